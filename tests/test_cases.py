@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import educe
-from educe.consultation.locating import bundled
+from educe.session.locating import bundled
 
 CASES = Path(__file__).parent / "cases"
 

@@ -10,26 +10,26 @@ from educe.errors import AnswerError, Error, HostError, LimitError, LoadError
 from educe.limits import Limits
 
 if TYPE_CHECKING:
-    from educe.consultation.knowledge import KnowledgeBase, load, parse
-    from educe.consultation.question import Question
-    from educe.consultation.result import Outcome, Result
-    from educe.consultation.session import Session
     from educe.explain.tree import Justification
-    from educe.language.values import Structure
     from educe.reasoners.logic import Proof, prove
+    from educe.session.knowledge import KnowledgeBase, load, parse
+    from educe.session.question import Question
+    from educe.session.result import Outcome, Result
+    from educe.session.session import Session
+    from educe.types.values import Structure
 
 _HOMES = {
-    "KnowledgeBase": "consultation.knowledge",
-    "load": "consultation.knowledge",
-    "parse": "consultation.knowledge",
-    "Question": "consultation.question",
-    "Outcome": "consultation.result",
-    "Result": "consultation.result",
-    "Session": "consultation.session",
+    "KnowledgeBase": "session.knowledge",
+    "load": "session.knowledge",
+    "parse": "session.knowledge",
+    "Question": "session.question",
+    "Outcome": "session.result",
+    "Result": "session.result",
+    "Session": "session.session",
     "Justification": "explain.tree",
     "prove": "reasoners.logic",
     "Proof": "reasoners.logic",
-    "Structure": "language.values",
+    "Structure": "types.values",
 }
 __all__ = [
     "AnswerError",

@@ -1,3 +1,3 @@
-from educe.cli import main
+from educe.frontends.cli import main
 
 main()

@@ -10,6 +10,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from educe.messages import Message
+
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 _PASSWORD = re.compile(r'(?<=://)([^/@:\s"]*:)([^\s"]+)(?=@)')
 _EXCERPT = 100
@@ -95,11 +97,24 @@ class Error(Exception):
     blamed = False
     """Its message already names the rule that was running."""
 
-    def __init__(self, message: str, span: Span | None = None, help: str | None = None) -> None:
-        super().__init__(message)
-        self.message = message
+    code = "error"
+    """Names the kind of fault, and stays the same when its wording changes."""
+
+    def __init__(
+        self,
+        message: str | Message,
+        span: Span | None = None,
+        help: str | Message | None = None,
+        *,
+        code: str | None = None,
+    ) -> None:
+        super().__init__(str(message))
+        self.cause = message
+        self.mend = help
+        self.message = str(message)
         self.span = span
-        self.help = help
+        self.help = None if help is None else str(help)
+        self.code = code or (self.code if isinstance(message, str) else message.code)
 
     @property
     def file(self) -> str | None:
@@ -134,7 +149,7 @@ class LoadError(Error):
         distinct = {(error.file, error.line, error.column, error.message): error for error in errors}
         self.errors = sorted(distinct.values(), key=lambda e: (e.file or "", e.line or 0, e.column or 0))
         first = self.errors[0]
-        super().__init__(first.message, first.span, first.help)
+        super().__init__(first.message, first.span, first.help, code=first.code)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return LoadError, (self.errors,)

@@ -17,8 +17,8 @@ import pytest
 from educe.errors import Error
 
 if TYPE_CHECKING:
-    from educe.consultation.knowledge import KnowledgeBase
-    from educe.language.program import Test
+    from educe.ir.program import Test
+    from educe.session.knowledge import KnowledgeBase
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -39,7 +39,7 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
 
 class KnowledgeFile(pytest.File):
     def collect(self) -> Iterator[pytest.Item]:
-        from educe.consultation.knowledge import load
+        from educe.session.knowledge import load
 
         modules = (runpy.run_path(str(path)) for path in self.config.getini("educe_functions"))
         functions = {name: value for names in modules for name, value in names.items() if callable(value)}
@@ -58,7 +58,7 @@ class KnowledgeTest(pytest.Item):
         self.test = test
 
     def runtest(self) -> None:
-        from educe.consultation.authoring.testing import run_test
+        from educe.authoring.testing import run_test
 
         if failures := run_test(self.kb, self.test).failures:
             pytest.fail("\n".join(map(str, failures)), pytrace=False)

@@ -4,7 +4,7 @@ import random
 from functools import partial
 
 import educe
-from educe.engine.writing import unit
+from educe.engine.codegen import unit
 from tests.benchmarks.harness import Row, Timing, best_of
 from tests.benchmarks.peers import clips, load_facts
 

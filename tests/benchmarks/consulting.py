@@ -13,8 +13,8 @@ from pathlib import Path
 from click.testing import CliRunner
 
 import educe
-from educe.cli import educe as command_line
-from educe.repl.shell import Shell
+from educe.frontends.cli import educe as command_line
+from educe.frontends.repl.shell import Shell
 from tests.benchmarks.growth import FOLDER
 from tests.benchmarks.harness import Row, best_of, tenfold
 from tests.benchmarks.shapes import SHAPES

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import educe
-from educe.consultation.locating import bundled
+from educe.session.locating import bundled
 
 FLAWED = Path(__file__).parent / "flawed.kb"
 ASKS = """

@@ -3,7 +3,7 @@ import json
 import pytest
 
 import educe
-from educe.consultation.locating import bundled
+from educe.session.locating import bundled
 
 
 def test_every_example_is_listed_with_a_title(cli):

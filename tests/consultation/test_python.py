@@ -206,9 +206,7 @@ def test_a_function_that_is_not_supplied_is_named():
 
 def test_text_never_becomes_code():
     text = '"); import os; os._exit(1) #\\ {x'
-    session = educe.parse(
-        f"""'a"); b(' if x({educe.language.values.quote(text)}). relation x(t)."""
-    ).session()
+    session = educe.parse(f"""'a"); b(' if x({educe.types.values.quote(text)}). relation x(t).""").session()
     session.add("x", text)
     assert [goal.value for goal in session.result().values()] == [True]
 

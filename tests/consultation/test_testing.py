@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 import educe
-from educe.consultation.authoring.testing import expected_text
-from educe.consultation.locating import bundled
+from educe.authoring.testing import expected_text
+from educe.session.locating import bundled
 from tests.consultation import programs
 
 CASES = Path(__file__).parents[1] / "cases"

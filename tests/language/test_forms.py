@@ -9,8 +9,8 @@ import pytest
 
 import educe
 from educe.errors import Error
-from educe.language.parsing import forms
-from educe.language.parsing.parser import source_of, split_statements
+from educe.syntax import forms
+from educe.syntax.parser import source_of, split_statements
 
 CASES = sorted(Path(__file__).parents[1].glob("cases/*.kb"))
 WORDS = [

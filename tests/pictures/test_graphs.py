@@ -12,7 +12,7 @@ import pytest
 
 import educe
 from educe import pictures
-from educe.consultation.locating import bundled
+from educe.session.locating import bundled
 
 CASES = Path(__file__).parents[1] / "cases"
 needs_graphviz = pytest.mark.skipif(

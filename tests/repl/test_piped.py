@@ -168,7 +168,7 @@ def test_rules_show_facts_trace_check_and_test(repl):
 
 
 def test_reload_keeps_the_answers_and_a_failed_one_keeps_everything(cli, tmp_path, monkeypatch):
-    from educe.repl.shell import Shell
+    from educe.frontends.repl.shell import Shell
 
     path = tmp_path / "a.kb"
     path.write_text(KB)
@@ -211,7 +211,7 @@ def test_a_run_that_ends_in_an_error_exits_with_1(cli, tmp_path):
 
 @pytest.mark.parametrize("seed", range(4))
 def test_no_line_gives_a_traceback(repl, seed):
-    from educe.repl.commands import COMMANDS
+    from educe.frontends.repl.commands import COMMANDS
 
     rng = random.Random(seed)
     heads = [c.name for c in COMMANDS if c.name not in ("quit", "plot", "graph")] + [

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from educe.search.methods import METHODS
+from educe.planning.methods import METHODS
 
 
 def test_json(cli):

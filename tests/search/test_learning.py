@@ -3,7 +3,7 @@
 import shutil
 
 import educe
-from educe.consultation.locating import bundled
+from educe.session.locating import bundled
 from tests.benchmarks.planning import boards
 
 

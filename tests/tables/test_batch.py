@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 import educe
-from educe.consultation.locating import bundled
+from educe.session.locating import bundled
 
 CASES = Path(__file__).parents[1] / "cases"
 LOAN = """

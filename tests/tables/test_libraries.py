@@ -7,8 +7,8 @@ from decimal import Decimal
 import pytest
 
 import educe
-from educe.language.values import UNKNOWN
 from educe.tables import read_table, write_table
+from educe.types.values import UNKNOWN
 
 OXYGEN = 'ask spo2: number 0..100 unit "%" "?". ask share: number 0..1 "?". goal sum. sum = spo2 + share.'
 

@@ -10,9 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import educe
-from educe.language.domains import Domain
-from educe.language.values import NO, UNKNOWN, YES
 from educe.tables import Reading, read_table, write_table
+from educe.types.domains import Domain
+from educe.types.values import NO, UNKNOWN, YES
 
 DOMAINS = {
     "code": Domain("text"),

@@ -89,7 +89,7 @@ def test_a_cluster_that_loses_a_worker_writes_the_same_bytes(batch, save, tmp_pa
 
 def test_a_scheduler_that_does_not_answer_is_an_error(monkeypatch):
     pytest.importorskip("distributed")
-    monkeypatch.setattr("educe.consultation.batch.workers.CONNECTING", 0.2)
+    monkeypatch.setattr("educe.batch.workers.CONNECTING", 0.2)
     with socket.socket() as reserved:
         reserved.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{reserved.getsockname()[1]}"

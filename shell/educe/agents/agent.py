@@ -7,15 +7,15 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from educe.agents.percepts import Percept, read_percept
-from educe.consultation.inputs.answers import NO_ANSWER
-from educe.consultation.knowledge import KnowledgeBase
-from educe.consultation.result import Result
-from educe.consultation.session import Session
-from educe.engine.acting.matches import rule_of
-from educe.language import program as p
-from educe.language import syntax as s
-from educe.language.domains import from_python
-from educe.language.values import UNKNOWN, Structure, show
+from educe.engine.production.matches import rule_of
+from educe.ir import program as p
+from educe.session.inputs.answers import NO_ANSWER
+from educe.session.knowledge import KnowledgeBase
+from educe.session.result import Result
+from educe.session.session import Session
+from educe.syntax import nodes as s
+from educe.types.domains import from_python
+from educe.types.values import UNKNOWN, Structure, show
 
 ACTION = "action"
 PLANNER = "next_move"
@@ -60,7 +60,7 @@ class Agent:
 
     def _watch_calls(self) -> None:
         """Supply the planner, and record what the rules `call`."""
-        program, context = self.session.kb.program, self.session.model.state[-1]
+        program, context = self.session.kb.program, self.session.memory.state[-1]
         functions = {PLANNER: self._next_move, **context.functions}
         calls = (a.terms[0] for rule in program.action_rules for a in rule.actions if a.verb == "call")
         for name in {call.function for call in calls if type(call) is p.HostCall} & functions.keys():
@@ -81,7 +81,7 @@ class Agent:
             session.on_print = on_print
         self.steps += 1
         if self._action:
-            actions += [show(value) for value, _ in session.model.belief(self._action).believed]
+            actions += [show(value) for value, _ in session.memory.belief(self._action).believed]
         latest = islice(reversed(session.agenda.log), fired)
         rules = [rule_of(match).label for _, _, match in latest][::-1]
         return Turn(self.steps, list(actions), list(session.output), fired, rules, *self._report())
@@ -116,7 +116,7 @@ class Agent:
     def _report(self) -> tuple[dict[str, Any], list[str]]:
         if not self._goals:
             return {}, []
-        outcomes = Result(self.session.kb, self.session.model, self._goals).outcomes
+        outcomes = Result(self.session.kb, self.session.memory, self._goals).outcomes
         goals = {name: outcome.to_dict() for name, outcome in outcomes.items()}
         news = [
             " ".join(repr(outcome).split())

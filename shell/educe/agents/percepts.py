@@ -9,12 +9,12 @@ from typing import Any, BinaryIO, NamedTuple
 
 import webencodings
 
-from educe.consultation.inputs.answers import Given
-from educe.consultation.knowledge import KnowledgeBase
 from educe.errors import AnswerError
 from educe.files import parse_json
-from educe.language.attributes import Attribute
-from educe.language.values import Row, fold
+from educe.ir.attributes import Attribute
+from educe.session.inputs.answers import Given
+from educe.session.knowledge import KnowledgeBase
+from educe.types.values import Row, fold
 
 LINE_BYTES = 10_000_000
 _EXAMPLE = 'write one object a line, such as {"location": "a", "status": "dirty"}'

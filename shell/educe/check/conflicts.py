@@ -12,9 +12,9 @@ from educe.check.redundancy import contradicts, members
 from educe.check.scales import cells
 from educe.check.survey import Clause, Survey
 from educe.check.witness import Witnesses, spelt
-from educe.language.attributes import Attribute, Kind
-from educe.language.printer import canonical_conditions
-from educe.language.values import UNKNOWN
+from educe.ir.attributes import Attribute, Kind
+from educe.ir.printer import canonical_conditions
+from educe.types.values import UNKNOWN
 
 _MOST_REPORTED = 10
 """For one attribute."""

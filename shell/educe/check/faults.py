@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import Any
 
 from educe.errors import Error, Span
-from educe.language import program as p
-from educe.language.printer import Printer
+from educe.ir import program as p
+from educe.ir.printer import Printer
 
 
 class Fault(Error):

@@ -13,10 +13,10 @@ from educe.check.faults import Fault
 from educe.check.formulas import All, Box, Test, of_box, possible, ways
 from educe.check.scales import cells, lowest
 from educe.check.survey import Clause, Survey, is_closed, provided_rules
-from educe.language import program as p
-from educe.language.attributes import Attribute, Kind
-from educe.language.membership import Polyline
-from educe.language.printer import Printer
+from educe.ir import program as p
+from educe.ir.attributes import Attribute, Kind
+from educe.ir.membership import Polyline
+from educe.ir.printer import Printer
 
 _MOST_REPORTED = 10
 _MOST_NEIGHBOURS = 100

@@ -11,10 +11,10 @@ from educe.check.survey import Clause, Survey, is_closed
 from educe.engine.belief import passes
 from educe.engine.combination import combine
 from educe.explain.wording import number
-from educe.language import program as p
-from educe.language.attributes import Attribute
-from educe.language.printer import Printer
-from educe.language.values import UNKNOWN, YES, Value
+from educe.ir import program as p
+from educe.ir.attributes import Attribute
+from educe.ir.printer import Printer
+from educe.types.values import UNKNOWN, YES, Value
 
 _MOST_COMPARED = 12
 

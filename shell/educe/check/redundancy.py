@@ -13,11 +13,11 @@ from educe.check.survey import Clause, Survey, renaming
 from educe.check.translation import substitute
 from educe.engine.combination import combine
 from educe.explain.wording import number
-from educe.language import program as p
-from educe.language import syntax as s
-from educe.language.attributes import Attribute, Kind
-from educe.language.printer import canonical_conditions
-from educe.language.values import UNKNOWN
+from educe.ir import program as p
+from educe.ir.attributes import Attribute, Kind
+from educe.ir.printer import canonical_conditions
+from educe.syntax import nodes as s
+from educe.types.values import UNKNOWN
 
 _MOST_COMPARED = 40
 

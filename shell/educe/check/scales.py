@@ -12,8 +12,8 @@ from datetime import date
 from decimal import Decimal
 from itertools import pairwise
 
-from educe.language.domains import Domain
-from educe.language.values import NOTHING, Value, is_number, show, tidy
+from educe.types.domains import Domain
+from educe.types.values import NOTHING, Value, is_number, show, tidy
 
 
 def cells(mask: int) -> Iterator[int]:

@@ -6,8 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
 from educe.check.faults import Fault
-from educe.language import program as p
-from educe.language.values import fold
+from educe.ir import program as p
+from educe.types.values import fold
 
 _SHORTEST = 7
 """Short words differ by a letter too often: `form` and `from`, `case` and `cause`."""

@@ -11,11 +11,11 @@ from educe.check.formulas import FALSE, All, Box, Formula, Test, hull, join, of_
 from educe.check.index import Index
 from educe.check.scales import cells
 from educe.check.translation import HOLDS, Translator, substitute
-from educe.engine.network import Network
-from educe.language import program as p
-from educe.language.attributes import Attribute
-from educe.language.scopes import free, variables
-from educe.language.values import UNKNOWN, YES, Value
+from educe.engine.plan import EvaluationPlan
+from educe.ir import program as p
+from educe.ir.attributes import Attribute
+from educe.ir.scopes import free, variables
+from educe.types.values import UNKNOWN, YES, Value
 
 _MOST_IMPLIED = 12
 """The subjects that are remembered of what a conclusion implies, so that a long chain stays linear."""
@@ -70,9 +70,9 @@ def provided_rules(attribute: Attribute) -> list[p.Labelled]:
 
 
 class Survey:
-    def __init__(self, network: Network) -> None:
-        self.network = network
-        self.program = program = network.program
+    def __init__(self, plan: EvaluationPlan) -> None:
+        self.plan = plan
+        self.program = program = plan.program
         self.provided = [rule for attribute in program.attributes for rule in provided_rules(attribute)]
         others = [*program.action_rules, *program.moves, *self.provided]
         self.translator = Translator(program, [rule.condition for rule in (*program.rules, *others)])

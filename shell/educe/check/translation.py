@@ -12,12 +12,12 @@ from typing import Any, TypeVar
 from educe.check.formulas import All, Formula, Some, Test
 from educe.check.scales import Scale
 from educe.explain.propositions import comparison
-from educe.language import program as p
-from educe.language.attributes import Attribute, Kind
-from educe.language.domains import Domain
-from educe.language.membership import Polyline
-from educe.language.scopes import variables
-from educe.language.values import NO, YES, Value, from_float
+from educe.ir import program as p
+from educe.ir.attributes import Attribute, Kind
+from educe.ir.membership import Polyline
+from educe.ir.scopes import variables
+from educe.types.domains import Domain
+from educe.types.values import NO, YES, Value, from_float
 
 HOLDS, FAILS = 2, 1
 """The cells of a yes/no subject."""

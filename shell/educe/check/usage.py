@@ -7,14 +7,14 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from educe.check.faults import Fault
-from educe.engine.network import Network
+from educe.engine.plan import EvaluationPlan
 from educe.errors import Span
-from educe.language import program as p
-from educe.language import syntax as s
-from educe.language.attributes import Attribute
-from educe.language.lowering.rules import action_terms
-from educe.language.values import fold
+from educe.ir import program as p
+from educe.ir.attributes import Attribute
+from educe.ir.lowering.rules import action_terms
 from educe.phrases import suggest
+from educe.syntax import nodes as s
+from educe.types.values import fold
 
 _VARIABLE = r"\?[\w\u0300-\u1dff]+"
 _TOKENS = re.compile(
@@ -45,8 +45,8 @@ def _roots(program: p.Program) -> set[Attribute]:
     return roots
 
 
-def unused_questions(network: Network) -> Iterator[Fault]:
-    program = network.program
+def unused_questions(plan: EvaluationPlan) -> Iterator[Fault]:
+    program = plan.program
     used = _roots(program)
     for component in program.components:
         used.update(component.reads, component.attributes if component.cyclic else ())
@@ -56,12 +56,12 @@ def unused_questions(network: Network) -> Iterator[Fault]:
             yield Fault("unused-question", message, attribute.span, "test it in a rule, or remove it")
 
 
-def unreachable_rules(network: Network) -> Iterator[Fault]:
-    program = network.program
+def unreachable_rules(plan: EvaluationPlan) -> Iterator[Fault]:
+    program = plan.program
     if not any(isinstance(statement, s.Goals) for statement in program.statements):
         return  # every conclusion is a goal, or leads to one
     expected = [(e.condition, e.conflict) for test in program.tests for e in test.expectations]
-    reached = network.cone(_roots(program) | _names(*(node for pair in expected for node in pair)))
+    reached = plan.cone(_roots(program) | _names(*(node for pair in expected for node in pair)))
     names = [attribute.name for attribute in program.attributes if attribute in reached][:200]
     for attribute in program.attributes:
         if attribute.rules and attribute not in reached and not attribute.hidden:

@@ -12,15 +12,15 @@ from educe.check.scales import cells
 from educe.check.survey import Clause, Survey
 from educe.check.translation import HOLDS, substitute
 from educe.engine.belief import answered
-from educe.engine.model import Model
+from educe.engine.codegen.runtime import Context
+from educe.engine.memory import WorkingMemory
 from educe.engine.probe import bind_patterns, instantiate
-from educe.engine.writing.runtime import Context
 from educe.errors import Error
-from educe.language import program as p
-from educe.language.attributes import Attribute, Kind
-from educe.language.scopes import free, variables
-from educe.language.values import NOTHING, UNKNOWN, YES, Row, Value
+from educe.ir import program as p
+from educe.ir.attributes import Attribute, Kind
+from educe.ir.scopes import free, variables
 from educe.limits import Limits
+from educe.types.values import NOTHING, UNKNOWN, YES, Row, Value
 
 Answers = dict[tuple[Attribute, Row], dict[Value, float]]
 _MOST_WAYS = 3
@@ -67,13 +67,13 @@ class Witnesses:
 
     def _shows(self, answers: Answers, key: Row, *rules: p.Rule) -> bool:
         program, attribute = self.survey.program, rules[0].head.attribute
-        model = Model(self.survey.network, Context({}, program.words, None), _LIMITS)
+        memory = WorkingMemory(self.survey.plan, Context({}, program.words, None), _LIMITS)
         self.runs += 1
         try:
             for (name, instance), values in answers.items():
-                model.answer(name, instance, answered(name, values.items(), program.threshold))
-            model.ensure([attribute])
-            verdict = model.belief(attribute, key).verdict
+                memory.answer(name, instance, answered(name, values.items(), program.threshold))
+            memory.ensure([attribute])
+            verdict = memory.belief(attribute, key).verdict
         except Error:  # it needs a host function, or runs away
             return False
         if not verdict or not verdict.conflicts:
@@ -108,7 +108,7 @@ class Witnesses:
         if len(direct) == len(nodes):
             return
         references = p.references(*nodes)
-        cone = self.survey.network.cone(reference.attribute for reference in references)
+        cone = self.survey.plan.cone(reference.attribute for reference in references)
         instances = [(a, ()) for a in sorted(cone, key=lambda a: a.slot) if not a.arity][:_MOST_UNFOLDED]
         instances += [(r.attribute, self._key(r, bindings)) for r in references if r.attribute.arity]
         inputs = [(attribute, key) for attribute, key in instances if attribute.asked and UNKNOWN not in key]

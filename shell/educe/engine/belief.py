@@ -9,8 +9,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from educe.language.attributes import Attribute, Kind
-from educe.language.values import NO, NOTHING, UNKNOWN, YES, Row, Value, sort_key
+from educe.ir.attributes import Attribute, Kind
+from educe.types.values import NO, NOTHING, UNKNOWN, YES, Row, Value, sort_key
 
 if TYPE_CHECKING:
     from educe.engine.combination import Verdict

@@ -9,11 +9,11 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from educe.engine.belief import Belief, believe, best_first, passes
-from educe.language import program as p
-from educe.language.attributes import Attribute, Kind
-from educe.language.functions import FAILURES, total
-from educe.language.printer import canonical_conditions
-from educe.language.values import NO, UNKNOWN, YES, Value, sort_key
+from educe.ir import program as p
+from educe.ir.attributes import Attribute, Kind
+from educe.ir.printer import canonical_conditions
+from educe.types.functions import FAILURES, total
+from educe.types.values import NO, UNKNOWN, YES, Value, sort_key
 
 
 class Claim(NamedTuple):

@@ -4,19 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable
 
-from educe.engine.steps import Step
-from educe.language.values import UNKNOWN, Row, Value
+from educe.engine.strata import Stratum
+from educe.types.values import UNKNOWN, Row, Value
 
 
-class Listeners(list[Step]):
+class Listeners(list[Stratum]):
     """All the steps that are told of one table's changes."""
 
     def __init__(self) -> None:
-        self._general: list[Step] = []
-        self._selective: dict[int, dict[Value, list[Step]]] = {}
+        self._general: list[Stratum] = []
+        self._selective: dict[int, dict[Value, list[Stratum]]] = {}
         """By a position and the value there, the steps that read no other rows."""
 
-    def enter(self, step: Step, slot: int) -> None:
+    def enter(self, step: Stratum, slot: int) -> None:
         self.append(step)
         selection = step.selections.get(slot)
         if selection is None:
@@ -26,10 +26,10 @@ class Listeners(list[Step]):
         for value in (*selection.values, UNKNOWN):  # an unknown cell may hold any value
             by_value.setdefault(value, []).append(step)
 
-    def concerned(self, rows: Collection[Row]) -> Iterable[tuple[Step, Collection[Row]]]:
-        found: list[tuple[Step, Collection[Row]]] = [(step, rows) for step in self._general]
+    def concerned(self, rows: Collection[Row]) -> Iterable[tuple[Stratum, Collection[Row]]]:
+        found: list[tuple[Stratum, Collection[Row]]] = [(step, rows) for step in self._general]
         for position, by_value in self._selective.items():
-            selected: dict[Step, list[Row]] = {}
+            selected: dict[Stratum, list[Row]] = {}
             for row in rows:
                 for step in by_value.get(row[position], ()):
                     selected.setdefault(step, []).append(row)

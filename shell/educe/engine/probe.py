@@ -6,15 +6,15 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from educe.engine.belief import Belief
-from educe.engine.writing.runtime import MISMATCH, build, meet, take_apart
-from educe.language import program as p
-from educe.language.attributes import Attribute
-from educe.language.functions import COMPARISONS, FAILURES, NoValue, describe_failure
-from educe.language.scopes import free, is_pattern
-from educe.language.values import UNKNOWN, YES, Row, Value, is_number
+from educe.engine.codegen.runtime import MISMATCH, build, meet, take_apart
+from educe.ir import program as p
+from educe.ir.attributes import Attribute
+from educe.ir.scopes import free, is_pattern
+from educe.types.functions import COMPARISONS, FAILURES, NoValue, describe_failure
+from educe.types.values import UNKNOWN, YES, Row, Value, is_number
 
 if TYPE_CHECKING:
-    from educe.engine.model import Model
+    from educe.engine.memory import WorkingMemory
 
 T = TypeVar("T")
 Bindings = Mapping[str, Value]
@@ -60,10 +60,10 @@ def tested_value(reference: p.Reference, bindings: Bindings) -> Value:
 class Probe:
     """The names that a probed node reads must be up to date in the model."""
 
-    def __init__(self, model: Model) -> None:
-        self.model = model
-        self.state = model.state
-        self.compiler = model.network.compiler
+    def __init__(self, memory: WorkingMemory) -> None:
+        self.memory = memory
+        self.state = memory.state
+        self.compiler = memory.plan.compiler
 
     def _run(
         self, compile_: Callable[..., Callable[..., T]], node: Any, bindings: Bindings, names: set[str]
@@ -72,7 +72,7 @@ class Probe:
         return compile_(node, bound)(self.state, *map(bindings.__getitem__, bound))
 
     def belief(self, attribute: Attribute, key: Row = ()) -> Belief:
-        return self.model.belief(attribute, key)
+        return self.memory.belief(attribute, key)
 
     def strength(self, condition: p.Condition, bindings: Bindings) -> float:
         # The commonest tests are read off the state, which spares a large file thousands of compilations.

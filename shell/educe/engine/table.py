@@ -7,9 +7,9 @@ from itertools import repeat
 from operator import itemgetter
 
 from educe.engine.belief import TRUE, Belief, Match, absent, believe, certain
-from educe.language.analysis.binding import Positions
-from educe.language.attributes import Attribute, Kind
-from educe.language.values import UNKNOWN, Row, Value
+from educe.ir.analysis.binding import Positions
+from educe.ir.attributes import Attribute, Kind
+from educe.types.values import UNKNOWN, Row, Value
 
 Bucket = dict[Row, None] | tuple[Row, ...]
 """A few rows stand in a tuple, which takes a quarter of the memory and is quicker to read."""
@@ -38,6 +38,7 @@ class Table:
         "attribute",
         "beliefs",
         "cfs",
+        "copies",
         "default",
         "grades",
         "indexes",
@@ -69,6 +70,8 @@ class Table:
         """Works out an instance that only a wildcard covers, since its own answers may rule it out."""
         self.cfs: dict[Row, tuple[float, ...]] = {}
         """For stated rows that are not simply certain: the cf of each statement."""
+        self.copies: dict[Row, int] = {}
+        """For each row that is stated more than once: how many times. Aggregates and scores count them all."""
 
     @property
     def crisp(self) -> bool:

@@ -9,10 +9,10 @@ from educe.explain.propositions import Proposition, join_order
 from educe.explain.terms import TermExplainer
 from educe.explain.tree import MOST_LISTED, Justification, shortened, state_of
 from educe.explain.wording import captioned, gloss, number
-from educe.language import program as p
-from educe.language.printer import Printer, is_lifted, same_subject
-from educe.language.scopes import free, variables
-from educe.language.values import UNKNOWN, YES, Value, is_number
+from educe.ir import program as p
+from educe.ir.printer import Printer, is_lifted, same_subject
+from educe.ir.scopes import free, variables
+from educe.types.values import UNKNOWN, YES, Value, is_number
 
 _LONGEST_CLAIM = 200
 

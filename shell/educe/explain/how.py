@@ -7,9 +7,9 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TypeAlias
 
-from educe.engine.acting.matches import Match, bindings_of, rule_of
 from educe.engine.belief import Belief
-from educe.engine.model import Model
+from educe.engine.memory import WorkingMemory
+from educe.engine.production.matches import Match, bindings_of, rule_of
 from educe.engine.table import Table
 from educe.explain.propositions import Proposition
 from educe.explain.rules import RuleExplainer
@@ -23,10 +23,10 @@ from educe.explain.wording import (
     rounded,
     statement,
 )
-from educe.language import program as p
-from educe.language.attributes import Attribute, Kind
-from educe.language.printer import Printer, is_lifted
-from educe.language.values import UNKNOWN, YES, Row, Value
+from educe.ir import program as p
+from educe.ir.attributes import Attribute, Kind
+from educe.ir.printer import Printer, is_lifted
+from educe.types.values import UNKNOWN, YES, Row, Value
 
 DEPTH = 8
 _MOST_CONCLUSIONS = 300
@@ -39,8 +39,8 @@ Supports: TypeAlias = Callable[[], list[Justification]]
 class How(RuleExplainer):
     """Builds one tree. A proposition is only noted where it is met, so that a long chain needs no recursion."""
 
-    def __init__(self, model: Model, log: Log = (), depth: int = DEPTH) -> None:
-        super().__init__(model)
+    def __init__(self, memory: WorkingMemory, log: Log = (), depth: int = DEPTH) -> None:
+        super().__init__(memory)
         self.log = log
         self.depth = depth
         self._noted: list[tuple[Justification, Proposition]] = []
@@ -54,7 +54,7 @@ class How(RuleExplainer):
         belief = self.probe.belief(attribute, key)
         title = attribute.instance(key) + gloss(attribute, UNKNOWN, key)
         if (provider := attribute.estimate) and belief.cf != 1:
-            self.model.ensure(reference.attribute for reference in p.references(*provider.reads))
+            self.memory.ensure(reference.attribute for reference in p.references(*provider.reads))
             supports = self._provided(provider, attribute)
             return [Justification(title, f"by {provider.name}", supports, kind="reasoner")]
 
@@ -153,7 +153,7 @@ class How(RuleExplainer):
         if attribute.asked:
             node.kind, node.note = "answer", "not answered"
             return None
-        held = self.model.state[attribute.slot]
+        held = self.memory.state[attribute.slot]
         node.kind, row = "fact", first_row(held, sought.row)
         if row is None:
             node.note = self._absence(node, sought)
@@ -165,7 +165,7 @@ class How(RuleExplainer):
             rule = rule_of(firing)
             node.kind, node.place, node.note = "added", rule.span.place, f"{lead}added by {rule.cite()}"
             return partial(self._fired, node, firing)
-        if time > self.model.network.memory.clock:
+        if time > self.memory.plan.initial.clock:
             node.note = f"{lead}added during the session"
         else:
             node.place = next(fact.span.place for fact in attribute.facts if fact.row == row)
@@ -190,7 +190,10 @@ class How(RuleExplainer):
                 attribute, row = part.attribute, rows[id(part)]
                 seen = Proposition(attribute, row[: attribute.arity], attribute.value_in(row))
                 node.claim = attribute.proposition(seen.key, seen.value)
-                if not attribute.derived and self.model.state[attribute.slot].rows.get(row, time + 1) <= time:
+                if (
+                    not attribute.derived
+                    and self.memory.state[attribute.slot].rows.get(row, time + 1) <= time
+                ):
                     self.proposition(node, seen)
             if not is_lifted(part):
                 nodes.append(node)
@@ -201,7 +204,7 @@ class How(RuleExplainer):
     def _ancestor(self, attribute: Attribute, heir: Value, ancestor: Value) -> Justification:
         link = attribute.inherits
         assert link is not None
-        path = _path(self.model.state[link.slot], heir, ancestor)
+        path = _path(self.memory.state[link.slot], heir, ancestor)
         steps = [
             self.proposition(Justification(link.instance(row)), Proposition(link, row, YES))
             for row in path[:MOST_LISTED]

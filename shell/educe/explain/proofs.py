@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from educe.engine.belief import TOLERANCE
 from educe.engine.probe import Bindings, Probe, instantiate
-from educe.language import program as p
-from educe.language.attributes import Attribute
-from educe.language.scopes import free
-from educe.language.values import Row
+from educe.ir import program as p
+from educe.ir.attributes import Attribute
+from educe.ir.scopes import free
+from educe.types.values import Row
 
 Fact = tuple[Attribute, Row]
 
@@ -51,7 +51,7 @@ class Proofs:
 
     def _expand(self, fact: Fact) -> None:
         attribute, row = fact
-        component = self.probe.model.network.component_of[attribute]
+        component = self.probe.memory.plan.component_of[attribute]
         key, value = row[: attribute.arity], attribute.value_in(row)
         cf = self.probe.state[attribute.slot].test(row)
         self.options[fact] = []
@@ -75,11 +75,11 @@ class Proofs:
 
     def _direct(self, fact: Fact, component: p.Component) -> float:
         attribute, row = fact
-        model = self.probe.model
-        weigher = model.network.step_of[attribute.slot].weighers[attribute]  # type: ignore[attr-defined]
+        memory = self.probe.memory
+        weigher = memory.plan.stratum_of[attribute.slot].weighers[attribute]  # type: ignore[attr-defined]
         rules = [rule for rule in attribute.rules if rule not in component.recursive]
         key = row[: attribute.arity]
-        belief = weigher.decide(model, rules, tuple(range(len(key))), [key]).get(key)
+        belief = weigher.decide(memory, rules, tuple(range(len(key))), [key]).get(key)
         return belief.test(attribute.value_in(row)) if belief else -1
 
     def _premises(self, node: p.Condition, bindings: Bindings, component: p.Component) -> list[Fact]:

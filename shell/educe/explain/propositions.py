@@ -7,10 +7,10 @@ from typing import Generic, NamedTuple, TypeVar
 
 from educe.engine.belief import Belief
 from educe.engine.probe import Bindings, Probe, bind_patterns
-from educe.language import program as p
-from educe.language.attributes import Attribute, Kind
-from educe.language.scopes import free, is_pattern
-from educe.language.values import UNKNOWN, Row, Value
+from educe.ir import program as p
+from educe.ir.attributes import Attribute, Kind
+from educe.ir.scopes import free, is_pattern
+from educe.types.values import UNKNOWN, Row, Value
 
 AnyRule = TypeVar("AnyRule", bound=p.Labelled, covariant=True)
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "=": "=", "!=": "!="}
@@ -93,5 +93,5 @@ def comparison(node: p.Reading) -> Comparison | None:
 
 def join_order(probe: Probe, condition: p.Condition, bindings: Bindings) -> Sequence[p.Condition]:
     """The `and`-ed parts in the order in which the engine runs them."""
-    with probe.model.network.memory.lock:
+    with probe.memory.plan.initial.lock:
         return probe.compiler.modes.schedule(p.conjuncts(condition), bindings).steps

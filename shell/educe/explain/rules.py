@@ -7,7 +7,7 @@ from itertools import islice
 
 from educe.engine.belief import Belief, passes
 from educe.engine.combination import Claim, Tally, Verdict, combine
-from educe.engine.model import Model
+from educe.engine.memory import WorkingMemory
 from educe.engine.probe import Bindings
 from educe.explain.conditions import ConditionExplainer
 from educe.explain.proofs import Proofs
@@ -22,9 +22,9 @@ from educe.explain.wording import (
     rounded,
     statement,
 )
-from educe.language import program as p
-from educe.language.attributes import Attribute, Kind
-from educe.language.values import UNKNOWN, YES, Row, Value
+from educe.ir import program as p
+from educe.ir.attributes import Attribute, Kind
+from educe.types.values import UNKNOWN, YES, Row, Value
 
 HOW_IT_WON = {
     "specificity": "is more specific",
@@ -39,14 +39,14 @@ def why_kept(kept: Tally, overridden: Tally) -> str:
 
 
 class RuleExplainer(ConditionExplainer):
-    def __init__(self, model: Model) -> None:
-        super().__init__(model)
+    def __init__(self, memory: WorkingMemory) -> None:
+        super().__init__(memory)
         self.proofs = Proofs(self.probe)
-        self.threshold = model.network.program.threshold
+        self.threshold = memory.plan.program.threshold
 
     def verdict(self, attribute: Attribute, key: Row, belief: Belief) -> Verdict:
-        step = self.model.network.step_of[attribute.slot]
-        return belief.verdict or step.verdict(self.model, attribute, key) or Verdict(())
+        step = self.memory.plan.stratum_of[attribute.slot]
+        return belief.verdict or step.verdict(self.memory, attribute, key) or Verdict(())
 
     def _rules(self, sought: Proposition, belief: Belief) -> list[Justification]:
         attribute, key, _ = sought
@@ -99,7 +99,7 @@ class RuleExplainer(ConditionExplainer):
 
     def _tally(self, tally: Tally, key: Row) -> list[Justification]:
         attribute, value = tally.claims[0].rule.head.attribute, tally.claims[0].value
-        recursive = self.model.network.component_of[attribute].recursive
+        recursive = self.memory.plan.component_of[attribute].recursive
         if recursive and (derivation := self.proofs.derivation(attribute, attribute.row(key, value))):
             claim = next(claim for claim in tally.claims if claim.rule is derivation.rule)
             return [self.rule(claim, key, _product(claim), derivation.bindings)]

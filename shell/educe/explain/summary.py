@@ -17,8 +17,8 @@ from educe.explain.wording import (
     shares_text,
     value_text,
 )
-from educe.language.attributes import Attribute
-from educe.language.values import Row, to_json
+from educe.ir.attributes import Attribute
+from educe.types.values import Row, to_json
 
 _MOST_NAMED = 10
 _WITHOUT_VALUE = {"none": "none of its rules applies", "conflict": "in conflict"}

@@ -8,22 +8,22 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
-from educe.engine.model import Model
+from educe.engine.memory import WorkingMemory
 from educe.engine.probe import Bindings, Probe
 from educe.explain.propositions import Proposition
 from educe.explain.tree import MOST_LISTED, Justification, shortened
 from educe.explain.wording import captioned, rounded, value_text, values_text
-from educe.language import program as p
-from educe.language.attributes import Attribute
-from educe.language.printer import Printer
-from educe.language.scopes import free
-from educe.language.values import UNKNOWN, YES, Row, Value
+from educe.ir import program as p
+from educe.ir.attributes import Attribute
+from educe.ir.printer import Printer
+from educe.ir.scopes import free
+from educe.types.values import UNKNOWN, YES, Row, Value
 
 
 class TermExplainer(ABC):
-    def __init__(self, model: Model) -> None:
-        self.model = model
-        self.probe = Probe(model)
+    def __init__(self, memory: WorkingMemory) -> None:
+        self.memory = memory
+        self.probe = Probe(memory)
 
     @abstractmethod
     def proposition(self, node: Justification, sought: Proposition) -> Justification:

@@ -7,29 +7,29 @@ from itertools import islice
 
 from educe.engine.belief import Belief
 from educe.engine.combination import Verdict
-from educe.engine.model import Model
-from educe.engine.steps import Step
+from educe.engine.memory import WorkingMemory
+from educe.engine.strata import Stratum
 from educe.engine.table import Table
 from educe.explain.wording import conclusion_of, number, values_text
-from educe.language.attributes import Attribute
-from educe.language.values import Row
+from educe.ir.attributes import Attribute
+from educe.types.values import Row
 
 _MOST_LISTED = 20
 
 
-def trace(model: Model) -> Iterator[str]:
-    for step in model.network.steps:
-        for attribute in step.outputs if step in model.fresh else ():
+def trace(memory: WorkingMemory) -> Iterator[str]:
+    for step in memory.plan.steps:
+        for attribute in step.outputs if step in memory.fresh else ():
             if not attribute.hidden:
-                yield from _attribute(model, step, attribute)
+                yield from _attribute(memory, step, attribute)
 
 
-def _attribute(model: Model, step: Step, attribute: Attribute) -> Iterator[str]:
-    held = model.state[attribute.slot]
+def _attribute(memory: WorkingMemory, step: Stratum, attribute: Attribute) -> Iterator[str]:
+    held = memory.state[attribute.slot]
     beliefs = {(): held} if isinstance(held, Belief) else held.weighed(None, ())
     weighed = [(key, belief) for key, belief in beliefs.items() if not belief.given]
     for key, belief in weighed[:_MOST_LISTED]:
-        yield from _instance(attribute, key, belief, belief.verdict or step.verdict(model, attribute, key))
+        yield from _instance(attribute, key, belief, belief.verdict or step.verdict(memory, attribute, key))
     if isinstance(held, Table):
         for row in () if weighed else islice(held.rows, _MOST_LISTED):
             yield f"derived {attribute.proposition(row[: attribute.arity], attribute.value_in(row))}"

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from educe.engine.asking.needs import Need
-from educe.engine.model import Model
+from educe.engine.memory import WorkingMemory
 from educe.engine.probe import instantiate
+from educe.engine.questions.needs import Need
 from educe.explain.how import How
 from educe.explain.tree import Justification
 from educe.explain.wording import certainty, gloss, reason_of
-from educe.language import program as p
-from educe.language.printer import Printer, is_lifted
-from educe.language.values import UNKNOWN
+from educe.ir import program as p
+from educe.ir.printer import Printer, is_lifted
+from educe.types.values import UNKNOWN
 
 
 def chain(need: Need) -> list[Need]:
@@ -21,7 +21,7 @@ def chain(need: Need) -> list[Need]:
     return needs
 
 
-def why(model: Model, need: Need) -> Justification:
+def why(memory: WorkingMemory, need: Need) -> Justification:
     """One level."""
     subject, rule = need.attribute.instance(need.key), need.rule
     if rule is None:
@@ -32,7 +32,7 @@ def why(model: Model, need: Need) -> Justification:
         output = need.parent.attribute.name if need.parent else rule.outputs[0].name
         claim = f"{subject} is an input of {rule.name} ({rule.span.place}), which works out {output}"
         return Justification(claim, need.reason or "", kind="reasoner", place=rule.span.place)
-    how, show = How(model, depth=0), Printer(need.bindings, rule.condition)
+    how, show = How(memory, depth=0), Printer(need.bindings, rule.condition)
     aim = _concluding(rule, need, show) if isinstance(rule, p.Rule) else _acting(rule)
     node = Justification(f"{subject} is needed by {rule.cite()}, to {aim}", need.reason or "", kind="rule")
     node.place, node.because = rule.span.place, reason_of(rule, how.probe, need.bindings)

@@ -5,21 +5,21 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import islice
 
-from educe.engine.acting.agenda import Agenda
-from educe.engine.acting.matches import rule_of
 from educe.engine.belief import Belief, passes
 from educe.engine.combination import Claim, Verdict
-from educe.engine.model import Model
+from educe.engine.memory import WorkingMemory
 from educe.engine.probe import Bindings, instantiate
+from educe.engine.production.agenda import Agenda
+from educe.engine.production.matches import rule_of
 from educe.explain.how import How, Supports, first_row
 from educe.explain.propositions import Proposition, comparison, concluding, stating
 from educe.explain.rules import HOW_IT_WON, why_kept
 from educe.explain.tree import MOST_LISTED, Justification, shortened
 from educe.explain.wording import conclusion_of, conflict_text, number, rounded
-from educe.language import program as p
-from educe.language.printer import is_lifted
-from educe.language.scopes import free
-from educe.language.values import UNKNOWN, YES, Row
+from educe.ir import program as p
+from educe.ir.printer import is_lifted
+from educe.ir.scopes import free
+from educe.types.values import UNKNOWN, YES, Row
 
 REASONS = ("conflict", "waiting", "outranked", "below threshold", "unknown", "failed")
 """Why a rule gave nothing, from the nearest miss to the furthest. A rule's node has one as its `kind`."""
@@ -38,8 +38,8 @@ def reason_in(nodes: Sequence[Justification]) -> str | None:
 class WhyNotExplainer(How):
     """Where a proposition holds it is explained as by `how`."""
 
-    def __init__(self, model: Model, agenda: Agenda | None, depth: int) -> None:
-        super().__init__(model, agenda.log if agenda else (), depth)
+    def __init__(self, memory: WorkingMemory, agenda: Agenda | None, depth: int) -> None:
+        super().__init__(memory, agenda.log if agenda else (), depth)
         self.waiting = agenda.waiting(_MOST_WAITING) if agenda else []
         self.stopped = bool(agenda and agenda.stopped)
         self.listed = 0
@@ -149,15 +149,15 @@ class WhyNotExplainer(How):
     def _stated(self, node: Justification, sought: Proposition) -> Supports | None:
         supports = super()._stated(node, sought)
         attribute = sought.attribute
-        if attribute.changed and first_row(self.model.state[attribute.slot], sought.row) is None:
-            if rules := list(islice(stating(self.model.network.program, sought), _MOST_RULES)):
+        if attribute.changed and first_row(self.memory.state[attribute.slot], sought.row) is None:
+            if rules := list(islice(stating(self.memory.plan.program, sought), _MOST_RULES)):
                 node.kind = "conclusion"
                 return lambda: [self.action_rule(*found) for found in rules]
         return supports
 
     def action_rule(self, rule: p.ActionRule, bound: Bindings) -> Justification:
         """Why it does not fire now, for these bindings."""
-        self.model.ensure(reference.attribute for reference in p.references(rule.condition))
+        self.memory.ensure(reference.attribute for reference in p.references(rule.condition))
         node = Justification(rule.cite(), place=rule.span.place)
         bindings, strength = self.best_match(rule.condition, bound)
         fired = sum(rule_of(match) is rule for _, _, match in self.log)

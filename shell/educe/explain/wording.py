@@ -11,10 +11,10 @@ from educe.engine.belief import TOLERANCE, Belief
 from educe.engine.combination import Claim
 from educe.engine.probe import Bindings, Probe
 from educe.explain.tree import MOST_LISTED
-from educe.language import program as p
-from educe.language.attributes import Attribute, Kind
-from educe.language.scopes import variables
-from educe.language.values import CERTAINTY_WORDS, NO, UNKNOWN, Row, Value, is_number, show, spell
+from educe.ir import program as p
+from educe.ir.attributes import Attribute, Kind
+from educe.ir.scopes import variables
+from educe.types.values import CERTAINTY_WORDS, NO, UNKNOWN, Row, Value, is_number, show, spell
 
 _BARELY = 0.2
 
@@ -126,7 +126,7 @@ def fill(text: p.Term, probe: Probe, bindings: Bindings) -> str:
     """Text with its values written in. A variable without a value stands as it is written."""
     if type(text) is p.Const:
         return show(text.value)
-    probe.model.ensure(reference.attribute for reference in p.references(text))
+    probe.memory.ensure(reference.attribute for reference in p.references(text))
     unbound = {name: name for name in variables(text) if name[0] == "?"}
     parts = text.parts if type(text) is p.Template else (text,)
     values = (

@@ -12,7 +12,6 @@ import numpy as np
 
 from educe.engine.belief import passes
 from educe.errors import Error
-from educe.language.values import fold, spell_name
 from educe.learn.bands import categories
 from educe.learn.counting import bits_of
 from educe.learn.dataset import THRESHOLD, Dataset, Draft, Fitted, Progress
@@ -22,6 +21,7 @@ from educe.learn.rules import Test, rule_text, short_cf
 from educe.learn.writing import comment, declaration, shown
 from educe.reasoners.neural.features import Feature, written
 from educe.reasoners.neural.network import Array
+from educe.types.values import fold, spell_name
 
 MOST_RULES = 1000
 _SHOWN = 10

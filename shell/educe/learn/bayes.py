@@ -12,7 +12,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from educe.consultation.knowledge import parse
 from educe.errors import Error, LimitError
 from educe.learn.bands import bands, codes_of
 from educe.learn.dataset import Dataset, Draft, Fitted, Progress, fresh_name, position_of
@@ -20,6 +19,7 @@ from educe.learn.rules import Test, conclusion
 from educe.learn.writing import comment, declaration, knowledge_base
 from educe.reasoners.neural.features import Feature, written
 from educe.reasoners.neural.network import Array
+from educe.session.knowledge import parse
 
 MOST_ENTRIES = 100_000
 

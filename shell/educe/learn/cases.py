@@ -7,11 +7,11 @@ from datetime import date
 
 import numpy as np
 
-from educe.language.values import quote, spell_name
 from educe.learn.dataset import Dataset, Draft, Fitted, Progress, likeliest
 from educe.learn.writing import comment, joined, setting
 from educe.reasoners.cases import Casebook
 from educe.reasoners.neural.network import Array
+from educe.types.values import quote, spell_name
 
 
 class Recall(Fitted):

@@ -10,14 +10,14 @@ from typing import Any
 
 import numpy as np
 
-from educe.consultation.knowledge import load
 from educe.errors import Error
-from educe.language.functions import COMPARISONS
-from educe.language.values import fold, spell_name
 from educe.learn.rules import Test, answered
 from educe.learn.writing import comment
 from educe.reasoners.neural.features import Feature, written
 from educe.reasoners.neural.network import Array
+from educe.session.knowledge import load
+from educe.types.functions import COMPARISONS
+from educe.types.values import fold, spell_name
 
 
 @dataclass(frozen=True)

@@ -11,11 +11,11 @@ import numpy as np
 
 from educe.engine.belief import TOLERANCE
 from educe.errors import Error
-from educe.language.domains import from_python
-from educe.language.values import fold, sort_key
 from educe.phrases import abridged, suggest
 from educe.reasoners.neural.features import Feature
 from educe.reasoners.neural.network import Array
+from educe.types.domains import from_python
+from educe.types.values import fold, sort_key
 
 THRESHOLD = 0.2
 """The language's own, which a cf must pass to be believed."""

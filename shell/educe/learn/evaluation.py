@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from educe.language.domains import from_python
-from educe.language.values import show
 from educe.learn.dataset import Dataset, Fitted
 from educe.phrases import aligned
 from educe.reasoners.neural.features import Feature
 from educe.reasoners.neural.network import Array
+from educe.types.domains import from_python
+from educe.types.values import show
 
 Split = tuple[Array, Array]
 """The rows to learn from, and those to be tested on."""

@@ -7,19 +7,18 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from educe.consultation.knowledge import Case, KnowledgeBase, load
-from educe.consultation.session import Session
 from educe.engine.probe import Bindings, Probe, instantiate
-from educe.engine.steps import collector_paused
 from educe.errors import Error, LimitError
 from educe.explain.proofs import Proofs
-from educe.language import program as p
-from educe.language.attributes import Attribute, Kind
-from educe.language.printer import canonical_conditions
-from educe.language.scopes import free, is_pattern
-from educe.language.values import UNKNOWN, Row
+from educe.ir import program as p
+from educe.ir.attributes import Attribute, Kind
+from educe.ir.printer import canonical_conditions
+from educe.ir.scopes import free, is_pattern
 from educe.learn.substitution import Substitution, renamed, rewrite, spelt
 from educe.learn.writing import comment, joined
+from educe.session.knowledge import Case, KnowledgeBase, load
+from educe.session.session import Session
+from educe.types.values import UNKNOWN, Row
 
 MOST_STEPS = 2000
 
@@ -151,7 +150,7 @@ class Regression:
         return [Goal(rule.condition, bindings, self.uses, cf * rule.cf)]
 
     def _derivation(self, attribute: Attribute, row: Row) -> tuple[p.Rule | None, Bindings]:
-        recursive = self.probe.model.network.component_of[attribute].recursive
+        recursive = self.probe.memory.plan.component_of[attribute].recursive
         if recursive and (derivation := self.proofs.derivation(attribute, row)):
             return derivation
         matches = [
@@ -210,10 +209,9 @@ class Request:
                 f"`{self.fact}` does not hold, so it has no explanation", help="ask `why not` in the REPL"
             )
         head = p.Atom(attribute, tuple(p.Var(f"#{position}") for position in range(len(row))))
-        session.model.ensure(session.model.network.cone([attribute]))
-        regression = Regression(Probe(session.model), self.operational)
-        with collector_paused:
-            regression.run(head, row)
+        session.memory.ensure(session.memory.plan.cone([attribute]))
+        regression = Regression(Probe(session.memory), self.operational)
+        regression.run(head, row)
         if not regression.rules or regression.uses == 1 and regression.leaves == [head]:
             raise Error(
                 f"`{self.fact}` is given, and no rule concludes it, so there is nothing to generalise"

@@ -5,13 +5,13 @@ from __future__ import annotations
 import numpy as np
 
 from educe.errors import Error
-from educe.language.domains import TRUTHS
-from educe.language.values import fold, quote, spell_name
 from educe.learn.dataset import Dataset, Draft, Fitted, Progress
 from educe.learn.writing import joined, setting
 from educe.reasoners.hopfield import Memory
 from educe.reasoners.neural.features import Feature, written
 from educe.reasoners.neural.network import Array
+from educe.types.domains import TRUTHS
+from educe.types.values import fold, quote, spell_name
 
 
 class Prototypes(Fitted):

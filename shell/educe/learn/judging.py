@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from educe.consultation.knowledge import KnowledgeBase
 from educe.engine.belief import Belief
 from educe.errors import Error
-from educe.language.attributes import Attribute, Kind
-from educe.language.domains import Domain
-from educe.language.values import NO, UNKNOWN, YES, Value, is_number
+from educe.ir.attributes import Attribute, Kind
+from educe.session.knowledge import KnowledgeBase
 from educe.tables import Reading, Table, open_table
+from educe.types.domains import Domain
+from educe.types.values import NO, UNKNOWN, YES, Value, is_number
 
 
 class Example(NamedTuple):

@@ -7,12 +7,12 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from educe.errors import Source, Span
-from educe.language import program as p
-from educe.language import syntax as s
-from educe.language.lowering.conclusions import read_cf
-from educe.language.lowering.vocabulary import subject_of
-from educe.language.membership import SHAPES
-from educe.language.values import fold, is_number
+from educe.ir import program as p
+from educe.ir.lowering.conclusions import read_cf
+from educe.ir.lowering.vocabulary import subject_of
+from educe.ir.membership import SHAPES
+from educe.syntax import nodes as s
+from educe.types.values import fold, is_number
 
 _CORNERS = ("triangle", "trapezoid", "rising", "falling", "pi", "points")
 

@@ -14,10 +14,7 @@ from typing import Any
 import numpy as np
 
 from educe import limits
-from educe.consultation.knowledge import KnowledgeBase, load
-from educe.engine.steps import collector_paused
 from educe.errors import Error, LimitError
-from educe.language.values import quote
 from educe.learn import evaluation
 from educe.learn.dataset import Dataset, Draft, Fitted, Progress, silent
 from educe.learn.evaluation import Score
@@ -25,7 +22,9 @@ from educe.learn.options import METHODS, Method, check_options, find_method
 from educe.learn.reading import Selection, read_dataset
 from educe.learn.saving import check_free, write_all
 from educe.learn.writing import knowledge_base
+from educe.session.knowledge import KnowledgeBase, load
 from educe.tables import Reading
+from educe.types.values import quote
 
 _FEW_ROWS = 100
 """Below this, a quarter of the rows is too few to judge by, and five folds are the default."""
@@ -161,16 +160,13 @@ def learn(
         fitted: Fitted = fitter(part, seed, report, **options)
         return fitted
 
-    with collector_paused:
-        dataset = read_dataset(data, chosen, selection, reading)
-        splits, how = ([], "") if chosen.targets == "none" else _splits(dataset, folds, holdout, seed)
-        fitted = fit(dataset, "all rows")
-        trials = (
-            fit(dataset.take(rows), f"trial {n} of {len(splits)}") for n, (rows, _) in enumerate(splits, 1)
-        )
-        score = evaluation.evaluate(dataset, splits, trials, how) if splits else None
-        training = None if chosen.targets == "none" else _recheck(dataset, fitted, seed)
-        return Learned(method, dataset, fitted.draft(_COMPANION), score, training, selection.warnings, data)
+    dataset = read_dataset(data, chosen, selection, reading)
+    splits, how = ([], "") if chosen.targets == "none" else _splits(dataset, folds, holdout, seed)
+    fitted = fit(dataset, "all rows")
+    trials = (fit(dataset.take(rows), f"trial {n} of {len(splits)}") for n, (rows, _) in enumerate(splits, 1))
+    score = evaluation.evaluate(dataset, splits, trials, how) if splits else None
+    training = None if chosen.targets == "none" else _recheck(dataset, fitted, seed)
+    return Learned(method, dataset, fitted.draft(_COMPANION), score, training, selection.warnings, data)
 
 
 def _recheck(data: Dataset, fitted: Fitted, seed: int) -> Score:

@@ -8,7 +8,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from educe.errors import Error, LimitError
-from educe.language.values import quote, spell_name
 from educe.learn.dataset import Dataset, Draft, Fitted, Progress, likeliest
 from educe.learn.evaluation import split
 from educe.learn.rules import conclusion
@@ -18,6 +17,7 @@ from educe.phrases import counted
 from educe.reasoners.neural.features import Encoder
 from educe.reasoners.neural.model import History, Model, written_layers
 from educe.reasoners.neural.network import Array, Layer, Transfer
+from educe.types.values import quote, spell_name
 
 MOST_WEIGHTS = 2_000_000
 MOST_SIGNALS = 300_000_000

@@ -12,13 +12,13 @@ from typing import Any
 import numpy as np
 
 from educe.errors import Error, LimitError, printable
-from educe.language.values import fold
 from educe.learn.bands import FEW_VALUES
 from educe.learn.dataset import Dataset, fresh_name
 from educe.learn.options import Method
 from educe.reasoners.neural.features import LARGEST, Feature, as_classes, read_column, written
 from educe.reasoners.neural.network import Array
 from educe.tables import Column, Reading, Table, open_table
+from educe.types.values import fold
 
 MOST_WORDS = 1000
 MOST_CLASSES = 200

@@ -11,12 +11,12 @@ from typing import NamedTuple
 import numpy as np
 
 from educe.engine.belief import passes
-from educe.language.values import spell_name
 from educe.learn.counting import bits_of, mask_of
 from educe.learn.dataset import THRESHOLD, Dataset, Fitted
 from educe.learn.writing import comment, joined, shown
 from educe.reasoners.neural.features import Feature, written
 from educe.reasoners.neural.network import Array
+from educe.types.values import spell_name
 
 LOW_THRESHOLD = 0.1
 

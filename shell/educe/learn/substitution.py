@@ -8,10 +8,10 @@ from collections.abc import Callable
 from dataclasses import fields, replace
 from typing import Any
 
-from educe.language import program as p
-from educe.language.printer import Printer
-from educe.language.scopes import variables
-from educe.language.values import List, Structure, fold
+from educe.ir import program as p
+from educe.ir.printer import Printer
+from educe.ir.scopes import variables
+from educe.types.values import List, Structure, fold
 
 
 def rewrite(node: Any, change: Callable[[Any], Any]) -> Any:

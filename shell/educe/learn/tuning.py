@@ -18,14 +18,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from educe.check import check
-from educe.consultation.knowledge import Confined, KnowledgeBase, load
-from educe.consultation.locating import bundled
 from educe.errors import Error, Source
 from educe.files import read_text
-from educe.language.attributes import Attribute
-from educe.language.loader import with_includes
-from educe.language.parsing.parser import parse_statements, source_of
-from educe.language.values import fold
+from educe.ir.attributes import Attribute
+from educe.ir.loader import with_includes
 from educe.learn.dataset import Progress, need, silent
 from educe.learn.evaluation import tabulated
 from educe.learn.judging import Example, Judge, read_examples
@@ -33,7 +29,11 @@ from educe.learn.knobs import Knob, find_knobs, settle, turned
 from educe.learn.options import check_options
 from educe.learn.saving import check_free, write_all
 from educe.reasoners.plugins import FORMATS
+from educe.session.knowledge import Confined, KnowledgeBase, load
+from educe.session.locating import bundled
+from educe.syntax.parser import parse_statements, source_of
 from educe.tables import Reading
+from educe.types.values import fold
 
 _FEW_CASES = 40
 """Below this, none are held out unless the user asks."""

@@ -12,14 +12,14 @@ from typing import Any
 import numpy as np
 
 from educe.errors import Error
-from educe.language.domains import TYPED_TRUTHS
-from educe.language.values import fold, spell_name
 from educe.learn.constraints import Among, Bound, Constraint, Hierarchy, Same, spell_all
 from educe.learn.dataset import Dataset, Draft, Fitted, Progress
 from educe.learn.rules import conclusion, rule_text
 from educe.learn.writing import comment, joined, shown
 from educe.reasoners.neural.features import Feature, written
 from educe.reasoners.neural.network import Array
+from educe.types.domains import TYPED_TRUTHS
+from educe.types.values import fold, spell_name
 
 Hypothesis = frozenset[Constraint]
 MOST_GENERAL = 200

@@ -7,10 +7,10 @@ import textwrap
 from collections.abc import Iterable, Sequence
 
 from educe.errors import printable
-from educe.language.domains import TRUTHS
-from educe.language.values import fold, quote, spell_name
 from educe.learn.dataset import Dataset, Draft
 from educe.reasoners.neural.features import Feature, written
+from educe.types.domains import TRUTHS
+from educe.types.values import fold, quote, spell_name
 
 WIDTH = 110
 

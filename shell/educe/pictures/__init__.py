@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from educe.consultation.knowledge import Case, KnowledgeBase
-from educe.consultation.session import Session
 from educe.errors import Error
 from educe.phrases import suggest
 from educe.pictures import diagrams, subjects
 from educe.pictures.graphs import Graph
 from educe.pictures.plots import Plot
+from educe.session.knowledge import Case, KnowledgeBase
+from educe.session.session import Session
 
 __all__ = ["Graph", "Plot", "graph", "plot"]
 

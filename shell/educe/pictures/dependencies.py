@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from itertools import pairwise, product
 
-from educe.language import program as p
-from educe.language.attributes import Attribute, Kind
-from educe.language.values import UNKNOWN, Value, spell
+from educe.ir import program as p
+from educe.ir.attributes import Attribute, Kind
 from educe.phrases import abridged
 from educe.pictures.graphs import Edge, Graph, reached
 from educe.pictures.steps import Step, Use, steps
+from educe.types.values import UNKNOWN, Value, spell
 
 _MOST_VALUES = 4
 

@@ -5,23 +5,23 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING
 
-from educe.consultation.result import Outcome, instances
-from educe.consultation.session import Session
-from educe.engine.model import Model
+from educe.engine.memory import WorkingMemory
 from educe.explain.tree import Justification
 from educe.explain.wording import number, values_text
-from educe.language import program as p
-from educe.language.attributes import Attribute
-from educe.language.values import UNKNOWN, Value, fold, show
+from educe.ir import program as p
+from educe.ir.attributes import Attribute
 from educe.phrases import abridged, suggest
 from educe.pictures.dependencies import Dependencies, name_graph, rule_graph
 from educe.pictures.graphs import Edge, Graph, Node
 from educe.pictures.output import PictureError
 from educe.pictures.steps import uses
+from educe.session.result import Outcome, instances
+from educe.session.session import Session
+from educe.types.values import UNKNOWN, Value, fold, show
 
 if TYPE_CHECKING:
-    from educe.consultation.knowledge import KnowledgeBase
     from educe.reasoners.bayes.network import Definition
+    from educe.session.knowledge import KnowledgeBase
 
 _MOST_STATES = 8
 _MOST_LEVELS = 40
@@ -112,7 +112,7 @@ def _variable(outcome: Outcome) -> Node:
 
 def semantic(session: Session, name: str | None) -> Graph:
     """Things, with what is said of each one itself, joined by the facts of every two-place relation."""
-    kb, model = session.kb, session.result().model
+    kb, model = session.kb, session.result().memory
     attributes = [attribute for attribute in kb.program.names.values() if not attribute.on_demand]
     links = list(_links(model, attributes))
     things: dict[Value, list[str]] = {thing: [] for *ends, _ in links for thing in ends}
@@ -132,7 +132,7 @@ def semantic(session: Session, name: str | None) -> Graph:
     return graph.only(graph.upstream(starts) | graph.downstream(starts))
 
 
-def _links(model: Model, attributes: list[Attribute]) -> Iterator[tuple[Value, Value, str]]:
+def _links(model: WorkingMemory, attributes: list[Attribute]) -> Iterator[tuple[Value, Value, str]]:
     """The facts of the two-place relations that are stated, or that something inherits along."""
     inherited = {attribute.inherits for attribute in attributes}
     pairs = [attribute for attribute in attributes if attribute.written_arity == 2 and not attribute.valued]
@@ -147,7 +147,7 @@ def _links(model: Model, attributes: list[Attribute]) -> Iterator[tuple[Value, V
                 yield key[0], key[1], relation.name + doubt
 
 
-def _properties(model: Model, attributes: list[Attribute]) -> Iterator[tuple[Value, str]]:
+def _properties(model: WorkingMemory, attributes: list[Attribute]) -> Iterator[tuple[Value, str]]:
     for attribute in attributes:
         if attribute.arity == 1 and (attribute.inherits or not attribute.rules):
             for (thing,), belief in instances(model, p.Goal(attribute, (UNKNOWN,))):

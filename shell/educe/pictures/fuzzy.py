@@ -6,18 +6,18 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from educe.consultation.result import Outcome
-from educe.consultation.session import Session
 from educe.engine.probe import Probe
 from educe.explain.wording import number
-from educe.language import program as p
-from educe.language.attributes import Attribute
-from educe.language.membership import FuzzyTerm, Polyline, Shape
-from educe.language.values import Value, is_number
+from educe.ir import program as p
+from educe.ir.attributes import Attribute
+from educe.ir.membership import FuzzyTerm, Polyline, Shape
 from educe.pictures.charts import Curve, Lines, Mark, figure, spread
 from educe.pictures.output import PictureError
 from educe.pictures.steps import claimed_rules, providers
 from educe.pictures.sweeps import axis_label, range_of
+from educe.session.result import Outcome
+from educe.session.session import Session
+from educe.types.values import Value, is_number
 
 if TYPE_CHECKING:
     from educe.reasoners.fuzzy.system import System
@@ -138,7 +138,7 @@ def _readings(system: System, outcome: Outcome) -> Sequence[Any]:
     if outcome.belief.given:
         message = f"`{outcome.name}` is answered, so its rules do not decide it"
         raise PictureError(message, help="leave that answer out")
-    model = outcome.result.model
+    model = outcome.result.memory
     model.ensure(reference.attribute for reference in p.references(*system.reads))
     return Probe(model).readings(system.reads, {})
 

@@ -7,9 +7,9 @@ from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
 
 from educe.explain.wording import number
-from educe.language import program as p
-from educe.language.attributes import Attribute
-from educe.language.values import UNKNOWN, Value, spell
+from educe.ir import program as p
+from educe.ir.attributes import Attribute
+from educe.types.values import UNKNOWN, Value, spell
 
 _MIRRORED = str.maketrans("<>", "><")
 

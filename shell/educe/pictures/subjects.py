@@ -5,12 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from educe.consultation.result import Outcome
-from educe.consultation.session import Session
 from educe.explain.wording import measures, number, value_text
-from educe.language import program as p
-from educe.language.attributes import Attribute
-from educe.language.values import fold, is_number
+from educe.ir import program as p
+from educe.ir.attributes import Attribute
 from educe.phrases import abridged, suggest
 from educe.pictures import fuzzy
 from educe.pictures.charts import Bars, Chart, Curve, Lines, Mark, figure
@@ -18,10 +15,13 @@ from educe.pictures.diagrams import definitions
 from educe.pictures.output import PictureError
 from educe.pictures.steps import providers
 from educe.pictures.sweeps import sweep
+from educe.session.result import Outcome
+from educe.session.session import Session
+from educe.types.values import fold, is_number
 
 if TYPE_CHECKING:
-    from educe.consultation.knowledge import KnowledgeBase
     from educe.reasoners.neural.model import History
+    from educe.session.knowledge import KnowledgeBase
 
 KINDS = ("sets", "output", "surface", "distribution", "training")
 _MOST_NAMED = 12

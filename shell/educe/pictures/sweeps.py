@@ -8,17 +8,17 @@ from functools import partial
 from itertools import product
 from typing import NamedTuple
 
-from educe.consultation.queries import Query
-from educe.consultation.session import Session
 from educe.engine.belief import answered
-from educe.engine.model import Model
+from educe.engine.memory import WorkingMemory
 from educe.engine.probe import Probe
-from educe.language import program as p
-from educe.language.attributes import Attribute
-from educe.language.scopes import free
-from educe.language.values import fold, from_float, is_number
+from educe.ir import program as p
+from educe.ir.attributes import Attribute
+from educe.ir.scopes import free
 from educe.pictures.charts import Chart, Curve, Lines, Surface, spread
 from educe.pictures.output import PictureError
+from educe.session.queries import Query
+from educe.session.session import Session
+from educe.types.values import fold, from_float, is_number
 
 _POINTS = {1: 201, 2: 41}
 
@@ -93,7 +93,7 @@ def sweep(session: Session, name: str, over: Sequence[str]) -> Chart:
     query = _query(session, name)
     under = _attributes_under(session, name, query)
     axes = _axes(session, name, over, under)
-    height = partial(_height, session.model.branch(), name, query, axes)
+    height = partial(_height, session.memory.branch(), name, query, axes)
     grids = [axis.points(_POINTS[len(axes)]) for axis in axes]
     rows = [[height(x, *y) for x in grids[0]] for y in product(*grids[1:])]
     if all(z is None for row in rows for z in row):
@@ -130,8 +130,10 @@ def _attributes_under(session: Session, name: str, query: Query) -> list[Attribu
     return under
 
 
-def _height(model: Model, name: str, query: Query, axes: Sequence[Axis], *point: float) -> float | None:
-    threshold = model.network.program.threshold
+def _height(
+    model: WorkingMemory, name: str, query: Query, axes: Sequence[Axis], *point: float
+) -> float | None:
+    threshold = model.plan.program.threshold
     for axis, x in zip(axes, point, strict=True):
         value = x if type(x) is int else from_float(x)
         model.answer(axis.attribute, (), answered(axis.attribute, [(value, 1)], threshold))

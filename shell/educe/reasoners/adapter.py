@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from educe.errors import Error, Span
-from educe.language import program as p
-from educe.language import syntax as s
-from educe.language.attributes import Attribute, Kind
-from educe.language.domains import Domain, from_python
-from educe.language.lowering.conditions import Lowering
-from educe.language.values import fold, show
+from educe.ir import program as p
+from educe.ir.attributes import Attribute, Kind
+from educe.ir.lowering.conditions import Lowering
 from educe.phrases import suggest
 from educe.reasoners.plain import FunctionSolver, PluginSolver, blaming
 from educe.reasoners.protocol import Host, Input, Plugin, Reasoner, Type
 from educe.reasoners.settings import read_settings
+from educe.syntax import nodes as s
+from educe.types.domains import Domain, from_python
+from educe.types.values import fold, show
 
 _SORTS = ("yesno", "number", "integer", "text", "date", "time", "any")
 

@@ -12,7 +12,6 @@ import numpy as np
 from pydantic import BaseModel, Field
 
 from educe.explain.tree import MOST_LISTED, Justification, shortened
-from educe.language.values import UNKNOWN, fold, show
 from educe.limits import Limits
 from educe.phrases import abridged
 from educe.reasoners.neural.explanation import blanks
@@ -20,6 +19,7 @@ from educe.reasoners.neural.features import Encoder, Feature, as_classes, cells_
 from educe.reasoners.neural.network import Array
 from educe.reasoners.protocol import Input, Plugin, Values
 from educe.tables import Reading, read_table
+from educe.types.values import UNKNOWN, fold, show
 
 _BLOCK = 2_000_000
 _MOST_DIFFERENCES = 5

@@ -8,14 +8,14 @@ from typing import Any, NamedTuple
 
 from educe.errors import Error
 from educe.explain.tree import Justification
-from educe.language import program as p
-from educe.language import syntax as s
-from educe.language.attributes import Attribute
-from educe.language.lowering.conditions import Lowering
-from educe.language.lowering.rules import branch_condition
-from educe.language.scopes import close_scopes, free
-from educe.language.values import show
+from educe.ir import program as p
+from educe.ir.attributes import Attribute
+from educe.ir.lowering.conditions import Lowering
+from educe.ir.lowering.rules import branch_condition
+from educe.ir.scopes import close_scopes, free
 from educe.reasoners.protocol import Reasoner
+from educe.syntax import nodes as s
+from educe.types.values import show
 
 
 @dataclass(eq=False, slots=True, kw_only=True)

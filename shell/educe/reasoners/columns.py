@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from educe.language import program as p
-from educe.language.attributes import Attribute
+from educe.ir import program as p
+from educe.ir.attributes import Attribute
 from educe.reasoners.events import extent
 
 if TYPE_CHECKING:

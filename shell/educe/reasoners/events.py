@@ -8,12 +8,12 @@ from functools import reduce
 from typing import Any
 
 from educe.errors import Error
-from educe.language import program as p
-from educe.language import syntax as s
-from educe.language.attributes import Attribute
-from educe.language.functions import COMPARISONS
-from educe.language.lowering.conditions import Lowering
-from educe.language.values import NO, YES, Value
+from educe.ir import program as p
+from educe.ir.attributes import Attribute
+from educe.ir.lowering.conditions import Lowering
+from educe.syntax import nodes as s
+from educe.types.functions import COMPARISONS
+from educe.types.values import NO, YES, Value
 
 Test = Callable[[Value], bool]
 

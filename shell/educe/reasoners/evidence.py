@@ -14,16 +14,16 @@ from educe.engine.belief import UNDECIDED, Belief, Exactly
 from educe.errors import Error, LimitError
 from educe.explain.tree import Justification, shortened
 from educe.explain.wording import number
-from educe.language import program as p
-from educe.language import syntax as s
-from educe.language.attributes import Attribute, Kind
-from educe.language.lowering.conditions import Lowering
-from educe.language.lowering.vocabulary import subject_of
-from educe.language.values import from_float, show, spell
+from educe.ir import program as p
+from educe.ir.attributes import Attribute, Kind
+from educe.ir.lowering.conditions import Lowering
+from educe.ir.lowering.vocabulary import subject_of
 from educe.phrases import abridged
 from educe.reasoners.claimed import ClaimedRule, claimed_branches, closed, reasons
 from educe.reasoners.events import attributes_in, extent, lower_event, states_of
 from educe.reasoners.protocol import Grounds, Host, Reasoner, without_noise
+from educe.syntax import nodes as s
+from educe.types.values import from_float, show, spell
 
 MOST_FOCAL_SETS = 100_000
 _MOST_LISTED = 24

@@ -10,9 +10,9 @@ from typing import Any
 import lark
 
 from educe.errors import Error, Source, Span
-from educe.language import syntax as s
-from educe.language.parsing.grammars import load_grammar
-from educe.language.values import fold
+from educe.syntax import nodes as s
+from educe.syntax.grammars import load_grammar
+from educe.types.values import fold
 
 Tree = lark.Tree[lark.Token]
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)

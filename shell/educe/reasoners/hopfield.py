@@ -10,10 +10,10 @@ import numpy as np
 from pydantic import BaseModel, Field
 
 from educe.explain.tree import MOST_LISTED, Justification, shortened
-from educe.language.values import fold
 from educe.reasoners.neural.features import Feature, cells_of
 from educe.reasoners.neural.network import Array
 from educe.reasoners.protocol import Input, Plugin, Values
+from educe.types.values import fold
 
 _LEVEL = 1e-9
 

@@ -12,12 +12,12 @@ from educe.engine.belief import UNDECIDED, Belief, believe, certain, passes
 from educe.errors import Error, HostError
 from educe.explain.tree import Justification
 from educe.explain.wording import number
-from educe.language import program as p
-from educe.language import syntax as s
-from educe.language.attributes import Attribute, Kind
-from educe.language.domains import from_python
-from educe.language.values import NO, UNKNOWN, YES, Value, to_python
+from educe.ir import program as p
+from educe.ir.attributes import Attribute, Kind
 from educe.reasoners.protocol import Grounds, Input, Plugin, Values
+from educe.syntax import nodes as s
+from educe.types.domains import from_python
+from educe.types.values import NO, UNKNOWN, YES, Value, to_python
 
 
 @contextmanager

@@ -10,14 +10,14 @@ from typing import Any
 
 from educe.errors import Error, Span
 from educe.files import read_text
-from educe.language import program as p
-from educe.language import syntax as s
-from educe.language.lowering.conditions import Lowering
-from educe.language.lowering.vocabulary import Vocabulary, subject_of
-from educe.language.parsing.parser import Parsed, source_of
-from educe.language.values import fold
+from educe.ir import program as p
+from educe.ir.lowering.conditions import Lowering
+from educe.ir.lowering.vocabulary import Vocabulary, subject_of
 from educe.phrases import suggest
 from educe.reasoners.protocol import Plugin, Reasoner
+from educe.syntax import nodes as s
+from educe.syntax.parser import Parsed, source_of
+from educe.types.values import fold
 
 GROUP = "educe.reasoners"
 FORMATS = {".bif": "bayes.bif", ".fis": "fuzzy.fis", ".fcl": "fuzzy.fcl"}

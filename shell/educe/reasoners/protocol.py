@@ -13,11 +13,11 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol, TypeAlias
 from educe.engine.belief import Belief
 from educe.errors import Error, Span
 from educe.explain.tree import Justification
-from educe.language import program as p
-from educe.language import syntax as s
-from educe.language.attributes import Attribute
-from educe.language.lowering.conditions import Lowering
-from educe.language.lowering.vocabulary import Vocabulary
+from educe.ir import program as p
+from educe.ir.attributes import Attribute
+from educe.ir.lowering.conditions import Lowering
+from educe.ir.lowering.vocabulary import Vocabulary
+from educe.syntax import nodes as s
 
 if TYPE_CHECKING:
     import numpy as np

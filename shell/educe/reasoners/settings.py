@@ -7,13 +7,13 @@ from decimal import Decimal
 from typing import TYPE_CHECKING, Any
 
 from educe.errors import Error, Span
-from educe.language import program as p
-from educe.language import syntax as s
-from educe.language.domains import TRUTHS
-from educe.language.lowering.conditions import Lowering
-from educe.language.lowering.vocabulary import Vocabulary
-from educe.language.values import YES, fold
+from educe.ir import program as p
+from educe.ir.lowering.conditions import Lowering
+from educe.ir.lowering.vocabulary import Vocabulary
 from educe.phrases import suggest
+from educe.syntax import nodes as s
+from educe.types.domains import TRUTHS
+from educe.types.values import YES, fold
 
 if TYPE_CHECKING:
     from pydantic import BaseModel

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from decimal import Decimal
 from typing import Any, TypeAlias
 
-from educe.language.values import show
+from educe.types.values import show
 
 Columns: TypeAlias = Sequence[Sequence[Any]]
 """Some rows, as one list of cells for each column. None is an empty cell."""

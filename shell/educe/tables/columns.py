@@ -10,9 +10,9 @@ from typing import Any
 from uuid import UUID
 
 from educe.errors import Error
-from educe.language.domains import TRUTHS, TYPED_TRUTHS, Domain, Words, from_python, read_word
-from educe.language.notation import UNSETTLED, Notation, date_readings, plain_number
-from educe.language.values import UNKNOWN, YES, Value, fold, tidy
+from educe.types.domains import TRUTHS, TYPED_TRUTHS, Domain, Words, from_python, read_word
+from educe.types.notation import UNSETTLED, Notation, date_readings, plain_number
+from educe.types.values import UNKNOWN, YES, Value, fold, tidy
 
 REMEMBERED = 4096
 _PLAIN_NUMBER = re.compile(r"-?(0|[1-9]\d{0,99})(\.\d{0,27}[1-9])?")

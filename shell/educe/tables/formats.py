@@ -14,8 +14,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from educe.errors import Error
-from educe.language.domains import Domain, Words
-from educe.language.values import Row
 from educe.tables.access import is_url, public, sqlite_file
 from educe.tables.delimited import open_delimited
 from educe.tables.reading import Reading
@@ -24,6 +22,8 @@ from educe.tables.sqlite import open_sqlite
 from educe.tables.table import Table
 from educe.tables.typed import open_json, open_parquet, open_rows
 from educe.tables.workbooks import open_workbook
+from educe.types.domains import Domain, Words
+from educe.types.values import Row
 
 _TEXT, _SHEETS, _SQL = ("encoding", "delimiter", "header"), ("sheet", "header"), ("table", "query")
 _PIPED = "piped"

@@ -11,10 +11,10 @@ from typing import Any, NamedTuple
 
 from educe import limits
 from educe.errors import Error
-from educe.language.domains import Domain
-from educe.language.values import fold
 from educe.phrases import abridged, suggest
 from educe.tables.reading import Broken, Reading, Record
+from educe.types.domains import Domain
+from educe.types.values import fold
 
 _IGNORED = re.compile(r"[\s_.\u200b\ufeff-]+|[:*?]+$")
 _BRACKETED = re.compile(r"(.+?)[(\[]([^()\[\]]+)[)\]]")

@@ -8,11 +8,11 @@ from decimal import Decimal
 from typing import Any
 
 from educe.errors import Error
-from educe.language.values import fold
 from educe.phrases import suggest
 from educe.tables.reading import Reading, Record, too_many
 from educe.tables.spool import Spool
 from educe.tables.table import Table
+from educe.types.values import fold
 
 _PLAIN = {str, int, float, bool, bytes, Decimal, type(None)}
 

@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from educe.errors import Error, Source, Span
-from educe.language.attributes import Attribute, Fact
-from educe.language.domains import Words
-from educe.language.values import Row
+from educe.ir.attributes import Attribute, Fact
 from educe.tables.access import Access, is_url
 from educe.tables.formats import open_table
 from educe.tables.reading import Reading, too_many
 from educe.tables.table import Table
+from educe.types.domains import Words
+from educe.types.values import Row
 
 
 class RowSource(Source):

@@ -9,10 +9,10 @@ from decimal import Decimal
 from typing import Any
 
 from educe.errors import Error
-from educe.language.domains import Domain
-from educe.language.notation import number_readings
 from educe.tables.header import Header, is_blank
 from educe.tables.reading import Broken, Record
+from educe.types.domains import Domain
+from educe.types.notation import number_readings
 
 _UNIT = re.compile(r"-*|[(\[][^\d,;]{1,12}[23]?[)\]]")
 _TOTALS = {

@@ -9,10 +9,10 @@ from decimal import Decimal
 from typing import Any
 
 from educe.errors import Error
-from educe.language.domains import BLANKS, TRUTHS, Domain, bare, is_missing, read_word
-from educe.language.notation import date_readings, number_readings
-from educe.language.values import fold
 from educe.tables.columns import REMEMBERED, plain_numbers
+from educe.types.domains import BLANKS, TRUTHS, Domain, bare, is_missing, read_word
+from educe.types.notation import date_readings, number_readings
+from educe.types.values import fold
 
 _MOST_CHOICES = 1000
 _MOST_STRAYS = 20

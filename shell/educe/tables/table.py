@@ -7,14 +7,14 @@ from operator import itemgetter
 from typing import Any
 
 from educe.errors import AnswerError, Error
-from educe.language.domains import Domain, Words
-from educe.language.notation import Notation
-from educe.language.values import Row
 from educe.tables.columns import Column
 from educe.tables.header import Heading
 from educe.tables.reading import Broken, Reading, Record
 from educe.tables.spool import pieces
 from educe.tables.survey import Survey
+from educe.types.domains import Domain, Words
+from educe.types.notation import Notation
+from educe.types.values import Row
 
 _PIECE = 2000
 

@@ -8,14 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from educe.errors import Error
-from educe.language.domains import Domain
-from educe.language.values import fold
 from educe.phrases import suggest
 from educe.tables import xlsx
 from educe.tables.header import Header, find_header, is_blank, top_rows
 from educe.tables.reading import Reading, Record, require, unreadable
 from educe.tables.rows import fitted
 from educe.tables.table import Table
+from educe.types.domains import Domain
+from educe.types.values import fold
 
 _OPEN_DOCUMENT = b"application/vnd.oasis.opendocument"
 """The format puts its media type at the start of the file."""

@@ -12,11 +12,11 @@ from typing import Any, TextIO
 
 from educe.errors import Error
 from educe.files import replacing
-from educe.language.values import Marker, to_python
 from educe.tables.binary import write_parquet, write_xlsx
 from educe.tables.cells import Columns, as_text
 from educe.tables.reading import require
 from educe.tables.spool import pieces
+from educe.types.values import Marker, to_python
 
 _SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson", ".parquet", ".xlsx")
 _FORMULA = r"(?:[\t\r]|\s*(?:[=@＝＠＋－]|[-+](?![\d.,' ]*+(?:[eE][-+]?\d+)?%?(?:\0|\Z))))"

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from educe.engine.belief import passes
-from educe.language.values import spell_name
 from educe.learn.dataset import Dataset, Draft, Progress, tie_order
 from educe.learn.rough import reducts
 from educe.learn.rough.analysis import analyse, summary
@@ -17,6 +16,7 @@ from educe.learn.rules import LOW_THRESHOLD, Rule, RuleList, Test, short_cf
 from educe.learn.writing import comment
 from educe.reasoners.neural.features import written
 from educe.reasoners.neural.network import Array
+from educe.types.values import spell_name
 
 _FEW_RARE = 10
 _MARKS = {(True, True): "correct", (True, False): "deterministic", (False, True): "complete"}

@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from educe.errors import Error, LimitError, Source, Span
-from educe.language import syntax as s
-from educe.language.parsing.parser import Parsed
-from educe.language.values import fold
 from educe.phrases import suggest
 from educe.reasoners.bayes.network import MOST_ENTRIES, check_size
 from educe.reasoners.foreign import Reader, first_line, named, parts_of, read_numbers, unquoted
+from educe.syntax import nodes as s
+from educe.syntax.parser import Parsed
+from educe.types.values import fold
 
 if TYPE_CHECKING:
     from educe.reasoners.protocol import Floats

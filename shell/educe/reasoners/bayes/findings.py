@@ -8,9 +8,9 @@ from typing import TypeAlias
 from educe.engine.belief import Belief
 from educe.errors import Error, Span
 from educe.explain.wording import number
-from educe.language.attributes import Attribute
-from educe.language.values import YES, Value
+from educe.ir.attributes import Attribute
 from educe.reasoners.events import states_of
+from educe.types.values import YES, Value
 
 Finding: TypeAlias = int | tuple[float, ...]
 """Hard: the state that is certain. Soft: a weight for each state."""

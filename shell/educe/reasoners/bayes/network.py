@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from educe.errors import LimitError, Span
-from educe.language.attributes import Attribute
+from educe.ir.attributes import Attribute
 from educe.reasoners.bayes.findings import Findings
 from educe.reasoners.bayes.ordering import elimination_order
 

@@ -11,9 +11,8 @@ import numpy as np
 
 from educe.engine.belief import Belief
 from educe.explain.tree import Justification
-from educe.language import program as p
-from educe.language.attributes import Attribute
-from educe.language.values import UNKNOWN, Value
+from educe.ir import program as p
+from educe.ir.attributes import Attribute
 from educe.reasoners.bayes.elimination import Scope
 from educe.reasoners.bayes.explanation import Story
 from educe.reasoners.bayes.findings import Finding, Findings, describe, finding_of
@@ -22,9 +21,10 @@ from educe.reasoners.bayes.network import Network
 from educe.reasoners.bayes.questions import Sought, useful_readings
 from educe.reasoners.columns import distinct_rows, states_in
 from educe.reasoners.protocol import Grounds
+from educe.types.values import UNKNOWN, Value
 
 if TYPE_CHECKING:
-    from educe.engine.model import Model
+    from educe.engine.memory import WorkingMemory
     from educe.reasoners.protocol import Floats
 
 _MOST_REMEMBERED = 4096
@@ -53,7 +53,7 @@ class Posteriors:
         self.reads = tuple(map(p.Whole, self.attributes))
         self._found: dict[tuple[int, Belief], Finding | None] = {}
         self._useful = lru_cache(maxsize=4)(self._find_useful)  # a result asks more than once
-        self._read: Callable[[Model], Sequence[Belief]] | None = None
+        self._read: Callable[[WorkingMemory], Sequence[Belief]] | None = None
 
     def labels(self, attribute: Attribute) -> tuple[str, ...]:
         return self.network.variables[self.network.index[attribute]].labels
@@ -72,20 +72,20 @@ class Posteriors:
                     findings[variable] = finding
         return findings
 
-    def _reader(self, model: Model) -> Callable[[Model], Sequence[Belief]]:
+    def _reader(self, model: WorkingMemory) -> Callable[[WorkingMemory], Sequence[Belief]]:
         """Where nothing is derived, the beliefs stand ready in the state."""
         attributes = self.attributes
-        if len(attributes) > 1 and all(a in model.network.cells and not a.derived for a in attributes):
+        if len(attributes) > 1 and all(a in model.plan.scalars and not a.derived for a in attributes):
             pick = itemgetter(*(attribute.slot for attribute in attributes))
             return lambda model: pick(model.state)
 
-        def read(model: Model) -> Sequence[Belief]:
+        def read(model: WorkingMemory) -> Sequence[Belief]:
             model.ensure(attributes)
             return [*map(model.belief, attributes)]
 
         return read
 
-    def estimate(self, model: Model, attributes: Sequence[Attribute]) -> list[Belief]:
+    def estimate(self, model: WorkingMemory, attributes: Sequence[Attribute]) -> list[Belief]:
         self._read = self._read or self._reader(model)
         readings, network = self._read(model), self.network
         targets, findings = [*map(network.index.__getitem__, attributes)], self.findings(readings)

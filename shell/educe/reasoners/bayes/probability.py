@@ -12,10 +12,9 @@ import numpy as np
 from educe.engine.belief import Belief, Exactly
 from educe.errors import Span
 from educe.explain.tree import Justification
-from educe.language import program as p
-from educe.language.attributes import Attribute
-from educe.language.printer import Printer
-from educe.language.values import from_float
+from educe.ir import program as p
+from educe.ir.attributes import Attribute
+from educe.ir.printer import Printer
 from educe.reasoners.bayes.explanation import Story
 from educe.reasoners.bayes.findings import (
     Finding,
@@ -31,6 +30,7 @@ from educe.reasoners.bayes.questions import Sought, useful_readings
 from educe.reasoners.columns import passing_states
 from educe.reasoners.events import attributes_in, extent
 from educe.reasoners.protocol import Grounds, without_noise
+from educe.types.values import from_float
 
 if TYPE_CHECKING:
     from educe.reasoners.protocol import Floats

@@ -12,7 +12,7 @@ import numpy as np
 from educe.engine.belief import Belief
 from educe.errors import LimitError
 from educe.explain.wording import number
-from educe.language.attributes import Attribute
+from educe.ir.attributes import Attribute
 from educe.phrases import abridged
 from educe.reasoners.bayes.findings import Findings, describe
 from educe.reasoners.bayes.inference import Inference

@@ -10,15 +10,10 @@ import numpy as np
 
 from educe.errors import Error, Source
 from educe.files import read_text
-from educe.language import program as p
-from educe.language import syntax as s
-from educe.language.analysis.strata import strong_components
-from educe.language.attributes import Attribute, Kind
-from educe.language.domains import TRUTHS, Domain
-from educe.language.lowering.conditions import Lowering
-from educe.language.notation import read_number
-from educe.language.parsing.parser import source_of
-from educe.language.values import NO, YES, Value, fold, show, spell
+from educe.ir import program as p
+from educe.ir.analysis.strata import strong_components
+from educe.ir.attributes import Attribute, Kind
+from educe.ir.lowering.conditions import Lowering
 from educe.phrases import suggest
 from educe.reasoners.bayes import rows
 from educe.reasoners.bayes.bif import BifReader, Node
@@ -30,6 +25,11 @@ from educe.reasoners.events import attributes_in, lower_event, states_of
 from educe.reasoners.plugins import conclusions_of
 from educe.reasoners.protocol import Host, Reasoner
 from educe.reasoners.settings import read_settings
+from educe.syntax import nodes as s
+from educe.syntax.parser import source_of
+from educe.types.domains import TRUTHS, Domain
+from educe.types.notation import read_number
+from educe.types.values import NO, YES, Value, fold, show, spell
 
 
 class Bayes(Reasoner):

@@ -11,17 +11,17 @@ import numpy as np
 
 from educe.errors import Error, LimitError, Span
 from educe.explain.wording import number
-from educe.language import program as p
-from educe.language import syntax as s
-from educe.language.attributes import Attribute, Kind
-from educe.language.domains import TRUTHS, Domain
-from educe.language.lowering.conditions import Lowering
-from educe.language.lowering.vocabulary import Vocabulary
-from educe.language.values import Value, fold, is_number, show
+from educe.ir import program as p
+from educe.ir.attributes import Attribute, Kind
+from educe.ir.lowering.conditions import Lowering
+from educe.ir.lowering.vocabulary import Vocabulary
 from educe.reasoners.bayes.findings import describe
 from educe.reasoners.bayes.network import MOST_AXES, Definition
 from educe.reasoners.columns import passing_states
 from educe.reasoners.events import attributes_in, lower_event, states_of
+from educe.syntax import nodes as s
+from educe.types.domains import TRUTHS, Domain
+from educe.types.values import Value, fold, is_number, show
 
 if TYPE_CHECKING:
     from educe.reasoners.protocol import Floats

@@ -14,14 +14,14 @@ import numpy as np
 from educe.errors import Error
 from educe.explain.tree import MOST_LISTED, Justification
 from educe.explain.wording import number
-from educe.language import program as p
-from educe.language.attributes import Attribute
-from educe.language.membership import FuzzyTerm
-from educe.language.values import Value, is_number
+from educe.ir import program as p
+from educe.ir.attributes import Attribute
+from educe.ir.membership import FuzzyTerm
 from educe.phrases import abridged
 from educe.reasoners.fuzzy import outline
 from educe.reasoners.fuzzy.explanation import in_digits
 from educe.reasoners.fuzzy.system import Formula, FuzzyRule, System
+from educe.types.values import Value, is_number
 
 if TYPE_CHECKING:
     from educe.reasoners.protocol import Floats

@@ -14,16 +14,16 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from educe.errors import Error
-from educe.language import program as p
-from educe.language.attributes import Attribute, Kind
-from educe.language.lowering.fuzzy_sets import Method, method_of
-from educe.language.membership import FuzzyTerm
-from educe.language.scopes import free, variables
-from educe.language.values import UNKNOWN, is_number, show
+from educe.ir import program as p
+from educe.ir.attributes import Attribute, Kind
+from educe.ir.lowering.fuzzy_sets import Method, method_of
+from educe.ir.membership import FuzzyTerm
+from educe.ir.scopes import free, variables
 from educe.reasoners.claimed import closed
 from educe.reasoners.columns import passing_states, states_in
 from educe.reasoners.events import attributes_in, is_event
 from educe.reasoners.fuzzy.outline import degrees
+from educe.types.values import UNKNOWN, is_number, show
 
 if TYPE_CHECKING:
     from educe.reasoners.protocol import Floats

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 from educe.explain.tree import MOST_LISTED, Justification, shortened
 from educe.explain.wording import number, rounded
-from educe.language import program as p
-from educe.language.printer import Printer
-from educe.language.values import from_float
+from educe.ir import program as p
+from educe.ir.printer import Printer
 from educe.reasoners.protocol import Grounds
+from educe.types.values import from_float
 
 if TYPE_CHECKING:
     from educe.reasoners.fuzzy.system import System

@@ -8,14 +8,14 @@ from typing import Any
 
 from educe import limits
 from educe.errors import Error, LimitError, Source
-from educe.language import syntax as s
-from educe.language.parsing.parser import Parsed
 from educe.phrases import suggest
 from educe.reasoners.foreign import Reader, named, parts_of, read_numbers
 from educe.reasoners.fuzzy import shapes
 from educe.reasoners.fuzzy import translation as make
 from educe.reasoners.fuzzy.shapes import Form
 from educe.reasoners.fuzzy.translation import unsupported
+from educe.syntax import nodes as s
+from educe.syntax.parser import Parsed
 
 FORMS = {
     # jFuzzyLogic

@@ -7,13 +7,13 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 from educe.errors import Error, Source, Span
-from educe.language import syntax as s
-from educe.language.parsing.parser import Parsed
 from educe.reasoners.foreign import Reader, named, parts_of, read_numbers, unquoted
 from educe.reasoners.fuzzy import shapes
 from educe.reasoners.fuzzy import translation as make
 from educe.reasoners.fuzzy.shapes import Form
 from educe.reasoners.fuzzy.translation import unsupported
+from educe.syntax import nodes as s
+from educe.syntax.parser import Parsed
 
 FORMS = {
     "trimf": shapes.TRIANGLE,

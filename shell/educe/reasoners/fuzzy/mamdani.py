@@ -10,7 +10,7 @@ import numpy as np
 
 from educe.explain.tree import MOST_LISTED, Justification
 from educe.explain.wording import number
-from educe.language.attributes import Attribute
+from educe.ir.attributes import Attribute
 from educe.phrases import abridged
 from educe.reasoners.fuzzy.circuit import OPERATORS
 from educe.reasoners.fuzzy.defuzzifiers import TITLES, areas_under, defuzzify

@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from educe.language.lowering.fuzzy_sets import Method
-from educe.language.membership import Curve, FuzzyTerm, Polyline, Power
+from educe.ir.lowering.fuzzy_sets import Method
+from educe.ir.membership import Curve, FuzzyTerm, Polyline, Power
 
 if TYPE_CHECKING:
     from educe.reasoners.protocol import Floats

@@ -7,18 +7,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from educe.errors import Error
-from educe.language import program as p
-from educe.language import syntax as s
-from educe.language.attributes import Attribute, Kind
-from educe.language.domains import Domain
-from educe.language.lowering.conclusions import read_cf
-from educe.language.lowering.conditions import Lowering
-from educe.language.lowering.fuzzy_sets import method_of
-from educe.language.lowering.sorts import sort_of
-from educe.language.lowering.vocabulary import subject_of, value_of
-from educe.language.membership import FuzzyTerm
-from educe.language.scopes import close_scopes
-from educe.language.values import fold
+from educe.ir import program as p
+from educe.ir.attributes import Attribute, Kind
+from educe.ir.lowering.conclusions import read_cf
+from educe.ir.lowering.conditions import Lowering
+from educe.ir.lowering.fuzzy_sets import method_of
+from educe.ir.lowering.sorts import sort_of
+from educe.ir.lowering.vocabulary import subject_of, value_of
+from educe.ir.membership import FuzzyTerm
+from educe.ir.scopes import close_scopes
 from educe.phrases import suggest
 from educe.reasoners.claimed import claimed_branches
 from educe.reasoners.fuzzy.averages import Monotonic, Sugeno
@@ -26,6 +23,9 @@ from educe.reasoners.fuzzy.mamdani import Mamdani
 from educe.reasoners.fuzzy.system import Formula, FuzzyRule, System
 from educe.reasoners.plugins import FORMATS, conclusions_of
 from educe.reasoners.protocol import Host, Reasoner
+from educe.syntax import nodes as s
+from educe.types.domains import Domain
+from educe.types.values import fold
 
 
 class Fuzzy(Reasoner):

@@ -7,10 +7,10 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from educe.errors import Error, Span
-from educe.language import syntax as s
-from educe.language.membership import SHAPES
+from educe.ir.membership import SHAPES
 from educe.reasoners.foreign import named
 from educe.reasoners.fuzzy.translation import literal
+from educe.syntax import nodes as s
 
 # How far from its centre a curve counts, in widths, where nothing gives a range.
 _GAUSSIAN_REACH, _BELL_REACH, _SIGMOID_REACH = 8, 4, 9

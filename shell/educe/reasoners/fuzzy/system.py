@@ -12,16 +12,16 @@ import numpy as np
 
 from educe.engine.belief import UNDECIDED, Belief, Exactly
 from educe.explain.tree import Justification
-from educe.language import program as p
-from educe.language.attributes import Attribute
-from educe.language.lowering.fuzzy_sets import method_of
-from educe.language.membership import FuzzyTerm
-from educe.language.printer import Printer
-from educe.language.values import from_float, is_number, picker
+from educe.ir import program as p
+from educe.ir.attributes import Attribute
+from educe.ir.lowering.fuzzy_sets import method_of
+from educe.ir.membership import FuzzyTerm
+from educe.ir.printer import Printer
 from educe.reasoners.claimed import ClaimedRule, reasons
 from educe.reasoners.fuzzy.circuit import OPERATORS, Circuit
 from educe.reasoners.fuzzy.explanation import Explanation
 from educe.reasoners.protocol import Grounds
+from educe.types.values import from_float, is_number, picker
 
 if TYPE_CHECKING:
     from educe.reasoners.protocol import Floats

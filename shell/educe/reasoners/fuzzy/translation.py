@@ -6,10 +6,10 @@ import math
 from collections.abc import Iterable, Sequence
 
 from educe.errors import Error, Span
-from educe.language import syntax as s
-from educe.language.lowering.vocabulary import subject_of
-from educe.language.values import from_float
+from educe.ir.lowering.vocabulary import subject_of
 from educe.reasoners.foreign import named
+from educe.syntax import nodes as s
+from educe.types.values import from_float
 
 
 def unsupported(what: str, span: Span, mend: str | None = None) -> Error:

@@ -7,7 +7,6 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import islice, product
 
-from educe.engine.steps import collector_paused
 from educe.reasoners.logic import checker, portfolio
 from educe.reasoners.logic import formulas as f
 from educe.reasoners.logic.answers import Answer
@@ -41,7 +40,7 @@ def with_answers(proof: Proof, whole: Problem, most: int | None, deadline: Deadl
         most, deadline = ANSWERS, deadline.within(_UNASKED_SHARE * deadline.seconds)
     known = proof.answers if len(proof.answers) == 1 else []
     proof.answers_left = True
-    with collector_paused, suppress(GaveUp, RecursionError, checker.Rejected):
+    with suppress(GaveUp, RecursionError, checker.Rejected):
         search = _AnswerSearch(whole, known, deadline)
         proof.other_answers = search.find(most - 1)
         proof.answers_left = not search.exhausted

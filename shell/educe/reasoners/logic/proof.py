@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from educe.engine.steps import collector_paused
 from educe.errors import printable
 from educe.explain.tree import Justification
 from educe.reasoners.logic.answers import Answer, extract_answers
@@ -171,8 +170,7 @@ class Proof:
         return notes + lines
 
     def __str__(self) -> str:
-        with collector_paused:
-            return printable("\n".join([*self.work(), *self.outcome()]))
+        return printable("\n".join([*self.work(), *self.outcome()]))
 
     __repr__ = __str__
 

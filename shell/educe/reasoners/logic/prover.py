@@ -5,7 +5,6 @@ from __future__ import annotations
 from contextlib import suppress
 from typing import Any
 
-from educe.engine.steps import collector_paused
 from educe.errors import Error
 from educe.phrases import suggest
 from educe.reasoners.logic import checker, portfolio
@@ -31,21 +30,18 @@ def decide(problem: Problem, method: str, deadline: Deadline) -> Proof:
     if method not in METHODS:
         mend = suggest(method, METHODS) or f"use {', '.join(METHODS)}"
         raise Error(f"`{method}` is not a method", help=mend)
-    with collector_paused:  # until the search's memory is freed, which a collection would first walk
-        if f.too_deep(*problem.formulas):
-            return Proof(problem, method, reason=f"a premise is nested more than {f.DEPTH} deep")
-        method = _suitable(method, problem)
-        proof = Proof(problem, method)
-        try:
-            _METHODS[method](proof, deadline)
-        except GaveUp as error:
-            return Proof(problem, method, reason=str(error), timed_out=isinstance(error, TimedOut))
-        except RecursionError:
-            return Proof(problem, method, reason="the terms have grown too deep")
-        except checker.Rejected as fault:
-            return Proof(
-                problem, method, reason=f"a fault in educe: the checker rejected the result ({fault})"
-            )
+    if f.too_deep(*problem.formulas):
+        return Proof(problem, method, reason=f"a premise is nested more than {f.DEPTH} deep")
+    method = _suitable(method, problem)
+    proof = Proof(problem, method)
+    try:
+        _METHODS[method](proof, deadline)
+    except GaveUp as error:
+        return Proof(problem, method, reason=str(error), timed_out=isinstance(error, TimedOut))
+    except RecursionError:
+        return Proof(problem, method, reason="the terms have grown too deep")
+    except checker.Rejected as fault:
+        return Proof(problem, method, reason=f"a fault in educe: the checker rejected the result ({fault})")
     return proof
 
 

@@ -6,7 +6,6 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from educe.engine.steps import collector_paused
 from educe.errors import Error, LimitError
 from educe.reasoners.logic import formulas as f
 from educe.reasoners.logic.deadline import SECONDS, Deadline, GaveUp
@@ -22,8 +21,8 @@ from educe.reasoners.logic.propositional import tables
 from educe.reasoners.logic.prover import decide
 
 if TYPE_CHECKING:
-    from educe.consultation.knowledge import KnowledgeBase
-    from educe.consultation.session import Session
+    from educe.session.knowledge import KnowledgeBase
+    from educe.session.session import Session
 
 
 def prove(
@@ -44,14 +43,13 @@ def prove(
         raise Error("the number of answers must be 1 or more")
     if kb is not None and not isinstance(text, str):
         raise Error("a problem file brings its own premises", help="leave out the knowledge base")
-    with collector_paused:  # a large problem is millions of tuples, none in a cycle
-        if kb is None:
-            problem = Notation().question(typed(text)) if isinstance(text, str) else read_problem(Path(text))
-            deadline = Deadline(seconds)
-            return with_answers(decide(problem, method, deadline), problem, answers, deadline)
-        staged = question_in(kb.session() if hasattr(kb, "session") else kb, typed(str(text)))
+    if kb is None:
+        problem = Notation().question(typed(text)) if isinstance(text, str) else read_problem(Path(text))
         deadline = Deadline(seconds)
-        return with_answers(staged.decide(method, deadline), staged.whole, answers, deadline)
+        return with_answers(decide(problem, method, deadline), problem, answers, deadline)
+    staged = question_in(kb.session() if hasattr(kb, "session") else kb, typed(str(text)))
+    deadline = Deadline(seconds)
+    return with_answers(staged.decide(method, deadline), staged.whole, answers, deadline)
 
 
 def valid(formula: str, seconds: float = SECONDS) -> bool:
@@ -83,12 +81,11 @@ def _follows(problem: Problem, seconds: float) -> bool:
 
 def clauses(text: str) -> NormalForm:
     """The clauses of a formula, step by step. Of `A, B |- C`: those of the premises and the negated conclusion."""
-    with collector_paused:
-        try:
-            problem = Problem([*map(Premise, _formulas(text))])
-        except Error:  # no lone formula
-            problem = Notation().question(typed(text))
-        return NormalForm(problem)
+    try:
+        problem = Problem([*map(Premise, _formulas(text))])
+    except Error:  # no lone formula
+        problem = Notation().question(typed(text))
+    return NormalForm(problem)
 
 
 def truth_table(formula: str, *others: str) -> TruthTable:

@@ -12,13 +12,9 @@ from typing import Any
 from educe.engine.belief import FALSE, TRUE, Belief, truth
 from educe.errors import Error, Span
 from educe.explain.tree import Justification
-from educe.language import program as p
-from educe.language import syntax as s
-from educe.language.attributes import Attribute, Kind
-from educe.language.domains import TRUTHS
-from educe.language.lowering.conditions import Lowering
-from educe.language.parsing.parser import parse_expression
-from educe.language.values import UNKNOWN, fold
+from educe.ir import program as p
+from educe.ir.attributes import Attribute, Kind
+from educe.ir.lowering.conditions import Lowering
 from educe.phrases import suggest
 from educe.reasoners.logic import formulas as f
 from educe.reasoners.logic.certificates import Step
@@ -33,6 +29,10 @@ from educe.reasoners.logic.premises.theory import Theory
 from educe.reasoners.logic.proof import Proof
 from educe.reasoners.logic.superposition.strategies import impure
 from educe.reasoners.protocol import Grounds, Host, Reasoner
+from educe.syntax import nodes as s
+from educe.syntax.parser import parse_expression
+from educe.types.domains import TRUTHS
+from educe.types.values import UNKNOWN, fold
 
 SECONDS = 5.0
 """Processor time for one `provable`, so that the load on a machine does not change a conclusion."""

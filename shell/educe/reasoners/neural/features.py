@@ -16,10 +16,10 @@ from typing import Any, Literal, TypeAlias, cast
 import numpy as np
 
 from educe.errors import Error
-from educe.language.domains import Domain, from_python
-from educe.language.values import UNKNOWN, Value, fold, show, spell
 from educe.reasoners.neural.network import Array
 from educe.reasoners.plain import plain
+from educe.types.domains import Domain, from_python
+from educe.types.values import UNKNOWN, Value, fold, show, spell
 
 Sort: TypeAlias = Literal["yesno", "word", "number", "date", "time"]
 LARGEST = 1e100

@@ -14,10 +14,10 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 
 from educe.errors import Error
 from educe.files import read_text
-from educe.language.values import fold
 from educe.phrases import plural
 from educe.reasoners.neural.features import Encoder, Feature
 from educe.reasoners.neural.network import Array, Layer, Transfer, forward
+from educe.types.values import fold
 
 FORMAT, VERSION = "educe-neural", 1
 

@@ -10,12 +10,12 @@ from typing import Any
 import lark
 
 from educe.errors import Error, LimitError, Span
-from educe.language import syntax as s
-from educe.language.parsing.grammars import load_grammar
-from educe.language.parsing.parser import parse_expression, source_of
-from educe.language.values import Value, fold, spell, spell_name
 from educe.reasoners.logic import formulas as f
 from educe.reasoners.logic.formulas import Formula, Premise, Problem, Term
+from educe.syntax import nodes as s
+from educe.syntax.grammars import load_grammar
+from educe.syntax.parser import parse_expression, source_of
+from educe.types.values import Value, fold, spell, spell_name
 
 _EXAMPLE = "write it like `forall x: man(x) -> mortal(x)`, or `p -> q, p |- q`"
 _TURNSTILE = "premises stand before `|-`, as in `p -> q, p |- q`; `=>` is an implication"

@@ -16,10 +16,10 @@ import lark
 from educe import limits
 from educe.errors import Error, LimitError, Source, Span
 from educe.files import read_text
-from educe.language.parsing.grammars import load_grammar
 from educe.reasoners.logic import formulas as f
 from educe.reasoners.logic.formats.notation import refuse_depth, syntax_error
 from educe.reasoners.logic.formulas import Formula, Premise, Problem, Term
+from educe.syntax.grammars import load_grammar
 
 _COMMENT = r"%[^\n]*|/\*.*?(?:\*/|\Z)"
 _BLANK = re.compile(r"(?:\s|%[^\n]*|/\*.*?\*/)*+", re.DOTALL)

@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 
 from educe.engine.belief import Belief
 from educe.engine.probe import instantiate
-from educe.language import program as p
-from educe.language.attributes import Attribute, Kind
-from educe.language.values import EMPTY, UNKNOWN, YES, Row, Value
+from educe.ir import program as p
+from educe.ir.attributes import Attribute, Kind
 from educe.reasoners.logic import formulas as f
 from educe.reasoners.logic.formulas import Premise
 from educe.reasoners.logic.premises.theory import Theory
+from educe.types.values import EMPTY, UNKNOWN, YES, Row, Value
 
 _MOST_INSTANCES = 200
 _numbers = count()

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 from educe.engine.probe import Probe
 from educe.errors import Span
-from educe.language.program import references
-from educe.language.scopes import close_scopes
+from educe.ir.program import references
+from educe.ir.scopes import close_scopes
 from educe.reasoners.logic.deadline import Deadline
 from educe.reasoners.logic.formulas import Premise, Problem
 from educe.reasoners.logic.premises.facts import FactReader, Known
@@ -19,7 +19,7 @@ from educe.reasoners.logic.proof import Proof
 from educe.reasoners.logic.prover import decide
 
 if TYPE_CHECKING:
-    from educe.consultation.session import Session
+    from educe.session.session import Session
 
 
 @dataclass

@@ -11,14 +11,14 @@ from itertools import combinations
 from math import comb
 
 from educe.errors import Span
-from educe.language import program as p
-from educe.language import syntax as s
-from educe.language.attributes import Attribute, Fact
-from educe.language.values import NO, UNKNOWN, YES, List, Structure, Value, fold, spell
+from educe.ir import program as p
+from educe.ir.attributes import Attribute, Fact
 from educe.reasoners.logic import formulas as f
 from educe.reasoners.logic.formats.notation import Notation
 from educe.reasoners.logic.formulas import Formula, Premise, Problem, Term
 from educe.reasoners.logic.premises.links import linked
+from educe.syntax import nodes as s
+from educe.types.values import NO, UNKNOWN, YES, List, Structure, Value, fold, spell
 
 _MOST_REMEMBERED = 20_000
 _MOST_GROUPS = 1_000

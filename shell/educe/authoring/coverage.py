@@ -1,0 +1,139 @@
+"""Which rules the tests of a knowledge base have fired."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+from educe.check.faults import conclusion
+from educe.check.survey import provided_rules
+from educe.engine.memory import WorkingMemory
+from educe.engine.probe import Bindings, Probe
+from educe.errors import Error
+from educe.ir import program as p
+from educe.ir.printer import is_lifted
+from educe.session.inputs.answers import Instance
+from educe.types.values import UNKNOWN
+
+if TYPE_CHECKING:
+    from educe.session.knowledge import KnowledgeBase
+    from educe.session.session import Session
+
+_MOST_CALLS = 1000
+_MOST_MATCHES = 50
+_MOST_STEPS = 200
+
+
+class Coverage:
+    """A rule has fired if its condition held in some test. Each `else` counts as a rule of its own."""
+
+    def __init__(self, kb: KnowledgeBase) -> None:
+        program = kb.program
+        claimed = [rule for attribute in program.attributes for rule in provided_rules(attribute)]
+        branches: dict[tuple[int, tuple[p.Condition, ...]], p.Labelled] = {}
+        self._branch_of: dict[p.Labelled, p.Labelled] = {}
+        for rule in sorted([*program.rules, *program.action_rules, *claimed], key=lambda rule: rule.order):
+            written = tuple(part for part in p.conjuncts(rule.condition) if not is_lifted(part))
+            self._branch_of[rule] = branches.setdefault((rule.order, written), rule)
+        self.rules = list(branches.values())
+        self._unfired = dict.fromkeys(self.rules)
+        self._callers = [
+            rule
+            for rule in self.rules
+            if not _is_called(rule) and any(r.attribute.on_demand for r in p.references(rule.condition))
+        ]
+
+    @property
+    def unfired(self) -> list[p.Labelled]:
+        return list(self._unfired)
+
+    def follow(self, session: Session, test: p.Test) -> None:
+        """Run the action rules of a test, and look at the state between firings too."""
+        agenda = session.agenda
+        for _ in range(_MOST_STEPS if self._watches_steps(session) else 0):
+            self._observe(session.memory, ())
+            if not agenda.run(1) or agenda.stopped:
+                break
+        if not agenda.stopped:
+            agenda.run()
+        for pattern in agenda.actions:
+            self._unfired.pop(pattern.rule, None)
+        self._observe(session.memory, [expectation.condition for expectation in test.expectations])
+
+    def _watches_steps(self, session: Session) -> bool:
+        """Whether a rule that concludes could hold only for a while."""
+        concluding = any(type(rule) is not p.ActionRule for rule in self._unfired)
+        return concluding and bool(session.kb.program.action_rules)
+
+    def _observe(self, memory: WorkingMemory, expected: Iterable[p.Condition]) -> None:
+        look = _Look(memory)
+        for condition in expected:
+            look.holds(condition, {})
+        concluding = (rule for rule in self._unfired if type(rule) is not p.ActionRule)
+        for rule in dict.fromkeys((*concluding, *self._callers)):
+            if not _is_called(rule) and look.holds(rule.condition, {}) and type(rule) is not p.ActionRule:
+                self._unfired.pop(rule, None)
+        if any(map(_is_called, self._unfired)):
+            for clause in look.called_clauses():
+                self._unfired.pop(self._branch_of[clause], None)
+
+    def _described(self, rule: p.Labelled) -> str:
+        return rule.cite() + (f", for {conclusion(rule)}" if isinstance(rule, p.Rule) else "")
+
+    def to_dict(self) -> dict[str, Any]:
+        unfired = [
+            {
+                "rule": rule.label,
+                "file": rule.span.source.name,
+                "line": rule.span.line,
+                "text": self._described(rule),
+            }
+            for rule in self._unfired
+        ]
+        return {"rules": len(self.rules), "fired": len(self.rules) - len(unfired), "unfired": unfired}
+
+    def __str__(self) -> str:
+        fired = f"the tests fired {len(self.rules) - len(self._unfired):,} of {len(self.rules):,} rules"
+        return "\n".join([fired, *(f"  never fired: {self._described(rule)}" for rule in self._unfired)])
+
+
+class _Look:
+    """At one state. Clauses that run on demand leave no trace, so it notes the calls that conditions make."""
+
+    def __init__(self, memory: WorkingMemory) -> None:
+        self.probe = Probe(memory)
+        self._called: set[Instance] = set()
+        self._to_follow: deque[Instance] = deque()
+
+    def holds(self, condition: p.Condition, bindings: Bindings) -> bool:
+        references = p.references(condition)
+        with suppress(Error):  # no test reads it, or that test reports the error
+            self.probe.memory.ensure(reference.attribute for reference in references)
+            matches = [found for found, strength in self.probe.solutions(condition, bindings) if strength > 0]
+            for found in matches[:_MOST_MATCHES] or [dict(bindings)]:
+                for reference in references:
+                    if reference.attribute.on_demand:
+                        self._note((reference.attribute, self.probe.key(reference, found)))
+            return bool(matches)
+        return False
+
+    def _note(self, call: Instance) -> None:
+        if call not in self._called and len(self._called) < _MOST_CALLS:
+            self._called.add(call)
+            self._to_follow.append(call)
+
+    def called_clauses(self) -> Iterator[p.Rule]:
+        """Those that hold for the calls so far, and for the calls that they make in turn."""
+        while self._to_follow:
+            attribute, key = self._to_follow.popleft()
+            for clause in attribute.rules:
+                bindings = self.probe.head_bindings(clause, key)
+                if bindings is not None and UNKNOWN not in bindings.values():
+                    if self.holds(clause.condition, bindings):
+                        yield clause
+
+
+def _is_called(rule: p.Labelled) -> bool:
+    return isinstance(rule, p.Rule) and rule.head.attribute.on_demand

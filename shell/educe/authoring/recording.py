@@ -1,0 +1,124 @@
+"""Writes a consultation down as a `test` statement."""
+
+from __future__ import annotations
+
+import codecs
+from collections.abc import Iterator
+from decimal import Decimal
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from educe.authoring.testing import run_test
+from educe.counterfactuals.what_if import rehearse
+from educe.errors import Error
+from educe.explain.wording import number, rounded
+from educe.files import read_text, replacing
+from educe.ir.attributes import Attribute
+from educe.session.inputs.answers import Given, written
+from educe.session.result import Outcome, Result
+from educe.session.saving import snapshot as shot
+from educe.session.saving.capture import capture
+from educe.types.values import NO, UNKNOWN, YES, Row, Value, quote, show, spell
+
+if TYPE_CHECKING:
+    from educe.session.knowledge import KnowledgeBase
+    from educe.session.session import Session
+
+_WIDTH = 100
+
+
+def _given(session: Session) -> Iterator[str]:
+    if session.today and "today" not in session.kb.program.names:
+        yield f"today = {session.today}"
+    taken = capture(session)
+    for event in (*([] if taken.state.fired else taken.state.changes), *taken.history):
+        if type(event) is shot.Facts:
+            attribute = session.kb.attribute(event.name)
+            for row in event.rows:
+                yield from written(
+                    Given(attribute, row[: attribute.arity], ((attribute.value_in(row), event.cf),))
+                )
+    for given in session.answers:
+        yield from written(given)
+
+
+def _expected(outcome: Outcome) -> Iterator[str]:
+    attribute, key, belief = outcome.attribute, outcome.key, outcome.belief
+    subject = attribute.subject(key)
+    if UNKNOWN in key or belief.status == "conflict":
+        return
+    if attribute.estimate and outcome.distribution:
+        for label, chance in outcome.distribution.items():
+            value = attribute.domain.read(label, {}, attribute.name)
+            event = attribute.proposition(
+                key, value if attribute.valued else YES, value is NO and not attribute.valued
+            )
+            yield f"prob({event}) = {number(chance)} within 0.001"
+    elif belief.believed:
+        yield from (_believed(attribute, key, value, cf) for value, cf in belief.believed)
+    else:
+        yield f"{subject} {'has no value' if belief.status == 'none' else 'is unknown'}"
+
+
+def _believed(attribute: Attribute, key: Row, value: Value, cf: float) -> str:
+    if type(value) is Decimal and rounded(value) != spell(value):
+        last_digit = Decimal(1).scaleb(value.adjusted() - 5)
+        return f"{attribute.subject(key)} = {rounded(value)} within {show(last_digit)}"
+    denied = value is NO and not attribute.valued
+    return f"{attribute.proposition(key, value, denied)} cf {number(cf)}"
+
+
+def _listed(word: str, items: list[str]) -> str:
+    lines = [f"  {word}"]
+    for position, item in enumerate(items):
+        if position and len(lines[-1]) + len(item) > _WIDTH:
+            lines.append(" " * (len(word) + 2))
+        lines[-1] += f" {item};"
+    return "\n".join(lines)[:-1]
+
+
+def as_test(session: Session, name: str) -> str:
+    """The statement has been run, and passes."""
+    given, expected = list(_given(session)), _expectations(rehearse(session).result())
+    if not expected:
+        raise Error("there is no conclusion for a test to expect", help="consult first, or name a `goal`")
+    parts = [_listed(word, items) for word, items in (("given", given), ("expect", expected)) if items]
+    text = "\n".join([f"test {quote(name)}:", *parts]) + "."
+    if cause := _failure(session.kb, text):
+        raise Error(
+            f"a `test` cannot repeat this session: {cause}",
+            help="a test gives each answer once, and all at the start; `save` keeps any session",
+        )
+    return text
+
+
+def _expectations(result: Result) -> list[str]:
+    contested = dict.fromkeys(conflict["attribute"] for conflict in result.conflicts)
+    return [
+        *(text for outcome in result.outcomes.values() for text in _expected(outcome)),
+        *(f"conflict({Attribute.subject(*result.kb.instance(name))})" for name in contested),
+        *(f"printed {quote(line)}" for line in dict.fromkeys(result.output)),
+    ]
+
+
+def _failure(kb: KnowledgeBase, text: str) -> str | None:
+    try:
+        revised = kb.revised(kb.program.statements, text)
+    except Error as error:
+        return error.message
+    failures = run_test(revised, revised.program.tests[-1], rehearsal=True).failures
+    return failures[0].message if failures else None
+
+
+def append_test(path: Path, text: str) -> None:
+    """The file keeps its encoding and its line ends."""
+    read_text(path)
+    content = path.read_bytes()
+    marks = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
+    encoding = marks.get(content[:2], "utf-8")
+    before = content.decode(encoding)
+    added = "\n" * (1 if before.endswith("\n") else 2) + text + "\n"
+    with replacing(path) as scratch:
+        scratch.write_bytes(
+            content + added.replace("\n", "\r\n" if "\r\n" in before else "\n").encode(encoding)
+        )

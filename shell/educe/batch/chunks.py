@@ -1,0 +1,72 @@
+"""Some cases as columns of cells, and how those cells become answers."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from educe.errors import Error
+from educe.ir.attributes import Attribute
+from educe.session.inputs.answers import NO_ANSWER, Given, read_answer
+from educe.session.inputs.beliefs import Beliefs
+from educe.types.notation import Notation
+from educe.types.values import Row
+
+if TYPE_CHECKING:
+    from educe.session.knowledge import KnowledgeBase
+
+
+class Chunk(NamedTuple):
+    size: int
+    cells: dict[str, Any]
+    """For each input, its cells: a list, or a NumPy array of numbers."""
+    notations: dict[str, Notation]
+    faults: dict[int, str]
+    """By index, the rows that could not even be read."""
+
+    def take(self, rows: list[int]) -> Chunk:
+        cells = {
+            name: column[rows] if hasattr(column, "tolist") else [column[row] for row in rows]
+            for name, column in self.cells.items()
+        }
+        faults = {index: self.faults[row] for index, row in enumerate(rows) if row in self.faults}
+        return Chunk(len(rows), cells, self.notations, faults)
+
+
+class Answers(Beliefs):
+    """What each cell of one column gives: a belief, None for no answer, or the error that refuses it."""
+
+    def __init__(self, attribute: Attribute, key: Row, kb: KnowledgeBase, notation: Notation) -> None:
+        super().__init__(attribute, kb.program, notation)
+        self.key = key
+        self.acting = bool(kb.program.action_rules)
+        self.numeric &= not self.acting
+        self.refused = False
+
+    def read(self, raw: Any) -> Any:
+        try:
+            if self.acting or self.attribute.derived:
+                parts = read_answer(self.attribute, raw, self.program.words, self.notation)
+                if self.acting:  # a session takes the answer itself
+                    return Given(self.attribute, self.key, parts)
+                if parts == NO_ANSWER:
+                    return None
+            return super().read(raw)
+        except Error as error:
+            self.refused = True
+            return error.with_traceback(None)
+
+    def of(self, cells: Any) -> list[Any]:
+        cells = cells.tolist() if hasattr(cells, "tolist") else cells
+        if self.numeric and float in set(map(type, cells)):
+            cells = [_usual(cell) if type(cell) is float else cell for cell in cells]
+        try:
+            return list(map(self.__getitem__, cells))
+        except TypeError:  # a list cannot be remembered
+            return [self[cell] if type(cell) is str else self.read(cell) for cell in cells]
+
+
+def _usual(number: float) -> float | None:
+    """pandas keeps whole numbers as floats once one is missing. As they were, they are remembered."""
+    if number != number:
+        return None
+    return int(number) if number.is_integer() and abs(number) < 1e15 else number

@@ -1,0 +1,132 @@
+"""A batch over a pandas or polars frame. Its columns stay in NumPy arrays wherever they can."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
+from decimal import Decimal
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from educe.batch.chunks import Chunk
+from educe.batch.codes import Factor
+from educe.tables.cells import as_text
+from educe.tables.header import Heading
+from educe.tables.typed import widened
+
+if TYPE_CHECKING:
+    from educe.batch.sources import Batch
+
+
+def over_frame(batch: Batch, frame: Any, library: str) -> Any:
+    frame = frame.collect() if type(frame).__name__ == "LazyFrame" else frame
+    kind = Pandas(frame) if library == "pandas" else Polars(frame)
+    heading = Heading("the frame", list(map(str, kind.names)))
+    batch.settle(heading)
+    layout, evaluator = batch.layout(heading), batch.evaluator
+    layout.warn(depth=3)
+    inputs = {name: kind.cells(position) for name, position in layout.read.items()}
+    done = [columns for _, columns in batch.run(_chunks(inputs, len(frame), evaluator.chunk_size))]
+    added = {
+        name: _joined([part[i] for part in done], name in evaluator.numeric)
+        for i, name in enumerate(evaluator.header)
+    }
+    renames = {old: new for old, new in zip(kind.names, layout.kept, strict=True) if str(old) != new}
+    return kind.extended(renames, added)
+
+
+def _chunks(inputs: dict[str, Any], size: int, step: int) -> Iterator[tuple[Chunk, None]]:
+    for start in range(0, size, step):
+        cells = {name: column[start : start + step] for name, column in inputs.items()}
+        yield Chunk(min(step, size - start), cells, {}, {}), None
+
+
+def _joined(parts: list[Any], numeric: bool) -> Any:
+    """One array from the chunks of a column. A frame has no use for exact decimals, so they become floats."""
+    if parts and all(isinstance(part, np.ndarray) for part in parts):
+        return np.concatenate(parts) if parts[1:] else parts[0]
+    cells = [cell for part in parts for cell in part]
+    kinds = set(map(type, cells))
+    filled = kinds - {type(None)}
+    if filled <= {int, float, Decimal, np.float64} and (filled - {int} or numeric and not filled):
+        return np.array([cell if type(cell) is not int else Decimal(cell) for cell in cells], float)
+    if kinds == {bool} or kinds == {int} and _are_short(cells):
+        return np.array(cells)
+    return np.fromiter(cells, object, len(cells))
+
+
+def _are_short(numbers: Collection[Any]) -> bool:
+    return all(number is None or abs(number) < 2**63 for number in numbers)
+
+
+class Pandas:
+    def __init__(self, frame: Any) -> None:
+        self.pandas = import_module("pandas")
+        self.frame = frame
+        self.names = list(frame.columns)
+
+    def cells(self, position: int) -> Any:
+        frame = self.frame
+        array = (frame[self.names[position]] if frame.columns.is_unique else frame.iloc[:, position]).array
+        dtype = array.dtype
+        if getattr(dtype, "storage", None) == "pyarrow" and dtype.type is str:
+            return _arrow_factor(array)
+        if dtype.kind == "f":
+            return widened(array.to_numpy(f"f{dtype.itemsize}", na_value=np.nan))
+        if dtype.kind in "iu" and not array.isna().any():
+            return array.to_numpy()
+        # In a column of mixed types, factorizing would take True for 1.
+        if self.pandas.api.types.infer_dtype(array) in ("string", "boolean", "categorical"):
+            positions, values = array.factorize()
+            return Factor(positions + 1, [None, *values.tolist()])
+        return list(array)
+
+    def extended(self, renames: dict[Any, str], added: dict[str, Any]) -> Any:
+        pandas, index = self.pandas, self.frame.index
+        columns = {  # as a series, text keeps None for an empty cell, and is not searched for a type
+            name: pandas.Series(cells, index, object, copy=False) if cells.dtype == object else cells
+            for name, cells in added.items()
+        }
+        own = self.frame.rename(columns=renames) if renames else self.frame
+        return pandas.concat([own, pandas.DataFrame(columns, index, copy=False)], axis=1)
+
+
+def _arrow_factor(text: Any) -> Factor:
+    """Twice as quick as through pandas."""
+    pyarrow = import_module("pyarrow")
+    whole = pyarrow.array(text)
+    whole = whole.combine_chunks() if isinstance(whole, pyarrow.ChunkedArray) else whole
+    encoded = whole.dictionary_encode(null_encoding="encode")
+    return Factor(encoded.indices.to_numpy(), encoded.dictionary.to_pylist())
+
+
+class Polars:
+    def __init__(self, frame: Any) -> None:
+        self.polars = import_module("polars")
+        self.frame = frame
+        self.names = frame.columns
+
+    def cells(self, position: int) -> Any:
+        series = self.frame.to_series(position)
+        if series.dtype.is_float() or series.dtype.is_integer() and not series.null_count():
+            return widened(series.to_numpy())
+        if series.dtype == self.polars.String:
+            values = series.drop_nulls().unique()
+            positions = series.cast(self.polars.Enum(values)).to_physical().cast(int).fill_null(len(values))
+            return Factor(positions.to_numpy(), [*values.to_list(), None])
+        return series.to_list()
+
+    def extended(self, renames: dict[Any, str], added: dict[str, Any]) -> Any:
+        return self.frame.rename(renames).with_columns([self._series(*column) for column in added.items()])
+
+    def _series(self, name: str, array: Any) -> Any:
+        polars = self.polars
+        if array.dtype != object:
+            return polars.Series(name, array, nan_to_null=True)
+        cells = array.tolist()
+        kinds = set(map(type, cells)) - {type(None)}
+        if len(kinds) == 1 and kinds != {str} and (kinds != {int} or _are_short(cells)):
+            return polars.Series(name, cells)
+        texts = cells if kinds <= {str} else [None if cell is None else as_text(cell) for cell in cells]
+        return polars.Series(name, texts, polars.String)

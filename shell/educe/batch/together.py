@@ -1,0 +1,78 @@
+"""Reasoners that take many cases at once, among rules that take them one by one."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from typing import Any
+
+from educe.engine.datalog.scalars import Inference
+from educe.engine.memory import WorkingMemory
+from educe.engine.plan import EvaluationPlan
+from educe.engine.strata import Stratum
+from educe.errors import Error
+from educe.ir import program as p
+from educe.ir.attributes import Attribute
+
+
+def nodes_in(step: Stratum) -> Iterable[Any]:
+    parts: list[Any] = [
+        part for a in step.outputs for rule in a.rules for part in (rule.head, rule.condition)
+    ]
+    return p.walk(*parts, *(step.provider.reads if isinstance(step, Inference) else ()))
+
+
+def joint_work(plan: EvaluationPlan) -> list[Callable[[list[WorkingMemory]], None]]:
+    """What is worth doing for all the models of a chunk at once, in order."""
+    work: list[Callable[[list[WorkingMemory]], None]] = []
+    for step in plan.eager:
+        if plan.program.has_estimates:
+            work += [partial(_foresee, plan, call) for call in _foreseeable_calls(step)]
+        if isinstance(step, Inference) and hasattr(step.provider.solver, "infer_many"):
+            work.append(partial(_infer, plan, step))
+    return work
+
+
+def _foreseeable_calls(step: Stratum) -> Iterator[p.External]:
+    """Those whose readings are ready before the step runs."""
+    outputs = set(step.outputs)
+    for node in nodes_in(step):
+        if type(node) is p.External and hasattr(node.solver, "foresee"):
+            if outputs.isdisjoint(reference.attribute for reference in p.references(node)):
+                yield node
+
+
+def _readings(
+    plan: EvaluationPlan,
+    reads: tuple[p.Reading, ...],
+    needed: Sequence[Attribute],
+    models: Iterable[WorkingMemory],
+) -> dict[WorkingMemory, Sequence[Any]]:
+    """A case that fails here is left out, so that it fails again alone, with an error of its own."""
+    read, found = plan.compiler.readings(reads, ()), {}
+    derived = [attribute for attribute in needed if attribute.slot in plan.stratum_of]
+    for memory in models:
+        try:
+            memory.ensure(derived)
+            found[memory] = read(memory.state)
+        except Error:
+            continue
+    return found
+
+
+def _foresee(plan: EvaluationPlan, call: p.External, models: list[WorkingMemory]) -> None:
+    needed = [reference.attribute for reference in p.references(call)]
+    call.solver.foresee(list(_readings(plan, call.parts, needed, models).values()))
+
+
+def _infer(plan: EvaluationPlan, step: Inference, models: list[WorkingMemory]) -> None:
+    stale = [memory for memory in models if step not in memory.fresh]
+    cases = _readings(plan, step.provider.reads, step.reads, stale)
+    try:
+        found = step.provider.solver.infer_many(list(cases.values())) if cases else []
+    except Error:  # each case finds out alone whether it is the one
+        return
+    for memory, beliefs in zip(cases, found, strict=True):
+        for attribute, belief in zip(step.outputs, beliefs, strict=True):
+            memory.state[attribute.slot] = memory.answers.get(attribute.slot, {}).get((), belief)
+        memory.fresh.add(step)

@@ -1,0 +1,134 @@
+"""The answers that are worth trying for an input."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from datetime import date, timedelta
+from decimal import Decimal
+from functools import lru_cache
+from itertools import combinations
+
+from educe.check.scales import Scale
+from educe.engine.belief import Belief
+from educe.engine.plan import EvaluationPlan
+from educe.explain.propositions import comparison
+from educe.ir import program as p
+from educe.ir.attributes import Attribute, Kind
+from educe.ir.membership import Polyline
+from educe.session.inputs.answers import Parts
+from educe.types.values import NOTHING, UNKNOWN, YES, Value, from_float, is_number, tidy
+
+_MOST_COMBINED = 4
+_MOST_NEAR = 24
+_MOST_FAR = 200
+_FACTORS = [Decimal(text) for text in ("0", "0.1", "0.5", "0.8", "1.25", "2", "10", "100")]
+_DAYS = (1, 7, 31, 366, 1830, 3660, 7320, 14640, 29280)
+
+
+def candidates_of(plan: EvaluationPlan) -> Candidates:
+    found: Candidates = plan.compiler.once("candidates", lambda: Candidates(plan.program))
+    return found
+
+
+def _tested_constants(program: p.Program) -> Iterator[tuple[Attribute, Value]]:
+    """Each value that a condition compares a name with, and the corners of its fuzzy sets."""
+    conditions: list[p.Reading] = [rule.condition for rule in (*program.rules, *program.action_rules)]
+    for attribute in program.attributes:
+        conditions += attribute.provider.reads if attribute.provider else ()
+        for shape in attribute.sets.values():
+            corners = shape.xs if isinstance(shape, Polyline) else shape.parameters[:1]
+            yield from ((attribute, from_float(x)) for x in corners if abs(x) < 1e15)
+    for condition in conditions:
+        nodes = list(p.walk(condition))
+        atoms = [node for node in nodes if type(node) is p.Atom and node.attribute.valued]
+        holders: dict[p.Term, Attribute] = {}
+        for atom in atoms:
+            if type(last := atom.parts[-1]) is p.Const:
+                yield atom.attribute, last.value
+            else:
+                holders[last] = atom.attribute
+        for term, _, constant in filter(None, map(comparison, nodes)):
+            if owner := term.attribute if type(term) is p.Read else holders.get(term):
+                yield owner, constant
+
+
+class Candidates:
+    """For one program. Between two constants that its rules name, one value stands for all."""
+
+    def __init__(self, program: p.Program) -> None:
+        self.constants: dict[Attribute, dict[Value, None]] = defaultdict(dict)
+        for attribute, constant in _tested_constants(program):
+            self.constants[attribute][constant] = None
+        self._scales: dict[Attribute, Scale] = {}
+        self._remembered = lru_cache(maxsize=256)(self._sampled)
+
+    def scale(self, attribute: Attribute) -> Scale:
+        if attribute not in self._scales:
+            self._scales[attribute] = Scale(attribute.domain, self.constants[attribute], closed=True)
+        return self._scales[attribute]
+
+    def answers(self, attribute: Attribute, now: Belief, wanted: Value = UNKNOWN) -> list[Parts]:
+        """The nearest to the present answer come first. One has the `wanted` value, if that fits."""
+        if not attribute.valued:
+            return [((YES, 1),), ((YES, -1),)]
+        extra = [wanted] if wanted is not UNKNOWN and attribute.domain.admits(wanted) else []
+        if attribute.kind is Kind.SINGLE:
+            return [((value, 1),) for value in dict.fromkeys([*self.values(attribute, now.value), *extra])]
+        held = [value for value, _ in now.believed]
+        named = dict.fromkeys([*attribute.domain.choices.values(), *self.constants[attribute], *held, *extra])
+        return [
+            tuple((value, 1) for value in values) or ((NOTHING, 1),) for values in _sets_near(held, named)
+        ]
+
+    def values(self, attribute: Attribute, now: Value, near: Value = UNKNOWN) -> list[Value]:
+        """Of very many, only some; but always those around `near`."""
+        values, scale = self._remembered(attribute, now), self.scale(attribute)
+        if not scale.orders(near):
+            return values
+        at = bisect_left(scale.ordered, near)
+        return list(dict.fromkeys((*values, *scale.ordered[max(0, at - 2) : at + 3])))
+
+    def _sampled(self, attribute: Attribute, now: Value) -> list[Value]:
+        scale, domain = self.scale(attribute), attribute.domain
+        values = [value for value in scale.samples if value is not NOTHING]
+        if domain.choices:
+            return values
+        if domain.sort == "date":
+            start = now if type(now) is date and 100 < now.year < 9900 else date.today()
+            values += [start + timedelta(days * sign) for days in (0, *_DAYS) for sign in (1, -1)]
+        elif domain.numeric or is_number(now):
+            values += self._spread(attribute, now)
+        values = [value for value in dict.fromkeys(values) if domain.admits(value)]
+        ordered = sorted(filter(scale.orders, values))
+        if ordered:
+            centre = now if scale.orders(now) else ordered[len(ordered) // 2]
+            ordered.sort(key=lambda value: abs(value - centre))
+            stride = 1 + len(ordered) // _MOST_FAR
+            ordered[_MOST_NEAR:-1] = ordered[_MOST_NEAR:-1:stride]
+        return ordered + [value for value in values if not scale.orders(value)]
+
+    def _spread(self, attribute: Attribute, now: Value) -> list[Value]:
+        """For formulas and reasoners, whose turning points the rules do not name."""
+        low, high = attribute.domain.low, attribute.domain.high
+        if low is not None and high is not None:
+            spread = [low + Decimal(high - low) * step / 10 for step in range(11)]
+        else:
+            spread = [
+                Decimal((low or high or 0) + sign * 10**power) for power in range(8) for sign in (1, -1)
+            ]
+        if now is not UNKNOWN and is_number(now):
+            spread += [now * factor for factor in (1, *_FACTORS)]
+        whole = attribute.domain.sort == "integer"
+        return [round(value) if whole else tidy(Decimal(value)) for value in spread]
+
+
+def _sets_near(held: list[Value], named: Collection[Value]) -> list[tuple[Value, ...]]:
+    """The present values, then with ever more of the named ones put in or left out, and last none at all."""
+    most = len(named) if len(named) <= _MOST_COMBINED else 1
+    sets = []
+    for count in range(most + 1):
+        for toggled in combinations(named, count):
+            sets.append((*(v for v in held if v not in toggled), *(v for v in toggled if v not in held)))
+    return list(dict.fromkeys([*sets, ()]))

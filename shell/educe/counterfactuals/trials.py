@@ -1,0 +1,83 @@
+"""Tries changes of answers on copies of a session."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+
+from educe.counterfactuals.what_if import with_answers
+from educe.engine.memory import WorkingMemory
+from educe.engine.probe import Probe
+from educe.engine.production.matches import rule_of
+from educe.errors import Error
+from educe.ir import program as p
+from educe.session.inputs.answers import Given, Instance, Parts
+
+if TYPE_CHECKING:
+    from educe.session.session import Session
+
+Changes: TypeAlias = dict[Instance, Parts]
+
+
+class Target(NamedTuple):
+    """A condition that should hold, or an action rule that should fire."""
+
+    condition: p.Condition
+    rule: p.Labelled | None = None
+
+    @property
+    def is_firing(self) -> bool:
+        return type(self.rule) is p.ActionRule
+
+    def model_in(self, session: Session, memory: WorkingMemory | None = None) -> WorkingMemory:
+        """A model of the session in which all that the condition reads is worked out."""
+        reads = [reference.attribute for reference in p.references(self.condition)]
+        memory = memory or session.model_for(reads)
+        memory.ensure(reads)
+        return memory
+
+    def is_met(self, session: Session, memory: WorkingMemory | None = None) -> bool:
+        if self.is_firing:
+            return any(rule_of(match) is self.rule for _, _, match in session.agenda.log)
+        return Probe(self.model_in(session, memory)).strength(self.condition, {}) > 0
+
+
+def in_order(changes: Changes) -> list[Given]:
+    """As the file declares their inputs."""
+    answers = (Given(attribute, key, parts) for (attribute, key), parts in changes.items())
+    return sorted(answers, key=lambda given: (given.attribute.slot, given.name))
+
+
+class Trials:
+    def __init__(self, session: Session, target: Target) -> None:
+        self.session = session
+        self.target = target
+        self._outcomes: dict[frozenset[tuple[Instance, Parts]], bool] = {frozenset(): False}
+
+    @cached_property
+    def unchanged(self) -> Session:
+        return with_answers(self.session, ())
+
+    def changed(self, changes: Changes) -> Session:
+        return with_answers(self.session, in_order(changes)) if changes else self.unchanged
+
+    def was_tried(self, changes: Changes) -> bool:
+        return frozenset(changes.items()) in self._outcomes
+
+    def works(self, changes: Changes) -> bool:
+        key = frozenset(changes.items())
+        if key not in self._outcomes:
+            self._outcomes[key] = False
+            with suppress(Error):  # answers that lead to an error are no remedy
+                self._outcomes[key] = self.target.is_met(self.changed(changes))
+        return self._outcomes[key]
+
+    def pared(self, changes: Changes) -> Changes:
+        """Changes that work, without any that they can do without."""
+        while True:
+            smaller = ({i: parts for i, parts in changes.items() if i != left_out} for left_out in changes)
+            enough = next(filter(self.works, smaller), None)
+            if enough is None:
+                return changes
+            changes = enough

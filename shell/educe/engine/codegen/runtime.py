@@ -1,0 +1,263 @@
+"""What generated code calls. Every public name here is visible to it, and nothing else is."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from datetime import date
+from types import CoroutineType
+from typing import Any, Protocol
+
+from educe.engine.belief import TOLERANCE, Belief
+from educe.errors import AnswerError, Error, HostError
+from educe.ir import program as p
+from educe.ir.membership import FuzzyTerm
+from educe.phrases import abridged
+from educe.types.domains import Words, from_python
+from educe.types.functions import AGGREGATES, COMPARISONS, FAILURES, NoValue, ordered
+from educe.types.values import (
+    EMPTY,
+    NO,
+    UNKNOWN,
+    YES,
+    List,
+    Marker,
+    Row,
+    Structure,
+    Value,
+    from_float,
+    is_number,
+    make_list,
+    show,
+    spell,
+    to_python,
+)
+
+Weight = list[float]
+"""One number: the least cf of the values that an expression has read so far."""
+Terms = Iterable[tuple[Value, float, bool]]
+"""The matches of an aggregate: the term, the strength, and whether it may stand for many."""
+
+ONCE = ((),)
+SURE: Weight = [1]
+MISMATCH = Marker("mismatch")
+
+
+class Solver(Protocol):
+    """One inference of a reasoner, as the engine sees it.
+
+    It gets one reading for each thing that it reads: a `Belief` for a whole attribute, a strength for a
+    condition, and a pair of value and cf for a term.
+    """
+
+    def infer(self, readings: Sequence[Any]) -> Sequence[Belief]:
+        """One belief for each output."""
+
+    def seek(self, readings: Sequence[Any], output: int) -> Iterable[tuple[int, str | None]]:
+        """The readings that could still change the output, the most useful first, each with a reason."""
+
+
+class Context:
+    """What a run takes from outside the knowledge base. It stands last in the state."""
+
+    __slots__ = ("date", "functions", "words")
+
+    def __init__(self, functions: Mapping[str, Callable[..., Any]], words: Words, today: date | None) -> None:
+        self.functions = functions
+        self.words = words
+        self.date = today
+
+    def today(self) -> date:
+        self.date = self.date or date.today()  # read once, so that one run never sees two days
+        return self.date
+
+    def call(self, call: p.HostCall, arguments: Row, wanted: bool = True) -> Value:
+        if call.function not in self.functions:
+            raise HostError(
+                f"the function `{call.function}` was not supplied",
+                call.span,
+                f'pass `functions={{"{call.function}": …}}` when loading, or `--functions FILE.py`'
+                + (f"; it has {abridged(list(self.functions), 8)}" if self.functions else ""),
+            )
+        try:
+            result = self.functions[call.function](*map(to_python, arguments))
+        except Exception as error:
+            raise HostError(f"`{call.function}` raised {type(error).__name__}: {error}", call.span) from error
+        if type(result) is CoroutineType:
+            result.close()
+            raise HostError(
+                f"`{call.function}` is asynchronous, and rules cannot wait for it",
+                call.span,
+                "pass a plain function, which may start a task with `asyncio.create_task`",
+            )
+        try:
+            value = from_python(result, self.words) if wanted else YES
+        except AnswerError as error:
+            raise HostError(f"`{call.function}` returned: {error.message}", call.span, error.help) from None
+        if value is UNKNOWN:
+            raise NoValue(f"{call.function} gave no value")
+        return value
+
+
+def blame(error: Error, rule: p.Labelled) -> Error:
+    """Name the rule in an error that arose while it ran."""
+    if not error.blamed:
+        error.message = f"in {rule.cite()}: {error.message}"
+        error.span = error.span or rule.span
+        error.blamed = True
+    return error
+
+
+# Terms
+
+
+def known(value: Value) -> Value:
+    if value is UNKNOWN:
+        raise NoValue("a value is missing")
+    return value
+
+
+def read(weight: Weight, belief: Belief, name: str) -> Value:
+    cf = belief.cf
+    if cf < weight[0]:
+        if not cf:
+            raise NoValue(f"{name} has no value")
+        weight[0] = cf
+    return belief.value
+
+
+def decide(weight: Weight, strength: float) -> bool:
+    if not strength:
+        raise NoValue("its condition is unknown")
+    weight[0] = min(weight[0], abs(strength))
+    return strength > 0
+
+
+def chain(operators: Sequence[Callable[[Value, Value], Value]], first: Value, *others: Value) -> Value:
+    for apply, operand in zip(operators, others, strict=True):
+        first = apply(first, operand)
+    return first
+
+
+def measured(number: float | None) -> float:
+    if number is None:
+        raise NoValue("there is no evidence yet")
+    return number
+
+
+def as_number(certainty: float) -> Value:
+    """Without the noise in a float's last digits, which an exact comparison would take seriously."""
+    return from_float(float(round(certainty, 12) or certainty))
+
+
+def shown(*values: Value) -> str:
+    return "".join(", ".join(map(show, value)) if type(value) is List else show(value) for value in values)
+
+
+def collect(weight: Weight, function: str, distinct: bool, matches: Terms) -> Value:
+    terms = []
+    for term, strength, _ in matches:
+        if strength >= 0:
+            decide(weight, strength)
+            terms.append(term)
+    return AGGREGATES[function](list(dict.fromkeys(terms)) if distinct else terms)
+
+
+def compare_aggregate(
+    weight: Weight, sign: str, function: str, distinct: bool, matches: Terms, other: Value
+) -> bool:
+    """Compare a count, minimum or maximum that the known matches may settle while others are undecided."""
+    matches = list(matches)
+    undecided = [many for _, strength, many in matches if not strength]
+    low = high = collect(weight, function, distinct, (match for match in matches if match[1]))
+    if undecided and not (is_number(low) and is_number(other)):
+        raise NoValue("a match is undecided")
+    if undecided:
+        if function == "min":
+            low = -math.inf
+        else:
+            high = math.inf if function == "max" or any(undecided) else high + len(undecided)
+        if compare(sign, low, other) != compare(sign, high, other) or sign in "!=" and low <= other <= high:
+            raise NoValue("a match is undecided")
+    return compare(sign, low, other)
+
+
+# Tests
+
+
+def compare(sign: str, left: Value, right: Value) -> bool:
+    try:
+        return COMPARISONS[sign](left, right)
+    except TypeError:
+        return COMPARISONS[sign](*ordered(left, right))
+
+
+def items(value: Value) -> Iterable[Value]:
+    if type(value) is not List:
+        raise TypeError(f"{spell(value)} is not a list")
+    return value
+
+
+def members(value: Value, cf: float) -> Iterable[tuple[Value, float]]:
+    return ((item, cf) for item in value) if type(value) is List else [(UNKNOWN, 0)]
+
+
+def degree(term: FuzzyTerm, threshold: float, value: Value, cf: float) -> float:
+    if not is_number(value):
+        return 0
+    membership = term.degree(float(value))
+    strength = membership * cf
+    return strength if strength > (threshold and threshold + TOLERANCE) else membership - 1
+
+
+def at_least(count: int, *strengths: float) -> float:
+    return sorted(strengths, reverse=True)[count - 1]
+
+
+def sure(strength: float) -> bool:
+    """A test in code that knows only yes and no. Anything else sends the rule to the graded code."""
+    if strength != 1 and strength != -1:
+        raise NoValue("a test is uncertain")
+    return strength == 1
+
+
+# Patterns, where a value may be unknown
+
+
+def build(name: str | None, *parts: Value) -> Value:
+    if UNKNOWN in parts:
+        return UNKNOWN
+    if name is not None:
+        return Structure(name, parts)
+    return make_list(parts[:-1], parts[-1]) if type(parts[-1]) is List else UNKNOWN
+
+
+def take_apart(value: Value, name: str | None, count: int) -> Row | None:
+    if value is UNKNOWN:
+        return (UNKNOWN,) * count
+    if name is not None:
+        fits = type(value) is Structure and value.name == name and len(value.arguments) == count
+        return value.arguments if fits else None
+    parts = []
+    for _ in range(count - 1):
+        if type(value) is not List or value is EMPTY:
+            return None
+        parts.append(value.head)
+        value = value.tail
+    return (*parts, value)
+
+
+def meet(one: Value, other: Value) -> Value:
+    return other if one is UNKNOWN else one if other is UNKNOWN or one == other else MISMATCH
+
+
+def best_of(matches: Iterable[tuple[Row, Row, float]]) -> Iterable[tuple[Row, float]]:
+    """The matches of an `or`: two branches that match in the same way are one match."""
+    best: dict[tuple[Row, Row], float] = {}
+    for shared, own, strength in matches:
+        best[shared, own] = max(strength, best.get((shared, own), -1))
+    return [(shared, strength) for (shared, _), strength in best.items()]
+
+
+NAMES: dict[str, Any] = {name: value for name, value in globals().items() if name[0] != "_"}
+NAMES |= {"FAILURES": FAILURES, "NO": NO}

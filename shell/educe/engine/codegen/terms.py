@@ -1,0 +1,190 @@
+"""Writes Python for terms.
+
+The code reads `S`, the state: for each slot a `Belief`, or a table of them. An expression that reads
+uncertain values notes their least cf in `w`.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any
+
+from educe.engine.codegen.unit import Unit, tuple_of
+from educe.ir import program as p
+from educe.ir.analysis.binding import Modes
+from educe.ir.attributes import Attribute, Kind
+from educe.ir.scopes import free, is_pattern
+from educe.types.functions import BUILT_IN
+
+Scope = dict[str, str]
+"""The Python name of each bound variable."""
+
+
+class TermWriter(Unit, ABC):
+    def __init__(self, modes: Modes, is_scalar: Callable[[Attribute], bool]) -> None:
+        super().__init__()
+        self.modes = modes
+        self.is_scalar = is_scalar
+        self.gauges: Mapping[int, int] = {}
+
+    @abstractmethod
+    def strength(self, node: p.Condition, scope: Scope) -> str: ...
+
+    @abstractmethod
+    def join(self, parts: Sequence[p.Condition], scope: Scope, counting: bool = False) -> str: ...
+
+    def gauged(self, node: p.Reading, reading: str, otherwise: str) -> str:
+        """An expression that uses the node's gauge, written `{}` in `reading`, when it has a reading."""
+        if id(node) not in self.gauges:
+            return otherwise
+        gauge = f"S[{self.constant(self.gauges[id(node)])}]"
+        return f"({reading.replace('{}', gauge)} if {gauge} else {otherwise})"
+
+    def slot(self, attribute: Attribute) -> str:
+        return f"S[{self.constant(attribute.slot)}]"
+
+    def belief(self, attribute: Attribute, parts: Sequence[p.Term], scope: Scope) -> str:
+        if self.is_scalar(attribute):
+            return self.slot(attribute)
+        key = (
+            self.pattern(part, scope) if is_pattern(part) else self.valued(part, scope) + "[0]"
+            for part in parts
+        )
+        return f"{self.slot(attribute)}.belief({tuple_of(key)})"
+
+    def passing(self, scope: Scope, *nodes: p.Reading) -> Scope:
+        """The part of the scope that a helper function for these nodes needs."""
+        names = free(*nodes)
+        return {name: local for name, local in scope.items() if name in names}
+
+    # Terms: each gives an expression that raises one of FAILURES if there is no value
+
+    def literal(self, term: p.Const) -> str:
+        """The node goes in, and not its value, so that a template can tell equal constants apart."""
+        return self.constant(term)
+
+    def variable(self, local: str) -> str:
+        return f"known({local})"
+
+    def term(self, term: p.Term, scope: Scope) -> str:
+        match term:
+            case p.Const():
+                return self.literal(term)
+            case p.Var(name):
+                return self.variable(scope[name])
+            case p.Build(None, (head, tail)):
+                rest = self.term(tail, scope)
+                quick = f"{rest} if type({rest}) is List else " if rest.isidentifier() else ""
+                return f"List({self.term(head, scope)}, {quick}items({rest}))"
+            case p.Build(name, parts):
+                return f"known(build({self.constant(name)}, {self.terms(parts, scope)}))"
+            case p.Apply():
+                return self._apply(term, scope)
+            case p.Read(attribute, parts):
+                key = tuple_of(self.term(part, scope) for part in parts)
+                belief = self.slot(attribute) + ("" if self.is_scalar(attribute) else f".belief({key})")
+                return f"read(w, {belief}, {self.constant(attribute.name)})"
+            case p.Template(parts):
+                return f"shown({', '.join(self.valued(part, scope) + '[0]' for part in parts)})"
+            case p.Today():
+                return "S[-1].today()"
+            case p.HostCall(_, parts):
+                return f"S[-1].call({self.constant(term)}, ({self.terms(parts, scope)}))"
+            case p.External(solver, parts, text):
+                belief = f"{self.constant(solver)}.infer({self.readings(parts, scope)})[0]"
+                return f"read(w, {belief}, {self.constant(text)})"
+            case p.Choice(condition, then, otherwise):
+                test = self.strength(condition, scope)
+                return f"({self.term(then, scope)} if decide(w, {test}) else {self.term(otherwise, scope)})"
+            case p.Aggregate():
+                reading = f"{{}}.value({self.constant(term.function)})"
+                return self.gauged(term, reading, self.aggregate(term, scope))
+        assert type(term) is p.Certainty
+        return f"as_number(measured({self._certainty(term.condition, scope)}))"
+
+    def terms(self, terms: Iterable[p.Term], scope: Scope) -> str:
+        return "".join(f"{self.term(term, scope)}, " for term in terms)
+
+    def _apply(self, term: p.Apply, scope: Scope) -> str:
+        if not term.operators:
+            return f"{self.constant(BUILT_IN[term.function].apply)}({self.terms(term.parts, scope)})"
+        operators = [BUILT_IN[sign].apply for sign in term.operators]
+        if len(operators) > 2:
+            return f"chain({self.constant(operators)}, {self.terms(term.parts, scope)})"
+        left, right = term.parts[:2]
+        result = self.term(left, scope)
+        for apply, operand in zip(operators, term.parts[1:], strict=True):
+            result = f"{self.constant(apply)}({result}, {self.term(operand, scope)})"
+        if term.operators in (("+",), ("-",)) and type(left) is p.Var and type(right) is p.Const:
+            if type(right.value) is int:  # counting is common enough to spare it a call
+                quick = f"{scope[left.name]} {term.operators[0]} {self.literal(right)}"
+                return f"({quick} if type({scope[left.name]}) is int else {result})"
+        return result
+
+    def _certainty(self, condition: p.Condition, scope: Scope) -> str:
+        if type(condition) is p.Atom and free(condition) <= scope.keys():
+            attribute = condition.attribute
+            value = self.pattern(condition.parts[-1], scope) if attribute.valued else "YES"
+            return f"{self.belief(attribute, condition.parts[: attribute.arity], scope)}.certainty({value})"
+        if type(condition) is p.Not:
+            return f"-measured({self._certainty(condition.condition, scope)})"
+        if type(condition) is p.Degree:
+            subject = self.term(condition.subject, scope)
+            return f"{self.constant(condition.term)}.degree(float({subject}))"
+        fuzzy = any(type(node) is p.Degree for node in p.walk(condition))
+        strength = f"measured({self.strength(condition, scope)} or None)"
+        return f"max(0, {strength})" if fuzzy else strength
+
+    def aggregate(self, term: p.Aggregate, scope: Scope) -> str:
+        return f"collect(w, {self.constant(term.function)}, {term.distinct}, {self._matches(term, scope)})"
+
+    def _matches(self, term: p.Aggregate, scope: Scope) -> str:
+        parts, pattern = p.conjuncts(term.condition), term.term
+        if not is_pattern(pattern):
+            pattern = p.Var(f"#{self.fresh()}")
+            parts = (*parts, p.Unify(pattern, term.term))
+        # An empty cell is one match; a missing answer or an undecided rule may stand for any number.
+        many = any(
+            r.attribute.derived or r.attribute.kind is Kind.MULTI for r in p.references(term.condition)
+        )
+        inner = self.passing(scope, term)
+        arguments = ["S", *inner.values()]
+        with self.function(*arguments) as name, self.block("for _ in ONCE:"):
+            strength = self.join(parts, inner, counting=True)
+            open_ended = f"UNKNOWN in {tuple_of(inner.values())}" if many else "False"
+            self.emit(f"yield {self.pattern(pattern, inner)}, {strength}, {open_ended}")
+        return f"{name}({', '.join(arguments)})"
+
+    def valued(self, term: p.Term, scope: Scope) -> str:
+        """An expression for the value and its cf, which are `UNKNOWN` and 0 if there is no value."""
+        if type(term) is p.Const:
+            return f"({self.literal(term)}, 1)"
+        if type(term) is p.Read and self.is_scalar(term.attribute):
+            return f"({self.slot(term.attribute)}.value, {self.slot(term.attribute)}.cf)"
+        return self._guarded(term, scope, lambda inner: f"{self.term(term, inner)}, w[0]", "UNKNOWN, 0")
+
+    def _guarded(self, node: p.Reading, scope: Scope, result: Callable[[Scope], str], otherwise: str) -> str:
+        inner = self.passing(scope, node)
+        arguments = ["S", *inner.values()]
+        with self.function(*arguments) as name:
+            self.emit("w = [1]")
+            self.emit(f"try: return {result(inner)}")
+            self.emit(f"except FAILURES: return {otherwise}")
+        return f"{name}({', '.join(arguments)})"
+
+    def readings(self, readings: Sequence[p.Reading], scope: Scope) -> str:
+        def reading(node: Any) -> str:
+            if type(node) is p.Whole and len(node.parts) < node.attribute.arity:
+                return f"{self.slot(node.attribute)}.weighed(None, ())"
+            if type(node) is p.Whole:
+                return self.belief(node.attribute, node.parts, scope)
+            return self.strength(node, scope) if isinstance(node, p.Condition) else self.valued(node, scope)
+
+        return tuple_of(map(reading, readings))
+
+    def pattern(self, term: p.Term, scope: Scope) -> str:
+        """The value of a pattern whose variables are bound, perhaps to `UNKNOWN`."""
+        if type(term) is p.Build:
+            return f"build({self.constant(term.name)}, {', '.join(self.pattern(part, scope) for part in term.parts)})"
+        return scope[term.name] if type(term) is p.Var else self.term(term, scope)

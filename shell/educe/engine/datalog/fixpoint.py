@@ -1,0 +1,68 @@
+"""What the two ways to derive a component's tables share: finding what a change can touch."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable
+from typing import TYPE_CHECKING
+
+from educe.engine.datalog.triggers import Everything, Slices, Trigger
+from educe.engine.strata import Changes, Deadline
+from educe.engine.table import Table
+from educe.ir.attributes import Attribute
+from educe.types.values import UNKNOWN, Row
+
+if TYPE_CHECKING:
+    from educe.engine.datalog.derivation import Derivation
+    from educe.engine.memory import WorkingMemory
+
+
+class Pass:
+    """One derivation or revision of a step's tables."""
+
+    def __init__(self, step: Derivation, memory: WorkingMemory) -> None:
+        self.step = step
+        self.memory = memory
+        self.state = memory.state
+        self.ghosts: dict[int, Table] = {}
+        """By slot, the rows that the change took away."""
+        self.changes: Changes = {}
+        self.deadline = Deadline(memory.limits.seconds) if step.inventor else None
+
+    def _tables(self, attribute: Attribute) -> list[Table]:
+        """The rows of a name both before and after the change."""
+        table, touched = self.state[attribute.slot], self.changes.get(attribute.slot)
+        if not touched:
+            return [table]
+        if attribute.slot not in self.ghosts:
+            ghost = self.ghosts[attribute.slot] = Table(attribute)
+            ghost.extend({row: 0 for row in touched if row not in table.rows})
+            for row in ghost.rows:
+                ghost.note_gaps(row)
+        return [table, self.ghosts[attribute.slot]]
+
+    def suspects(self, touched: Iterable[tuple[int, Collection[Row]]]) -> Slices:
+        """The instances whose matches may use one of the rows, which come by slot."""
+        slices: Slices = {}
+        for slot, rows in touched:
+            if slot < 0:
+                attribute = next(a for a in self.step.outputs if a.slot == ~slot)
+                keys = {row[: attribute.arity]: None for row in rows}
+                if any(UNKNOWN in key for key in keys):
+                    raise Everything
+                slices.setdefault((attribute, tuple(range(attribute.arity))), {}).update(keys)
+            for trigger in self.step.triggers.get(slot, ()):
+                trigger.suspects(self.worrying(trigger, rows), self._tables, slices)
+        return slices
+
+    def worrying(self, trigger: Trigger, rows: Collection[Row]) -> Collection[Row]:
+        """Those of the rows that could undo a conclusion."""
+        return rows
+
+    def check_time(self) -> None:
+        if self.deadline and self.step.inventor:
+            self.deadline.check(self.step.inventor)
+
+
+def widen(slices: Slices, more: Slices) -> None:
+    for part, keys in more.items():
+        slices.setdefault(part, {}).update(keys)

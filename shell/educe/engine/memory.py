@@ -1,0 +1,255 @@
+"""One session's answers and stated facts, and what follows from them, worked out when it is needed."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable
+from typing import Any
+
+from educe.engine.belief import Belief
+from educe.engine.codegen.runtime import Context
+from educe.engine.datalog.demand import OnDemand
+from educe.engine.listeners import Listeners
+from educe.engine.plan import EvaluationPlan
+from educe.engine.strata import Changes, Stratum
+from educe.engine.table import Table
+from educe.ir.attributes import Attribute
+from educe.limits import Limits
+from educe.types.values import UNKNOWN, Row, Value
+
+
+class WorkingMemory:
+    __slots__ = (
+        "answers",
+        "clock",
+        "depth",
+        "fresh",
+        "graded",
+        "last_removal",
+        "limits",
+        "listeners",
+        "plan",
+        "owned",
+        "pending",
+        "state",
+        "stated",
+        "times",
+    )
+
+    def __init__(self, plan: EvaluationPlan, context: Context, limits: Limits) -> None:
+        self.plan = plan
+        self.limits = limits
+        self.state: list[Any] = [*plan.start, context]
+        self.stated = plan.initial.stated
+        """By slot. The tables are the knowledge base's own until `own` copies one."""
+        self.owned: set[int] = set()
+        self.answers: dict[int, dict[Row, Belief]] = {}
+        """The answers that outrank rules or facts. Any other answer stands in the state alone."""
+        self.times: dict[tuple[int, Row], int] = {}
+        self.clock = plan.initial.clock
+        self.last_removal = -1
+        """The clock just before a fact was last taken away. Matches newer than that still have their facts."""
+        self.fresh: set[Stratum] = set()
+        self.pending: dict[Stratum, Changes | None] = {}
+        """For each step that has run: what has changed since, or None if anything may have."""
+        self.listeners: dict[int, Listeners] = {}
+        self.graded: set[Stratum] = set()
+        """The steps that have met uncertainty, and so left their crisp code."""
+        self.depth = 0
+
+    def branch(self, plan: EvaluationPlan | None = None, detached: bool = True) -> WorkingMemory:
+        """A model with the same answers and facts. Unless `detached`, it lasts only until they change."""
+        twin = WorkingMemory(plan or self.plan, self.state[-1], self.limits)
+        twin.stated, twin.clock, twin.times = dict(self.stated), self.clock, dict(self.times)
+        twin.answers = {slot: dict(answers) for slot, answers in self.answers.items()}
+        if detached:
+            twin.stated.update((slot, self.stated[slot].copy()) for slot in self.owned)
+            twin.owned = set(self.owned)
+        for attribute in self.plan.program.attributes:
+            if not attribute.derived:
+                twin.state[attribute.slot] = twin.stated.get(attribute.slot, self.state[attribute.slot])
+        return twin
+
+    @property
+    def context(self) -> Context:
+        context: Context = self.state[-1]
+        return context
+
+    @context.setter
+    def context(self, context: Context) -> None:
+        self.state[-1] = context
+
+    def contents(self, attribute: Attribute) -> Belief | Table:
+        """All that is believed of a name, as of the last `ensure`: a scalar has a belief, any other a table."""
+        contents: Belief | Table = self.state[attribute.slot]
+        return contents
+
+    def table_of(self, attribute: Attribute) -> Table:
+        """The contents of a name that is no scalar."""
+        table: Table = self.state[attribute.slot]
+        return table
+
+    def belief(self, attribute: Attribute, key: Row = ()) -> Belief:
+        """As the state has it; `ensure` brings that up to date."""
+        held = self.state[attribute.slot]
+        belief: Belief = held if isinstance(held, Belief) else held.belief(key)
+        return belief
+
+    # Bringing up to date
+
+    def ensure(self, attributes: Iterable[Attribute]) -> None:
+        stratum_of, fresh = self.plan.stratum_of, self.fresh
+        open_ = [stratum_of[attribute.slot] for attribute in attributes if attribute.slot in stratum_of]
+        while open_:
+            step = open_[-1]
+            if step not in fresh:
+                before = [stratum_of[read.slot] for read in step.reads if read.slot in stratum_of]
+                if not fresh.issuperset(before):
+                    open_ += dict.fromkeys(other for other in before if other not in fresh)
+                    continue
+                self._run(step)
+            open_.pop()
+
+    def chain_forward(self) -> None:
+        for step in self.plan.eager:
+            if step not in self.fresh:
+                self._run(step)
+
+    def refresh(self, step: Stratum) -> None:
+        """Run a step that belongs to this model alone."""
+        self.ensure(step.reads)
+        self._run(step)
+
+    def _run(self, step: Stratum) -> None:
+        if step not in self.pending:
+            self.pending[step] = None
+            for slot in step.tables:
+                self.listeners_of(slot).enter(step, slot)
+            # A first run scans no more than a gauge would, unless it does so for each of many instances.
+            for gauge in step.gauges if step.gauges and step.outputs[0].arity else ():
+                self.refresh(gauge)
+            step.update(self, None)
+        elif (changes := self.pending[step]) != {} or step.timed:
+            self.pending[step] = None  # stays so if the step fails
+            state = self.state
+            read = [(slot, state[slot]) for slot in self.plan.readers.keys() & step.slots]
+            try:
+                for gauge in step.gauges:
+                    self.refresh(gauge)
+                step.update(self, None if step.timed else changes)
+            except BaseException:
+                self.lose_track(step.outputs)
+                raise
+            for slot, before in read:
+                if isinstance(before, Belief) and not before.same(state[slot]):
+                    self._restart_followers(slot)
+        self.pending[step] = {}
+        self.fresh.add(step)
+
+    # Changes
+
+    def listeners_of(self, slot: int) -> Listeners:
+        if slot not in self.listeners:
+            self.listeners[slot] = Listeners()
+        return self.listeners[slot]
+
+    def _make_stale(self, step: Stratum) -> None:
+        open_ = [step]
+        while open_:
+            step = open_.pop()
+            if step in self.fresh:
+                self.fresh.remove(step)
+                step.expire()
+                for followers in (self.listeners, self.plan.readers):
+                    for slot in followers.keys() & step.slots:
+                        open_ += followers[slot]
+
+    def touch(self, slot: int, rows: Collection[Row]) -> None:
+        """These rows of a table may have come, gone or changed."""
+        listeners = self.listeners.get(slot)
+        for step, concerning in listeners.concerned(rows) if listeners and rows else ():
+            changes = self.pending[step]
+            if changes is not None:
+                touched = changes.setdefault(slot, {})
+                touched.update(dict.fromkeys(concerning))
+                # Past this, starting over is as quick, and a step that nobody needs holds no more memory.
+                if len(touched) > 1000 and len(touched) > len(self.table(slot).rows) // 2:
+                    self.pending[step] = None
+            if step in self.fresh:
+                self._make_stale(step)
+
+    def table(self, slot: int) -> Table:
+        table: Table = self.stated[~slot] if slot < 0 else self.state[slot]
+        return table
+
+    def lose_track(self, attributes: Iterable[Attribute]) -> None:
+        """Anything about these names may have changed."""
+        for attribute in attributes:
+            self._restart_followers(attribute.slot)
+
+    def _restart_followers(self, slot: int) -> None:
+        for step in (*self.listeners.get(slot, ()), *self.plan.readers.get(slot, ())):
+            self.restart(step)
+
+    def restart(self, step: Stratum) -> None:
+        if step in self.pending:
+            self.pending[step] = None
+            self._make_stale(step)
+
+    def replaced(self, attribute: Attribute, old: Table | None) -> None:
+        """A table was worked out anew. Those who read it are told only of the difference."""
+        new = self.state[attribute.slot]
+        if old is None or not self.listeners.get(attribute.slot):
+            return
+        if old.crisp and new.crisp and not old.beliefs and not new.beliefs:
+            changed = [
+                *(r for r in old.rows if r not in new.rows),
+                *(r for r in new.rows if r not in old.rows),
+            ]
+            self.touch(attribute.slot, changed)
+        else:
+            self.lose_track([attribute])
+
+    def own(self, attribute: Attribute) -> Table:
+        """The stated rows of a name, to be changed."""
+        slot = attribute.slot
+        if slot not in self.owned:
+            if not self.owned:
+                self.stated = dict(self.stated)
+            self.owned.add(slot)
+            self.stated[slot] = self.stated[slot].copy()
+            if not attribute.derived:
+                self.state[slot] = self.stated[slot]
+            for step in self.listeners.get(~slot if attribute.derived else slot, ()):
+                if isinstance(step, OnDemand):  # its code holds the old table
+                    self.restart(step)
+        return self.stated[slot]
+
+    def answer(self, attribute: Attribute, key: Row, belief: Belief | None) -> None:
+        """Give an answer, or with None take it back."""
+        slot, self.last_removal = attribute.slot, self.clock
+        self.clock += 1
+        self.times[slot, key] = self.clock
+        if belief is None:
+            del self.times[slot, key]
+        if attribute.derived:
+            answers = self.answers.setdefault(slot, {})
+            answers.pop(key, None)
+            if belief is not None:
+                answers[key] = belief
+            elif not answers:
+                del self.answers[slot]
+            self.restart(self.plan.stratum_of[slot])
+        elif attribute in self.plan.scalars:
+            self.state[slot] = belief or self.plan.start[slot]
+            self.lose_track([attribute])
+        else:
+            self.touch(slot, self.own(attribute).put(key, belief))
+
+    def time_of(self, attribute: Attribute, key: Row, value: Value) -> int:
+        """When the latest answer or stated fact about this came. `UNKNOWN` stands for anything."""
+        latest = self.times.get((attribute.slot, key), 0)
+        if (table := self.stated.get(attribute.slot)) is not None:
+            known = [(i, cell) for i, cell in enumerate(attribute.row(key, value)) if cell is not UNKNOWN]
+            rows = table.lookup(tuple(i for i, _ in known), tuple(cell for _, cell in known))
+            latest = max([latest, *map(table.rows.__getitem__, rows)])
+        return latest

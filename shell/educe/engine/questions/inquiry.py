@@ -1,0 +1,199 @@
+"""Which inputs could still change a goal: the questions of a consultation, and what a result misses."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from functools import reduce
+from itertools import islice
+from operator import or_
+from typing import NamedTuple
+
+from educe.engine.belief import Belief
+from educe.engine.memory import WorkingMemory
+from educe.engine.probe import Bindings, Probe, instantiate
+from educe.engine.questions.needs import Need, Needs
+from educe.engine.questions.traits import Traits
+from educe.ir import program as p
+from educe.ir.analysis.strata import strong_components
+from educe.ir.attributes import Attribute, Kind
+from educe.types.values import UNKNOWN, Row, Value
+
+
+class _Seen(NamedTuple):
+    """What a rule without variables needed when it was last looked at. One answer changes this for few."""
+
+    slots: list[int] | None
+    beliefs: list[Belief]
+    sought: Value
+    needs: list[Need]
+
+
+def _is_estimated(need: Need) -> bool:
+    """Only a goal shows its estimate, so only a goal asks for the sake of it."""
+    return need.rule is None and need.attribute.estimate is not None
+
+
+def _identity(need: Need) -> Hashable:
+    if need.fault:
+        return need.fault, need.rule
+    return need.attribute, need.key, need.value if need.attribute.kind is Kind.MULTI else _is_estimated(need)
+
+
+class Inquiry:
+    def __init__(self, memory: WorkingMemory, faults: bool = False) -> None:
+        """With `faults`, it also reports arithmetic that failed."""
+        self.memory = memory
+        self.probe = Probe(memory)
+        self.faults = faults
+        self._below: dict[Hashable, list[Hashable]] = {}
+        self._found: list[Need] = []
+        self._reach: dict[Hashable, int] = {}
+        """For each need, one bit for each of `_found` that lies under it."""
+        compiler = memory.plan.compiler
+        self.traits = compiler.once("traits", lambda: Traits(memory.plan))
+        self._needs = Needs(self.probe, self.traits, faults).of
+        self._seen: dict[p.Rule, _Seen] = compiler.once(("seen", faults), dict)
+
+    def inputs(self, roots: Iterable[Need]) -> Iterator[Need]:
+        """The unanswered inputs under these needs, in the order in which they are to be asked."""
+        return self._search(roots, {})
+
+    def _search(self, roots: Iterable[Need], below: dict[Hashable, list[Hashable]]) -> Iterator[Need]:
+        """Depth first, past whatever `below` has; it notes there what lies directly under each need."""
+        stack: list[tuple[Need | None, Iterator[Need], list[Hashable]]] = [(None, iter(roots), [])]
+        while stack:
+            need = next(stack[-1][1], None)
+            if need is None:
+                done = stack.pop()[0]
+                if done and (done.fault or self._is_wanted(done)):
+                    yield done
+                continue
+            sought = _identity(need)
+            stack[-1][2].append(sought)
+            if sought not in below:
+                below[sought] = []
+                step = self.memory.plan.stratum_of.get(need.attribute.slot)
+                if step and step not in self.memory.fresh and not need.fault:
+                    self.memory.ensure([need.attribute])
+                stack.append((need, iter(()) if need.fault else self._under(need), below[sought]))
+
+    def all_under(self, roots: Sequence[Need]) -> list[Need]:
+        """The same as `inputs`, for a state that no longer changes. Many goals then share one search."""
+        below, reach, before = self._below, self._reach, len(self._below)
+        for need in self._search(roots, below):
+            reach[_identity(need)] = 1 << len(self._found)
+            self._found.append(need)
+        fresh = dict.fromkeys(islice(reversed(below), len(below) - before))
+        for group in strong_components(fresh, lambda node: filter(fresh.__contains__, below[node])):
+            bits = reduce(or_, (reach.get(other, 0) for node in group for other in (node, *below[node])))
+            reach.update(dict.fromkeys(group, bits))
+        bits = reduce(or_, (reach[_identity(root)] for root in roots), 0)
+        return [need for need, bit in zip(self._found, reversed(f"{bits:b}"), strict=False) if bit == "1"]
+
+    def _is_wanted(self, need: Need) -> bool:
+        attribute = need.attribute
+        if not attribute.asked or UNKNOWN in need.key:
+            return False
+        belief = self.probe.belief(attribute, need.key)
+        if belief.given:
+            return belief.says_nothing
+        return not (belief.test(need.value) if attribute.kind is Kind.MULTI else belief.status == "concluded")
+
+    def _under(self, need: Need) -> Iterator[Need]:
+        attribute = need.attribute
+        if attribute.estimate and _is_estimated(need):
+            self.memory.ensure(reference.attribute for reference in p.references(*attribute.estimate.reads))
+            yield from self._under_provider(attribute.estimate, need)
+        answered = need.key in self.memory.answers.get(attribute.slot, ())
+        if answered or not (self.faults or attribute in self.traits.open):
+            return
+        if attribute.provider:
+            yield from self._under_provider(attribute.provider, need)
+        if attribute.inherits:  # an ancestor or a link may be what is undecided
+            for name in (attribute, attribute.inherits):
+                yield Need(name, (UNKNOWN,) * name.arity, UNKNOWN, need.rule, need.bindings, need.parent)
+        rules = attribute.rules
+        for rule in sorted(rules, key=lambda rule: -rule.priority) if len(rules) > 1 else rules:
+            if (seen := self._recall(rule, need)) is not None:
+                for found in seen:
+                    yield Need(
+                        found.attribute, (), found.value, rule, found.bindings, need, None, found.fault
+                    )
+            elif (bindings := self.probe.head_bindings(rule, need.key)) is not None:
+                yield from self.under_rule(rule, bindings, need)
+
+    def _recall(self, rule: p.Rule, need: Need) -> list[Need] | None:
+        seen = self._seen.get(rule)
+        if seen is None:
+            seen = self._seen[rule] = _Seen(self.traits.cells_of(rule), [], None, [])
+        if seen.slots is None:
+            return None
+        beliefs = list(map(self.memory.state.__getitem__, seen.slots))
+        if beliefs != seen.beliefs or need.value != seen.sought:
+            needs = [found._replace(parent=None) for found in self.under_rule(rule, {}, need)]
+            seen = self._seen[rule] = _Seen(seen.slots, beliefs, need.value, needs)
+        return seen.needs
+
+    def _under_provider(self, provider: p.Provider, need: Need) -> Iterator[Need]:
+        readings = self.probe.readings(provider.reads, {})
+        for index, reason in provider.solver.seek(readings, provider.outputs.index(need.attribute)):
+            for found in self._needs(provider.reads[index], {}):
+                joined = "; ".join(filter(None, (reason, found.reason)))
+                yield found._replace(rule=provider, parent=need, reason=joined or None)
+
+    def under_rule(self, rule: p.Labelled, given: Bindings, need: Need | None) -> Iterator[Need]:
+        finder = self.traits.finder(rule, given)
+        for bindings, strength in self.probe.solutions(finder, given):
+            if strength == 1 and finder is rule.condition and self.traits.is_steady(finder):
+                continue
+            parent = need
+            if isinstance(rule, p.Rule) and need:
+                row = tuple(instantiate(part, bindings) for part in rule.head.parts)
+                key, value = row[: need.attribute.arity], need.attribute.value_in(row)
+                if not self._matters(rule, key, value, need.value):
+                    continue
+                parent = need._replace(key=key)
+            for found in self._needs(rule.condition, bindings):
+                yield found._replace(rule=rule, bindings=bindings, parent=parent)
+
+    def under_actions(self, attribute: Attribute) -> Iterator[Need]:
+        """The needs of the undecided action rules that could change a fact under this name."""
+        plan = self.memory.plan
+        cone = plan.cone([attribute]) if self.traits.asking_rules else set()
+        waiting, acting = list(plan.program.action_rules), set[p.ActionRule]()
+        while found := [rule for rule in waiting if any(a.attribute in cone for a in rule.actions)]:
+            acting.update(found)
+            waiting = [rule for rule in waiting if rule not in acting]
+            cone |= plan.cone(r.attribute for rule in found for r in p.references(rule.condition))
+        for rule in self.traits.asking_rules:
+            if rule in acting:
+                self.memory.ensure(reference.attribute for reference in p.references(rule.condition))
+                yield from self.under_rule(rule, {}, None)
+
+    def under_terms(self, rule: p.Labelled, terms: Iterable[p.Term], bindings: Bindings) -> Iterator[Need]:
+        for term in terms:
+            self.memory.ensure(reference.attribute for reference in p.references(term))
+            for found in self._needs(term, bindings):
+                yield found._replace(rule=rule, bindings=bindings)
+
+    def _matters(self, rule: p.Rule, key: Row, value: Value, sought: Value) -> bool:
+        """Whether the rule is neither outranked nor beside the point."""
+        attribute = rule.head.attribute
+        if attribute.kind is Kind.MULTI and UNKNOWN not in (value, sought) and value != sought:
+            return False
+        belief = self.probe.belief(attribute, key)
+        verdict = belief.verdict
+        if belief.given or verdict is None or attribute.score:
+            return not belief.given
+        if verdict.kept and rule.priority < verdict.tallies[verdict.kept[0]].priority:
+            return False
+        if any(claim.rule is rule for threats in verdict.waits.values() for claim in threats):
+            return True
+        if value in verdict.tallies and rule.priority < verdict.tallies[value].priority:
+            return False
+        deciding = verdict.kept[:1] or ([value] if value in verdict.tallies else [])
+        if not deciding or abs(belief.test(deciding[0])) != 1:
+            return True
+        tally = verdict.tallies[deciding[0]]
+        firm = any(abs(c.contribution) == 1 and self.traits.is_steady(c.rule.condition) for c in tally.claims)
+        return rule.priority > tally.priority or not firm

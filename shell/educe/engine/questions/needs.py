@@ -1,0 +1,121 @@
+"""What one condition or term still needs before it is settled."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from educe.engine.probe import Bindings, Probe, tested_value
+from educe.engine.questions.traits import Traits
+from educe.ir import program as p
+from educe.ir.attributes import Attribute
+from educe.ir.scopes import free
+from educe.types.values import UNKNOWN, Row, Value
+
+
+class Need(NamedTuple):
+    """Something that is sought, and what it is sought for."""
+
+    attribute: Attribute
+    key: Row
+    value: Value = UNKNOWN
+    rule: p.Labelled | p.Provider | None = None
+    bindings: Bindings = {}
+    parent: Need | None = None
+    reason: str | None = None
+    """A reasoner's own words for why it wants this."""
+    fault: str | None = None
+    """Set where arithmetic failed: nothing is sought, but the goal should say so."""
+
+
+class Needs:
+    """In each method, `sign` is -1 under an odd number of `not`s."""
+
+    def __init__(self, probe: Probe, traits: Traits, faults: bool) -> None:
+        self.probe = probe
+        self.traits = traits
+        self.faults = faults
+
+    def of(self, node: p.Reading, bindings: Bindings, sign: int = 1) -> list[Need]:
+        if isinstance(node, p.Condition) and _has_many_matches(node, bindings):
+            return self._of_matches(node, bindings, sign)
+        match node:
+            case p.Not(condition):
+                return self.of(condition, bindings, -sign)
+            case p.And() | p.Or():
+                return self._of_junction(node, bindings, sign)
+            case p.AtLeast():
+                return self._of_quorum(node, bindings, sign)
+            case p.Aggregate(_, term, condition):
+                return self._of_matches(condition, bindings, 1, term)
+            case p.Choice(condition, then, otherwise):
+                strength = self.probe.strength(condition, bindings)
+                chosen = self.of(then if strength > 0 else otherwise, bindings) if strength else []
+                return self.of(condition, bindings, 1 if strength >= 0 else -1) + chosen
+            case p.External(solver, parts):
+                wanted = solver.seek(self.probe.readings(parts, bindings), 0)
+                return [
+                    need._replace(reason=why) for i, why in wanted for need in self.of(parts[i], bindings)
+                ]
+        needs = self._of_each(p.children(node), bindings, 1)
+        if isinstance(node, p.Reference):
+            needs += self._of_reference(node, bindings)
+        elif self.faults and isinstance(node, p.Compare | p.Unify | p.Member):
+            if not self.probe.strength(node, bindings) and (fault := self.probe.failure(node, bindings)):
+                needs.append(Need(self.traits.plan.program.attributes[0], (), fault=fault))
+        return needs
+
+    def _of_each(self, nodes: tuple[p.Reading, ...], bindings: Bindings, sign: int) -> list[Need]:
+        return [need for node in nodes for need in self.of(node, bindings, sign)]
+
+    def _of_matches(
+        self, node: p.Condition, bindings: Bindings, sign: int, term: p.Term | None = None
+    ) -> list[Need]:
+        matches = self.probe.solutions(node, bindings)
+        if not term and any(strength == 1 for _, strength in matches) and self.traits.is_steady(node):
+            return []
+        needs = []
+        for found, _ in matches:
+            bound = dict.fromkeys(free(node), UNKNOWN) | found
+            needs += self.of(node, bound, sign) + (self.of(term, bound) if term else [])
+        return needs
+
+    def _of_junction(self, node: p.And | p.Or, bindings: Bindings, sign: int) -> list[Need]:
+        signed = [(part, sign * self.probe.strength(part, bindings)) for part in node.parts]
+        needs_all = (type(node) is p.And) == (sign > 0)
+        if needs_all:
+            # Only the parts that fail matter now, and one that has failed for good ends it.
+            if failing := [self.of(part, bindings, sign) for part, strength in signed if strength < 0]:
+                return [need for needs in failing for need in needs] if all(failing) else []
+        elif any(strength == 1 and self.traits.is_steady(part) for part, strength in signed):
+            return []
+        return self._of_each(node.parts, bindings, sign)
+
+    def _of_quorum(self, node: p.AtLeast, bindings: Bindings, sign: int) -> list[Need]:
+        whole = sign * self.probe.strength(node, bindings)
+        if abs(whole) == 1 and self.traits.is_steady(node):
+            return []
+        failing = (part for part in node.parts if sign * self.probe.strength(part, bindings) < 0)
+        return self._of_each(node.parts if whole >= 0 else tuple(failing), bindings, sign)
+
+    def _of_reference(self, node: p.Reference, bindings: Bindings) -> list[Need]:
+        attribute = node.attribute
+        if not (attribute in self.traits.open or self.faults and attribute.rules):
+            return []
+        key, value = self.probe.key(node, bindings), tested_value(node, bindings)
+        belief = self.probe.belief(attribute, key)
+        if belief.given:
+            settled = not belief.says_nothing
+        elif attribute in self.traits.unsteady:
+            settled = False
+        elif type(node) is p.Atom and value is not UNKNOWN:
+            settled = abs(belief.test(value)) == 1
+        else:
+            settled = belief.status != "unknown" and abs(belief.has_value) == 1
+        return [] if settled else [Need(attribute, key, value)]
+
+
+def _has_many_matches(node: p.Condition, bindings: Bindings) -> bool:
+    if type(node) is p.Atom:
+        return False
+    unbound = free(node) - bindings.keys()
+    return any(name[0] != "_" for name in unbound) if type(node) is p.And else bool(unbound)

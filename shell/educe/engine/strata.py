@@ -1,0 +1,88 @@
+"""What every step of a network has in common."""
+
+from __future__ import annotations
+
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from educe.errors import LimitError
+from educe.ir import program as p
+from educe.ir.attributes import Attribute
+from educe.types.values import Row, Value
+
+if TYPE_CHECKING:
+    from educe.engine.combination import Verdict
+    from educe.engine.memory import WorkingMemory
+
+Changes = dict[int, dict[Row, None]]
+"""By slot, the rows that may have come, gone or changed. The stated rows of a derived name go by `~slot`."""
+
+
+class Selection(NamedTuple):
+    """The rows of a table that have one of some values at one position."""
+
+    position: int
+    values: set[Value]
+
+
+class Stratum(ABC):
+    """Decides some names from those that it reads. It is shared, and keeps what it finds in the model."""
+
+    def __init__(self, outputs: Sequence[Attribute], reads: Sequence[Attribute]) -> None:
+        self.outputs = outputs
+        self.slots = {attribute.slot for attribute in outputs}
+        self.reads = reads
+        self.tables: list[int] = []
+        """The slots whose changes it is told row by row."""
+        self.gauges: list[Stratum] = []
+        """What its code reads in place of scanning a whole relation."""
+        self.timed = False
+        """Its result depends on when answers came, and not only on what it reads."""
+
+    @property
+    def selections(self) -> Mapping[int, Selection]:
+        """By slot, for the tables of which it reads only a part."""
+        return {}
+
+    def expire(self) -> None:  # noqa: B027
+        """Something that it reads has changed since it last ran."""
+
+    @abstractmethod
+    def update(self, memory: WorkingMemory, changes: Changes | None) -> None:
+        """Bring the outputs up to date. Without `changes`, anything may have changed."""
+
+    def verdict(self, memory: WorkingMemory, attribute: Attribute, key: Row) -> Verdict | None:
+        """The working behind a belief that crisp code reached without any."""
+        return None
+
+
+def may_invent(rule: p.Rule) -> bool:
+    """Whether the rule can conclude a value that none of the facts holds."""
+    return any(isinstance(node, p.Apply | p.Build | p.HostCall) for node in p.walk(rule.head, rule.condition))
+
+
+def runaway(rule: p.Labelled, what: str) -> LimitError:
+    return LimitError(
+        f"{rule.cite()} ran away: {what}",
+        rule.span,
+        "add a condition that ends it, such as `?n < 100`; from Python, `limits=` allows more",
+    )
+
+
+class Deadline:
+    """A limit on processor time, for work that need not end by itself."""
+
+    def __init__(self, seconds: float) -> None:
+        self.seconds = seconds
+        self._end = time.thread_time() + seconds
+        self._earliest = time.monotonic() + seconds
+
+    @property
+    def passed(self) -> bool:
+        return time.monotonic() > self._earliest and time.thread_time() > self._end  # the second is slow
+
+    def check(self, rule: p.Labelled) -> None:
+        if self.passed:
+            raise runaway(rule, f"it was still making new values after {self.seconds:.0f} seconds")

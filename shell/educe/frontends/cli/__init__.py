@@ -1,0 +1,72 @@
+"""The command line. Commands import what they need when they run, so that `--help` is quick."""
+
+from __future__ import annotations
+
+import gc
+import pkgutil
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from educe.errors import AnswerError, Error, LoadError
+from educe.frontends import terminal
+from educe.frontends.cli import options, running
+from educe.frontends.cli.completion import complete_kb, completing
+
+_OBJECTS_BETWEEN_COLLECTIONS = 300_000
+
+
+class Commands(click.Group):
+    def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
+        """`educe car` is short for `educe consult car`."""
+        if args[0] not in self.commands and not ctx.resilient_parsing:
+            from educe.session.locating import locate
+
+            try:
+                locate(args[0])
+                args = ["consult", *args]
+            except LoadError:
+                if "." in args[0] or "/" in args[0]:
+                    raise
+        return super().resolve_command(ctx, args)
+
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list[Any]:
+        return super().shell_complete(ctx, incomplete) or complete_kb(incomplete)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except Error as error:
+            terminal.say_error(error)
+            ctx.exit(2 if isinstance(error, LoadError | AnswerError) else 1)
+
+
+@click.group(
+    cls=Commands, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]}
+)
+@click.version_option(package_name="educe")
+@click.pass_context
+def educe(ctx: click.Context) -> None:
+    """A rule-based expert system shell.
+
+    KB is the path of a knowledge base, or the name of a bundled one. Try: educe consult car
+    """
+    if ctx.invoked_subcommand is None:
+        ctx.invoke(running.consult)
+
+
+for module in pkgutil.iter_modules(__path__):
+    for command in vars(import_module(f"{__name__}.{module.name}")).values():
+        if isinstance(command, click.Command):
+            educe.add_command(completing(options.allow(command)))
+
+
+def main() -> None:
+    # A knowledge base is many objects that last, and the collector would go through them again and again.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    for stream in (sys.stdin, sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="replace")
+    educe(prog_name="educe")

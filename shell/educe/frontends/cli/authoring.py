@@ -1,0 +1,90 @@
+"""Commands for the author of a knowledge base."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from educe.errors import Error, LoadError
+from educe.frontends import terminal
+from educe.frontends.cli import options
+from educe.frontends.repl.reports import say_faults
+
+
+@click.command()
+@click.argument("kbs", metavar="KB...", nargs=-1, required=True)
+@options.as_json
+@click.pass_context
+def check(ctx: click.Context, kbs: tuple[str, ...], as_json: bool) -> None:
+    """Find faults without running a case.
+
+    Exits with 1 if it finds any, and with 2 if a file does not load.
+    """
+    problems: list[Error] = []
+    status = 0
+    for name in kbs:
+        try:
+            faults = options.open_kb(name).check()
+        except LoadError as error:
+            problems += error.errors
+            status = 2
+            terminal.say_error(error)
+            continue
+        problems += faults
+        status = max(status, bool(faults))
+        if not as_json:
+            say_faults(name, faults)
+    if as_json:
+        terminal.say_json({"problems": [problem.to_dict() for problem in problems]})
+    ctx.exit(int(status))
+
+
+@click.command()
+@click.argument("kbs", metavar="KB...", nargs=-1, required=True)
+@click.option("--coverage", is_flag=True, help="List the rules that no test fired.")
+@options.functions
+@options.as_json
+@click.pass_context
+def test(
+    ctx: click.Context, kbs: tuple[str, ...], coverage: bool, functions: Path | None, as_json: bool
+) -> None:
+    """Run the `test` statements, forward and backward."""
+    from educe.authoring.coverage import Coverage
+    from educe.authoring.testing import run_tests
+
+    bases = [options.open_kb(name, functions) for name in kbs]
+    measures = [Coverage(kb) if coverage else None for kb in bases]
+    results = [
+        result for kb, measure in zip(bases, measures, strict=True) for result in run_tests(kb, measure)
+    ]
+    failed = sum(not result.passed for result in results)
+    if as_json:
+        report: dict[str, Any] = {"passed": len(results) - failed, "failed": failed}
+        report["tests"] = [result.to_dict() for result in results]
+        if coverage:
+            parts = [measure.to_dict() for measure in measures if measure]
+            report["coverage"] = {
+                "rules": sum(part["rules"] for part in parts),
+                "fired": sum(part["fired"] for part in parts),
+                "unfired": [rule for part in parts for rule in part["unfired"]],
+            }
+        terminal.say_json(report)
+    else:
+        terminal.say_tests(results)
+        for name, measure in zip(kbs, measures, strict=True):
+            if measure:
+                terminal.say(f"{name}: {measure}")
+    ctx.exit(1 if failed else 0)
+
+
+@click.command()
+@click.argument("kb")
+@click.argument("name")
+@options.one_case
+@options.as_json
+def record(kb: str, name: str, case: options.Case, as_json: bool) -> None:
+    """Write a case and its conclusions as a `test` statement."""
+    text = case.open(kb).as_test(name)
+    return terminal.say_json({"test": text}) if as_json else terminal.say(text)

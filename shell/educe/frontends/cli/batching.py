@@ -1,0 +1,179 @@
+"""`educe batch`: one case a row."""
+
+from __future__ import annotations
+
+import io
+import os
+import signal
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from educe.errors import Error, printable
+from educe.frontends import terminal
+from educe.frontends.cli import options
+from educe.phrases import counted
+
+if TYPE_CHECKING:
+    from educe.batch.tabular import TableBatch
+    from educe.tables import Reading
+
+
+@click.command()
+@click.argument("kb")
+@click.argument("cases")
+@click.option(
+    "-o",
+    "--output",
+    "out",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="A .csv, .tsv, .jsonl, .parquet or .xlsx file. Without it, the rows go to standard output.",
+)
+@click.option("--goal", "goals", multiple=True, help="Report this in place of the file's goals.")
+@click.option("--map", "maps", metavar="COLUMN=INPUT", multiple=True, help="Read a column as this input.")
+@click.option("--why", is_flag=True, help="Add a one-line reason to each row.")
+@click.option(
+    "--jobs", type=click.IntRange(0, 256), default=1, metavar="N", help="Processes; 0 is one a core."
+)
+@click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster with this scheduler.")
+@options.today
+@options.functions
+@options.as_json
+@options.reading
+def batch(
+    kb: str,
+    cases: str,
+    out: Path | None,
+    goals: tuple[str, ...],
+    maps: tuple[str, ...],
+    why: bool,
+    jobs: int,
+    scheduler: str | None,
+    today: str | None,
+    functions: Path | None,
+    as_json: bool,
+    reading: Reading,
+) -> None:
+    """Run each row of a table as one case.
+
+    CASES is a CSV, TSV, xlsx, Parquet, JSON Lines or SQLite file, a database URL, or - for standard input.
+    """
+    from educe.batch.sources import Batch
+    from educe.batch.tabular import TableBatch
+    from educe.session.inputs.cases import read_today
+    from educe.tables import writer
+
+    start = time.monotonic()
+    if cases.lower().endswith(".kb"):
+        raise click.UsageError(f"the knowledge base comes first, as in: educe batch {cases} CASES")
+    base = options.open_kb(kb, functions)
+    out = None if out == Path("-") else out
+    with options.usage():
+        if out:
+            writer.check_writable(out)
+            _check_distinct(out, [cases, *base.access.used])
+        settings = Batch(base, goals, why, read_today(today), _renames(maps), jobs, scheduler)
+        job = TableBatch(settings, cases, reading)
+        if warning := job.layout.absence("--map '{}={}'"):
+            terminal.say_error(warning)
+    with _stopping_cleanly():
+        if out:
+            writer.write_columns(out, job.header, _with_progress(job), job.table.types or ())
+        else:
+            write = writer.write_json_lines if as_json else writer.write_delimited
+            write(_Screen() if sys.stdout.isatty() else sys.stdout, job.header, job.chunks())
+    summary = _summary(job, out, time.monotonic() - start)
+    if as_json and out:
+        terminal.say_json(summary)
+    else:
+        _tell(summary)
+    sys.exit(1 if job.failed else 0)
+
+
+def _renames(maps: tuple[str, ...]) -> dict[str, str]:
+    renames: dict[str, str] = {}
+    for entry in maps:
+        column, _, name = (part.strip() for part in entry.rpartition("="))
+        if not (column and name):
+            raise Error(
+                f"`--map {entry}` needs a column and an input", help="write it like --map 'Age in years=age'"
+            )
+        if renames.setdefault(column, name) != name:
+            raise Error(f"the column `{column}` is mapped twice", help="keep one")
+    return renames
+
+
+def _check_distinct(out: Path, sources: list[Any]) -> None:
+    if os.path.exists(out) and any(os.path.exists(source) and out.samefile(source) for source in sources):
+        raise Error(f"the result would replace {out}, which the batch reads", help="choose another name")
+
+
+@contextmanager
+def _stopping_cleanly() -> Iterator[None]:
+    """Being told to end unwinds as Ctrl-C does, so that no scratch file and no worker is left behind."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)
+
+
+class _Screen(io.StringIO):
+    def write(self, text: str) -> int:
+        return sys.stdout.write(printable(text))
+
+
+def _with_progress(job: TableBatch) -> Iterator[list[Any]]:
+    """A bar on a terminal; elsewhere a line now and then, for the log."""
+    total = job.table.size
+    if not sys.stderr.isatty():
+        told = time.monotonic()
+        for chunk in job.chunks():
+            yield chunk
+            if time.monotonic() - told > 10:
+                told = time.monotonic()
+                terminal.tell(f"{job.rows:,}{f' of {total:,}' if total else ''} rows")
+        return
+    from rich import progress
+    from rich.console import Console
+
+    parts = progress.BarColumn(), progress.MofNCompleteColumn(), "rows", progress.TimeRemainingColumn()
+    with progress.Progress(*parts, console=Console(stderr=True), transient=True, refresh_per_second=4) as bar:
+        task = bar.add_task("", total=total)
+        for chunk in job.chunks():
+            yield chunk
+            bar.update(task, completed=job.rows)
+
+
+def _summary(job: TableBatch, out: Path | None, seconds: float) -> dict[str, Any]:
+    return {
+        "rows": job.rows,
+        "errors": job.failed,
+        "first_errors": job.cited,
+        "goals": {name: dict(counts.most_common()) for name, counts in job.statuses.items()},
+        "inputs_without_column": job.layout.missing,
+        "output": out and str(out),
+        "seconds": round(seconds, 3),
+    }
+
+
+def _tell(summary: dict[str, Any]) -> None:
+    rows, failed = summary["rows"], summary["errors"]
+    written = f", written to {summary['output']}" if summary["output"] else ""
+    terminal.tell(f"{counted(rows, 'row')} in {summary['seconds']:.1f} s{written}")
+    for name, counts in summary["goals"].items():
+        if counts:
+            terminal.tell(f"{name}: {', '.join(f'{count:,} {status}' for status, count in counts.items())}")
+    if failed:
+        cited = "".join(f"\n  {error}" for error in summary["first_errors"])
+        more = "\n  … and the others are in the column `error`" * (failed > len(summary["first_errors"]))
+        terminal.say_error(Error(f"{counted(failed, 'row')} failed{cited}{more}"))

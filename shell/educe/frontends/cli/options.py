@@ -1,0 +1,182 @@
+"""Options that several commands share."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import click
+
+from educe.errors import Error, LoadError
+from educe.frontends import terminal
+
+if TYPE_CHECKING:
+    from educe.session.knowledge import KnowledgeBase
+    from educe.session.session import Session
+    from educe.tables import Reading
+
+Decorator = Callable[[Any], Any]
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+as_json = click.option("--json", "as_json", is_flag=True, help="Write the result as JSON.")
+today = click.option("--today", metavar="DATE", help="The date that today() gives.")
+functions = click.option("--functions", type=FILE, help="A Python file with the functions that rules call.")
+given = click.option(
+    "--given", metavar="ANSWERS", multiple=True, help='Answers, as in "lights is dim cf 0.8; age = 3".'
+)
+_case = click.option("--case", type=FILE, help="A JSON file that maps names to answers.")
+_saved = click.option("--session", "saved", type=FILE, help="Start from a saved session.")
+goals = click.option("--goal", "goals", multiple=True, help="Seek this in place of the file's goals.")
+allow = click.option(
+    "--allow",
+    metavar="PATH|URL",
+    multiple=True,
+    expose_value=False,
+    callback=lambda context, _, value: context.meta.setdefault("educe.allow", []).extend(value),
+    help="Let the knowledge base read this file, folder or database outside its own folder.",
+)
+_READING: dict[str, dict[str, Any]] = {
+    "encoding": {"metavar": "NAME", "help": "The table's encoding, if it is not UTF-8: windows-1252."},
+    "delimiter": {"metavar": "CHAR", "help": "What separates cells, if not a comma, semicolon, tab or bar."},
+    "decimal": {"type": click.Choice(["point", "comma"]), "help": "The decimal mark; it settles 1,500."},
+    "dates": {"type": click.Choice(["dmy", "mdy"]), "help": "Day or month first; it settles 03/04/2027."},
+    "header": {"type": click.IntRange(1, 999_999), "metavar": "N", "help": "The line of the header."},
+    "sheet": {"metavar": "NAME", "help": "The sheet of a workbook."},
+    "table": {"metavar": "NAME", "help": "The table of a database."},
+    "query": {"metavar": "SQL", "help": "The query that gives the rows of a database."},
+}
+
+
+def _gathered(name: str, make: Callable[..., Any], options: Mapping[str, Decorator]) -> Decorator:
+    """Several options, which a command receives as the one argument `name`."""
+
+    def decorate(command: Callable[..., Any]) -> Callable[..., Any]:
+        @wraps(command)
+        def gathering(**arguments: Any) -> Any:
+            arguments[name] = make(**{key: arguments.pop(key) for key in options})
+            return command(**arguments)
+
+        decorated: Callable[..., Any] = gathering
+        for option in reversed(list(options.values())):
+            decorated = option(decorated)
+        return decorated
+
+    return decorate
+
+
+def _read_as(**settings: Any) -> Reading:
+    from educe.tables import Reading
+
+    return Reading(**settings)
+
+
+reading = _gathered("reading", _read_as, {n: click.option(f"--{n}", **how) for n, how in _READING.items()})
+"""The options of the table reader, as one `reading: tables.Reading`."""
+
+
+class Case(NamedTuple):
+    """What the command line says of one case."""
+
+    given: tuple[str, ...]
+    case: Path | None
+    saved: Path | None
+    today: str | None
+    functions: Path | None
+
+    @property
+    def has_answers(self) -> bool:
+        return bool(self.given or self.case or self.saved)
+
+    def open(self, name: str, goals: tuple[str, ...] = ()) -> Session:
+        kb = open_kb(name, self.functions)
+        if not self.saved:
+            return open_session(kb, self.given, self.case, self.today, goals)
+        if self.given or self.case or self.today:
+            raise click.UsageError(
+                "a saved session is a whole case, so leave out --given, --case and --today"
+            )
+        session = kb.resume(self.saved)
+        for reason in session.dropped:
+            terminal.tell(f"dropped {reason}")
+        with usage():
+            session.goals = kb.goals(goals) if goals else session.goals
+        return session
+
+
+one_case = _gathered(
+    "case", Case, {"given": given, "case": _case, "saved": _saved, "today": today, "functions": functions}
+)
+"""The options that describe a case, as one `case: Case`."""
+
+
+def chain(default: str) -> Decorator:
+    return click.option(
+        "--chain", type=click.Choice(["forward", "backward"]), default=default, show_default=True
+    )
+
+
+@contextmanager
+def usage() -> Iterator[None]:
+    """An error in here is one in what the user typed, and so exits with 2."""
+    try:
+        yield
+    except Error as error:
+        raise (error if isinstance(error, LoadError) else LoadError([error])) from None
+
+
+def open_kb(name: str, functions: Path | None = None) -> KnowledgeBase:
+    from educe.session.knowledge import load
+
+    return load(name, read_functions(functions) if functions else None, allow=allowed())
+
+
+def allowed() -> list[str]:
+    """What `--allow` gave to the command that is running."""
+    context = click.get_current_context(silent=True)
+    return list(context.meta.get("educe.allow", [])) if context else []
+
+
+def read_functions(path: Path) -> dict[str, Callable[..., Any]]:
+    """The person who runs the command names this file, and it is theirs: a knowledge base never can."""
+    import runpy
+
+    try:
+        names = runpy.run_path(str(path))
+    except Exception as error:
+        raise LoadError([Error(f"{path} raised {type(error).__name__}: {error}")]) from None
+    return {name: value for name, value in names.items() if callable(value) and not name.startswith("_")}
+
+
+def read_case(path: Path) -> Any:
+    from educe.files import parse_json, read_text
+
+    text = read_text(path)
+    try:
+        return parse_json(text)
+    except ValueError as error:
+        position, mend = getattr(error, "pos", None), 'write it like {"age": 40, "lights": "dim"}'
+        if position is not None and text[position : position + 1] in tuple("“”„‘’'"):
+            mend = 'JSON takes only straight double quotes: "'
+        elif position is not None and text[position : position + 1].isspace():
+            mend = "put an ordinary space in place of the special one that stands there"
+        raise Error(f"{path} is not JSON: {error}", help=mend) from None
+
+
+def open_session(
+    kb: KnowledgeBase,
+    given: tuple[str, ...],
+    case: Path | None,
+    today: str | None,
+    goals: tuple[str, ...] = (),
+) -> Session:
+    with usage():
+        session = kb.session(goals, today)
+        content = read_case(case) if case else {}
+        if not isinstance(content, dict):
+            raise Error(f"{case} is no mapping from names to answers", help='write it like {"age": 40}')
+        session.give(content)
+        session.give("; ".join(part.strip().rstrip(";") for part in given))
+    return session

@@ -1,0 +1,161 @@
+"""Commands that reason about a case."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from educe.frontends import terminal
+from educe.frontends.cli import options
+
+if TYPE_CHECKING:
+    from educe.session.result import Result
+    from educe.session.session import Session
+
+
+def _page_name(ctx: click.Context, param: click.Parameter, path: Path | None) -> Path | None:
+    """Checked at the start, and not when the interview is over; and never the knowledge base by mistake."""
+    if path and path.suffix.lower() not in (".html", ".htm"):
+        raise click.BadParameter(f"a report is a web page, so end its name in .html, not {path.name}")
+    if path and not path.parent.is_dir():
+        raise click.BadParameter(f"there is no folder {path.parent}")
+    return path
+
+
+_report = click.option(
+    "--report",
+    type=click.Path(dir_okay=False, writable=True, path_type=Path),
+    metavar="FILE.html",
+    callback=_page_name,
+    help="Write one page with the conclusions, the answers and the explanation.",
+)
+
+
+def _write_report(result: Result, path: Path) -> None:
+    result.report(path)
+    terminal.tell(f"wrote {path}")
+
+
+@click.command()
+@click.argument("kb", required=False)
+@options.goals
+@options.given
+@_report
+@options.today
+@options.functions
+def consult(
+    kb: str | None,
+    goals: tuple[str, ...],
+    given: tuple[str, ...],
+    report: Path | None,
+    today: str | None,
+    functions: Path | None,
+) -> None:
+    """Start the REPL; with a KB, start asking at once."""
+    from educe.frontends.repl.shell import Shell
+    from educe.session.knowledge import parse
+
+    base = (
+        options.open_kb(kb, functions)
+        if kb
+        else parse("", options.read_functions(functions) if functions else None)
+    )
+    shell = Shell(options.open_session(base, given, None, today, goals))
+    shell.loop(consult=kb is not None)
+    if report:
+        _write_report(shell.session.result(), report)
+
+
+@click.command()
+@click.argument("saved", metavar="FILE", type=options.FILE)
+@click.option("--kb", help="Use this knowledge base, and not the one that the file names.")
+@options.functions
+def resume(saved: Path, kb: str | None, functions: Path | None) -> None:
+    """Go on with a saved consultation, in the REPL."""
+    from educe.frontends.repl.shell import Shell
+    from educe.session.saving.storage import knowledge_base_of
+
+    Shell(options.open_kb(kb or knowledge_base_of(saved), functions).resume(saved)).loop(consult=True)
+
+
+@click.command()
+@click.argument("kb")
+@options.one_case
+@options.goals
+@options.chain("forward")
+@click.option("--how", is_flag=True, help="Explain each goal.")
+@click.option(
+    "--events",
+    type=click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path),
+    help="Act as an agent on percepts, one JSON object a line; - is standard input.",
+)
+@click.option("--trace", is_flag=True, help="List the rules that held, on standard error.")
+@_report
+@options.as_json
+def run(
+    kb: str,
+    case: options.Case,
+    goals: tuple[str, ...],
+    chain: str,
+    how: bool,
+    events: Path | None,
+    trace: bool,
+    report: Path | None,
+    as_json: bool,
+) -> None:
+    """Run one case, without questions."""
+    session = case.open(kb, goals)
+    if events:
+        from educe.frontends.cli.agents import run_events
+
+        run_events(session, events, as_json)
+        return _write_report(session.result(), report) if report else None
+    session.on_print = None if as_json else terminal.say
+    result = session.conclude(chain)
+    if report:
+        _write_report(result, report)
+    if trace:
+        _tell_trace(session, result)
+    if as_json:
+        return terminal.say_json(result.to_dict() | ({"how": result.how().to_dict()} if how else {}))
+    return _say_result(result, how)
+
+
+def _tell_trace(session: Session, result: Result) -> None:
+    from educe.explain.trace import trace
+
+    for line in [*(f"fired {firing}" for firing in session.firings), *trace(result.memory)]:
+        terminal.tell(line)
+
+
+def _say_result(result: Result, how: bool) -> None:
+    terminal.say_tree(result.summary())
+    if how:
+        terminal.say()
+        terminal.say_tree(result.how())
+    elif not result.goals and not result.output:
+        terminal.tell(
+            f"{result.fired:,} rules fired; the file has no goals, so ask with `educe query` or `--goal`"
+        )
+
+
+@click.command()
+@click.argument("kb")
+@click.argument("text", metavar="CONDITION")
+@options.one_case
+@options.chain("backward")
+@click.option("--how", is_flag=True, help="Explain the answers.")
+@options.as_json
+def query(kb: str, text: str, case: options.Case, chain: str, how: bool, as_json: bool) -> None:
+    """Give all answers of a condition, or the value of an expression."""
+    session = case.open(kb)
+    with options.usage():
+        session.kb.query_of(text)
+    session.fire()
+    answers = session.query(text, chain)
+    if as_json:
+        return terminal.say_json(answers.to_dict() | ({"how": session.how(text).to_dict()} if how else {}))
+    terminal.say_answers(answers)
+    return terminal.say_tree(session.how(text)) if how else None

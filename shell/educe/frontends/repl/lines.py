@@ -1,0 +1,100 @@
+"""Sorts a typed line: an answer, a command, a query or a statement."""
+
+from __future__ import annotations
+
+import re
+from enum import Enum, auto
+from typing import NamedTuple
+
+from educe.errors import Error
+from educe.frontends.repl.commands import find_command
+from educe.session.inputs.answers import Parts
+from educe.session.inputs.typed import read_typed
+from educe.session.question import Question
+from educe.syntax.parser import is_complete
+from educe.types.domains import Words
+from educe.types.values import fold
+
+_KEYWORD = re.compile(
+    r"(if|when|rule|ask|attribute|relation|function|goal|default|fuzzy|hedge|axiom|reasoner|move|inherit|title"
+    r"|include|threshold|strategy)\s|test\s*[\"“]|plan\s+\w+\s*:",
+    re.IGNORECASE,
+)
+_CLAUSE = re.compile(r"(not\s+|the\s+)?(\w+|'[^']+')(\(|\s*(\+?=|;)|\s+(is|if|cf)\b)", re.IGNORECASE)
+"""How a fact or a clause starts: `parent(`, `age =`, `lights is`, `adult if`."""
+
+
+class Sort(Enum):
+    BLANK = auto()
+    COMMENT = auto()
+    ANSWER = auto()
+    """It may be a bad one."""
+    COMMAND = auto()
+    STATEMENT = auto()
+    NONSENSE = auto()
+
+
+class Line(NamedTuple):
+    sort: Sort
+    text: str
+
+
+def read_reply(question: Question, text: str, words: Words) -> Parts:
+    """An answer, which may also repeat the name or end in a full stop: `lights is dim.`"""
+    try:
+        return read_typed(question.attribute, text, words)
+    except Error:
+        name, *rest = re.split(r"\s+is\s+|\s*=\s*", text, maxsplit=1)
+        plain = (rest[0] if rest and fold(name.strip("'")) == fold(question.name) else text).rstrip(".!")
+        if plain == text or not plain:
+            raise
+        return read_typed(question.attribute, plain, words)
+
+
+def _is_answer(question: Question, text: str, words: Words) -> bool:
+    try:
+        return text != "?" and bool(read_reply(question, text, words))
+    except Error:
+        return False
+
+
+def sort_line(typed: str, question: Question | None, words: Words) -> Line:
+    """The first test that fits decides. A leading `:` says that the line is no answer."""
+    text = typed.strip()
+    if text.startswith(":"):
+        text, question = text[1:].strip(), None
+    if not text:
+        return Line(Sort.BLANK, text)
+    if question and _is_answer(question, text, words):
+        return Line(Sort.ANSWER, text)
+    if text.startswith("#"):
+        return Line(Sort.COMMENT, text)
+    if text.startswith("?"):
+        return _query(text[1:].removeprefix("-")) if text != "?" else Line(Sort.COMMAND, "help")
+    if _KEYWORD.match(text):
+        return Line(Sort.STATEMENT, text)
+    if _CLAUSE.match(text) and is_complete(text) and not re.match(r"(?i)what\s+if\b", text):
+        return Line(Sort.STATEMENT, text)  # even if its name is a command's, as in `step(1, start).`
+    if find_command(text):
+        return Line(Sort.COMMAND, text)
+    if question:
+        return Line(Sort.ANSWER, text)
+    if text.endswith("?") and _CLAUSE.match(text):
+        return _query(text[:-1])
+    return Line(Sort.STATEMENT if _CLAUSE.match(text) or is_complete(text) else Sort.NONSENSE, text)
+
+
+def _query(text: str) -> Line:
+    return Line(Sort.COMMAND, f"query {text.removesuffix('.')}")
+
+
+def goes_on(typed: str, question: Question | None, words: Words) -> bool:
+    """Whether it is a statement that still lacks its full stop. An empty line ends it anyway."""
+    line = sort_line(typed, question, words)
+    return line.sort is Sort.STATEMENT and not is_complete(line.text) and not re.search(r"\n\s*\n$", typed)
+
+
+def breaks_off(line: str) -> bool:
+    """Whether a line is plainly no part of the unfinished statement before it."""
+    found = find_command(line)
+    return line.startswith(("? ", "?- ")) or bool(found and not found[1] and line.rstrip()[-1] != ".")

@@ -1,0 +1,81 @@
+"""Keeps an unfinished consultation on disk, so that a closed window or a crash loses no answer."""
+
+from __future__ import annotations
+
+import hashlib
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from platformdirs import user_state_path
+
+from educe.errors import Error
+from educe.frontends import terminal
+from educe.session.saving.capture import name_of
+
+if TYPE_CHECKING:
+    from educe.session.knowledge import KnowledgeBase
+    from educe.session.saving.snapshot import Snapshot
+    from educe.session.session import Session
+
+
+class Recovery:
+    """One file for each knowledge base, in a folder that only its user can enter."""
+
+    def __init__(self, enabled: bool) -> None:
+        self.enabled = enabled
+        self.folder = user_state_path("educe") / "interrupted"
+        self.offered: Snapshot | None = None
+        """Held in memory, because the next answer overwrites its file."""
+        self.kept: Path | None = None
+        """The file that this process answers for."""
+
+    def _path(self, kb: KnowledgeBase) -> Path | None:
+        name = name_of(kb)
+        if not self.enabled or name is None:
+            return None
+        return self.folder / f"{hashlib.sha256(name.encode(errors='replace')).hexdigest()[:16]}.json"
+
+    def offer(self, kb: KnowledgeBase) -> None:
+        """With no knowledge base loaded, it offers the latest of any."""
+        self.offered = self.kept = None
+        with suppress(OSError, Error):
+            path = self._path(kb)
+            if self.enabled and not kb.program.statements:
+                path = max(
+                    self.folder.glob("[!.]*.json"), key=lambda file: file.stat().st_mtime, default=None
+                )
+            if path and path.exists():
+                from educe.session.saving.storage import read
+
+                self.offered = read(path)
+                terminal.tell(
+                    f"A consultation of {self.offered.kb} was interrupted: `resume` goes on with it."
+                )
+
+    def keep(self, session: Session) -> None:
+        path = self._path(session.kb)
+        if not (session.asked or session.history and session.history.answers()):
+            self.discard()
+        elif path:
+            try:
+                self.folder.mkdir(0o700, parents=True, exist_ok=True)
+                if path != self.kept:
+                    path.unlink(missing_ok=True)  # it may be damaged, and `save` would not overwrite it
+                session.save(path)
+                self.kept = path
+            except (OSError, Error) as error:
+                self.enabled, self.kept = False, None
+                terminal.tell(
+                    f"Your answers will not outlive an interruption ({getattr(error, 'message', error)})."
+                )
+
+    def claim(self, kb: KnowledgeBase) -> None:
+        """The offer was taken."""
+        self.offered, self.kept = None, self._path(kb)
+
+    def discard(self) -> None:
+        if self.kept:
+            with suppress(OSError):
+                self.kept.unlink()
+            self.kept = None

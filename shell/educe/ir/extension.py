@@ -1,0 +1,34 @@
+"""What loading leaves to others: reasoners, foreign formats, and where files may come from."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Protocol
+
+from educe.errors import Span
+from educe.ir.lowering.vocabulary import Vocabulary
+from educe.syntax import nodes as s
+from educe.syntax.parser import Parsed
+
+
+class Extensions(Protocol):
+    """One of these serves one load. Its methods are listed in the order in which they are called."""
+
+    def locate(self, location: str, span: Span) -> Path:
+        """The file that a statement names."""
+
+    def read(self, path: Path, span: Span | None) -> Parsed | None:
+        """The statements of a file in a foreign format, or None for a knowledge base."""
+
+    def open(self, statements: list[s.Statement], vocabulary: Vocabulary) -> Mapping[str, Any]:
+        """Start the reasoners that the statements use, and let them declare their names.
+
+        Each has `functions`, the names that it provides, and `call(node, lowering)`, which gives a term.
+        """
+
+    def claims(self, conclusion: s.Conclusion) -> bool:
+        """Whether a reasoner, and not the rule engine, draws this conclusion."""
+
+    def finish(self, vocabulary: Vocabulary) -> None:
+        """Every name is known: lower the claimed conclusions, and give attributes their providers."""

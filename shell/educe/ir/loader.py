@@ -1,0 +1,148 @@
+"""Loading: files to statements, and statements to a checked program, pass by pass."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from educe import limits
+from educe.errors import Error, LimitError, LoadError, Source, Span
+from educe.files import read_text
+from educe.ir import program as p
+from educe.ir.analysis.binding import Modes
+from educe.ir.analysis.checks import analyse
+from educe.ir.extension import Extensions
+from educe.ir.lowering.declarations import read_declarations, read_settings
+from educe.ir.lowering.fuzzy_sets import lower_hedge, lower_sets
+from educe.ir.lowering.rules import (
+    lower_action_rule,
+    lower_goal,
+    lower_plan,
+    lower_rule,
+    lower_test,
+    lower_wording,
+)
+from educe.ir.lowering.uses import read_uses
+from educe.ir.lowering.vocabulary import Vocabulary
+from educe.ir.membership import HEDGES
+from educe.syntax import nodes as s
+from educe.syntax.parser import Parsed, parse_statements, source_of
+from educe.types.values import fold
+
+
+def read_source(path: Path, extensions: Extensions, span: Span | None = None) -> Parsed:
+    foreign = extensions.read(path, span)
+    return foreign or parse_statements(source_of(str(path), read_text(path, span), path))
+
+
+def with_includes(parsed: Parsed, source: Source | None, extensions: Extensions) -> Parsed:
+    """Each `include` is followed by the statements of its file, which is read only once."""
+    whole = Parsed([], [], [])
+    seen = {source.path.resolve()} if source and source.path else set()
+
+    def splice(part: Parsed, depth: int) -> None:
+        whole.words.extend(part.words)
+        whole.errors.extend(part.errors)
+        for statement in part.statements:
+            if depth == 0 or not (isinstance(statement, s.Setting) and statement.word == "title"):
+                whole.statements.append(statement)
+            if isinstance(statement, s.Setting) and statement.word == "include":
+                try:
+                    path = extensions.locate(statement.value.value, statement.value.span)
+                    if depth >= limits.INCLUDE_DEPTH:
+                        raise LimitError(
+                            f"includes are nested over {limits.INCLUDE_DEPTH} deep", statement.span
+                        )
+                    if path.resolve() not in seen:
+                        seen.add(path.resolve())
+                        splice(read_source(path, extensions, statement.value.span), depth + 1)
+                except Error as error:
+                    raise LoadError([*whole.errors, *getattr(error, "errors", [error])]) from None
+
+    splice(parsed, 0)
+    return whole
+
+
+class Loader:
+    """Checks parsed statements. What it keeps also serves to lower later queries."""
+
+    def __init__(self, parsed: Parsed, extensions: Extensions) -> None:
+        self.program = p.Program(parsed.statements, hedges=dict(HEDGES))
+        self.vocabulary = Vocabulary(self.program)
+        self.modes = Modes()
+        self.extensions = extensions
+        self._note_refused(parsed.errors)
+        self._declare(parsed)
+        self._lower()
+        self._stop_on_errors()
+        analyse(self.vocabulary, self.modes)
+        self._stop_on_errors()
+        self.vocabulary.is_complete = True
+
+    def _stop_on_errors(self) -> None:
+        if errors := self.vocabulary.errors:
+            raise LoadError([error for error in errors if error.severity != "echo"] or errors)
+
+    def _note_refused(self, errors: list[Error]) -> None:
+        self.vocabulary.errors += errors
+        for span in (error.span for error in errors if error.span):
+            text = span.source.text
+            start, end = text.rfind(".\n", 0, span.start) + 1, text.find(".\n", span.start) % (len(text) + 1)
+            names = re.findall(r"'([^'\n]+)'|([\w-]+)", text[start:end])
+            self.vocabulary.doubtful.update(fold(quoted or plain) for quoted, plain in names)
+
+    def _declare(self, parsed: Parsed) -> None:
+        vocabulary, statements = self.vocabulary, parsed.statements
+        read_declarations(vocabulary, statements)
+        self.program.reasoners = self.extensions.open(statements, vocabulary)
+        read_uses(vocabulary, statements, self._conclusions())
+        vocabulary.read_words(parsed.words)
+        read_settings(vocabulary, statements)
+        for statement in s.other_than_rules(statements):
+            with vocabulary.collecting():
+                if isinstance(statement, s.Hedge):
+                    lower_hedge(vocabulary, statement)
+                elif (
+                    isinstance(statement, s.Fuzzy)
+                    and self.program.names[statement.name.key].fuzzy is statement
+                ):
+                    vocabulary.doubtful.add(statement.name.key)
+                    lower_sets(vocabulary, statement)
+                    vocabulary.doubtful.discard(statement.name.key)
+
+    def _conclusions(self) -> Iterator[tuple[s.Conclusion, bool]]:
+        for statement in self.program.statements:
+            if isinstance(statement, s.Rule):
+                for branch in statement.branches:
+                    stated = statement.branches[0].condition is None and not statement.priority
+                    for conclusion in branch.conclusions:
+                        if not self.extensions.claims(conclusion):
+                            yield conclusion, stated
+            elif isinstance(statement, s.ActionRule | s.Move):
+                for action in statement.reaction.actions:
+                    if action.verb in ("add", "set") and isinstance(action.target, s.Conclusion):
+                        yield action.target, True
+
+    def _lower(self) -> None:
+        program, vocabulary = self.program, self.vocabulary
+        for order, statement in enumerate(program.statements):
+            try:
+                match statement:
+                    case s.Rule():
+                        lower_rule(vocabulary, statement, order, self.extensions.claims)
+                    case s.ActionRule():
+                        program.action_rules.append(lower_action_rule(vocabulary, statement, order))
+                    case s.Move():
+                        program.moves.append(lower_action_rule(vocabulary, statement, order))
+                    case s.Plan():
+                        program.plans[statement.name.key] = lower_plan(vocabulary, statement)
+                    case s.Goals():
+                        program.goals += [lower_goal(vocabulary, goal) for goal in statement.goals]
+                    case s.Test():
+                        program.tests.append(lower_test(vocabulary, statement))
+                    case s.Declaration("ask" | "attribute"):
+                        lower_wording(vocabulary, statement)
+            except Error as error:
+                vocabulary.errors.append(error)
+        self.extensions.finish(vocabulary)

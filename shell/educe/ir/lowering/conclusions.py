@@ -1,0 +1,180 @@
+"""Lowers conclusions: the heads of rules, stated facts, and answers written like them."""
+
+from __future__ import annotations
+
+from datetime import date
+from typing import NamedTuple
+
+from educe.errors import Error
+from educe.ir import program as p
+from educe.ir.attributes import Attribute, Kind
+from educe.ir.lowering.conditions import Lowering
+from educe.ir.lowering.sorts import SORT_WORDS, domain_sort, sort_of
+from educe.ir.lowering.vocabulary import Vocabulary, subject_of, value_of
+from educe.phrases import suggest
+from educe.syntax import nodes as s
+from educe.types.values import CERTAINTY_WORDS, NO, NOTHING, UNKNOWN, YES, Marker, show
+
+CERTAINTIES = CERTAINTY_WORDS | {f"{word} not": -cf for word, cf in CERTAINTY_WORDS.items()}
+
+
+class Claim(NamedTuple):
+    attribute: Attribute
+    parts: tuple[p.Term, ...]
+    cf: float
+
+
+def read_cf(weight: s.Weight | None) -> float:
+    if weight is None:
+        return 1
+    if weight.kind != "cf":
+        raise Error("only the conclusion of a rule can have a `mass`", weight.span, "write `cf`")
+    first = weight.words[0]
+    if isinstance(first, s.Literal):
+        if not -1 <= first.value <= 1:
+            mend = (
+                f"write `cf {show(first.value / 100)}`"
+                if abs(first.value) <= 100
+                else "1 is certain, 0.6 probable"
+            )
+            raise Error(
+                f"a certainty factor runs from -1 to 1, so it cannot be {show(first.value)}", first.span, mend
+            )
+        return first.value if type(first.value) is int else float(first.value)
+    words = " ".join(word.key.replace("_", " ") for word in weight.words if isinstance(word, s.Name))
+    if words not in CERTAINTIES:
+        mend = suggest(words, CERTAINTIES) or f"write a number, or {', '.join(CERTAINTY_WORDS)}"
+        raise Error(f"`{words}` is not a certainty", weight.span, mend)
+    return CERTAINTIES[words]
+
+
+def lower_claim(lowering: Lowering, conclusion: s.Conclusion) -> Claim:
+    node, cf = conclusion.claim, read_cf(conclusion.weight)
+    while isinstance(node, s.Not):
+        node, cf = node.part, -cf
+    subject = subject_of(node)
+    if subject is None or isinstance(node, s.In | s.HasValue):
+        raise _not_a_conclusion(node)
+    attribute = lowering.vocabulary.find(s.name_of(subject))
+    arguments = lowering.arguments(attribute, subject)
+    if attribute.origin:
+        arguments = (*arguments[:-1], p.Const(0))
+    if attribute.score != (conclusion.points is not None) and lowering.in_rule:
+        raise Error(
+            f"`{attribute.name}` is a score, so only `+=` can conclude it",
+            node.span,
+            f"for a starting value write `{attribute.name} += 10.`",
+        )
+    written = conclusion.points or value_of(node)
+    if written is None:
+        if attribute.valued:
+            raise Error(
+                f"`{attribute.name}` has a value elsewhere, but is used as yes or no here",
+                node.span,
+                f"write `{subject.span.text} is VALUE`, or give one of them another name",
+            )
+        return Claim(attribute, arguments, cf)
+    if isinstance(node, s.Is):
+        if _means_unknown(attribute, written):
+            raise Error(
+                "nothing can conclude `unknown`",
+                node.span,
+                "leave it out: it is unknown while an answer is missing",
+            )
+        value, cf = lowering.described(node, attribute), -cf if node.negated else cf
+    else:
+        value = lowering.side(written, subject, equality=conclusion.points is None)
+        lowering.check_value(value, attribute.domain, attribute.name, written.span)
+    wanted, sort = "number" if conclusion.points else domain_sort(attribute.domain), sort_of(value)
+    if wanted and sort and wanted != sort and (type(value) is not p.Const or conclusion.points):
+        raise Error(
+            f"`{attribute.name}` is {SORT_WORDS[wanted]}, but this is {SORT_WORDS[sort]}", written.span
+        )
+    if attribute.valued:
+        return Claim(attribute, (*arguments, value), cf)
+    if type(value) is not p.Const:
+        raise Error(
+            f"`{attribute.name}` is yes or no, so a condition decides it",
+            written.span,
+            f"write `{subject.span.text} if CONDITION`",
+        )
+    return Claim(attribute, arguments, -cf if value.value is NO else cf)
+
+
+def _not_a_conclusion(node: s.Expression) -> Error:
+    if isinstance(node, s.Junction) and node.word == "and":
+        first, second = (part.span.text for part in node.parts[:2])
+        if isinstance(node.parts[0], s.Is) and isinstance(node.parts[1], s.Name):
+            again = f"{first}; {node.parts[0].subject.span.text} is {second}"
+            mend = f"write `{first}; {second}`, or `{again}` if it is declared `any of`"
+        else:
+            mend = f"write `{first}; {second}`"
+        return Error("`and` does not join conclusions: `;` does", node.span, mend)
+    if isinstance(node, s.Comparison) and len(node.operators) > 1 and node.operators[0] == "=":
+        test = node.operands[1].span.to(node.span).text
+        mend = f"write `{node.operands[0].span.text} if {test}`"
+        return Error("a test is no value to give an attribute", node.span, mend)
+    if isinstance(node, s.Junction | s.In):
+        return Error(
+            "a conclusion cannot leave the choice open",
+            node.span,
+            "conclude each value with a cf: `a cf 0.5; b cf 0.5`",
+        )
+    return Error(
+        "this is a test, where a conclusion is needed",
+        node.span,
+        "write `a`, `not a`, `a is v` or `a = EXPRESSION`",
+    )
+
+
+def lower_findings(
+    vocabulary: Vocabulary, written: tuple[s.Conclusion, ...]
+) -> tuple[list[p.Finding], date | None]:
+    """Answers, and the date if `today = …` is among them."""
+    findings, today = [], None
+    for conclusion in written:
+        lowering = Lowering(vocabulary, in_rule=False)
+        node, subject, value = conclusion.claim, subject_of(conclusion.claim), value_of(conclusion.claim)
+        attribute = lowering.attribute_of(subject) if subject else None
+        if subject and not attribute and s.name_of(subject).key == "today":
+            if not (isinstance(value, s.Literal) and type(value.value) is date):
+                raise Error("`today` is a date", node.span, "write `today = 2027-01-31`")
+            today = value.value
+            continue
+        if attribute and attribute.kind is Kind.MULTI:
+            _refuse_listed_answer(attribute, node, value)
+        if subject and attribute and (blank := _blank_answer(attribute, node, value)):
+            parts = (*lowering.arguments(attribute, subject), p.Const(blank))
+            cf = read_cf(conclusion.weight)
+        else:
+            attribute, parts, cf = lower_claim(lowering, conclusion)
+            parts = parts if attribute.valued else (*parts, p.Const(YES))
+        row = [part.value for part in parts if type(part) is p.Const]
+        if len(row) < len(parts):
+            raise Error(
+                "an answer is a plain value",
+                node.span,
+                "leave out variables and other attributes, and give every field",
+            )
+        findings.append(p.Finding(attribute, tuple(row[:-1]), row[-1], cf))
+    return findings, today
+
+
+def _blank_answer(attribute: Attribute, node: s.Expression, value: s.Expression | None) -> Marker | None:
+    """For `a has no value` and `a is unknown`."""
+    if isinstance(node, s.HasValue):
+        return NOTHING if node.negated else None
+    return UNKNOWN if _means_unknown(attribute, value) and not isinstance(node, s.Not) else None
+
+
+def _means_unknown(attribute: Attribute, value: s.Expression | None) -> bool:
+    return isinstance(value, s.Name) and value.key == "unknown" and "unknown" not in attribute.domain.choices
+
+
+def _refuse_listed_answer(attribute: Attribute, node: s.Expression, value: s.Expression | None) -> None:
+    name = attribute.name
+    if isinstance(node, s.In) or isinstance(value, s.ListOf) and attribute.domain.sort != "any":
+        raise Error("each value is an answer of its own", node.span, f"write `{name} is …; {name} is …`")
+    if isinstance(value, s.Name) and value.key == "none" and attribute.domain.sort == "word":
+        if "none" not in attribute.domain.choices:
+            raise Error(f"`none` is not a value of `{name}`", value.span, f"write `{name} has no value`")

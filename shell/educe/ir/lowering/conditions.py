@@ -1,0 +1,362 @@
+"""Lowers conditions, and refuses those that could never mean what their author meant."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from itertools import pairwise
+
+from educe.errors import Error, Span
+from educe.ir import program as p
+from educe.ir.attributes import Attribute, Kind
+from educe.ir.lowering.sorts import SORT_WORDS, sort_of
+from educe.ir.lowering.terms import TermLowering
+from educe.ir.membership import FuzzyTerm, Hedge
+from educe.ir.scopes import variables
+from educe.phrases import suggest
+from educe.syntax import nodes as s
+from educe.types.domains import TRUTHS, Domain
+from educe.types.functions import FUNCTIONS
+from educe.types.values import CERTAINTY_WORDS, NO, YES, fold, show, spell
+
+NEVER = p.Or(())
+
+
+def is_fuzzy(condition: p.Reading) -> bool:
+    """Whether a fuzzy test decides how strongly it holds."""
+    if isinstance(condition, p.And | p.Or | p.Not | p.AtLeast):
+        return any(map(is_fuzzy, p.children(condition)))
+    return type(condition) is p.Degree
+
+
+def negate(condition: p.Condition) -> p.Condition:
+    """`not`. It goes down to a fuzzy test, whose negation is 1 - μ and no mere swap."""
+    if type(condition) is p.Degree:
+        return replace(condition, term=replace(condition.term, negated=not condition.term.negated))
+    if is_fuzzy(condition):
+        # A part that binds a variable must stay under the same `not` as the tests of that variable.
+        binds = any(isinstance(n, p.Atom | p.Unify | p.Member) and variables(n) for n in p.walk(condition))
+        if type(condition) is p.Or:
+            return p.conjoin(*map(negate, condition.parts))
+        if type(condition) is p.And and not binds:
+            return p.Or(tuple(map(negate, condition.parts)))
+        if type(condition) is p.AtLeast:
+            return p.AtLeast(len(condition.parts) - condition.count + 1, tuple(map(negate, condition.parts)))
+    return p.Not(condition)
+
+
+def equation(left: p.Term, right: p.Term) -> p.Condition:
+    """Take lists and structures apart side by side, so that both sides may hold variables."""
+    for pattern, other in ((left, right), (right, left)):
+        if type(pattern) is not p.Build:
+            continue
+        if type(other) is p.Var and other.name in variables(pattern):
+            return p.conjoin(NEVER, p.Unify(other, p.Const(NO)))  # the occurs check
+        if type(other) is p.Build:
+            if pattern.name is None and other.name is None:
+                heads = equation(pattern.parts[0], other.parts[0])
+                return p.conjoin(heads, equation(_tail(pattern), _tail(other)))
+            if (pattern.name, len(pattern.parts)) == (other.name, len(other.parts)):
+                return p.conjoin(*map(equation, pattern.parts, other.parts))
+            names = [n for n in p.walk(pattern, other) if type(n) is p.Var]
+            return p.conjoin(NEVER, *(p.Unify(name, p.Const(NO)) for name in names))
+    return p.Unify(left, right)
+
+
+def _tail(items: p.Build) -> p.Term:
+    return p.Build(None, items.parts[1:]) if len(items.parts) > 2 else items.parts[1]
+
+
+class Lowering(TermLowering):
+    """Lowers the conditions and terms of one rule, query or test."""
+
+    tests = 0
+    threshold: float | None = None
+
+    def condition(self, node: s.Expression, threshold: float | None = None) -> p.Condition:
+        """`threshold` is the one for fuzzy tests, where it is not the knowledge base's."""
+        outer = self.threshold
+        self.threshold = outer if threshold is None else threshold
+        try:
+            return self._condition(node)
+        finally:
+            self.threshold = outer
+
+    def _parts(self, nodes: tuple[s.Expression, ...]) -> tuple[p.Condition, ...]:
+        parts, errors = [], []
+        for node in nodes:
+            try:
+                parts.append(self._condition(node))
+            except Error as error:
+                errors.append(error)
+        if errors:
+            self.vocabulary.errors += errors[1:]
+            raise errors[0]
+        return tuple(parts)
+
+    def _condition(self, node: s.Expression) -> p.Condition:
+        match node:
+            case s.Junction():
+                parts = self._parts(node.parts)
+                return p.conjoin(*parts) if node.word == "and" else p.Or(parts)
+            case s.Not():
+                return negate(self._condition(node.part))
+            case s.Quorum():
+                return self._quorum(node)
+            case s.Aggregate() if node.function.key == "every" and not node.distinct:
+                exception = p.conjoin(self._condition(node.condition), p.Not(self._condition(node.term)))
+                return p.Not(exception, every=True)
+            case s.As():
+                return self._named_fact(node)
+        self.tests += 1
+        return self._test(node)
+
+    def _named_fact(self, node: s.As) -> p.Condition:
+        *equations, atom = p.conjuncts(self._condition(node.subject))
+        if type(atom) is not p.Atom:
+            raise Error("`as` names the fact that a relation matches", node.span, "write `order(…) as ?f`")
+        return p.conjoin(*equations, replace(atom, fact=node.variable.name))
+
+    def _test(self, node: s.Expression) -> p.Condition:
+        match node:
+            case s.Name() | s.Call() if attribute := self.attribute_of(node):
+                if attribute.valued:
+                    raise _not_yes_or_no(attribute, node.span)
+                return self.atom(attribute, self.arguments(attribute, node), node.span)
+            case s.Comparison():
+                pairs = zip(node.operators, pairwise(node.operands), strict=True)
+                return p.conjoin(*[self._compare(operator, *pair) for operator, pair in pairs])
+            case s.Is():
+                return negate(self._is(node)) if node.negated else self._is(node)
+            case s.In():
+                return negate(self._in(node)) if node.negated else self._in(node)
+            case s.HasValue():
+                valued = p.HasValue(*self._subject(node.subject))
+                return p.Not(valued) if node.negated else valued
+        term = self.term(node)
+        if sort_of(term) not in (None, "yesno") or isinstance(term, p.Var | p.Build):
+            raise Error(
+                "this is a value, where a condition is needed", node.span, "compare it with `=`, `<` or `>`"
+            )
+        return p.Unify(term, p.Const(YES))
+
+    def _subject(self, node: s.Expression) -> tuple[Attribute, tuple[p.Term, ...]]:
+        if not isinstance(node, s.Name | s.Call):
+            raise Error("an attribute must stand here", node.span)
+        attribute = self.vocabulary.find(s.name_of(node))
+        return attribute, self.arguments(attribute, node)
+
+    def atom(self, attribute: Attribute, parts: tuple[p.Term, ...], span: Span) -> p.Condition:
+        equations: list[p.Condition] = []
+        atom = p.Atom(attribute, tuple(self.lift(part, span, equations) for part in parts))
+        return p.conjoin(*equations, atom) if equations else atom
+
+    def _quorum(self, node: s.Quorum) -> p.Condition:
+        count, parts = node.number.value, self._parts(node.parts)
+        if type(count) is not int or count > len(parts) or count == 0 and not node.at_most:
+            raise Error(
+                f"{show(count)} is not a count from 1 to {len(parts)}",
+                node.number.span,
+                "count the conditions again",
+            )
+        if node.at_most:
+            return negate(p.AtLeast(count + 1, parts)) if count < len(parts) else p.ALWAYS
+        return p.AtLeast(count, parts)
+
+    # is
+
+    def _is(self, node: s.Is) -> p.Condition:
+        attribute = self.attribute_of(node.subject)
+        words = node.value.words if isinstance(node.value, s.Words) else ()
+        word = words[0].key if len(words) == 1 else None
+        if attribute is None:
+            subject = self.term(node.subject)
+            if word == "unknown":
+                return p.IsUnknown(p.Unify(self.fresh("#", node.span), subject))
+            return equation(subject, self.described(node, None))
+        _, arguments = self._subject(node.subject)
+        if word in ("unknown", "known") and word not in attribute.domain.choices:
+            if word == "known":
+                name = node.subject.span.text
+                raise Error(
+                    "`is known` is not a test",
+                    node.span,
+                    f"write `{name} is not unknown`, or `{name} has a value`",
+                )
+            if attribute.valued:
+                return p.IsUnknown(p.HasValue(attribute, arguments))
+            return p.IsUnknown(self.atom(attribute, arguments, node.span))
+        if attribute.fuzzy and words:
+            threshold = self.program.threshold if self.threshold is None else self.threshold
+            return p.Degree(p.Read(attribute, arguments), self.fuzzy_term(attribute, words), threshold)
+        value = self.described(node, attribute)
+        if attribute.valued:
+            self._check_concluded(attribute, value, node.value.span)
+            return self.atom(attribute, (*arguments, value), node.span)
+        if type(value) is not p.Const:
+            return equation(p.Read(attribute, arguments), value)
+        atom = self.atom(attribute, arguments, node.span)
+        return atom if value.value is YES else p.Not(atom)
+
+    def described(self, node: s.Is, attribute: Attribute | None) -> p.Term:
+        """The value after `is`."""
+        value = node.value
+        if isinstance(value, s.Words):
+            if len(value.words) > 1:
+                raise _several_words(value)
+            value = value.words[0]
+        if attribute is None:
+            return self.value(value)
+        term = self.value(value, attribute.domain)
+        self.check_value(term, attribute.domain, attribute.name, value.span)
+        return term
+
+    def _check_concluded(self, attribute: Attribute, value: p.Term, span: Span) -> None:
+        values = self.vocabulary.concluded.get(attribute)
+        if values and type(value) is p.Const and fold(show(value.value)) not in values:
+            if fold(attribute.name) not in self.vocabulary.doubtful:
+                raise Error(
+                    f"no rule makes `{attribute.name}` {spell(value.value)}",
+                    span,
+                    suggest(show(value.value), values) or f"its rules give it {', '.join(list(values)[:12])}",
+                )
+
+    def hedges(self, words: tuple[s.Name, ...]) -> tuple[Hedge, ...]:
+        hedges = []
+        for before, word in zip((None, *words), words, strict=False):
+            key = "a_little" if word.key == "little" and before and before.key == "a" else word.key
+            if key in self.program.hedges:
+                hedges.append(self.program.hedges[key])
+            elif key != "a":
+                known = [hedge.name for hedge in self.program.hedges.values()]
+                mend = suggest(word.text, known) or f"the hedges are {', '.join(known)}"
+                raise Error(f"`{word.text}` is not a hedge", word.span, mend)
+        return tuple(hedges)
+
+    def fuzzy_term(self, attribute: Attribute, words: tuple[s.Name, ...]) -> FuzzyTerm:
+        name = words[-1]
+        if name.key not in attribute.sets:
+            error = Error(
+                f"`{attribute.name}` has no fuzzy set `{name.text}`",
+                name.span,
+                suggest(name.text, attribute.sets)
+                or f"its sets are {', '.join(attribute.sets) or 'only formulas'}",
+            )
+            if fold(attribute.name) in self.vocabulary.doubtful:
+                error.severity = "echo"
+            raise error
+        return FuzzyTerm(name.text, attribute.sets[name.key], self.hedges(words[:-1]))
+
+    # in
+
+    def _in(self, node: s.In) -> p.Condition:
+        if node.high:
+            low, high = (
+                self._compare(">=", node.subject, node.low),
+                self._compare("<=", node.subject, node.high),
+            )
+            ends = [end.value for end in (node.low, node.high) if type(end) is s.Literal]
+            if len(ends) == 2 and type(ends[0]) is type(ends[1]) and ends[0] > ends[1]:
+                raise Error("this range is empty", node.span, f"write `{show(ends[1])}..{show(ends[0])}`")
+            return p.conjoin(low, high)
+        if self.attribute_of(node.subject) and isinstance(node.low, s.ListOf) and not node.low.rest:
+            items = (s.Words((item,), item.span) if type(item) is s.Name else item for item in node.low.items)
+            return p.Or(tuple(self._is(s.Is(node.subject, False, item, node.span)) for item in items))
+        collection = self.term(node.low)
+        if sort_of(collection):
+            raise Error("`in` takes a list or a range", node.low.span, "write `in [a, b]` or `in 1..9`")
+        item = self.value(node.subject) if not self.attribute_of(node.subject) else self.term(node.subject)
+        return p.Member(item, collection)
+
+    # Comparisons
+
+    def domain_of(self, node: s.Expression) -> Domain | None:
+        attribute = self.attribute_of(node)
+        if attribute and (values := self.vocabulary.concluded.get(attribute)) and attribute.valued:
+            return Domain("word", {key: self.program.words.get(key, key) for key in values})
+        return attribute.domain if attribute else None
+
+    def _compare(self, operator: str, left: s.Expression, right: s.Expression) -> p.Condition:
+        equality = operator in ("=", "!=")
+        if equality and (test := self._meant_as_is(left, right) or self._meant_as_is(right, left)):
+            return test if operator == "=" else negate(test)
+        first, second = self.side(left, right, equality), self.side(right, left, equality)
+        if type(first) is not p.Var and type(second) is not p.Var:
+            _check_sorts(first, second, left.span, right.span)
+        for term, compared, node in ((first, second, right), (second, first, left)):
+            if type(term) is not p.Read:
+                continue
+            name, domain = term.attribute.name, term.attribute.domain
+            if equality and domain.sort != "date":
+                self.check_value(compared, domain, name, node.span)
+            elif not equality and domain.sort == "word" and sort_of(term) != "number":
+                message = f"the values of `{name}` have no order"
+                raise Error(message, _covering(left.span, right.span), "write `in [a, b]`")
+        return equation(first, second) if operator == "=" else p.Compare(operator, first, second)
+
+    def _meant_as_is(self, subject: s.Expression, other: s.Expression) -> p.Condition | None:
+        """`a = unknown`, `a = yes`, and `=` on an attribute with several values."""
+        attribute = self.attribute_of(subject)
+        if attribute is None or type(other) is not s.Name or self.attribute_of(other):
+            return None
+        if (
+            attribute.kind is Kind.MULTI
+            or other.key == "unknown"
+            or not attribute.valued
+            and other.key in TRUTHS
+        ):
+            return self._is(s.Is(subject, False, s.Words((other,), other.span), subject.span))
+        return None
+
+    def side(self, node: s.Expression, other: s.Expression, equality: bool = True) -> p.Term:
+        """One side of a comparison or a formula; beside `=` it may be a word or a structure."""
+        if not equality:
+            return self.term(node)
+        if type(node) is s.Call and (attribute := self.attribute_of(node)) and not attribute.valued:
+            return self.term(node, structures=isinstance(other, s.Variable | s.Call))
+        domain = self.domain_of(other)
+        structures = domain is None or domain.sort in ("any", "text")
+        if type(node) is s.Call and len(node.name.text) > 2:
+            known = [*FUNCTIONS, *(a.name for a in self.program.names.values() if a.arity and a.valued)]
+            structures &= (
+                node.name.key in self.program.names
+                or node.name.key in known
+                or not suggest(node.name.text, known)
+            )
+        return self.term(node, domain, structures)
+
+
+def _not_yes_or_no(attribute: Attribute, span: Span) -> Error:
+    example = spell(next(iter(attribute.domain.choices.values()), "…"))
+    test = "> 0" if attribute.domain.numeric else f"is {example}"
+    return Error(
+        f"`{attribute.name}` is not yes or no, so it is no condition by itself",
+        span,
+        f"test it, as in `{span.text} {test}` or `{span.text} has a value`",
+    )
+
+
+def _several_words(value: s.Words) -> Error:
+    words = [word.key for word in value.words]
+    if "\n" in value.span.text:
+        mend = "if the next line starts a new statement, end this one with a full stop"
+    elif " ".join(words[:-1]) in CERTAINTY_WORDS:
+        mend = f"write `{value.words[-1].text} cf {' '.join(words[:-1])}`"
+    else:
+        mend = f"write `{'_'.join(words)}`; hedges such as `very` go only with fuzzy sets"
+    return Error(f"`{' '.join(value.span.text.split())}` is several words, not one value", value.span, mend)
+
+
+def _covering(one: Span, other: Span) -> Span:
+    return one.to(other) if one.start < other.start else other.to(one)
+
+
+def _check_sorts(first: p.Term, second: p.Term, left: Span, right: Span) -> None:
+    one, other = sort_of(first), sort_of(second)
+    if not one or not other or one == other or type(first) is p.Const is type(second):
+        return
+    mend = "compare values of one type"
+    for term, wanted in ((first, other), (second, one)):
+        if type(term) is p.Read and term.attribute.asked and not term.attribute.valued:
+            mend = f"a question without a type is yes or no; declare `ask {term.attribute.name}: {wanted}`"
+    message = f"`{left.text}` is {SORT_WORDS[one]} and `{right.text}` is {SORT_WORDS[other]}"
+    raise Error(f"{message}, so they cannot be compared", _covering(left, right), mend)

@@ -1,0 +1,191 @@
+"""Reads the statements that declare names, and those that set how they are decided."""
+
+from __future__ import annotations
+
+import re
+
+from educe.errors import Error
+from educe.ir.attributes import Attribute, Kind
+from educe.ir.lowering.vocabulary import Vocabulary
+from educe.ir.program import Program
+from educe.phrases import suggest
+from educe.syntax import nodes as s
+from educe.types.domains import Domain
+from educe.types.values import fold, is_number, show
+
+_SORTS = {sort: sort for sort in ("yesno", "number", "integer", "text", "date", "time")}
+_OTHER_SORTS = {"bool": "yesno", "boolean": "yesno", "int": "integer", "float": "number", "real": "number"}
+_OTHER_SORTS |= {"decimal": "number", "string": "text", "str": "text", "datetime": "time"}
+_STRATEGIES = ("specificity", "recency", "order")
+
+
+def read_declarations(vocabulary: Vocabulary, statements: list[s.Statement]) -> None:
+    for wanted in (s.Declaration, s.Relation, s.Fuzzy):
+        for statement in statements:
+            if type(statement) is wanted:
+                before = len(vocabulary.errors)
+                with vocabulary.collecting():
+                    _declare(vocabulary, statement)
+                if len(vocabulary.errors) > before:
+                    vocabulary.doubtful.update(map(fold, re.findall(r"\w+", statement.span.text)[:2]))
+
+
+def _declare(vocabulary: Vocabulary, statement: s.Statement) -> None:
+    if isinstance(statement, s.Relation):
+        _relation(vocabulary, statement)
+    elif isinstance(statement, s.Fuzzy):
+        _fuzzy(vocabulary, statement)
+    elif isinstance(statement, s.Declaration) and statement.word == "function":
+        vocabulary.program.functions[s.name_of(statement.subject).key] = statement
+    elif isinstance(statement, s.Declaration):
+        _attribute(vocabulary, statement)
+
+
+def _fresh(vocabulary: Vocabulary, name: s.Name, arity: int, kind: Kind, domain: Domain | None) -> Attribute:
+    if earlier := vocabulary.program.names.get(name.key):
+        raise Error(
+            f"`{name.text}` is already declared at {earlier.span.place}",
+            name.span,
+            "keep one declaration",
+        )
+    return vocabulary.declare(name.text, name.span, kind, domain, arity)
+
+
+def _attribute(vocabulary: Vocabulary, statement: s.Declaration) -> None:
+    name, arguments = s.name_of(statement.subject), s.arguments_of(statement.subject)
+    for argument in arguments:
+        if not isinstance(argument, s.Variable):
+            mend = f"write `?{argument.span.text.lower()}`" if isinstance(argument, s.Name) else None
+            raise Error("the arguments of a declaration are variables", argument.span, mend)
+    domain = _domain(vocabulary, statement.type) if statement.type else Domain("yesno")
+    multi = statement.type is not None and statement.type.multi
+    kind = Kind.MULTI if multi else Kind.YESNO if domain.sort == "yesno" else Kind.SINGLE
+    earlier = vocabulary.program.names.get(name.key)
+    if earlier and earlier.asked != (statement.word == "ask") and earlier.arity == len(arguments):
+        # `attribute` gives the label and `ask` the question; the type may stand in either.
+        if statement.type and earlier.kind is Kind.YESNO:
+            earlier.kind, earlier.domain = kind, domain
+        elif statement.type and (kind, domain) != (earlier.kind, earlier.domain):
+            raise Error(f"`{name.text}` has another type at {earlier.span.place}", name.span, "keep one type")
+        attribute = earlier
+    else:
+        attribute = _fresh(vocabulary, name, len(arguments), kind, domain)
+    text = statement.text.value if statement.text else None
+    if statement.word == "ask":
+        attribute.question, attribute.help = text, statement.help.value if statement.help else None
+    else:
+        attribute.label = text
+    if statement.word == "ask" or not attribute.fields:
+        attribute.fields = tuple(a.name for a in arguments if isinstance(a, s.Variable))
+
+
+def _domain(vocabulary: Vocabulary, type_: s.Type) -> Domain:
+    if type_.name is None:
+        domain = Domain("word")
+        for choice, label in type_.choices:
+            value = vocabulary.word(choice.text if isinstance(choice, s.Name) else choice.value)
+            if fold(show(value)) in domain.choices:
+                raise Error(f"`{show(value)}` is listed twice", choice.span, "remove one")
+            domain.choices[fold(show(value))] = value
+            vocabulary.capitals.add(show(value))
+            if label:
+                domain.labels[value] = label
+        return domain
+    sort = _SORTS.get(type_.name.key)
+    if sort is None or sort == "yesno" and type_.multi:
+        other = _OTHER_SORTS.get(type_.name.key)
+        raise Error(
+            f"`{'any ' * type_.multi}{type_.name.text}` is not a type",
+            type_.span,
+            f"write `{other}`" if other else f"the types are {', '.join(_SORTS)}, `one of …` and `any of …`",
+        )
+    domain = Domain(sort, unit=type_.unit)
+    ends = [end for end in (type_.low, type_.high) if end is not None]
+    if ends and (sort in ("yesno", "text") or not all(map(domain.admits, ends))):
+        raise Error(
+            f"this range does not fit `{sort}`", type_.span, f"give it ends that are {domain.describe()}"
+        )
+    if ends != sorted(ends):
+        raise Error("this range is empty", type_.span, f"write `{show(ends[1])}..{show(ends[0])}`")
+    domain.low, domain.high = type_.low, type_.high
+    return domain
+
+
+def _relation(vocabulary: Vocabulary, statement: s.Relation) -> None:
+    keys = [name.key for name, _ in statement.fields]
+    for position, (name, _) in enumerate(statement.fields):
+        if name.key in keys[:position]:
+            raise Error(f"the field `{name.text}` is named twice", name.span, "rename one")
+    domains = tuple(_domain(vocabulary, type_) if type_ else Domain() for _, type_ in statement.fields)
+    attribute = _fresh(
+        vocabulary, statement.name, len(keys) + (statement.origin is not None), Kind.YESNO, None
+    )
+    attribute.fields = tuple(name.text for name, _ in statement.fields)
+    attribute.field_domains, attribute.origin = domains, statement.origin
+
+
+def _fuzzy(vocabulary: Vocabulary, statement: s.Fuzzy) -> None:
+    name, low, high = statement.name, statement.low, statement.high
+    if not (is_number(low) and is_number(high) and low < high):
+        raise Error("a fuzzy range needs a low and a higher number", name.span, f"write `{name.text} 0..100`")
+    attribute = vocabulary.program.names.get(name.key)
+    if attribute is None:
+        return  # its uses decide whether it has arguments
+    if attribute.fuzzy or not attribute.domain.numeric or attribute.kind is not Kind.SINGLE:
+        cause = "already has fuzzy sets" if attribute.fuzzy else "is not a single number"
+        raise Error(f"`{name.text}` {cause}", name.span, f"see its declaration at {attribute.span.place}")
+    attribute.fuzzy = statement
+
+
+def read_settings(vocabulary: Vocabulary, statements: list[s.Statement]) -> None:
+    for statement in s.other_than_rules(statements):
+        with vocabulary.collecting():
+            if isinstance(statement, s.Strategy):
+                _strategy(vocabulary, statement)
+            elif isinstance(statement, s.Inherit):
+                _inherit(vocabulary, statement)
+            elif isinstance(statement, s.Setting) and statement.word == "title":
+                vocabulary.program.title = statement.value.value
+            elif isinstance(statement, s.Setting) and statement.word == "threshold":
+                vocabulary.program.threshold = _threshold(statement, statements)
+
+
+def _threshold(statement: s.Setting, statements: list[s.Statement]) -> float:
+    """There is one threshold. The main file's stands; without one, the others must agree."""
+    value, span = statement.value
+    if not 0 <= value < 1:
+        raise Error("the threshold is at least 0 and below 1", span, "the default is 0.2")
+    stated = [other for other in statements if isinstance(other, s.Setting) and other.word == "threshold"]
+    ruling = [other for other in stated if other.span.source is statements[0].span.source] or stated
+    if statement in ruling and value != ruling[0].value.value:
+        message = f"another threshold is set at {ruling[0].span.place}"
+        raise Error(message, span, "state one threshold in the main file")
+    return float(ruling[0].value.value)
+
+
+def _strategy(vocabulary: Vocabulary, statement: s.Strategy) -> None:
+    for method in statement.methods:
+        if method.key not in _STRATEGIES:
+            mend = suggest(method.text, _STRATEGIES) or "the strategies are specificity, recency and order"
+            raise Error(f"`{method.text}` is not a strategy", method.span, mend)
+    methods = tuple(method.key for method in statement.methods)
+    owners: list[Attribute | Program] = [*map(vocabulary.find, statement.names)] or [vocabulary.program]
+    for owner in owners:
+        if owner.strategy not in ((), methods):
+            raise Error("another strategy already applies here", statement.span, "keep one")
+        owner.strategy = methods
+
+
+def _inherit(vocabulary: Vocabulary, statement: s.Inherit) -> None:
+    via = vocabulary.declare(statement.via.text, statement.via.span, Kind.YESNO, arity=2)
+    if via.written_arity != 2 or via.valued:
+        raise Error(
+            f"`{via.name}` must relate a child to its parent",
+            statement.via.span,
+            f"state `{via.name}(cat, animal).`",
+        )
+    for name in statement.names:
+        attribute = vocabulary.find(name)
+        if attribute.arity != 1:
+            raise Error(f"`{name.text}` cannot be inherited: it must have one argument", name.span)
+        attribute.inherits = via

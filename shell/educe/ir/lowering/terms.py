@@ -1,0 +1,346 @@
+"""Lowers expressions to terms. This is where a lone name becomes a value or an attribute."""
+
+from __future__ import annotations
+
+import re
+from abc import ABC, abstractmethod
+from datetime import date
+from itertools import count
+
+from educe.errors import Error, LimitError, Span
+from educe.ir import program as p
+from educe.ir.attributes import Attribute, Kind
+from educe.ir.lowering.sorts import SORT_WORDS, sort_of
+from educe.ir.lowering.unknown import text_before
+from educe.ir.lowering.vocabulary import Vocabulary
+from educe.ir.scopes import is_pattern
+from educe.phrases import plural, suggest
+from educe.syntax import nodes as s
+from educe.syntax.parser import parse_expression
+from educe.types.domains import TRUTHS, Domain
+from educe.types.functions import AGGREGATES, BUILT_IN, FAILURES, FUNCTIONS
+from educe.types.values import EMPTY, Structure, Value, fold, make_list, show, spell
+
+_BAR = "write `prob(a | b)` for a probability, a comma between arguments, or `or` between conditions"
+_PLACEHOLDER = re.compile(r"\{\s*(\?\w[^{}]*|[^\W\d][\w ]*(?:\([^(){}]*\))?)\s*\}")
+
+
+class TermLowering(ABC):
+    """Lowers the terms of one rule, query or test."""
+
+    def __init__(self, vocabulary: Vocabulary, in_rule: bool = True) -> None:
+        self.vocabulary = vocabulary
+        self.program = vocabulary.program
+        self.in_rule = in_rule
+        self.has_variables = False
+        self._numbers = count(1)
+
+    @abstractmethod
+    def condition(self, node: s.Expression, threshold: float | None = None) -> p.Condition: ...
+
+    def fresh(self, prefix: str, span: Span) -> p.Var:
+        self.has_variables = True
+        return p.Var(f"{prefix}{next(self._numbers)}", span)
+
+    def attribute_of(self, node: s.Expression) -> Attribute | None:
+        return self.program.names.get(s.name_of(node).key) if isinstance(node, s.Name | s.Call) else None
+
+    def value(self, node: s.Expression, domain: Domain | None = None) -> p.Term:
+        """A term where a lone name is a value: after `is`, in a list, or as an argument."""
+        if type(node) is s.Name:
+            return p.Const(self._word(node, domain))
+        return self.term(node, domain, structures=True)
+
+    def argument(self, node: s.Expression, domain: Domain | None = None) -> p.Term:
+        if type(node) is s.Name and self.in_rule and self.vocabulary.looks_like_variable(node):
+            raise Error(
+                f"`{node.text}` looks like a variable, but is a word",
+                node.span,
+                f'write `?{node.text.lower()}` for a variable, or `"{node.text}"` for the word',
+            )
+        return self.value(node, domain)
+
+    def _word(self, name: s.Name, domain: Domain | None) -> Value:
+        if domain and name.key in domain.choices:
+            return domain.choices[name.key]
+        if self._has_one_value(name):
+            raise Error(
+                f"`{name.text}` could be the attribute's value or the word itself",
+                name.span,
+                f"for its value write `{name.text} is ?v` and use `?v` here, or compare with `=`; "
+                f'for the word write `"{name.text}"`',
+            )
+        if domain and domain.sort == "yesno":
+            return TRUTHS.get(name.key, name.text)
+        return self.program.words.get(name.key) or TRUTHS.get(name.key, name.text)
+
+    def term(self, node: s.Expression, domain: Domain | None = None, structures: bool = False) -> p.Term:
+        """A term where a lone name is an attribute, or else a declared value of `domain`."""
+        if type(node) is s.Variable:
+            self.has_variables = True
+            return self.fresh("_", node.span) if node.name == "_" else p.Var(node.name, node.span)
+        match node:
+            case s.Literal():
+                return p.Const(self._literal(node.value, domain))
+            case s.Name():
+                return self._lone_name(node, domain, structures)
+            case s.Call():
+                return self._call(node, structures)
+            case s.ListOf(items, rest, span):
+                tail = self.argument(rest) if rest else p.Const(EMPTY)
+                return self._build(None, (*map(self.argument, items), tail), span)
+            case s.Arithmetic(operands, operators, span):
+                return self._apply(operators[0], tuple(map(self._number, operands)), span, operators)
+            case s.Conditional(condition, then, otherwise):
+                branches = (self.term(branch, domain, structures) for branch in (then, otherwise))
+                return p.Choice(self.condition(condition), *branches)  # type: ignore[arg-type]
+            case s.Aggregate():
+                return self._aggregate(node)
+            case s.Provable():
+                return self.external("provable", node)
+            case s.Named(name):
+                raise Error(
+                    f"`{name.text}:` names a field, but only a declared relation has fields", node.span
+                )
+        raise Error(
+            "this is a condition, where a value is needed", node.span, "write `(if CONDITION then A else B)`"
+        )
+
+    def _literal(self, value: Value, domain: Domain | None) -> Value:
+        """Quoted text that spells a word is that word, and a date where a time belongs is its midnight."""
+        if type(value) is str:
+            if domain and domain.sort == "yesno":
+                return TRUTHS.get(fold(value), value)
+            return (domain and domain.choices or self.program.words).get(fold(value), value)
+        if type(value) is date and domain and domain.sort == "time" and domain.low is None:
+            return domain.read(value, {}, "this place")
+        return value
+
+    def _lone_name(self, name: s.Name, domain: Domain | None, words: bool) -> p.Term:
+        if name.key not in self.program.names:
+            if domain and name.key in domain.choices:
+                return p.Const(domain.choices[name.key])
+            if name.key in TRUTHS or words and name.key in self.program.words:
+                return p.Const(self._word(name, domain))
+            if name.key == "today":
+                return p.Today()
+            raise self.vocabulary.unknown(name, map(show, domain.choices.values()) if domain else ())
+        if domain and name.key in domain.choices:
+            raise Error(
+                f"`{name.text}` is both an attribute and a value here",
+                name.span,
+                f"write `is {name.text}` for the value; for the attribute, `{name.text} is ?v` and then `= ?v`",
+            )
+        return self._read(name)
+
+    def _read(self, node: s.Name | s.Call) -> p.Term:
+        attribute = self.vocabulary.find(s.name_of(node))
+        if attribute.kind is Kind.MULTI:
+            raise Error(
+                f"`{attribute.name}` can have several values, so an expression cannot read it",
+                node.span,
+                f"write `{node.span.text} is ?v`, and use `?v`",
+            )
+        return p.Read(attribute, self.arguments(attribute, node))
+
+    def _number(self, node: s.Expression) -> p.Term:
+        term = self.term(node)
+        if (sort := sort_of(term)) not in (None, "number"):
+            mends = {
+                "date": "use `days(a, b)` or `add_days(a, n)`",
+                "yesno": "write `(if CONDITION then 1 else 0)`",
+                "text": 'to put a value in shown text, write it inside, as in `"total: {?x}"`',
+            }
+            arrow = text_before(node.span).endswith("<-")
+            mend = f"to name a fact, write `{node.span.text} as ?f`" if arrow else mends.get(sort)
+            raise Error(f"`{node.span.text}` is {SORT_WORDS[sort]}, not a number", node.span, mend)
+        return term
+
+    def _call(self, node: s.Call, structures: bool) -> p.Term:
+        name, arguments = node.name, node.arguments
+        attribute = self.program.names.get(name.key)
+        shadowed = attribute and not attribute.arity and name.key in FUNCTIONS
+        if attribute and not shadowed and (attribute.valued or not structures):
+            return self._read(node)
+        if declaration := self.program.functions.get(name.key):
+            arity = len(s.arguments_of(declaration.subject))
+            self._count(node, arity, arity)
+            return p.HostCall(name.key, tuple(self.term(a, structures=True) for a in arguments), node.span)
+        reasoners = self.program.reasoners.values()
+        if not attribute and any(name.key in reasoner.functions for reasoner in reasoners):
+            return self.external(name.key, node)
+        if node.given:
+            raise Error("only `prob` takes a `|` here", node.span, _BAR)
+        if name.key == "today":
+            self._count(node, 0, 0)
+            return p.Today()
+        if name.key == "certainty":
+            self._count(node, 1, 1)
+            return p.Certainty(self.condition(arguments[0], 0))
+        if function := FUNCTIONS.get(name.key):
+            self._count(node, function.least, function.most)
+            # A function sees quoted text as it is written, and not as the word that it equals.
+            parts = (
+                p.Const(a.value) if type(a) is s.Literal else self.term(a, structures=True) for a in arguments
+            )
+            return self._apply(name.key, tuple(parts), node.span)
+        if name.key in AGGREGATES and not structures:
+            raise Error(f"`{name.text}` needs a `for`", node.span, f"write `{name.text}(?x for CONDITION)`")
+        if not structures or any(map(self._has_one_value, arguments)):
+            raise self.vocabulary.unknown(name)
+        return self._build(name.key, tuple(map(self.argument, arguments)), node.span)
+
+    def _has_one_value(self, node: s.Expression) -> bool:
+        attribute = self.program.names.get(node.key) if type(node) is s.Name else None
+        return attribute is not None and attribute.valued and not attribute.arity
+
+    def external(self, function: str, node: s.Call | s.Provable) -> p.Term:
+        for reasoner in self.program.reasoners.values():
+            if function in reasoner.functions:
+                term: p.Term = reasoner.call(node, self)
+                return term
+        raise Error(f"no reasoner provides `{function}`", node.span)
+
+    def _count(self, node: s.Call, least: int, most: int) -> None:
+        if not least <= len(node.arguments) <= most:
+            wanted = plural(least, "argument") + (
+                "" if most == least else " or more" if most > 2 else " or two"
+            )
+            raise Error(f"`{node.name.text}` takes {wanted}, not {len(node.arguments)}", node.span)
+
+    def _apply(
+        self, function: str, parts: tuple[p.Term, ...], span: Span, operators: tuple[str, ...] = ()
+    ) -> p.Term:
+        values = [part.value for part in parts if type(part) is p.Const]
+        if len(values) == len(parts):
+            try:
+                result = values[0] if operators else BUILT_IN[function].apply(*values)
+                for operator, operand in zip(operators, values[1:], strict=False):
+                    result = BUILT_IN[operator].apply(result, operand)
+                return p.Const(result)
+            except LimitError as error:
+                raise LimitError(error.message, span) from None
+            except FAILURES:
+                pass  # it has no value, which a run reports with its rule
+        return p.Apply(function, parts, operators)
+
+    def _build(self, name: str | None, parts: tuple[p.Term, ...], span: Span) -> p.Term:
+        values = [part.value for part in parts if type(part) is p.Const]
+        if name is None and type(parts[-1]) is p.Const and type(values[-1]) is not type(EMPTY):
+            raise Error("what follows `|` must be a list", span, "write a comma before the last item")
+        if len(values) < len(parts):
+            return p.Build(name, parts)
+        return p.Const(Structure(name, tuple(values)) if name else make_list(values[:-1], values[-1]))
+
+    def _aggregate(self, node: s.Aggregate) -> p.Term:
+        function = node.function
+        if function.key not in AGGREGATES:
+            mend = (
+                suggest(function.text, [*AGGREGATES, "every"])
+                or f"the aggregates are {', '.join(AGGREGATES)}"
+            )
+            raise Error(f"`{function.text}` is not an aggregate that gives a value", function.span, mend)
+        condition = self.condition(node.condition)
+        anonymous = type(node.term) is s.Variable and node.term.name == "_" and function.key == "count"
+        term = p.Const(1) if anonymous else self.term(node.term, structures=True)
+        return p.Aggregate(function.key, term, condition, node.distinct)
+
+    def arguments(self, attribute: Attribute, node: s.Name | s.Call) -> tuple[p.Term, ...]:
+        """One term for each argument; a field that is left out gets a `_`."""
+        written, arity = s.arguments_of(node), attribute.written_arity
+        if isinstance(node, s.Call) and node.given:
+            raise Error("only `prob` takes a `|` here", node.span, _BAR)
+        if any(type(argument) is s.Named for argument in written):
+            placed = self.fields(attribute, written)
+        elif len(written) == arity:
+            placed = dict(enumerate(written))
+        else:
+            form = (
+                f"{attribute.name}({', '.join(attribute.fields or '_' * arity)})" if arity else attribute.name
+            )
+            raise Error(
+                f"`{attribute.name}` takes {plural(arity, 'argument')}, not {len(written)}",
+                node.span,
+                f"write `{form}`, as at {attribute.span.place}",
+            )
+        return tuple(
+            self.field(attribute, i, placed[i]) if i in placed else self.fresh("_", node.span)
+            for i in range(attribute.arity)
+        )
+
+    def field(self, attribute: Attribute, position: int, node: s.Expression) -> p.Term:
+        if not attribute.field_domains:
+            return self.argument(node)
+        domain = attribute.field_domains[position]
+        term = self.argument(node, domain)
+        self.check_value(term, domain, f"{attribute.fields[position]} of {attribute.name}", node.span)
+        return term
+
+    def fields(self, attribute: Attribute, written: tuple[s.Expression, ...]) -> dict[int, s.Expression]:
+        keys = [fold(name) for name in attribute.fields] if attribute.field_domains else []
+        placed: dict[int, s.Expression] = {}
+        for position, argument in enumerate(written):
+            if type(argument) is s.Named:
+                if argument.name.key not in keys:
+                    mend = f"its fields are {', '.join(attribute.fields)}"
+                    raise Error(
+                        f"`{attribute.name}` has no field `{argument.name.text}`",
+                        argument.name.span,
+                        mend
+                        if keys
+                        else f"name its fields: `relation {attribute.name}({argument.name.text}, …).`",
+                    )
+                position = keys.index(argument.name.key)
+            elif position >= len(keys) or any(type(earlier) is s.Named for earlier in written[:position]):
+                raise Error(
+                    "this argument needs the name of its field", argument.span, "write `field: value`"
+                )
+            if position in placed:
+                raise Error(
+                    f"the field `{attribute.fields[position]}` is given twice", argument.span, "remove one"
+                )
+            placed[position] = argument.value if type(argument) is s.Named else argument
+        return placed
+
+    def check_value(self, term: p.Term, domain: Domain, name: str, span: Span) -> None:
+        if type(term) is p.Const and not domain.admits(term.value):
+            mend = suggest(show(term.value), map(show, domain.choices.values()))
+            if domain.numeric and type(term.value) is str:
+                mend = f"compare it with a number, or define the word: `fuzzy {name} 0..100: {term.value} = rising(…).`"
+            raise Error(f"`{name}` can never be {spell(term.value)}: it is {domain.describe()}", span, mend)
+
+    def lift(self, term: p.Term, span: Span, equations: list[p.Condition]) -> p.Term:
+        """A pattern for the term. What must be computed goes into `equations`."""
+        if is_pattern(term):
+            return term
+        if type(term) is p.Build:
+            return p.Build(term.name, tuple(self.lift(part, span, equations) for part in term.parts))
+        result = self.fresh("#", span)
+        equations.append(p.Unify(result, term))
+        return result
+
+    def template(self, text: s.Literal) -> p.Term:
+        """Shown text, in which `{name}` and `{?x}` stand for their values."""
+        pieces = _PLACEHOLDER.split(text.value)
+        parts: list[p.Term] = []
+        for position, piece in enumerate(pieces):
+            if position % 2 == 0:
+                parts.append(p.Const(piece))
+                continue
+            try:
+                parts.append(self._placeholder(piece, text.span))
+            except Error as error:
+                raise Error(f"in `{{{piece}}}`: {error.message}", text.span, error.help) from None
+        return p.Template(tuple(parts)) if len(parts) > 1 else parts[0]
+
+    def _placeholder(self, text: str, span: Span) -> p.Term:
+        node = parse_expression(text if "(" in text or "?" in text else f"'{text.strip()}'")
+        if isinstance(node, s.Variable):
+            return self.term(node._replace(span=span))
+        if isinstance(node, s.Name | s.Call) and (attribute := self.attribute_of(node)):
+            if attribute.kind is Kind.MULTI:
+                each = self.fresh("_", span)
+                return p.Aggregate(
+                    "list", each, p.Atom(attribute, (*self.arguments(attribute, node), each)), False
+                )
+        return self.term(node)

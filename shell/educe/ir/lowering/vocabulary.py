@@ -1,0 +1,123 @@
+"""Every name, with its kind, arguments and values. It is complete before any rule is lowered."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from educe.errors import Error, Span
+from educe.ir.attributes import Attribute, Kind
+from educe.ir.lowering.unknown import CAPITAL, unknown_name
+from educe.ir.program import Program
+from educe.syntax import nodes as s
+from educe.types.domains import TRUTHS, Domain
+from educe.types.values import Value, fold
+
+_PRONOUNS = frozenset({"Who", "Whom", "What", "Which", "Where", "Someone", "Something"})
+_MOST_SUGGESTIONS = 50
+
+
+def subject_of(claim: s.Expression) -> s.Name | s.Call | None:
+    """The attribute that a conclusion is about."""
+    while isinstance(claim, s.Not):
+        claim = claim.part
+    if isinstance(claim, s.Is | s.In | s.HasValue):
+        claim = claim.subject
+    elif isinstance(claim, s.Comparison) and claim.operators == ("=",):
+        claim = claim.operands[0]
+    return claim if isinstance(claim, s.Name | s.Call) else None
+
+
+def names_fields(claim: s.Expression) -> bool:
+    """Then each field that it leaves out is an empty cell."""
+    subject = subject_of(claim)
+    return subject is not None and any(type(argument) is s.Named for argument in s.arguments_of(subject))
+
+
+def value_of(claim: s.Expression) -> s.Expression | None:
+    """What a conclusion says its attribute is; a single word comes as a name."""
+    while isinstance(claim, s.Not):
+        claim = claim.part
+    if isinstance(claim, s.Is):
+        value = claim.value
+        return value.words[0] if isinstance(value, s.Words) and len(value.words) == 1 else value
+    return claim.operands[-1] if isinstance(claim, s.Comparison) else None
+
+
+class _Collecting(NamedTuple):
+    """A generator would take five times as long, for every statement in every pass."""
+
+    errors: list[Error]
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> bool:
+        if isinstance(error, Error):
+            self.errors.append(error)
+        return isinstance(error, Error)
+
+
+class Vocabulary:
+    def __init__(self, program: Program) -> None:
+        self.program = program
+        self.errors: list[Error] = []
+        self.capitals: set[str] = set()
+        """Words such as `A` or `B12` that a fact or a declaration uses, and so are no mistyped variables."""
+        self.concluded: dict[Attribute, dict[Value, None] | None] = {}
+        """The only values that rules give an undeclared attribute; None if they could give any."""
+        self.is_complete = False
+        """Loading is over, so a name that it lacks comes from a query or an answer."""
+        self.doubtful: set[str] = set()
+        """Names in statements that were refused, about which a second error would only mislead."""
+
+    def collecting(self) -> _Collecting:
+        """Note an error and go on, so that one run reports them all."""
+        return _Collecting(self.errors)
+
+    def add(self, name: str, arity: int, kind: Kind, span: Span, domain: Domain | None = None) -> Attribute:
+        domain = domain or Domain("yesno" if kind is Kind.YESNO else "any")
+        attribute = Attribute(name, arity, kind, span, len(self.program.attributes), domain)
+        self.program.attributes.append(attribute)
+        return attribute
+
+    def declare(
+        self, name: str, span: Span, kind: Kind, domain: Domain | None = None, arity: int = 0
+    ) -> Attribute:
+        """The attribute of this name, made now unless it is declared already."""
+        key = fold(name)
+        if key not in self.program.names:
+            self.program.names[key] = self.add(name, arity, kind, span, domain)
+            self.program.names[key].declared = True
+            for value in domain.choices.values() if domain else ():
+                self.word(value)
+        return self.program.names[key]
+
+    def word(self, value: Value) -> Value:
+        return self.program.words.setdefault(fold(value), value) if type(value) is str else value
+
+    def find(self, name: s.Name) -> Attribute:
+        if attribute := self.program.names.get(name.key):
+            return attribute
+        raise self.unknown(name)
+
+    def looks_like_variable(self, name: s.Name) -> bool:
+        """As Prolog spells them: `X`, or in a query `Who`."""
+        if CAPITAL.fullmatch(name.text):
+            return name.text not in self.capitals
+        return name.text in _PRONOUNS and name.key not in self.program.words
+
+    def unknown(self, name: s.Name, others: Iterable[str] = ()) -> Error:
+        searched = others if len(self.errors) < _MOST_SUGGESTIONS else None
+        error = unknown_name(name, self.program, searched, in_file=not self.is_complete)
+        if name.key in self.doubtful:
+            error.severity = "echo"
+        return error
+
+    def read_words(self, names: Iterable[s.Name]) -> None:
+        words, attributes = self.program.words, self.program.names
+        for name in names:
+            if name.key not in words and name.key != "unknown":
+                attribute = attributes.get(name.key)
+                if attribute is None or attribute.arity or not attribute.valued:
+                    words[name.key] = TRUTHS.get(name.key, name.text)

@@ -1,0 +1,95 @@
+"""Which variables a condition shares with its rule, and which are its own."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from educe.ir.program import (
+    Aggregate,
+    AtLeast,
+    Build,
+    Certainty,
+    Choice,
+    Const,
+    IsUnknown,
+    Not,
+    Or,
+    Reading,
+    Var,
+    children,
+    walk,
+)
+
+_SCOPES = (Or, Not, AtLeast, IsUnknown, Choice, Aggregate, Certainty)
+
+
+def variables(*nodes: Reading) -> list[str]:
+    """Every variable at any depth, in written order."""
+    return list(dict.fromkeys(node.name for node in walk(*nodes) if type(node) is Var))
+
+
+def free(*nodes: Reading) -> set[str]:
+    """The variables that must be bound before these can be judged, or that they bind."""
+    found: set[str] = set()
+    for node in nodes:
+        if type(node) is Var:
+            found.add(node.name)
+        elif type(node) is not Const:
+            names = getattr(node, "free", None)
+            if names is None:
+                names = node.free = node.shared if isinstance(node, _SCOPES) else free(*children(node))
+            found |= names
+    return found
+
+
+def is_pattern(node: Reading) -> bool:
+    return type(node) in (Var, Const) or type(node) is Build and all(map(is_pattern, node.parts))
+
+
+def exposed(*nodes: Reading) -> set[str]:
+    """The variables that stand outside every `not`, `every` and aggregate."""
+    found: set[str] = set()
+    stack = list(nodes)
+    while stack:
+        node = stack.pop()
+        if type(node) is Var:
+            found.add(node.name)
+        elif type(node) is Choice:
+            stack += (node.then, node.otherwise)
+        elif type(node) is Or or not isinstance(node, _SCOPES):
+            stack += children(node)
+    return found
+
+
+def close_scopes(nodes: Iterable[Reading], outer: Iterable[str] = ()) -> None:
+    """Fill in `shared` under the nodes, which together are one rule or one branch of it."""
+    scopes: list[Reading] = []
+    plain = set(outer)
+    stack = list(nodes)
+    while stack:
+        node = stack.pop()
+        if type(node) is Var:
+            plain.add(node.name)
+        elif isinstance(node, _SCOPES):
+            scopes.append(node)
+        elif type(node) is not Const:
+            stack += children(node)
+    if not scopes:
+        return
+
+    # An `or` shares a variable with any other part that names it. Other scopes share only what is visible.
+    inner = [set(variables(scope)) for scope in scopes]
+    seen: set[str] = set()
+    repeated: set[str] = set()
+    for names in inner:
+        repeated |= seen & names
+        seen |= names
+    visible = plain | (exposed(*scopes) & repeated) | exposed(*(s for s in scopes if type(s) is Choice))
+    for scope, names in zip(scopes, inner, strict=True):
+        assert isinstance(scope, _SCOPES)
+        scope.shared.update(names & visible)
+        if isinstance(scope, Or | AtLeast | Choice):
+            for part in children(scope):
+                close_scopes([part], scope.shared)
+        else:
+            close_scopes(children(scope), scope.shared)

@@ -1,0 +1,142 @@
+"""The estimate of a plan, for any state."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from educe.engine.probe import bind_patterns
+from educe.errors import Error
+from educe.ir import program as p
+from educe.ir.attributes import Kind
+from educe.ir.scopes import free
+from educe.planning.problem import Cost
+from educe.planning.readers import Formula, unfold
+from educe.planning.sketches import Sketches
+from educe.planning.store import State, Store
+from educe.planning.writer import can_be_crisp, reads_of
+from educe.types.functions import FAILURES, NoValue
+from educe.types.values import UNKNOWN, Row, Value, is_number, spell
+
+_MOST_VERDICTS = 50_000
+
+
+class Tally(dict[int, Cost]):
+    """A sum or count to which each changing fact adds an amount of its own, as in the Manhattan distance.
+
+    The amounts are remembered by the facts' numbers, so a state need not be loaded to be summed.
+    """
+
+    def __init__(self, sketches: Sketches, term: p.Aggregate, atom: p.Atom) -> None:
+        self.store = store = sketches.store
+        self.atom = atom
+        self.names = sorted(free(atom))
+        rest = p.And(tuple(part for part in p.conjuncts(term.condition) if part is not atom))
+        self.share = Formula(sketches, replace(term, condition=rest, shared=set(self.names)), self.names)
+        self.base: Cost = sum(map(self._amount, store.plain[atom.attribute].start))
+
+    def _amount(self, row: Row) -> Cost:
+        bindings = bind_patterns(self.atom.parts, row, {})
+        amount: Cost = 0 if bindings is None else self.share.value(*(bindings[name] for name in self.names))
+        if not is_number(amount):
+            raise NoValue("a term has no value")
+        return amount
+
+    def __missing__(self, number: int) -> Cost:
+        fact = self.store.facts[number]
+        amount = self._amount(fact.subject) if fact.attribute is self.atom.attribute else 0
+        self[number] = amount if number > 0 else -amount
+        return self[number]
+
+
+def _changing_atom(store: Store, term: p.Aggregate) -> p.Atom | None:
+    """The only part of an aggregate that varies, if that is a plain fact."""
+    varying = [reference for reference in p.references(term) if reference.attribute in store.varying]
+    if term.function in ("sum", "count") and not term.distinct and len(varying) == 1:
+        for part in p.conjuncts(term.condition):
+            if part is varying[0] and type(part) is p.Atom and part.attribute in store.plain:
+                return part
+    return None
+
+
+class Measure:
+    """The value of a term in any state, by tallies where they serve."""
+
+    def __init__(self, sketches: Sketches, term: p.Term) -> None:
+        self.sketches = sketches
+        self.store = store = sketches.store
+        self.whole = Formula(sketches, term)
+        self.tallies: dict[str, Tally] = {}
+        rest = self._without_tallies(term)
+        self.combine = None if type(rest) is p.Var else Formula(sketches, rest, list(self.tallies))
+        """Gives the term from the tallies' sums, unless it is just one of those."""
+        self.tallied = bool(self.tallies) and store.is_steady(rest)
+
+    def _without_tallies(self, term: p.Term) -> p.Term:
+        if type(term) is p.Apply:
+            return replace(term, parts=tuple(map(self._without_tallies, term.parts)))
+        if type(term) is p.Aggregate and (atom := _changing_atom(self.store, term)):
+            name = f"#tally{len(self.tallies)}"
+            try:
+                self.tallies[name] = Tally(self.sketches, term, atom)
+            except NoValue:
+                return term
+            return p.Var(name)
+        return term
+
+    def of(self, state: State) -> Value:
+        if self.tallied:
+            try:
+                sums = []
+                for tally in self.tallies.values():
+                    sums.append(sum(map(tally.__getitem__, state), tally.base))
+            except FAILURES:
+                self.tallied = False
+            else:
+                return self.combine.value(*sums) if self.combine else sums[0]
+        self.store.load(state)
+        return self.whole.value()
+
+
+def _features(sketches: Sketches, term: p.Term) -> list[Measure]:
+    """The formulas that settle the term, if it is a reasoner's verdict on them and they are certain."""
+    store = sketches.store
+    provider = term.attribute.provider if type(term) is p.Read and not term.parts else None
+    features = []
+    for attribute in reads_of(*provider.reads) if provider else ():
+        if attribute in store.varying:
+            formula = unfold(store, p.Read(attribute, ()))
+            single = not attribute.arity and attribute.kind is Kind.SINGLE
+            if not single or not can_be_crisp(formula) or sketches.under(reads_of(formula)) is None:
+                return []
+            features.append(Measure(sketches, formula))
+    return features
+
+
+class Estimate:
+    def __init__(self, sketches: Sketches, plan: p.Plan) -> None:
+        assert plan.estimate
+        self.span = plan.span
+        term = unfold(sketches.store, plan.estimate)
+        self.measure = Measure(sketches, term)
+        self.features = _features(sketches, term)
+        self.verdicts: dict[Row, Value] = {}
+        """A learnt model is slow to ask, and many states have the same features."""
+        self.lacking = False
+        """It has had no value in some state."""
+
+    def of(self, state: State) -> Cost:
+        value: Cost = self._remembered(state) if self.features else self.measure.of(state)
+        if type(value) is int or is_number(value):
+            return value
+        if value is not UNKNOWN:  # type: ignore[comparison-overlap]
+            raise Error(f"the estimate is {spell(value)}, which is not a number", self.span)
+        self.lacking = True
+        return 0  # the one guess that never overshoots; the result says so
+
+    def _remembered(self, state: State) -> Value:
+        key = tuple([feature.of(state) for feature in self.features])
+        if UNKNOWN in key or key not in self.verdicts:
+            if len(self.verdicts) > _MOST_VERDICTS:
+                self.verdicts.clear()
+            self.verdicts[key] = self.measure.of(state)
+        return self.verdicts[key]

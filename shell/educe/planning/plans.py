@@ -1,0 +1,163 @@
+"""What a search found, for people and for programs."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from educe.phrases import aligned, counted
+from educe.planning.problem import Cost, Edge
+from educe.types.values import show, spell, tidy, to_json, to_python
+
+
+def tidied(cost: Cost) -> Cost:
+    return cost if isinstance(cost, int) else tidy(cost)
+
+
+class Step(NamedTuple):
+    move: str
+    bindings: dict[str, Any]
+    """By the variable's name, without its `?`."""
+    cost: Cost
+    printed: Sequence[str]
+    """What the move prints when it is carried out."""
+    text: str
+
+    @staticmethod
+    def along(edge: Edge) -> Step:
+        pairs = ", ".join(f"{name} = {spell(value)}" for name, value in edge.bindings.items())
+        bindings = {name[1:]: to_python(value) for name, value in edge.bindings.items()}
+        text = f"{edge.move}: {pairs}" if pairs else edge.move
+        return Step(edge.move, bindings, tidied(edge.cost), edge.printed, text)
+
+    def __str__(self) -> str:
+        return self.text
+
+    def to_dict(self) -> dict[str, Any]:
+        bindings = {name: to_json(value) for name, value in self.bindings.items()}
+        found = {"move": self.move, "bindings": bindings, "cost": to_json(self.cost)}
+        return found | ({"printed": list(self.printed)} if self.printed else {})
+
+
+class Entry(NamedTuple):
+    """A node of the frontier, as a trace shows it."""
+
+    state: str
+    g: Cost
+    h: Cost
+    f: Cost
+
+
+class Frame(NamedTuple):
+    """The frontier at one step."""
+
+    first: list[Entry]
+    """In order, so the first is the one that is taken."""
+    size: int
+
+    def lines(self, number: int) -> list[str]:
+        rows = [[f"g={show(e.g)}", f"h={show(e.h)}", f"f={show(e.f)}", e.state] for e in self.first]
+        lines = [f"  {' ' if i else '→'} {line}" for i, line in enumerate(aligned(rows))]
+        more = [f"    … and {self.size - len(rows):,} more"] if self.size > len(rows) else []
+        return [f"step {number}", *lines, *more]
+
+    def to_dict(self) -> dict[str, Any]:
+        entries = [{name: to_json(value) for name, value in e._asdict().items()} for e in self.first]
+        return {"frontier": entries, "size": self.size}
+
+
+class Overshoot(NamedTuple):
+    """A state whose estimate is more than a known way from there to a goal costs."""
+
+    state: str
+    estimate: Cost
+    cost: Cost
+
+    def __str__(self) -> str:
+        return (
+            f"the estimate overshoots: it is {show(self.estimate)} at {self.state}, "
+            f"from where the goal can be reached for {show(self.cost)}"
+        )
+
+
+@dataclass(repr=False)
+class Plan:
+    name: str
+    search: str
+    status: str
+    """`found`; `none` if there is no plan; `gave_up` if that is not settled."""
+    moves: list[Step] = field(default_factory=list)
+    end: str | None = None
+    """The state that the moves lead to, in words."""
+    expanded: int = 0
+    largest_frontier: int = 0
+    seconds: float = 0
+    reason: str | None = None
+    """Why there is no plan to show."""
+    overshoot: Overshoot | None = None
+    notes: list[str] = field(default_factory=list)
+    trace: list[Frame] | None = None
+
+    @property
+    def found(self) -> bool:
+        return self.status == "found"
+
+    @property
+    def cost(self) -> Cost | None:
+        return tidied(sum(step.cost for step in self.moves)) if self.found else None
+
+    def to_dict(self) -> dict[str, Any]:
+        found = {
+            "status": self.status,
+            "cost": to_json(self.cost),
+            "moves": [step.to_dict() for step in self.moves],
+            "expanded": self.expanded,
+            "largest_frontier": self.largest_frontier,
+            "end": self.end,
+            "plan": self.name,
+            "search": self.search,
+            "seconds": round(self.seconds, 3),
+            "reason": self.reason,
+            "overshoot": self.overshoot and {k: to_json(v) for k, v in self.overshoot._asdict().items()},
+            "notes": self.notes,
+        }
+        return found | ({} if self.trace is None else {"trace": [frame.to_dict() for frame in self.trace]})
+
+    def __str__(self) -> str:
+        if self.found:
+            rows = [
+                [f"{number}.", step.text, f"cost {show(step.cost)}", "; ".join(step.printed)]
+                for number, step in enumerate(self.moves, 1)
+            ]
+            lines = aligned(rows, right={0})
+            total = f"{counted(len(rows), 'move')}, cost {show(self.cost)}, ending with {self.end}"
+            lines.append(total if rows else "The goal already holds: no moves, cost 0")
+        else:
+            lines = [f"{'No plan' if self.status == 'none' else 'Gave up'}: {self.reason}"]
+        work = f"{counted(self.expanded, 'node')} expanded, largest frontier {self.largest_frontier:,}"
+        return "\n".join([*lines, f"{self.search}: {work}", *(f"note: {note}" for note in self.notes)])
+
+    __repr__ = __str__
+
+
+class Comparison(dict[str, Plan]):
+    """By method. One that cannot work on the problem has the status `not_applicable`."""
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"searches": {method: plan.to_dict() for method, plan in self.items()}}
+
+    def __str__(self) -> str:
+        rows = [["search", "result", "cost", "moves", "expanded", "frontier", "seconds"]]
+        notes: dict[str, list[str]] = {}
+        for method, plan in self.items():
+            found = [show(plan.cost), f"{len(plan.moves):,}"] if plan.found else ["", ""]
+            work = [f"{plan.expanded:,}", f"{plan.largest_frontier:,}", f"{plan.seconds:.2f}"]
+            result = "no plan" if plan.status == "none" else plan.status.replace("_", " ")
+            rows.append([method, result, *found, *([""] * 3 if plan.status == "not_applicable" else work)])
+            for note in filter(None, [plan.reason, *plan.notes]):
+                notes.setdefault(note, []).append(method)
+        remarks = [f"{', '.join(methods)}: {note}" for note, methods in notes.items()]
+        return "\n".join([*aligned(rows, right={2, 3, 4, 5, 6}), *remarks])
+
+    __repr__ = __str__

@@ -1,0 +1,190 @@
+"""Conditions and terms, compiled to read the state that the store has loaded."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
+from typing import Any, TypeVar
+
+from educe.engine.codegen.terms import Scope
+from educe.engine.codegen.unit import tuple_of
+from educe.engine.probe import Probe
+from educe.errors import LimitError
+from educe.ir import program as p
+from educe.ir.attributes import Attribute
+from educe.ir.printer import is_lifted
+from educe.planning.sketches import Sketch, Sketches
+from educe.planning.store import Store
+from educe.planning.writer import Writer, can_be_crisp, reads_of
+from educe.types.functions import FAILURES, NoValue
+from educe.types.values import Row, Value
+
+Node = TypeVar("Node", bound=p.Reading)
+
+MOST_MATCHES = 1_000_000
+_MOST_UNFOLDED = 8
+
+
+class Reader:
+    """Runs crisp code while all that it reads is certain, and the graded code otherwise."""
+
+    def __init__(self, sketches: Sketches, node: p.Reading) -> None:
+        self.sketches = sketches
+        self.store = store = sketches.store
+        self.node = node
+        self.reads = reads_of(node)
+        self._following = [a for a in self.reads if a in store.varying and a not in store.plain]
+        self._bind: Callable[..., Any] | None = None
+        self._code: Callable[..., Any] = self._on_model
+        """Raises one of `FAILURES` where it cannot tell."""
+        self.undecided = False
+        """It has neither held nor failed in some state, for want of an answer or a cell."""
+
+    @contextmanager
+    def writing(self, *parameters: str) -> Iterator[Writer]:
+        """The block writes the body of the crisp function."""
+        writer = Writer(self.store)
+        with self.store.plan.initial.lock, writer.function(*parameters) as name:
+            yield writer
+        if can_be_crisp(self.node) and self._is_crisp([a for a in self.reads if a not in self._following]):
+            self._bind = writer.finish(name, "S")
+            if (sketches := self.sketches.under(self._following)) is not None:
+                code = self._bind(self.sketches.state)
+                self._code = partial(self._on_sketches, sketches, code) if sketches else code
+
+    def _is_crisp(self, attributes: Sequence[Attribute]) -> bool:
+        state = self.store.memory.state
+        return all(state[attribute.slot].crisp for attribute in attributes)
+
+    def _on_sketches(self, sketches: list[Sketch], code: Callable[..., Any], *values: Value) -> Any:
+        try:
+            for sketch in sketches:
+                sketch.draw()
+        except FAILURES:
+            return self._on_model(*values)
+        return code(*values)
+
+    def _on_model(self, *values: Value) -> Any:
+        """A derived table may be a new one in each state, so the code is bound to it again."""
+        if not (self._bind and self._is_crisp(self._ensured())):
+            raise NoValue("a test is uncertain")
+        return self._bind(self.store.memory.state)(*values)
+
+    def _ensured(self) -> list[Attribute]:
+        self.store.memory.ensure(self._following)
+        return self._following
+
+    def _probe(self) -> Probe:
+        self._ensured()
+        return Probe(self.store.memory)
+
+    def _note(self, strength: float) -> None:
+        # With everything known, a test is unknown only where its arithmetic fails, and no answer mends that.
+        if not strength and not self._is_crisp(self.reads):
+            self.undecided = True
+
+
+class Test(Reader):
+    def __init__(self, sketches: Sketches, condition: p.Condition) -> None:
+        self.condition = unfold(sketches.store, spelt_out(sketches.store, condition))
+        super().__init__(sketches, self.condition)
+        with self.writing() as writer:
+            writer.emit(f"return {writer.holds(self.condition, {})}")
+
+    def holds(self) -> bool:
+        try:
+            return bool(self._code())
+        except FAILURES:
+            strength = self._probe().strength(self.condition, {})
+        self._note(strength)
+        return strength > 0
+
+
+class Matches(Reader):
+    def __init__(self, sketches: Sketches, condition: p.Condition, names: Sequence[str]) -> None:
+        super().__init__(sketches, condition)
+        self.condition = condition
+        self.names = names
+        with self.writing() as writer:
+            scope: Scope = {}
+            writer.emit("found = {}")
+            with writer.block("for _ in ONCE:"):
+                writer.loops(p.conjuncts(condition), scope)
+                writer.emit(f"found[{tuple_of(scope[name] for name in names)}] = None")
+                writer.emit(f"if len(found) > {MOST_MATCHES}: raise {writer.constant(_too_many)}()")
+            writer.emit("return found")
+
+    def find(self) -> dict[Row, None]:
+        """The values of `names` in each match that holds."""
+        try:
+            return self._code()  # type: ignore[no-any-return]
+        except FAILURES:
+            self._ensured()
+        found: dict[Row, None] = {}
+        solutions = self.store.plan.compiler.solutions(self.condition, ())
+        for bindings, strength in solutions(self.store.memory.state):
+            if strength > 0:
+                found[tuple([bindings[name] for name in self.names])] = None
+                if len(found) > MOST_MATCHES:
+                    raise _too_many()
+            else:
+                self._note(strength)
+        return found
+
+
+def _too_many() -> LimitError:
+    return LimitError(f"it has more than {MOST_MATCHES:,} matches in one state", help="narrow its condition")
+
+
+class Formula(Reader):
+    def __init__(self, sketches: Sketches, term: p.Term, names: Sequence[str] = ()) -> None:
+        super().__init__(sketches, term)
+        self.term = term
+        self.names = names
+        scope = {name: f"a{number}" for number, name in enumerate(names)}
+        with self.writing(*scope.values()) as writer:
+            writer.emit(f"return {writer.term(term, scope)}")
+
+    def value(self, *values: Value) -> Value:
+        """`UNKNOWN` if it has none."""
+        try:
+            return self._code(*values)
+        except FAILURES:
+            return self._probe().value(self.term, dict(zip(self.names, values, strict=True)))[0]
+
+
+def _definition(store: Store, attribute: Attribute) -> p.Rule | None:
+    """The one plain rule that decides a varying name without arguments, if nothing else has a say."""
+    if attribute not in store.varying or attribute not in store.plan.scalars or attribute in store.changing:
+        return None
+    if len(attribute.rules) != 1 or attribute.facts or attribute.score or attribute.provider:
+        return None
+    rule = attribute.rules[0]
+    return rule if rule.cf == 1 and attribute.slot not in store.memory.answers else None
+
+
+def unfold(store: Store, node: Node, depth: int = _MOST_UNFOLDED) -> Node:
+    """Put formulas in place of their names, which spares deriving them in every state."""
+    found: Any = node
+    if isinstance(node, p.Read) and depth and (rule := _definition(store, node.attribute)):
+        formula = rule.condition
+        if type(formula) is p.Unify and is_lifted(formula) and rule.head.parts == (formula.left,):
+            found = unfold(store, formula.right, depth // 2)
+    elif isinstance(node, p.Apply | p.And):
+        found = replace(node, parts=tuple(unfold(store, part, depth) for part in node.parts))  # type: ignore[arg-type]
+    elif isinstance(node, p.Compare | p.Unify):
+        found = replace(node, left=unfold(store, node.left, depth), right=unfold(store, node.right, depth))
+    unfolded: Node = found
+    return unfolded
+
+
+def spelt_out(store: Store, condition: p.Condition) -> p.Condition:
+    """A goal that is one yes/no name, such as `solved`, as the condition of its rule."""
+    for _ in range(_MOST_UNFOLDED):
+        plain = type(condition) is p.Atom and not condition.parts
+        if not (plain and (rule := _definition(store, condition.attribute))):  # type: ignore[union-attr]
+            break
+        condition = rule.condition
+    return condition

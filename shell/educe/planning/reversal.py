@@ -1,0 +1,108 @@
+"""What a search from the goal needs: the one goal state, and moves that run backward.
+
+Both rest on counting. If no move makes a relation larger, and the goal names as many of its facts as the
+start has, then the goal state has those facts and no others. On the way to it no move can have added a fact
+that was already there, so undoing a move is removing what it added and adding what it removed.
+"""
+
+from __future__ import annotations
+
+from bisect import bisect
+from collections.abc import Iterator
+
+from educe.engine.probe import instantiate
+from educe.errors import Span
+from educe.ir import program as p
+from educe.ir.attributes import Attribute
+from educe.ir.scopes import free
+from educe.planning.inverse import Irreversible, as_atom, inverse
+from educe.planning.moves import Edges, Move
+from educe.planning.problem import NotApplicable
+from educe.planning.readers import Matches
+from educe.planning.sketches import Sketches
+from educe.planning.store import State
+from educe.planning.world import World
+from educe.types.values import Row
+
+
+def _refusal(why: str, span: Span) -> NotApplicable:
+    return NotApplicable(f"bidirectional search cannot work here: {why}", span, "use ucs or astar")
+
+
+class Reversal:
+    def __init__(self, world: World) -> None:
+        self.world = world
+        self.store = store = world.store
+        for attribute in store.changing:
+            if attribute not in store.plain:
+                why = f"moves change `{attribute.name}`, which is an input or has uncertain facts"
+                raise _refusal(why, attribute.span)
+        self.moves = [self._reversed(move.rule) for move in world.moves]
+        self.goal = self._goal_state()
+
+    def _reversed(self, rule: p.ActionRule) -> Move:
+        try:
+            return Move(self.world.sketches, inverse(self.store, rule))
+        except Irreversible as why:
+            raise _refusal(f"move {rule.label} cannot be reversed, because {why}", rule.span) from None
+
+    def _goal_state(self) -> State:
+        store, plan = self.store, self.world.plan
+        demanded: dict[Attribute, dict[Row, None]] = {attribute: {} for attribute in store.changing}
+        for attribute, row in _demands(self.world.sketches, self.world.goal.condition):
+            demanded[attribute][row] = None
+        state = []
+        for attribute, rows in demanded.items():
+            numbers = store.plain[attribute]
+            if len(rows) < len(numbers.start):
+                counts = f"{len(rows)} of the {len(numbers.start)} facts of `{attribute.name}`"
+                raise _refusal(f"the goal does not fix a whole state, for it names only {counts}", plan.span)
+            state += numbers.differences(rows)
+        return tuple(sorted(state))
+
+    def successors(self, state: State) -> Edges:
+        """Two facts that a move removes may be one and the same, and then the counting does not hold."""
+        edges = self.world.successors(state)
+        if any(2 * bisect(child, 0) < len(child) for child, _ in edges):  # more have come than gone
+            raise _refusal("a move has added more facts than it removed", self.world.plan.span)
+        return edges
+
+    def predecessors(self, state: State) -> Edges:
+        """A reversed move only proposes a state; the move itself confirms it, and gives the cost."""
+        self.store.load(state)
+        proposed: Edges = []
+        for move in self.moves:
+            move.apply(move.matches.find(), state, proposed)
+        return [
+            (parent, cost)
+            for parent in dict(proposed)
+            for child, cost in self.world.successors(parent)
+            if child == state
+        ]
+
+
+def _demands(sketches: Sketches, goal: p.Condition) -> Iterator[tuple[Attribute, Row]]:
+    """Facts that every goal state has."""
+    store, parts = sketches.store, p.conjuncts(goal)
+    steady = [part for part in parts if store.is_steady(part)]
+    solutions = _solutions(sketches, steady)
+    given = solutions[0] if len(solutions) == 1 else {}
+    for part in parts:
+        instances = [given]
+        if type(part) is p.Not and not part.shared:  # `every(FACT for STEADY)`
+            *over, last = p.conjuncts(part.condition) or (part,)
+            if type(last) is not p.Not or not all(store.is_steady(other) for other in over):
+                continue
+            part, instances = last.condition, _solutions(sketches, over)
+        for atom in map(as_atom, p.conjuncts(part)):
+            if type(atom) is p.Atom and atom.attribute in store.plain:
+                for bindings in instances:
+                    if free(atom) <= bindings.keys():
+                        yield atom.attribute, tuple(instantiate(cell, bindings) for cell in atom.parts)
+
+
+def _solutions(sketches: Sketches, parts: list[p.Condition]) -> list[dict[str, object]]:
+    steps, bound = sketches.store.schedule(parts)
+    names = sorted(bound)
+    matches = Matches(sketches, p.And(tuple(steps)), names).find()
+    return [dict(zip(names, match, strict=True)) for match in matches]

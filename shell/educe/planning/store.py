@@ -1,0 +1,221 @@
+"""States, and the one working model in which they are looked at.
+
+A state holds only how it differs from the start, so facts that no move has changed are shared. To look at
+a state, the working model is switched over to it: its tables, indexes and derived facts follow as they do
+in a run, and the engine's compiled code reads them as ever.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+from educe.engine.belief import Belief
+from educe.engine.memory import WorkingMemory
+from educe.engine.table import Table
+from educe.ir import program as p
+from educe.ir.attributes import Attribute
+from educe.types.values import UNKNOWN, Row
+
+State = tuple[int, ...]
+"""Sorted numbers of facts: below 0 a fact of the start that has gone, above 0 one that has come."""
+
+
+class Snapshot(NamedTuple):
+    """All that is stated or answered of a name that is no plain set. It counts as one fact."""
+
+    cell: Belief | None
+    table: Table | None
+    answers: dict[Row, Belief]
+    times: dict[tuple[int, Row], int]
+
+    @staticmethod
+    def take(memory: WorkingMemory, attribute: Attribute) -> Snapshot:
+        slot = attribute.slot
+        is_scalar = attribute in memory.plan.scalars and not attribute.derived
+        return Snapshot(
+            memory.state[slot] if is_scalar else None,
+            memory.stated.get(slot),
+            dict(memory.answers.get(slot, {})),
+            {instance: time for instance, time in memory.times.items() if instance[0] == slot},
+        )
+
+    def content(self) -> Hashable:
+        """Equal for snapshots that say the same, however they came about."""
+        answers, rows = self.answers, frozenset[Any]()
+        if table := self.table:
+            rows = frozenset((row, table.grades.get(row, 1), table.cfs.get(row)) for row in table.rows)
+            answers = table.beliefs if table.open else answers
+        return (
+            self.cell and _content(self.cell),
+            rows,
+            frozenset((key, _content(belief)) for key, belief in answers.items()),
+        )
+
+    def beliefs(self) -> dict[Row, Belief]:
+        if self.cell:
+            return {(): self.cell}
+        return self.table.beliefs if self.table and self.table.open else self.answers
+
+
+def _content(belief: Belief) -> Hashable:
+    return belief.rest, frozenset(item for item in belief.strengths.items() if item[1] != belief.rest)
+
+
+class Fact(NamedTuple):
+    enter: Callable[[Any], None]
+    """Changes the model, given `subject`, when a state with this number is loaded."""
+    leave: Callable[[Any], None]
+    subject: Any
+    """A row, or a snapshot."""
+    attribute: Attribute
+
+
+class Numbers(dict[Row, int]):
+    """The number of each row of a plain relation that moves change."""
+
+    def __init__(self, store: Store, attribute: Attribute, start: Table) -> None:
+        self.store = store
+        self.attribute = attribute
+        self.start = start.rows
+        self.table = store.memory.own(attribute)
+        self.table.beliefs.clear()  # they repeat the rows, and would not follow them
+        add: Callable[[Row], None] = self.table.add
+        if any(step.timed for step in store.plan.eager):  # what a move states is later than the start
+            add = partial(self.table.add, time=store.memory.clock + 1)
+        remove: Callable[[Row], None] = self.table.remove
+        self.switches = add, remove
+
+    def __missing__(self, row: Row) -> int:
+        add, remove = self.switches
+        facts = self.store.facts
+        number = self[row] = -len(facts) - 1 if row in self.start else len(facts) + 1
+        enter, leave = (remove, add) if number < 0 else (add, remove)
+        facts[number] = Fact(enter, leave, row, self.attribute)
+        return number
+
+    def differences(self, rows: Collection[Row]) -> list[int]:
+        """The numbers of a state in which the relation has just these rows."""
+        gone = [self[row] for row in self.start if row not in rows]
+        return gone + [self[row] for row in rows if row not in self.start]
+
+
+class Store:
+    def __init__(self, starts: Sequence[WorkingMemory], reads: Iterable[Attribute]) -> None:
+        """States are counted from the first of `starts`. None of them is changed."""
+        self.origin = origin = starts[0]
+        self.plan = network = origin.plan
+        self.memory = origin.branch(detached=False)
+        self.facts: dict[int, Fact] = {}
+        self.state: State | None = ()
+        """The one that is loaded; None if the model holds a draft."""
+        self.loaded: set[int] = set()
+        self.changing = _changing(starts)
+        """The stated names and inputs that differ between states."""
+        self.plain = {
+            a: Numbers(self, a, origin.stated[a.slot]) for a in self.changing if _is_plain(a, starts)
+        }
+        self._snapshots = {
+            (a, Snapshot.take(origin, a).content()): 0 for a in self.changing if a not in self.plain
+        }
+        self.varying = set(self.changing)
+        """Those, and all that follows from them."""
+        for step in network.eager:
+            if not self.varying.isdisjoint([*step.reads, *step.outputs]):
+                self.varying.update(step.outputs)
+        self.needed = network.cone(reads)
+        self._share([a for a in self.needed if a.derived and a not in self.varying])
+
+    def _share(self, steady: list[Attribute]) -> None:
+        """What no move can affect is derived once, for every search from this model."""
+        self.origin.ensure(sorted(steady, key=lambda attribute: attribute.slot))
+        for step in {self.plan.stratum_of[attribute.slot] for attribute in steady}:
+            self.memory.fresh.add(step)
+            for output in step.outputs:
+                self.memory.state[output.slot] = self.origin.state[output.slot]
+
+    def is_steady(self, node: p.Reading) -> bool:
+        """Whether it comes out the same in every state."""
+        return not any(reference.attribute in self.varying for reference in p.references(node))
+
+    def schedule(self, parts: Sequence[p.Condition]) -> tuple[list[p.Condition], set[str]]:
+        """Those of the parts that can be run, in an order for it, and the variables that they bind."""
+        with self.plan.initial.lock:
+            steps, bound, _ = self.plan.compiler.modes.schedule(parts, ())
+        return steps, bound
+
+    def load(self, state: State) -> None:
+        if state is not self.state:
+            facts, loaded, wanted = self.facts, self.loaded, set(state)
+            for number in loaded - wanted:
+                _, leave, subject, _ = facts[number]
+                leave(subject)
+            for number in wanted - loaded:
+                enter, _, subject, _ = facts[number]
+                enter(subject)
+            self.state, self.loaded = state, wanted
+            if self.memory.listeners:  # it has derived something from an earlier state
+                for number in loaded ^ wanted:
+                    _, _, row, attribute = facts[number]
+                    if attribute in self.plain:
+                        self.memory.touch(attribute.slot, (row,))
+
+    def state_of(self, memory: WorkingMemory) -> State:
+        found = []
+        for attribute in self.changing:
+            if attribute in self.plain:
+                found += self.plain[attribute].differences(memory.stated[attribute.slot].rows)
+            else:
+                found.append(self.number_of(memory, attribute))
+        return tuple(sorted(filter(None, found)))
+
+    def number_of(self, memory: WorkingMemory, attribute: Attribute) -> int:
+        """For a name that is no plain set: the number of its snapshot, or 0 if it is as at the start."""
+        snapshot = Snapshot.take(memory, attribute)
+        key = attribute, snapshot.content()
+        if key not in self._snapshots:
+            number = self._snapshots[key] = len(self.facts) + 1
+            self.facts[number] = Fact(
+                lambda held: self._restore(attribute, held),
+                lambda _: self._restore(attribute, Snapshot.take(self.origin, attribute)),
+                snapshot,
+                attribute,
+            )
+        return self._snapshots[key]
+
+    def _restore(self, attribute: Attribute, snapshot: Snapshot) -> None:
+        memory, slot = self.memory, attribute.slot
+        memory.times = {key: time for key, time in memory.times.items() if key[0] != slot} | snapshot.times
+        memory.answers.pop(slot, None)
+        if snapshot.answers:
+            memory.answers[slot] = dict(snapshot.answers)
+        if snapshot.table:
+            memory.stated[slot] = snapshot.table
+        if attribute.derived:
+            memory.restart(self.plan.stratum_of[slot])
+        else:
+            memory.state[slot] = snapshot.cell or snapshot.table
+            memory.lose_track([attribute])
+
+
+def _changing(starts: Sequence[WorkingMemory]) -> list[Attribute]:
+    program = starts[0].plan.program
+    changed = {action.attribute for move in program.moves for action in move.actions}
+
+    def differs(attribute: Attribute) -> bool:
+        first, *others = (Snapshot.take(memory, attribute) for memory in starts)
+        return any(other != first and other.content() != first.content() for other in others)
+
+    return [a for a in program.attributes if a in changed or (len(starts) > 1 and differs(a))]
+
+
+def _is_plain(attribute: Attribute, starts: Sequence[WorkingMemory]) -> bool:
+    """Whether its facts are a set of certain rows, and stay one."""
+    network = starts[0].plan
+    if attribute.asked or attribute.derived or attribute in network.scalars:
+        return False
+    actions = (action for move in network.program.moves for action in move.actions)
+    if any(action.attribute is attribute and p.Const(UNKNOWN) in action.terms for action in actions):
+        return False
+    return all(memory.stated[attribute.slot].crisp for memory in starts)

@@ -1,0 +1,144 @@
+"""The search problem that a knowledge base's moves and one of its plans describe."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from educe.engine.memory import WorkingMemory
+from educe.engine.probe import Probe
+from educe.errors import Error
+from educe.ir import program as p
+from educe.ir.attributes import Attribute
+from educe.ir.lowering.rules import action_terms
+from educe.planning.estimates import Estimate
+from educe.planning.moves import Edges, Move
+from educe.planning.problem import Cost, Edge
+from educe.planning.readers import Test
+from educe.planning.sketches import Sketches
+from educe.planning.store import Snapshot, State, Store
+from educe.planning.writer import reads_of
+from educe.types.values import Row, sort_key
+
+_FACT_BYTES = 400
+_SNAPSHOT_BYTES = 3500
+_SNAPSHOT_ROW_BYTES = 300
+_MOST_DESCRIBED = 12
+
+
+class Option(NamedTuple):
+    move: Move
+    match: Row
+    child: State
+    cost: Cost
+
+
+class World:
+    start: State = ()
+
+    def __init__(self, starts: Sequence[WorkingMemory], plan: p.Plan) -> None:
+        rules = starts[0].plan.program.moves
+        nodes = [node for rule in rules for node in (rule.condition, *action_terms(rule))]
+        self.store = store = Store(starts, reads_of(plan.until, plan.estimate or p.ALWAYS, *nodes))
+        self.plan = plan
+        self.sketches = sketches = Sketches(store)
+        self.moves = [Move(sketches, rule) for rule in rules]
+        self.goal = Test(sketches, plan.until)
+        self.estimator = Estimate(sketches, plan) if plan.estimate else None
+
+    def is_goal(self, state: State) -> bool:
+        self.store.load(state)
+        return self.goal.holds()
+
+    def estimate(self, state: State) -> Cost:
+        return self.estimator.of(state) if self.estimator else 0
+
+    def successors(self, state: State) -> Edges:
+        self.store.load(state)
+        edges: Edges = []
+        try:
+            for move in self.moves:
+                if matches := move.matches.find():
+                    move.apply(matches, state, edges)
+        except Error as error:
+            raise _blame(error, move) from error.__cause__
+        return edges
+
+    def options(self, state: State) -> Iterator[Option]:
+        """The successors, each with its move and match."""
+        for move in self.moves:
+            self.store.load(state)
+            edges: Edges = []
+            try:
+                matches = move.matches.find()
+                move.apply(matches, state, edges)
+            except Error as error:
+                raise _blame(error, move) from error.__cause__
+            for match, (child, cost) in zip(matches, edges, strict=True):
+                yield Option(move, match, child, cost)
+
+    def edge(self, state: State, child: State) -> Edge:
+        leading = (option for option in self.options(state) if option.child == child)
+        move, match, _, cost = min(leading, key=lambda option: option.cost)
+        self.store.load(state)
+        return Edge(move.rule.label, move.bindings(enumerate(match)), cost, move.printed(match, state))
+
+    def size(self, state: State) -> int:
+        return sys.getsizeof(state)
+
+    def shared_size(self) -> int:
+        store = self.store
+        rows = sum(map(len, store.plain.values()))
+        tables = (store.memory.stated.get(a.slot) for a in store.changing if a not in store.plain)
+        largest = max((len(table.rows) for table in tables if table), default=0)
+        snapshots = len(store.facts) - rows
+        return rows * _FACT_BYTES + snapshots * (_SNAPSHOT_BYTES + largest * _SNAPSHOT_ROW_BYTES)
+
+    def describe(self, state: State) -> str:
+        """Its changing facts; if they are many, only how it differs from the start."""
+        store = self.store
+        store.load(state)
+        tables = (store.memory.stated.get(attribute.slot) for attribute in store.changing)
+        if sum(len(table.rows) if table else 1 for table in tables) <= _MOST_DESCRIBED:
+            return ", ".join(text for a in store.changing for text in self._facts(a)) or "no facts"
+        texts = []
+        for number in sorted(state, key=lambda number: number < 0):
+            _, _, row, attribute = store.facts[number]
+            if attribute not in store.plain:
+                texts += self._facts(attribute)
+            else:
+                texts.append(f"{'+' if number > 0 else '-'}{_stated(attribute, row)}")
+        more = f", and {len(texts) - _MOST_DESCRIBED} more" if texts[_MOST_DESCRIBED:] else ""
+        return ", ".join(texts[:_MOST_DESCRIBED]) + more or "the start"
+
+    def _facts(self, attribute: Attribute) -> list[str]:
+        snapshot = Snapshot.take(self.store.memory, attribute)
+        rows = list(snapshot.table.rows if snapshot.table else ())
+        for key, belief in snapshot.beliefs().items():
+            rows += [row for row, strength in belief.rows(attribute, key) if strength > 0]
+        return [_stated(attribute, row) for row in sorted(set(rows), key=lambda row: [*map(sort_key, row)])]
+
+    def undecided(self) -> str | None:
+        """Says so if a move or the goal has neither held nor failed in some state."""
+        readers = {"the goal": self.goal, **{f"move {m.rule.label}": m.matches for m in self.moves}}
+        open_ = {name: reader for name, reader in readers.items() if reader.undecided}
+        if not open_:
+            return None
+        origin = self.store.origin
+        cone = origin.plan.cone(read for reader in open_.values() for read in reader.reads)
+        inputs = [a for a in origin.plan.program.attributes if a.asked and a in cone]
+        origin.ensure(inputs)
+        missing = [a.name for a in inputs if a.arity or Probe(origin).belief(a).status == "unknown"]
+        cause = f"no answer for {', '.join(missing)}" if missing else "a fact is missing or uncertain"
+        return f"{' and '.join(open_)} could not always be judged ({cause})"
+
+
+def _stated(attribute: Attribute, row: Row) -> str:
+    return attribute.proposition(row[: attribute.arity], attribute.value_in(row))
+
+
+def _blame(error: Error, move: Move) -> Error:
+    error.message = f"in move {move.rule.label} ({move.rule.span.place}): {error.message}"
+    error.span = error.span or move.rule.span
+    return error

@@ -1,0 +1,75 @@
+"""The engine's crisp writer, with what a search knows beyond it: which tables are plain, and which are small."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+
+from educe.engine.codegen.crisp import GRADED_NODES, CrispWriter
+from educe.engine.codegen.graded import GradedWriter
+from educe.engine.codegen.terms import Scope
+from educe.engine.codegen.unit import tuple_of
+from educe.engine.table import Table
+from educe.ir import program as p
+from educe.ir.attributes import Attribute
+from educe.ir.scopes import free
+from educe.planning.store import Store
+from educe.types.functions import NoValue
+from educe.types.values import Row, Value
+
+_FEW_ROWS = 50
+
+
+def reads_of(*nodes: p.Reading) -> list[Attribute]:
+    return list({reference.attribute: None for reference in p.references(*nodes)})
+
+
+def can_be_crisp(*nodes: p.Reading) -> bool:
+    return not any(isinstance(node, GRADED_NODES) for node in p.walk(*nodes))
+
+
+def _value_in(rows: Collection[Row], name: str) -> Value:
+    for row in rows:
+        return row[-1]
+    raise NoValue(f"{name} has no value")
+
+
+def plain_read(writer: GradedWriter, term: p.Read, scope: Scope) -> str:
+    """The value of a name whose table is a plain set, without building a belief."""
+    attribute, table = term.attribute, writer.slot(term.attribute)
+    rows = writer.hoist(f"{table}.rows")
+    if attribute.arity:
+        index = writer.hoist(f"{table}.index({tuple(range(attribute.arity))})")
+        key = [writer.term(part, scope) for part in term.parts]
+        rows = f"{index}.get({tuple_of(key) if key[1:] else key[0]}, ())"
+    return f"{writer.constant(_value_in)}({rows}, {writer.constant(attribute.name)})"
+
+
+class Writer(CrispWriter):
+    def __init__(self, store: Store) -> None:
+        network = store.plan
+        super().__init__(network.compiler.modes, network.scalars.__contains__, network.is_table)
+        self.store = store
+
+    def term(self, term: p.Term, scope: Scope) -> str:
+        if type(term) is p.Read and term.attribute.valued:
+            attribute = term.attribute
+            if self.store.plan.is_listed(attribute):  # this code runs only while the table is crisp
+                return plain_read(self, term, scope)
+        return super().term(term, scope)
+
+    def loops(self, parts: Sequence[p.Condition], scope: Scope, counting: bool = False) -> None:
+        """However `road(?a, ?b) and at(?a)` is written, it starts from where we are and not from every road."""
+        steps = self.modes.schedule(parts, scope).steps
+        scans = [step for step in steps if type(step) is p.Atom and not free(step) <= scope.keys()]
+        if scans and free(scans[0]).isdisjoint(scope):
+            varying = (atom for atom in scans if atom.attribute in self.store.varying)
+            listed = (atom for atom in varying if self.store.plan.is_listed(atom.attribute))
+            small = min(listed, key=self._size, default=scans[0])
+            if self._size(scans[0]) > max(_FEW_ROWS, 4 * self._size(small)):
+                self.step(small, scope, counting)
+                parts = [part for part in parts if part is not small]
+        super().loops(parts, scope, counting)
+
+    def _size(self, atom: p.Atom) -> int:
+        table = self.store.memory.state[atom.attribute.slot]
+        return len(table.rows) if isinstance(table, Table) else 0

@@ -1,0 +1,56 @@
+"""The short way from an answer to a belief, for running many cases."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from educe.engine.belief import Belief, Exactly, answered
+from educe.ir import program as p
+from educe.ir.attributes import Attribute, Kind
+from educe.session.inputs.answers import (
+    read_answer,
+)
+from educe.types.notation import UNSETTLED, Notation, plain_number
+from educe.types.values import from_float
+
+_MOST_REMEMBERED = 1000
+
+
+class Beliefs(dict[Any, Belief]):
+    """The belief that each answer to one input gives, remembered because most answers recur."""
+
+    def __init__(self, attribute: Attribute, program: p.Program, notation: Notation = UNSETTLED) -> None:
+        self.attribute = attribute
+        self.program = program
+        self.notation = notation
+        domain = attribute.domain
+        self.numeric = domain.numeric and attribute.kind is Kind.SINGLE
+        self.low = -1e15 if domain.low is None else domain.low
+        self.high = 1e15 if domain.high is None else domain.high
+        self.fractions = domain.sort == "number"
+
+    def __missing__(self, raw: Any) -> Belief:
+        kind = type(raw)
+        number = None
+        if kind is int:
+            number = raw
+        elif kind is float and self.fractions and -1e15 < raw < 1e15:
+            number = from_float(raw)
+        elif kind is str and self.numeric:
+            number = plain_number(raw, self.fractions, self.notation.decimal)
+        if self.numeric and number is not None and self.low <= number <= self.high:
+            belief: Belief = Exactly(number)
+        else:
+            belief = self.read(raw)
+        # Python takes True for 1, so only a yes/no input may remember either.
+        if len(self) < _MOST_REMEMBERED and kind in (str, bool, int, type(None)):
+            if raw not in (0, 1) or not self.attribute.valued:
+                self[raw] = belief
+        return belief
+
+    def read(self, raw: Any) -> Belief:
+        return answered(
+            self.attribute,
+            read_answer(self.attribute, raw, self.program.words, self.notation),
+            self.program.threshold,
+        )

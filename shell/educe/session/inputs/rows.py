@@ -1,0 +1,135 @@
+"""Facts from the host program, as rows."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import count, repeat
+from typing import Any
+
+from educe.errors import AnswerError
+from educe.ir.attributes import Attribute
+from educe.types.domains import Domain, Words
+from educe.types.values import UNKNOWN, Row, Value, fold
+
+_MOST_REMEMBERED = 10_000
+_ANY = Domain()
+
+
+class Rows:
+    """Turns the host program's values into rows of one name."""
+
+    def __init__(self, attribute: Attribute, words: Words) -> None:
+        self.attribute = attribute
+        self.words = words
+        self.names = list(attribute.fields or map(str, range(1, attribute.arity + 1)))
+        self.domains = list(attribute.field_domains or [_ANY] * attribute.arity)
+        if attribute.valued:
+            self.names.append("value")
+            self.domains.append(attribute.domain)
+        self.positions = {fold(name): position for position, name in enumerate(self.names)}
+        self.positions |= {name: position for position, name in enumerate(self.names)}
+        self.suffix: Row = (0,) if attribute.origin else ()
+        self.unbounded = [
+            (domain.sort == "any" or domain.numeric) and domain.low is None and domain.high is None
+            for domain in self.domains
+        ]
+        """For each field, whether any whole number fits it."""
+        self.plain = all(self.unbounded) and not self.suffix
+        self.untyped = all(domain.sort == "any" for domain in self.domains)
+        self.unchanged: set[str] = set()
+        """Text that any field takes as it is."""
+        self.known: list[dict[str, Value]] = [{} for _ in self.domains]
+
+    def cell(self, position: int, raw: Any) -> Value:
+        if type(raw) is int and self.unbounded[position]:
+            return raw
+        known = self.known[position]
+        if type(raw) is str and (value := known.get(raw)) is not None:
+            return value
+        value = self.domains[position].read(
+            raw, self.words, f"{self.names[position]} of {self.attribute.name}"
+        )
+        if type(raw) is str:
+            if len(known) > _MOST_REMEMBERED:
+                known.clear()
+                self.unchanged.clear()
+            known[raw] = value
+            if self.untyped and value == raw:
+                self.unchanged.add(raw)
+        return value
+
+    def row(self, values: Sequence[Any]) -> Row:
+        if len(values) != len(self.names):
+            if len(values) == 1 and isinstance(values[0], Mapping):
+                return self.named((), values[0])
+            raise AnswerError(
+                f"{self.attribute.name} takes {len(self.names)} values, not {len(values)}",
+                help=f"its fields are {', '.join(self.names)}" if self.attribute.field_domains else None,
+            )
+        if self.plain:
+            for raw in values:
+                if type(raw) is not int and (type(raw) is not str or raw not in self.unchanged):
+                    break
+            else:
+                return tuple(values)
+        return tuple(map(self.cell, count(), values)) + self.suffix
+
+    def cells(self, values: Sequence[Any], fields: Mapping[str, Any]) -> dict[int, Any]:
+        """By position, the values that are given."""
+        given = dict(enumerate(values))
+        for name, raw in fields.items():
+            position = self.positions.get(name, self.positions.get(fold(str(name))))
+            if position is None or position in given:
+                cause = "has no field" if position is None else "is given two values for"
+                known = f"its fields are {', '.join(self.names)}" if self.attribute.field_domains else None
+                raise AnswerError(f"{self.attribute.name} {cause} `{name}`", help=known)
+            given[position] = raw
+        return given
+
+    def named(self, values: Sequence[Any], fields: Mapping[str, Any]) -> Row:
+        """A field that is left out is an empty cell."""
+        given = self.cells(values, fields)
+        return self.row([given.get(i) for i in range(max(len(values), len(self.names)))])
+
+    def _column(self, position: int, column: Sequence[Any]) -> list[Value] | None:
+        """The values of a column, or None if they stay as they are. Each distinct text is read once."""
+        kinds = set(map(type, column))
+        if kinds == {int} and self.unbounded[position]:
+            return None
+        if not kinds <= {int, str}:
+            return list(map(self.cell, repeat(position), column))
+        read = {raw: self.cell(position, raw) for raw in set(column)}
+        return (
+            None if all(raw == value for raw, value in read.items()) else list(map(read.__getitem__, column))
+        )
+
+    def many(self, rows: Iterable[Any]) -> tuple[list[Row], bool]:
+        """The rows, and whether any has an unknown cell. A whole table is checked before any of it is added."""
+        listed = _records(rows)
+        if set(map(type, listed)) <= {tuple, list} and set(map(len, listed)) == {len(self.names)}:
+            return self._by_columns(listed)
+        made = list(map(self._any_row, listed))
+        return made, any(UNKNOWN in row for row in made)
+
+    def _any_row(self, raw: Any) -> Row:
+        if isinstance(raw, Mapping):
+            return self.named((), raw)
+        return self.row(raw if isinstance(raw, list | tuple) else (raw,))
+
+    def _by_columns(self, rows: list[Sequence[Any]]) -> tuple[list[Row], bool]:
+        given = list(zip(*rows, strict=True))
+        read = [self._column(position, column) for position, column in enumerate(given)]
+        if not self.suffix and not any(read):
+            return list(map(tuple, rows)), False
+        columns = [new or old for new, old in zip(read, given, strict=True)]
+        gaps = any(UNKNOWN in column for column in read if column)
+        return list(zip(*columns, *map(repeat, self.suffix), strict=False)), gaps
+
+
+def _records(rows: Any) -> list[Any]:
+    """Iterating over a frame gives its columns, and not its rows."""
+    if hasattr(rows, "to_dicts"):  # polars
+        return list(rows.to_dicts())
+    if hasattr(rows, "itertuples"):  # pandas
+        return list(rows.to_dict("records"))
+    return list(rows)

@@ -1,0 +1,102 @@
+"""Answers as people type them at a question."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+from educe.errors import AnswerError
+from educe.ir.attributes import Attribute, Kind
+from educe.ir.lowering.conclusions import CERTAINTIES
+from educe.session.inputs.answers import (
+    NO_ANSWER,
+    NO_VALUE,
+    WITH_CF,
+    Parts,
+    check_cf,
+    checked,
+    is_choice,
+    read_certainty,
+    read_part,
+)
+from educe.types.domains import Words
+from educe.types.values import Value, fold
+
+_LONGEST_FIRST = sorted(CERTAINTIES, key=len, reverse=True)
+_UNKNOWN_WORDS = ("unknown", "don't_know", "dont_know", "i_don't_know", "not_sure", "skip")
+
+
+def read_typed(attribute: Attribute, text: str, words: Words) -> Parts:
+    """An answer as it is typed at a question: also a prefix, a menu number, and certainties in words."""
+    text, domain = text.strip(), attribute.domain
+    if not text:
+        raise AnswerError(
+            f"{attribute.name} needs an answer: {domain.describe()}", help="type `unknown` if you do not know"
+        )
+    if is_choice(attribute, text):
+        return (read_part(attribute, text, 1, words),)
+    if fold(text.replace("’", "'")) in _UNKNOWN_WORDS:
+        return NO_ANSWER
+    if attribute.kind is Kind.MULTI and fold(text) in ("none", "nothing"):
+        return NO_VALUE
+    return checked(
+        attribute, [_typed_part(attribute, piece, words) for piece in _pieces(attribute, text)] or NO_ANSWER
+    )
+
+
+def _pieces(attribute: Attribute, text: str) -> list[str]:
+    """One for each value that the text names."""
+    domain, multi = attribute.domain, attribute.kind is Kind.MULTI
+    if domain.sort in ("word", "yesno"):
+        text = re.sub(r"(\s-?0),(?=\d)", r"\1.", text)  # the comma of `dim 0,8` starts no second choice
+    if multi and domain.choices and re.fullmatch(r"[1-9]\d*(\s+[1-9]\d*)+", text):
+        return text.split()
+    if not multi and domain.sort != "word":
+        return [text]
+    pieces = re.split(r";|,\s" if domain.numeric else "[;,]", text)
+    return [piece.strip() for piece in pieces if piece.strip()]
+
+
+def _typed_part(attribute: Attribute, text: str, words: Words) -> tuple[Value, float]:
+    text, cf = _certainty_after(attribute, text)
+    if attribute.domain.sort in ("word", "yesno") and not is_choice(attribute, text):
+        if word := next((word for word in _LONGEST_FIRST if text.casefold().startswith(f"{word} ")), None):
+            text, cf = text[len(word) :].strip(), CERTAINTIES[word]
+        if text.casefold().startswith("not "):
+            text, cf = text[len("not ") :].strip(), -cf
+        text = _chosen(attribute, text)
+    return read_part(attribute, text, cf, words)
+
+
+def _certainty_after(attribute: Attribute, text: str) -> tuple[str, float]:
+    """`dim 0.8` as `dim` and 0.8. At a yes/no question a certainty alone means yes."""
+    sort = attribute.domain.sort
+    found = None if is_choice(attribute, text) else WITH_CF.fullmatch(text)
+    if not found:
+        return text, 1.0
+    if found["word"]:
+        meant = bool(found["value"]) or sort == "yesno"
+    elif not found["value"]:
+        meant = sort == "yesno" and not text.isdecimal()  # that is a menu number
+    else:
+        digit_group = sort in ("number", "integer", "date") and re.fullmatch(r"\d{3,}", found["cf"])
+        meant = sort not in ("text", "any") and not digit_group
+    if not meant:
+        return text, 1.0
+    return found["value"] or "yes", check_cf(read_certainty(found["cf"]), attribute.name)
+
+
+def _chosen(attribute: Attribute, text: str) -> Any:
+    """The choice that a menu number or a unique prefix stands for."""
+    domain = attribute.domain
+    choices = list(domain.choices.values()) or ["yes", "no"]
+    if is_choice(attribute, text) or not all(type(choice) is str for choice in choices):
+        return text
+    if text.isdecimal() and len(text) < 6 and 1 <= int(text) <= len(choices):
+        return choices[int(text) - 1]
+    starts = [
+        c for c in choices if any(fold(name).startswith(fold(text)) for name in (c, domain.labels.get(c, c)))
+    ]
+    if len(starts) > 1:
+        raise AnswerError(f"`{text}` could be {' or '.join(starts[:8])}", help="type a little more")
+    return starts[0] if starts else text

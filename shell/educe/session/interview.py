@@ -1,0 +1,58 @@
+"""Chooses the next question: first for the agenda as it goes, then for the goals."""
+
+from __future__ import annotations
+
+from collections.abc import Container, Iterable, Iterator, Sequence
+
+from educe.engine.memory import WorkingMemory
+from educe.engine.production.agenda import Agenda
+from educe.engine.production.matches import Match, bindings_of, rule_of
+from educe.engine.questions.inquiry import Inquiry
+from educe.engine.questions.needs import Need
+from educe.engine.strata import Deadline
+from educe.ir import program as p
+from educe.ir.attributes import Attribute
+from educe.ir.lowering.rules import action_terms
+from educe.types.values import Row
+
+Asked = Container[tuple[Attribute, Row]]
+
+
+def _first(inquiry: Inquiry, roots: Iterable[Need], asked: Asked) -> Need | None:
+    return next((need for need in inquiry.inputs(roots) if (need.attribute, need.key) not in asked), None)
+
+
+def for_goals(memory: WorkingMemory, goals: Sequence[p.Goal], asked: Asked) -> Need | None:
+    return _first(Inquiry(memory), (Need(*goal) for goal in goals), asked)
+
+
+def for_agenda(agenda: Agenda, asked: Asked) -> Need | None:
+    """Fire rules until one of a higher priority, or the one that is next, needs an answer."""
+    memory, before = agenda.memory, agenda.fired
+    inquiry, deadline = Inquiry(memory), Deadline(memory.limits.seconds)
+    if not inquiry.traits.open and not agenda.stopped:
+        agenda.run()
+    while not agenda.stopped:
+        match = next(iter(agenda.waiting(1)), None)
+        need = _first(inquiry, _needs_before(inquiry, match), asked)
+        if need or not match:
+            return need
+        if agenda.fired - before >= memory.limits.firings or deadline.passed:
+            raise agenda.runaway("went on and on without a question")
+        agenda.run(1)
+    return None
+
+
+def _needs_before(inquiry: Inquiry, match: Match | None) -> Iterator[Need]:
+    firing: p.ActionRule | None = rule_of(match) if match else None
+    for rule in inquiry.traits.asking_rules:
+        if (
+            not firing
+            or rule.priority > firing.priority
+            or rule is firing
+            and not inquiry.traits.is_steady(rule.condition)
+        ):
+            inquiry.memory.ensure(reference.attribute for reference in p.references(rule.condition))
+            yield from inquiry.under_rule(rule, {}, None)
+    if match and firing:
+        yield from inquiry.under_terms(firing, action_terms(firing), bindings_of(match))

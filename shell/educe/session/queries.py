@@ -1,0 +1,256 @@
+"""Queries: all the answers of a condition, the value of an expression, or the tree behind either."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from educe.engine.belief import Belief
+from educe.engine.memory import WorkingMemory
+from educe.engine.probe import Bindings, Probe, instantiate
+from educe.engine.production.matches import Match
+from educe.errors import AnswerError, Error, LoadError
+from educe.ir import program as p
+from educe.ir.analysis.safety import check_bound
+from educe.ir.attributes import Attribute, Kind
+from educe.ir.loader import Loader
+from educe.ir.lowering.conditions import Lowering
+from educe.ir.scopes import close_scopes, free, variables
+from educe.phrases import suggest
+from educe.session.result import instances
+from educe.syntax import nodes as s
+from educe.syntax.parser import parse_expression
+from educe.types.domains import Words, from_python
+from educe.types.functions import FUNCTIONS, NoValue
+from educe.types.values import UNKNOWN, Row, Value, sort_key, to_json, to_python
+
+if TYPE_CHECKING:
+    from educe.explain.tree import Justification
+    from educe.session.knowledge import KnowledgeBase
+
+
+_VARIABLE = re.compile(r"\?\w*")
+
+
+class Query(NamedTuple):
+    condition: p.Condition
+    term: p.Term | None
+    """Set if the query is an expression."""
+    names: tuple[str, ...]
+    reads: tuple[Attribute, ...]
+
+
+class Answer(NamedTuple):
+    bindings: dict[str, Any]
+    cf: float
+
+
+class Answers(Sequence[Answer]):
+    """The answers of a condition. For an expression there is one, or none, and `value` is its value."""
+
+    status = "unknown"
+    """`yes`, `no` or `unknown`."""
+    value: Any = None
+    is_expression = False
+    fault: str | None = None
+
+    def __init__(
+        self, columns: Mapping[str, int], rows: Sequence[Row], cfs: Sequence[float] | None = None
+    ) -> None:
+        """`columns` says where in a row each variable's value stands. Answers are made as they are read."""
+        self._columns = list(columns.items())
+        self._rows = rows
+        self._cfs = cfs or [1] * len(rows)
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def _answer(self, row: Row, cf: float) -> Answer:
+        bindings = {}
+        for name, column in self._columns:
+            value = row[column]
+            bindings[name] = value if type(value) in (int, str) else to_python(value)
+        return tuple.__new__(Answer, (bindings, cf))
+
+    def __iter__(self) -> Iterator[Answer]:
+        return map(self._answer, self._rows, self._cfs)
+
+    def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, slice):
+            return list(self)[index]
+        return self._answer(self._rows[index], self._cfs[index])
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sequence) and list(self) == list(other)
+
+    def __repr__(self) -> str:
+        return repr(list(self))
+
+    def to_dict(self) -> dict[str, Any]:
+        if self.is_expression:
+            return {"value": to_json(self.value)} | ({"fault": self.fault} if self.fault else {})
+        answers = [
+            {
+                "bindings": {name: to_json(value) for name, value in answer.bindings.items()},
+                "cf": round(float(answer.cf), 12),
+            }
+            for answer in sorted(
+                self, key=lambda answer: (-answer.cf, [*map(sort_key, answer.bindings.values())])
+            )
+        ]
+        return {"status": self.status, "answers": answers}
+
+
+def _is_expression(lowering: Lowering, node: s.Expression) -> bool:
+    if attribute := lowering.attribute_of(node):
+        return attribute.valued
+    if isinstance(node, s.Call):
+        return node.name.key not in FUNCTIONS or FUNCTIONS[node.name.key].gives != "yesno"
+    if isinstance(node, s.Aggregate):
+        return node.function.key != "every"
+    return isinstance(node, s.Arithmetic | s.Literal | s.Conditional | s.ListOf | s.Name)
+
+
+def lower_query(loader: Loader, text: str, given: tuple[str, ...] = ()) -> Query:
+    """`given` are the variables whose values come with each call."""
+    node, lowering = parse_expression(text), Lowering(loader.vocabulary, in_rule=True)
+    attribute = lowering.attribute_of(node)
+    if (
+        attribute
+        and attribute.valued
+        and (attribute.kind is Kind.MULTI or set(_VARIABLE.findall(text.casefold())) - set(given))
+    ):
+        node = s.Is(node, False, s.Variable("?value", node.span), node.span)
+    lowering.threshold = 0
+    try:
+        term = lowering.term(node) if _is_expression(lowering, node) else None
+        condition = p.ALWAYS if term else lowering.condition(node)
+    except Error as error:
+        others, loader.vocabulary.errors = loader.vocabulary.errors, []
+        raise (LoadError([error, *others]) if others else error) from None
+    if type(condition) is not p.Atom or not loader.modes.accepts(condition.attribute, ()):
+        close_scopes([condition, term or p.ALWAYS], _shown(condition).union(given))
+        check_bound(loader.modes, condition, [term or p.ALWAYS], node.span, given)
+    written = variables(term or condition)
+    if stray := [name for name in given if name not in written]:
+        raise Error(f"the query has no variable `{stray[0]}`", node.span, suggest(stray[0], written))
+    sought = free(condition).difference(given)
+    names = tuple(name for name in written if name[0] == "?" and name in sought)
+    return Query(condition, term, names, tuple({r.attribute: None for r in p.references(term or condition)}))
+
+
+def given_values(values: Mapping[str, Any], words: Words) -> dict[str, Value]:
+    """The host's values for the variables of a query."""
+    given = {f"?{name.casefold()}": from_python(value, words) for name, value in values.items()}
+    if missing := [name for name, value in given.items() if value is UNKNOWN]:
+        raise AnswerError(f"the value for `{missing[0]}` is missing", help="leave it out to match any value")
+    return given
+
+
+def _shown(condition: p.Condition) -> set[str]:
+    """An `or` at the top gives its answers too, for the variables that each side binds."""
+    found: set[str] = set()
+    for part in p.conjuncts(condition):
+        if type(part) is p.Or and part.parts:
+            sides = [[test for test in p.conjuncts(side) if type(test) is not p.Not] for side in part.parts]
+            found |= set.intersection(*(set(variables(*side)) for side in sides))
+    return found
+
+
+def answer(memory: WorkingMemory, query: Query, given: Bindings) -> Answers:
+    memory.ensure(query.reads)
+    probe = Probe(memory)
+    if query.term:
+        value, cf = probe.value(query.term, given)
+        answers = Answers({}, []) if value is UNKNOWN else Answers({}, [()], [cf])
+        answers.is_expression, answers.value = True, to_python(value)
+        answers.status = "yes" if answers else "unknown"
+        answers.fault = None if answers else probe.failure(query.term, given)
+        return answers
+    if (found := _looked_up(probe, query, given)) is not None:
+        found.status = "yes" if found else "no"
+        return found
+    best = _best_matches(probe, query, given)
+    held = {row: cf for row, cf in best.items() if cf > 0}
+    answers = Answers({name[1:]: i for i, name in enumerate(query.names)}, list(held), list(held.values()))
+    answers.status = "yes" if answers else "unknown" if 0 in best.values() else "no"
+    return answers
+
+
+def _looked_up(probe: Probe, query: Query, given: Bindings) -> Answers | None:
+    """One crisp atom of constants and distinct variables needs no compiling: its table has the answers."""
+    atom = query.condition
+    if type(atom) is not p.Atom or not query.names or not probe.state[atom.attribute.slot].crisp:
+        return None
+    known = {
+        i: value for i, part in enumerate(atom.parts) if (value := instantiate(part, given)) is not UNKNOWN
+    }
+    wanted = [i for i, part in enumerate(atom.parts) if type(part) is p.Var and part.name in query.names]
+    if not len(wanted) == len(query.names) == len(atom.parts) - len(known):
+        return None
+    try:
+        rows = probe.state[atom.attribute.slot].lookup(tuple(known), tuple(known.values()))
+    except NoValue:  # on demand, it has only now turned out not to be crisp
+        return None
+    return Answers({name[1:]: i for name, i in zip(query.names, wanted, strict=True)}, list(rows))
+
+
+def _best_matches(probe: Probe, query: Query, given: Bindings) -> dict[Row, float]:
+    condition = query.condition
+    if not query.names:
+        return {(): probe.strength(condition, given)}
+    best: dict[Row, float] = {}
+    for bindings, strength in probe.solutions(condition, given):
+        row = tuple([bindings[name] for name in query.names])
+        best[row] = max(strength, best.get(row, -1))
+    return best
+
+
+def facts(memory: WorkingMemory, attribute: Attribute) -> list[tuple[Any, ...]]:
+    memory.ensure([attribute])
+    held = memory.state[attribute.slot]
+    if isinstance(held, Belief):
+        rows = [row for row, strength in held.rows(attribute, ()) if strength > 0]
+    else:
+        rows = [row for row in held.rows if held.grades.get(row, 1) > 0] if held.grades else list(held.rows)
+    if attribute.origin:
+        rows = [row[:-1] for row in rows]
+    if set(map(type, chain.from_iterable(rows))) <= {int, str}:
+        return rows
+    return [tuple(map(to_python, row)) for row in rows]
+
+
+def explain(
+    kb: KnowledgeBase,
+    memory: WorkingMemory,
+    text: str | None,
+    goals: Sequence[p.Goal],
+    log: Sequence[tuple[int, int, Match]],
+    depth: int | None,
+) -> Justification:
+    from educe.explain.how import DEPTH, How
+    from educe.explain.tree import MOST_LISTED, Justification, shortened
+
+    how = How(memory, log, DEPTH if depth is None else depth)
+    if text and not kb.names_attribute(text):
+        query = kb.query_of(text)
+        memory.ensure(query.reads)
+        if query.term:
+            return how.finish([how.reading(query.term, {})])
+        matches: list[dict[str, Value]] = [
+            found for found, s in how.probe.solutions(query.condition, {}) if s > 0
+        ]
+        roots = [how.explain(query.condition, found) for found in matches[:MOST_LISTED] or [{}]]
+        return how.finish(shortened(roots, len(matches), "answers"))
+    roots = []
+    for goal in [kb.goal(text)] if text else goals:
+        found = instances(memory, goal)
+        trees = [
+            root
+            for key in [key for key, _ in found[: 2 * MOST_LISTED]] or [goal.key]
+            for root in how.instance(goal.attribute, key)
+        ]
+        roots += shortened(trees, len(trees) + len(found[2 * MOST_LISTED :]), "instances")
+    return how.finish(roots or [Justification("this knowledge base has no goals")])

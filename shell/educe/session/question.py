@@ -1,0 +1,91 @@
+"""A question that a consultation wants answered."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from educe.engine.memory import WorkingMemory
+from educe.engine.probe import Probe
+from educe.engine.questions.needs import Need
+from educe.explain.wording import captioned, prompt_of
+from educe.ir.attributes import Kind
+from educe.ir.program import Labelled
+from educe.types.values import to_json, to_python
+
+if TYPE_CHECKING:
+    from educe.explain.tree import Justification
+
+_MOST_LEVELS = 12
+
+
+class Question:
+    def __init__(self, memory: WorkingMemory, need: Need) -> None:
+        self._model = memory
+        self.need = need
+        attribute = self.attribute = need.attribute
+        domain = attribute.domain
+        self.name = attribute.instance(need.key)
+        """What `session.answer` takes: `lights`, or `noise(north)`."""
+        self.prompt = prompt_of(attribute, need.key, Probe(memory))
+        self.help = attribute.help
+        self.type = domain.sort
+        """`yesno`, `word`, `number`, `integer`, `text`, `date` or `time`."""
+        self.multiple = attribute.kind is Kind.MULTI
+        self.choices: list[Any] = [to_python(value) for value in domain.choices.values()]
+        if not attribute.valued:
+            self.choices = ["yes", "no"]
+        self.labels: dict[Any, str] = dict(captioned(attribute, need.key, Probe(memory)).domain.labels)
+        self.expects = domain.describe()
+        if self.multiple:
+            listed = self.expects.removeprefix("one of ")
+            self.expects = f"any of {listed}" if domain.choices else f"several values, each {listed}"
+        self.minimum, self.maximum = (
+            None if end is None else to_python(end) for end in (domain.low, domain.high)
+        )
+        self.unit = domain.unit
+
+    @property
+    def levels(self) -> list[Need]:
+        from educe.explain.why import chain
+
+        return chain(self.need)
+
+    @property
+    def goal(self) -> str:
+        """What the consultation is working on."""
+        top = self.levels[-1]
+        if top.rule is None:
+            return top.attribute.instance(top.key)
+        return top.rule.label if isinstance(top.rule, Labelled) else top.attribute.name
+
+    def why(self, level: int | None = None) -> Justification:
+        """The rule that needs this, and so on up to the goal; or only one `level` of that, from 0."""
+        from educe.explain.tree import Justification, forest
+        from educe.explain.why import why
+
+        levels = self.levels
+        if level is not None:
+            return why(self._model, levels[min(level, len(levels) - 1)])
+        if len(levels) <= _MOST_LEVELS:
+            return forest([why(self._model, need) for need in levels])
+        folded = Justification(f"… {len(levels) - _MOST_LEVELS:,} more levels", kind="folded")
+        shown = [why(self._model, need) for need in (*levels[: _MOST_LEVELS - 1], levels[-1])]
+        return forest([*shown[:-1], folded, shown[-1]])
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "name": self.name,
+            "prompt": self.prompt,
+            "help": self.help,
+            "type": self.type,
+            "multiple": self.multiple,
+            "expects": self.expects,
+            "choices": to_json(tuple(self.choices)),
+            "labels": {str(value): label for value, label in self.labels.items()},
+            "minimum": to_json(self.minimum),
+            "maximum": to_json(self.maximum),
+            "unit": self.unit,
+        }
+
+    def __repr__(self) -> str:
+        return f"Question({self.name!r}, {self.prompt!r})"

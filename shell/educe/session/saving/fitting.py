@@ -1,0 +1,126 @@
+"""Finds what the names and values of a snapshot are in a knowledge base, which may have changed."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import TYPE_CHECKING
+
+from educe.errors import AnswerError, Error
+from educe.ir import program as p
+from educe.ir.attributes import Attribute
+from educe.session import history as h
+from educe.session.inputs.answers import Given, checked
+from educe.session.saving import snapshot as shot
+from educe.types.domains import from_python
+from educe.types.values import NOTHING, UNKNOWN, YES, Row, Value, fold
+
+if TYPE_CHECKING:
+    from educe.session.knowledge import KnowledgeBase
+
+
+class Fitter:
+    def __init__(self, kb: KnowledgeBase) -> None:
+        self.kb = kb
+        self.words = kb.program.words
+        self.dropped: dict[str, None] = {}
+        """What did not fit, and why."""
+
+    def goals(self, names: list[str] | None) -> list[p.Goal]:
+        goals = []
+        for name in names or ():
+            try:
+                goals.append(self.kb.goal(name))
+            except Error as error:
+                self.dropped[f"the goal {name}: {error.message}"] = None
+        return goals or self.kb.program.goals
+
+    def events(self, saved: Iterable[shot.Event]) -> Iterator[h.Event]:
+        for event in saved:
+            try:
+                yield from self._events(event)
+            except AnswerError as error:
+                self.dropped[f"{getattr(event, 'name', '')}: {error.message}"] = None
+
+    def _events(self, event: shot.Event) -> list[h.Event]:
+        match event:
+            case shot.Run(kind="run"):
+                return [h.Ran(event.most)]
+            case shot.Run():
+                return [h.Advanced()]
+            case shot.Answer(kind="percept"):
+                return [h.Perceived(self._given(event))]
+            case shot.Answer():
+                return [h.Answered(self._given(event), event.occasion)]
+            case shot.Removal():
+                attribute = self._stated(event)
+                return [h.Removed(attribute, event.positions, row) for row in self.rows(event.rows)]
+        attribute = self._stated(event)
+        rows = self._admitted(attribute, self.rows(event.rows))
+        return [h.Added(attribute, rows, UNKNOWN in chain.from_iterable(rows))] if rows else []
+
+    # Answers
+
+    def _given(self, answer: shot.Answer) -> Given:
+        attribute = self.kb.attribute(answer.name)
+        _check_kind(attribute, answer)
+
+        def read(value: Value) -> Value:
+            special = value is UNKNOWN or value is NOTHING
+            return value if special else attribute.domain.read(value, self.words, attribute.name)
+
+        parts = checked(attribute, [(read(value), cf) for value, cf in answer.values])
+        return Given(attribute, self.row(answer.arguments), parts)
+
+    # Facts
+
+    def row(self, row: Row) -> Row:
+        """Text may have become a word of the knowledge base, and so be spelt as that is."""
+        return tuple([value if value is UNKNOWN else from_python(value, self.words) for value in row])
+
+    def rows(self, rows: list[Row]) -> list[Row]:
+        distinct = tuple(set(chain.from_iterable(rows)))
+        return rows if self.row(distinct) == distinct else list(map(self.row, rows))
+
+    def _stated(self, event: shot.Facts | shot.Removal) -> Attribute:
+        attribute = self.kb.attribute(event.name)
+        if attribute.provider or attribute.score:
+            raise AnswerError("it is now worked out")
+        fields = range(attribute.arity + attribute.valued)
+        positions = event.positions if type(event) is shot.Removal else fields
+        if not set(map(len, event.rows)) <= {len(positions)} or not set(positions) <= set(fields):
+            raise AnswerError("it now has other fields")
+        return attribute
+
+    def _admitted(self, attribute: Attribute, rows: list[Row]) -> list[Row]:
+        domains = dict(enumerate(attribute.field_domains))
+        if attribute.valued:
+            domains[attribute.arity] = attribute.domain
+        for position, domain in domains.items():
+            misfits = {
+                v for v in {row[position] for row in rows} if v is not UNKNOWN and not domain.admits(v)
+            }
+            for row in rows if misfits else ():
+                if row[position] in misfits:
+                    fact = attribute.proposition(row[: attribute.arity], attribute.value_in(row))
+                    self.dropped[f"{fact}: it no longer fits its declaration"] = None
+            rows = [row for row in rows if row[position] not in misfits]
+        return rows
+
+
+def _check_kind(attribute: Attribute, answer: shot.Answer) -> None:
+    """Whether the name still means what it did when the answer was given."""
+    values = [value for value, _ in answer.values if value not in (UNKNOWN, NOTHING)]
+    was_valued = values != [YES] or YES in attribute.domain.choices.values()
+    if (
+        attribute.arity != len(answer.arguments)
+        or not answer.values
+        or values
+        and was_valued != attribute.valued
+    ):
+        raise AnswerError("it is now of another kind")
+    if answer.question and not attribute.asked:
+        raise AnswerError("it is no longer a question")
+    unit = attribute.domain.unit
+    if values and answer.unit and unit and fold(answer.unit) != fold(unit):
+        raise AnswerError(f"it was given in {answer.unit}, and is now asked in {unit}")

@@ -1,0 +1,121 @@
+"""A session as plain names and values, which no longer depend on one loading of a knowledge base.
+
+These classes are the saved-session format too: pydantic reads and writes them.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import date
+from typing import Annotated, Any, Literal, NamedTuple, TypeAlias
+
+from educe.session.saving.values import read_rows, read_value, write_rows, write_value
+
+
+class _InJson(NamedTuple):
+    """Tells pydantic how to read and write a field, without importing it before a file is needed."""
+
+    read: Callable[[Any], Any]
+    write: Callable[[Any], Any]
+
+    def __get_pydantic_core_schema__(self, source: Any, handler: Any) -> Any:
+        from pydantic_core import core_schema
+
+        written = core_schema.plain_serializer_function_ser_schema(self.write)
+        return core_schema.no_info_plain_validator_function(self.read, serialization=written)
+
+
+class _ByKind:
+    def __get_pydantic_core_schema__(self, source: Any, handler: Any) -> Any:
+        from pydantic import Discriminator
+
+        return handler.generate_schema(Annotated[source, Discriminator("kind")])
+
+
+class _Certainty:
+    def __get_pydantic_core_schema__(self, source: Any, handler: Any) -> Any:
+        return handler(source) | {"ge": -1, "le": 1}
+
+
+Cell: TypeAlias = Annotated[Any, _InJson(read_value, write_value)]
+Cells: TypeAlias = tuple[Cell, ...]
+Rows: TypeAlias = Annotated[list[Cells], _InJson(read_rows, write_rows)]
+AnswerKind: TypeAlias = Literal["answer", "percept", "set", "overtaken"]
+Cf: TypeAlias = Annotated[float, _Certainty()]
+
+
+@dataclass(slots=True, kw_only=True)
+class Answer:
+    kind: AnswerKind = "answer"
+    """`set` is an action's or the host's doing. `overtaken` is an answer that actions may have changed."""
+    name: str
+    arguments: Cells = ()
+    values: tuple[tuple[Cell, Cf], ...]
+    question: bool = True
+    """Whether the name was an input."""
+    unit: str | None = None
+    occasion: str | None = None
+
+
+@dataclass(slots=True, kw_only=True)
+class Facts:
+    kind: Literal["add"] = "add"
+    name: str
+    rows: Rows
+    cf: Cf = 1
+
+
+@dataclass(slots=True, kw_only=True)
+class Removal:
+    kind: Literal["remove"] = "remove"
+    name: str
+    positions: tuple[int, ...]
+    rows: Rows
+
+
+@dataclass(slots=True, kw_only=True)
+class Run:
+    kind: Literal["run", "ask"]
+    most: int | None = None
+
+
+Event: TypeAlias = Annotated[Answer | Facts | Removal | Run, _ByKind()]
+
+
+@dataclass(slots=True, kw_only=True)
+class Match:
+    rule: str
+    """Its text."""
+    facts: tuple[Cells, ...] = ()
+    values: Cells = ()
+
+
+@dataclass(slots=True, kw_only=True)
+class Call:
+    function: str
+    arguments: Cells = ()
+    effects: list[Event] = field(default_factory=list)
+
+
+@dataclass(slots=True, kw_only=True)
+class State:
+    changes: list[Event] = field(default_factory=list)
+    """How it differs from a new session, oldest first."""
+    waiting: list[Match] = field(default_factory=list)
+    spent: list[Match] = field(default_factory=list)
+    output: list[str] = field(default_factory=list)
+    fired: int = 0
+    stopped: bool = False
+
+
+@dataclass(slots=True, kw_only=True)
+class Snapshot:
+    kb: str | None = None
+    goals: list[str] | None = None
+    today: date | None = None
+    state: State = field(default_factory=State)
+    history: list[Event] = field(default_factory=list)
+    """With action rules: what happened after `state`."""
+    kept: list[Answer] = field(default_factory=list)
+    calls: list[Call] = field(default_factory=list)

@@ -1,0 +1,116 @@
+"""Words a syntax error for its author."""
+
+from __future__ import annotations
+
+import re
+
+from educe.errors import Error, Span
+from educe.phrases import suggest
+from educe.syntax.habits import HABITS
+
+_STATEMENT_WORDS = (
+    "ask attribute relation function goal rule default test title include threshold strategy "
+    "fuzzy hedge inherit axiom reasoner move plan when"
+)
+_REACH = 120
+_OPENINGS = {"query": "if ", "findings": "given "}
+"""A typed condition or answer has the faults that it would have after these words."""
+_EXPECTED = {
+    "THEN": "`then`",
+    "DO": "`do`",
+    "EXPECT": "`expect`",
+    "RPAR": "`)`",
+    "RSQB": "`]`",
+    "RBRACE": "`}`",
+    "COLON": "`:`",
+    "VIA": "`via`",
+    "UNTIL": "`until`",
+    "OF": "`of`",
+    "ELSE": "`else`",
+    "ADD": "an action (add, remove, change, set, forget, print, call or stop)",
+    "_ONE_OF": "a type (yesno, number, integer, text, date, time, one of …, any of …)",
+    "NAME": "a name",
+    "NUMBER": "a number",
+    "STRING": "text in double quotes",
+    "FORMULA_TEXT": "a formula",
+    "DOT": "a full stop",
+    "SEMICOLON": "`;`",
+    "AND": "`and`",
+    "OR": "`or`",
+    "COMMA": "`,`",
+    "LPAR": "`(`",
+    "EQUALS": "`=`",
+}
+_FORMS = {
+    "ask": 'ask age: number 0..120 "How old are you?".',
+    "attribute": "attribute fault: one of battery, starter.",
+    "relation": "relation order(id, customer, amount: number).",
+    "rule": "rule flat_battery: if CONDITION then CONCLUSION.",
+    "test": 'test "name": given ANSWER; ANSWER expect CONDITION.',
+    "fuzzy": "fuzzy age 0..100: young = falling(20, 40); old = rising(50, 70).",
+    "if": "if CONDITION then CONCLUSION.",
+    "when": "when CONDITION do ACTION; ACTION.",
+    "move": "move drive: when CONDITION do ACTION cost 1.",
+    "plan": "plan trip: until CONDITION estimate EXPRESSION.",
+    "reasoner": 'reasoner asia: bayes from "asia.bif".',
+    "inherit": "inherit locomotion via isa.",
+    "title": 'title "Car faults".',
+    "include": 'include "other.kb".',
+}
+
+
+def missing_full_stop(span: Span) -> Error:
+    return Error("this statement does not end with a full stop", span, "add `.` here")
+
+
+def word_syntax_error(statement: Span, failure: int, expected: set[str], start: str) -> Error:
+    """`failure` is where the parser stopped, `expected` the terminals that could have come, and `start`
+    the rule of the grammar that it was reading."""
+    source = statement.source
+    before = source.text[statement.start : failure]
+    right = min(statement.end, failure + _REACH)
+    if error := _habit_at(statement, failure, f"{_OPENINGS.get(start, '')}{before[-2000:]}"):
+        return error
+    if start in _OPENINGS:
+        expected = expected - {"DOT"}
+    word = re.match(r'"[^"\n]{0,40}"?|[\w?]+|\S', source.text[failure:right])
+    if word is None:
+        failure = statement.start + len(before.rstrip())
+    span = Span(source, failure, failure + (len(word[0]) if word else 1))
+    wanted = [words for terminal, words in _EXPECTED.items() if terminal in expected]
+    if {"NAME", "NUMBER", "VARIABLE"} <= expected:
+        wanted = ["a condition or a value"]
+    message = f"did not expect `{word[0]}` here" if word else "this ends too soon"
+    if wanted:
+        message += f"; expected {' or '.join(wanted[:3])}"
+    return Error(message, span, _mend(before, word[0] if word else "", expected))
+
+
+def _habit_at(statement: Span, failure: int, before: str) -> Error | None:
+    text = statement.source.text
+    left, right = max(statement.start, failure - _REACH), min(statement.end, failure + _REACH)
+    for habit in HABITS:
+        if habit.within and not re.search(habit.within, before, re.IGNORECASE | re.DOTALL):
+            continue
+        for found in re.finditer(habit.pattern, text[left:right], re.IGNORECASE):
+            start, end = left + found.start(), left + found.end()
+            if start <= failure < end and not re.match(r'"[^"]*"|“[^”]*”', text[start:right]):
+                mend = habit.mend if isinstance(habit.mend, str) else habit.mend(found)
+                return Error(habit.cause, Span(statement.source, start, end), mend)
+    return None
+
+
+def _mend(before: str, word: str, expected: set[str]) -> str | None:
+    first, *others = before.casefold().split() or [""]
+    keywords = [name.lower() for name in expected if name.isalpha() and _EXPECTED.get(name, "`")[0] == "`"]
+    if not others and first not in _FORMS and (close := suggest(first, _STATEMENT_WORDS.split())):
+        return close
+    if word.casefold() not in keywords and (close := suggest(word, keywords)):
+        return close
+    if re.search(r'"[^"]*\n[^"]*"\s*$', before):
+        return 'text that began on an earlier line runs on to here: is its closing `"` missing?'
+    if word.casefold() in _FORMS and "DOT" in expected:
+        return "if a new statement starts here, end the one before with a full stop"
+    if word[:1].isalpha() and "LPAR" in expected and "NAME" not in expected and others:
+        return f"a name of several words is written `{others[-1]}_{word}` or `'{others[-1]} {word}'`"
+    return f"the form is `{_FORMS[first]}`" if first in _FORMS else None

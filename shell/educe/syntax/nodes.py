@@ -1,0 +1,364 @@
+"""What a knowledge base says, as it is written. Nothing here is checked yet."""
+
+from __future__ import annotations
+
+from typing import NamedTuple, TypeAlias
+
+from educe.errors import Span
+from educe.types.values import Value
+
+# Expressions: conditions, conclusions and arithmetic alike
+
+
+class Name(NamedTuple):
+    text: str
+    key: str
+    """The folded form, in which names compare."""
+    span: Span
+
+
+class Variable(NamedTuple):
+    name: str
+    span: Span
+
+
+class Literal(NamedTuple):
+    """A number, a date or quoted text."""
+
+    value: Value
+    span: Span
+
+
+class Named(NamedTuple):
+    name: Name
+    value: Expression
+    span: Span
+
+
+class Call(NamedTuple):
+    name: Name
+    arguments: tuple[Expression, ...]
+    given: tuple[Expression, ...]
+    """What follows the bar in `prob(a | b)`."""
+    span: Span
+
+
+class ListOf(NamedTuple):
+    items: tuple[Expression, ...]
+    rest: Expression | None
+    span: Span
+
+
+class Arithmetic(NamedTuple):
+    operands: tuple[Expression, ...]
+    operators: tuple[str, ...]
+    span: Span
+
+
+class Comparison(NamedTuple):
+    operands: tuple[Expression, ...]
+    operators: tuple[str, ...]
+    span: Span
+
+
+class Words(NamedTuple):
+    """What follows `is`: a value, or hedges and a fuzzy term."""
+
+    words: tuple[Name, ...]
+    span: Span
+
+
+class Is(NamedTuple):
+    subject: Expression
+    negated: bool
+    value: Expression
+    span: Span
+
+
+class In(NamedTuple):
+    subject: Expression
+    negated: bool
+    low: Expression
+    high: Expression | None
+    """None where `low` is a list."""
+    span: Span
+
+
+class HasValue(NamedTuple):
+    subject: Expression
+    negated: bool
+    span: Span
+
+
+class As(NamedTuple):
+    subject: Expression
+    variable: Variable
+    span: Span
+
+
+class Junction(NamedTuple):
+    word: str
+    parts: tuple[Expression, ...]
+    span: Span
+
+
+class Not(NamedTuple):
+    part: Expression
+    span: Span
+
+
+class Quorum(NamedTuple):
+    at_most: bool
+    number: Literal
+    parts: tuple[Expression, ...]
+    span: Span
+
+
+class Conditional(NamedTuple):
+    condition: Expression
+    then: Expression
+    otherwise: Expression
+    span: Span
+
+
+class Aggregate(NamedTuple):
+    function: Name
+    distinct: bool
+    term: Expression
+    condition: Expression
+    span: Span
+
+
+class Provable(NamedTuple):
+    formula: Span
+    span: Span
+
+
+Expression: TypeAlias = (
+    Name
+    | Variable
+    | Literal
+    | Named
+    | Call
+    | ListOf
+    | Arithmetic
+    | Comparison
+    | Words
+    | Is
+    | In
+    | HasValue
+    | As
+    | Junction
+    | Not
+    | Quorum
+    | Conditional
+    | Aggregate
+    | Provable
+)
+
+# Parts of statements
+
+
+class Weight(NamedTuple):
+    kind: str
+    """`cf` or `mass`."""
+    words: tuple[Name | Literal, ...]
+    span: Span
+
+
+class Conclusion(NamedTuple):
+    claim: Expression
+    weight: Weight | None
+    points: Expression | None
+    """What `+=` adds."""
+    span: Span
+
+
+class Branch(NamedTuple):
+    condition: Expression | None
+    conclusions: tuple[Conclusion, ...]
+
+
+class Action(NamedTuple):
+    verb: str
+    target: Conclusion | Variable | None
+    fields: tuple[Expression, ...]
+    span: Span
+
+
+class Reaction(NamedTuple):
+    condition: Expression
+    actions: tuple[Action, ...]
+
+
+class Type(NamedTuple):
+    name: Name | None
+    """None for `one of` and `any of`."""
+    multi: bool
+    choices: tuple[tuple[Name | Literal, str | None], ...]
+    low: Value
+    high: Value
+    unit: str | None
+    span: Span
+
+
+class Origin(NamedTuple):
+    """`from "file"`, with options such as `sheet "…"` and `query "…"`."""
+
+    location: str
+    options: dict[str, str]
+    span: Span
+
+
+class Expectation(NamedTuple):
+    condition: Expression | None
+    weight: Weight | None
+    within: Literal | None
+    printed: str | None
+    span: Span
+
+
+# Statements
+
+
+class Setting(NamedTuple):
+    """`title`, `include` or `threshold`."""
+
+    word: str
+    value: Literal
+    span: Span
+
+
+class Strategy(NamedTuple):
+    methods: tuple[Name, ...]
+    names: tuple[Name, ...]
+    span: Span
+
+
+class Goals(NamedTuple):
+    goals: tuple[Name | Call, ...]
+    span: Span
+
+
+class Declaration(NamedTuple):
+    """`ask`, `attribute` or `function`."""
+
+    word: str
+    subject: Name | Call
+    type: Type | None
+    text: Literal | None
+    help: Literal | None
+    span: Span
+
+
+class Relation(NamedTuple):
+    name: Name
+    fields: tuple[tuple[Name, Type | None], ...]
+    origin: Origin | None
+    span: Span
+
+
+class Inherit(NamedTuple):
+    names: tuple[Name, ...]
+    via: Name
+    span: Span
+
+
+class Fuzzy(NamedTuple):
+    name: Name
+    low: Value
+    high: Value
+    using: tuple[Name, ...]
+    sets: tuple[tuple[Name, Expression], ...]
+    span: Span
+
+
+class Hedge(NamedTuple):
+    name: Name
+    formula: Expression
+    span: Span
+
+
+class Axiom(NamedTuple):
+    formula: Span
+    """The unparsed text, with its label if it has one."""
+    span: Span
+
+
+class Reasoner(NamedTuple):
+    name: Name
+    kind: Name
+    settings: tuple[Expression, ...]
+    origin: Origin | None
+    span: Span
+
+
+class Rule(NamedTuple):
+    """A rule that concludes. The branches after the first are its `else` parts."""
+
+    name: str | None
+    priority: float
+    branches: tuple[Branch, ...]
+    because: Literal | None
+    span: Span
+
+
+class ActionRule(NamedTuple):
+    name: str | None
+    priority: float
+    reaction: Reaction
+    because: Literal | None
+    span: Span
+
+
+class Move(NamedTuple):
+    name: str
+    reaction: Reaction
+    cost: Expression | None
+    span: Span
+
+
+class Plan(NamedTuple):
+    name: Name
+    until: Expression
+    estimate: Expression | None
+    span: Span
+
+
+class Test(NamedTuple):
+    name: str
+    given: tuple[Conclusion, ...]
+    expectations: tuple[Expectation, ...]
+    span: Span
+
+
+Statement: TypeAlias = (
+    Setting
+    | Strategy
+    | Goals
+    | Declaration
+    | Relation
+    | Inherit
+    | Fuzzy
+    | Hedge
+    | Axiom
+    | Reasoner
+    | Rule
+    | ActionRule
+    | Move
+    | Plan
+    | Test
+)
+
+
+def other_than_rules(statements: list[Statement]) -> list[Statement]:
+    """They are few, even in a large file."""
+    return [statement for statement in statements if type(statement) is not Rule]
+
+
+def name_of(subject: Name | Call) -> Name:
+    return subject if isinstance(subject, Name) else subject.name
+
+
+def arguments_of(subject: Name | Call) -> tuple[Expression, ...]:
+    return () if isinstance(subject, Name) else subject.arguments

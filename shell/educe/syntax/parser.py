@@ -1,0 +1,124 @@
+"""Text to syntax. Statements are parsed one by one, so one run reports the faults of them all."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import lark
+
+from educe.errors import Error, Source, Span
+from educe.syntax import nodes as s
+from educe.syntax.forms import form_parser
+from educe.syntax.hints import missing_full_stop, word_syntax_error
+from educe.syntax.nesting import OPAQUE
+
+_FULL_STOP = re.compile(rf"{OPAQUE}|\.\.|\.\d|(\.)", re.DOTALL)
+_BLANK = re.compile(r"(?:\s|#[^\n]*|\u200b)*+")
+_GOES_ON = re.compile(r"(and|or|then|else|because|cf|do|expect|unless)\b|[^\w']", re.IGNORECASE)
+_MOST_MENDED = 100
+
+
+class Parsed(NamedTuple):
+    statements: list[s.Statement]
+    words: list[s.Name]
+    errors: list[Error]
+
+
+def source_of(name: str, text: str, path: Path | None = None) -> Source:
+    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    return Source(name, unicodedata.normalize("NFC", text), path)
+
+
+def split_statements(source: Source) -> Iterator[Span]:
+    """Each statement with its full stop; the last may lack one."""
+    start = 0
+    stops = [found.end() for found in _FULL_STOP.finditer(source.text) if found.lastindex]
+    for end in [*stops, len(source.text)]:
+        start = _skip_blank(source.text, start)
+        if start < end:
+            yield Span(source, start, end)
+        start = end
+
+
+def is_complete(text: str) -> bool:
+    """Whether typed text ends with a statement's full stop."""
+    stops = [found.end() for found in _FULL_STOP.finditer(text) if found.lastindex]
+    return bool(stops) and _skip_blank(text, stops[-1]) == len(text)
+
+
+def _skip_blank(text: str, start: int) -> int:
+    blank = _BLANK.match(text, start)
+    return blank.end() if blank else start
+
+
+def _position(span: Span, error: lark.UnexpectedInput) -> int:
+    if isinstance(error, lark.UnexpectedToken) and error.token.type == "$END":
+        return span.end
+    return span.start + (error.pos_in_stream or 0)
+
+
+def _missing_stop(span: Span, failure: int) -> tuple[int, s.Statement] | None:
+    """Where a forgotten full stop belongs: a line end before which stands a whole statement."""
+    text = span.source.text
+    lines = list(re.finditer(r"[^\n]+", text[span.start : failure]))
+    for line in reversed(lines[-30:]):
+        code = _FULL_STOP.sub(lambda found: "" if found[0][0] == "#" else found[0], line[0]).rstrip()
+        end = span.start + line.start() + len(code)
+        following = _skip_blank(text, end)
+        ends_line = following >= span.end or "\n" in text[end:following]
+        if code.strip() and ends_line and not _GOES_ON.match(text, following):
+            with suppress(lark.UnexpectedInput, Error):
+                return end, form_parser().parse(Span(span.source, span.start, end), "unfinished", [])
+    return None
+
+
+def parse_statements(source: Source) -> Parsed:
+    parsed = Parsed([], [], [])
+    for span in split_statements(source):
+        while span.start < span.end:
+            try:
+                parsed.statements.append(form_parser().parse(span, "statement", parsed.words))
+            except lark.UnexpectedInput as error:
+                if len(parsed.errors) < _MOST_MENDED and (
+                    found := _missing_stop(span, _position(span, error))
+                ):
+                    end, statement = found
+                    parsed.statements.append(statement)
+                    parsed.errors.append(missing_full_stop(Span(source, end, end + 1)))
+                    span = Span(source, _skip_blank(source.text, end), span.end)
+                    continue
+                parsed.errors.append(_worded(span, error))
+            except Error as error:
+                parsed.errors.append(error)
+            break
+    return parsed
+
+
+def _worded(span: Span, error: lark.UnexpectedInput, start: str = "statement") -> Error:
+    expected = getattr(error, "accepts", None) or getattr(error, "allowed", None) or ()
+    return word_syntax_error(span, _position(span, error), set(expected), start)
+
+
+def _parse_line(text: str, start: str, name: str) -> Any:
+    source = source_of(name, text)
+    span = Span(source, 0, len(source.text))
+    try:
+        return form_parser().parse(span, start, [])
+    except lark.UnexpectedInput as error:
+        raise _worded(span, error, start) from None
+
+
+def parse_expression(text: str, name: str = "query") -> s.Expression:
+    expression: s.Expression = _parse_line(text, "query", name)
+    return expression
+
+
+def parse_findings(text: str, name: str = "given") -> tuple[s.Conclusion, ...]:
+    """Answers written as conclusions: `a is b cf 0.8; n = 3`."""
+    findings: tuple[s.Conclusion, ...] = _parse_line(text, "findings", name)
+    return findings
