@@ -1,5 +1,30 @@
-"""Messages as data: a stable code and its arguments, which only a front end puts into words."""
+"""Messages as data: a stable code and its arguments, which only a front end puts into words.
 
-from educe.messages.message import Message, Wording
+`message.py` has the types. Every other module here is the catalogue of one part of educe.
+"""
 
-__all__ = ["Message", "Wording"]
+from educe.messages.message import (
+    AND,
+    COMMAS,
+    OR,
+    SEMICOLONS,
+    Message,
+    Separator,
+    Translations,
+    Wording,
+    Words,
+    render,
+)
+
+__all__ = [
+    "AND",
+    "COMMAS",
+    "OR",
+    "SEMICOLONS",
+    "Message",
+    "Separator",
+    "Translations",
+    "Wording",
+    "Words",
+    "render",
+]
