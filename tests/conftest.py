@@ -7,11 +7,17 @@ from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
 
 from educe.frontends.cli import educe as command_line
+from tests import postgresql, skips
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+
+def pytest_configure(config):
+    config.pluginmanager.register(postgresql)
+    config.pluginmanager.register(skips)
 
 
 @pytest.fixture(autouse=True)
@@ -34,5 +40,5 @@ def data():
     """The folder of other people's data files, which are read in place and never committed."""
     folder = Path(os.environ.get("EDUCE_DATA", Path(__file__).parents[2] / "shared" / "data"))
     if not folder.is_dir():
-        pytest.skip("set EDUCE_DATA to the folder of public data files")
+        pytest.skip(skips.NO_DATA)
     return folder
