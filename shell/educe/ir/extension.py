@@ -4,10 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Protocol
 
 from educe.errors import Span
+from educe.ir.lowering.conditions import Lowering
 from educe.ir.lowering.vocabulary import Vocabulary
+from educe.ir.program import Term
+from educe.ir.solver import FunctionSource
 from educe.syntax import nodes as s
 from educe.syntax.parser import Parsed
 
@@ -21,11 +24,10 @@ class Extensions(Protocol):
     def read(self, path: Path, span: Span | None) -> Parsed | None:
         """The statements of a file in a foreign format, or None for a knowledge base."""
 
-    def open(self, statements: list[s.Statement], vocabulary: Vocabulary) -> Mapping[str, Any]:
-        """Start the reasoners that the statements use, and let them declare their names.
-
-        Each has `functions`, the names that it provides, and `call(node, lowering)`, which gives a term.
-        """
+    def open(
+        self, statements: list[s.Statement], vocabulary: Vocabulary
+    ) -> Mapping[str, FunctionSource[Lowering, Term]]:
+        """Start the reasoners that the statements use, and let them declare their names. Gives them by kind."""
 
     def claims(self, conclusion: s.Conclusion) -> bool:
         """Whether a reasoner, and not the rule engine, draws this conclusion."""

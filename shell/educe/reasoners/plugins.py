@@ -13,6 +13,7 @@ from educe.files import read_text
 from educe.ir import program as p
 from educe.ir.lowering.conditions import Lowering
 from educe.ir.lowering.vocabulary import Vocabulary, subject_of
+from educe.ir.solver import FunctionSource
 from educe.phrases import suggest
 from educe.reasoners.protocol import Plugin, Reasoner
 from educe.syntax import nodes as s
@@ -96,7 +97,9 @@ class Plugins:
         parsed: Parsed = import_module(f"educe.reasoners.{module}").read(source)
         return parsed
 
-    def open(self, statements: list[s.Statement], vocabulary: Vocabulary) -> Mapping[str, Any]:
+    def open(
+        self, statements: list[s.Statement], vocabulary: Vocabulary
+    ) -> Mapping[str, FunctionSource[Lowering, p.Term]]:
         self.vocabulary = vocabulary
         named: dict[str, s.Reasoner] = {}
         for statement in statements:

@@ -8,15 +8,18 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol, TypeAlias
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol, TypeAlias, cast, runtime_checkable
 
 from educe.engine.belief import Belief
+from educe.engine.memory import WorkingMemory
 from educe.errors import Error, Span
 from educe.explain.tree import Justification
 from educe.ir import program as p
+from educe.ir import solver
 from educe.ir.attributes import Attribute
 from educe.ir.lowering.conditions import Lowering
 from educe.ir.lowering.vocabulary import Vocabulary
+from educe.ir.solver import Readings
 from educe.syntax import nodes as s
 
 if TYPE_CHECKING:
@@ -89,48 +92,79 @@ Grounds: TypeAlias = Callable[[int], Justification]
 """Gives the tree behind a reading, by its index. Each tree that is asked for must be used."""
 
 
-class Solver(Protocol):
-    """One inference: the `solver` of a `program.Provider` or of a `program.External`.
-
-    It gets one reading for each thing that it reads: a `Belief` for a `Whole` attribute, a signed strength
-    for a condition, and a pair of value and cf for a term.
-    """
-
-    def infer(self, readings: Sequence[Any]) -> Sequence[Belief]:
-        """One belief for each output."""
-
-    def seek(self, readings: Sequence[Any], output: int) -> Iterable[tuple[int, str | None]]:
-        """The readings that could still change the output, the most useful first, with reasons for `why`."""
-
-    def explain(self, readings: Sequence[Any], output: int, grounds: Grounds) -> list[Justification]:
-        """What `how` shows under the output."""
+Solver: TypeAlias = solver.Solver[Belief, Justification]
+"""One inference, with `infer`, `seek` and `explain`. The protocols below are abilities that it may add."""
 
 
-class ManySolver(Solver, Protocol):
-    """A solver may also take a chunk of cases at once."""
+@runtime_checkable
+class ManySolver(Protocol):
+    """A solver that takes a chunk of cases at once."""
 
-    def infer_many(self, cases: Sequence[Sequence[Any]]) -> Sequence[Sequence[Belief]]:
+    def infer_many(self, cases: Sequence[Readings]) -> Sequence[Sequence[Belief]]:
         """The same as `[infer(readings) for readings in cases]`."""
 
 
-class ForeseeingSolver(Solver, Protocol):
-    """The solver of a function is called from within rules, case by case. It may be told of a chunk first."""
+@runtime_checkable
+class ForeseeingSolver(Protocol):
+    """The solver of a function, which rules call case by case, but which can prepare for a chunk of cases."""
 
-    def foresee(self, cases: Sequence[Sequence[Any]]) -> None:
+    def foresee(self, cases: Sequence[Readings]) -> None:
         """`infer` will probably get these readings next. This may change its speed, and never its results."""
 
 
-class ColumnSolver(Solver, Protocol):
-    """A solver may also take whole columns of certain values, with no Python object for each row."""
+@runtime_checkable
+class ColumnSolver(Protocol):
+    """A solver that takes whole columns of certain values, with no Python object for each row."""
 
     def infer_columns(self, columns: Mapping[Attribute, Floats], rows: int) -> Sequence[Floats] | None:
-        """One array for each output, or None if these readings need the general way.
+        """One array for each output, or None if these readings need `infer`.
 
         A column holds numbers, or 1 and 0 for yes and no, or positions among an attribute's declared values.
         NaN is unknown, and so is an attribute without a column. An output is a column of numbers, each with
-        cf 1; a network variable gives a row of probabilities for each case. A case that comes out as NaN is
-        unknown or an error: `infer` tells which.
+        cf 1. A case that comes out as NaN is unknown or an error: `infer` tells which.
         """
+
+
+@runtime_checkable
+class RuleSolver(Protocol):
+    """A solver that runs written rules, such as fuzzy ones. Checks and pictures list those rules."""
+
+    @property
+    def rules(self) -> Sequence[p.Labelled]: ...
+
+
+@runtime_checkable
+class MeasuringSolver(Protocol):
+    """A solver whose beliefs carry numbers for each value, for which a batch has columns."""
+
+    @property
+    def measures(self) -> Sequence[str]:
+        """The keys of those tables in `Belief.detail`."""
+
+
+class Estimator(Protocol):
+    """The solver of an `Attribute.estimate`. It reports a distribution, on which no rule rests."""
+
+    def labels(self, attribute: Attribute) -> Sequence[str]:
+        """The names of the attribute's states, in the order of its distribution."""
+
+    def estimate(self, memory: WorkingMemory, attributes: Sequence[Attribute]) -> list[Belief]:
+        """One belief for each attribute, with the distribution in its `detail`."""
+
+    def estimate_columns(
+        self, columns: Mapping[Attribute, Floats], rows: int, attributes: Sequence[Attribute]
+    ) -> list[Floats]:
+        """For each attribute, a row of probabilities for each case. The columns are a `ColumnSolver`'s."""
+
+
+def estimator_of(provider: p.Provider) -> Estimator:
+    """`provider` is the `estimate` of an attribute."""
+    return cast(Estimator, provider.solver)
+
+
+def rules_run_by(provider: p.Provider | None) -> Sequence[p.Labelled]:
+    """The written rules from which a reasoner, and not the rule engine, draws its conclusions."""
+    return provider.solver.rules if provider and isinstance(provider.solver, RuleSolver) else ()
 
 
 def without_noise(number: float) -> float:

@@ -72,22 +72,25 @@ class Posteriors:
                     findings[variable] = finding
         return findings
 
-    def _reader(self, model: WorkingMemory) -> Callable[[WorkingMemory], Sequence[Belief]]:
+    def _reader(self, memory: WorkingMemory) -> Callable[[WorkingMemory], Sequence[Belief]]:
         """Where nothing is derived, the beliefs stand ready in the state."""
         attributes = self.attributes
-        if len(attributes) > 1 and all(a in model.plan.scalars and not a.derived for a in attributes):
+        if len(attributes) > 1 and all(a in memory.plan.scalars and not a.derived for a in attributes):
             pick = itemgetter(*(attribute.slot for attribute in attributes))
-            return lambda model: pick(model.state)
+            return lambda memory: pick(memory.state)
 
-        def read(model: WorkingMemory) -> Sequence[Belief]:
-            model.ensure(attributes)
-            return [*map(model.belief, attributes)]
+        def read(memory: WorkingMemory) -> Sequence[Belief]:
+            memory.ensure(attributes)
+            return [*map(memory.belief, attributes)]
 
         return read
 
-    def estimate(self, model: WorkingMemory, attributes: Sequence[Attribute]) -> list[Belief]:
-        self._read = self._read or self._reader(model)
-        readings, network = self._read(model), self.network
+    def estimate(self, memory: WorkingMemory, attributes: Sequence[Attribute]) -> list[Belief]:
+        self._read = self._read or self._reader(memory)
+        return self._estimated(self._read(memory), attributes)
+
+    def _estimated(self, readings: Sequence[Belief], attributes: Sequence[Attribute]) -> list[Belief]:
+        network = self.network
         targets, findings = [*map(network.index.__getitem__, attributes)], self.findings(readings)
         beliefs: list[Belief] = []
         for target, chances in zip(targets, self.inference.marginals(targets, findings), strict=False):
@@ -117,6 +120,9 @@ class Posteriors:
         targets = [(self.network.index[attribute],) for attribute in attributes]
         joints, which = self.distinct_joints(targets, columns, rows, {})
         return [joint.take(which, axis=0) for joint in joints]
+
+    def infer(self, readings: Sequence[Belief]) -> Sequence[Belief]:
+        return self._estimated(readings, self.attributes)
 
     def seek(self, readings: Sequence[Belief], output: int) -> Iterable[tuple[int, str | None]]:
         return self._useful(tuple(readings), output)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -243,6 +243,12 @@ class Bayes(Reasoner):
             for attribute in solver.attributes:
                 attribute.estimate = provider
             self.program.has_estimates = True
+
+
+def definitions_in(program: p.Program) -> Mapping[Attribute, Definition]:
+    """The variables of a program's Bayesian networks."""
+    reasoner = program.reasoners.get("bayes")
+    return reasoner.definitions if isinstance(reasoner, Bayes) else {}
 
 
 def _is_alone(statement: s.Reasoner, source: Source) -> bool:

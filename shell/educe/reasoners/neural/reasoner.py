@@ -10,9 +10,11 @@ from typing import Any
 from pydantic import BaseModel
 
 from educe.explain.tree import Justification
+from educe.ir import program as p
 from educe.reasoners.neural.explanation import explain
 from educe.reasoners.neural.features import Feature, cells_of
-from educe.reasoners.neural.model import WrittenLayer, build_model, read_model
+from educe.reasoners.neural.model import History, WrittenLayer, build_model, read_model
+from educe.reasoners.plain import PluginSolver
 from educe.reasoners.protocol import Input, Plugin, Values, without_noise
 
 
@@ -57,6 +59,14 @@ class Neural(Plugin):
 
     def explain(self, values: Values, output: str) -> Iterable[Justification]:
         return explain(self.model, cells_of(self.model.inputs, [values])[0], list(self.outputs).index(output))
+
+
+def history_of(provider: p.Provider) -> tuple[str, History] | None:
+    """The name of the `reasoner` statement and the course of its training, if this is a trained network."""
+    solver = provider.solver
+    if isinstance(solver, PluginSolver) and isinstance(solver.plugin, Neural) and solver.plugin.model.history:
+        return solver.statement.name.text, solver.plugin.model.history
+    return None
 
 
 def _output(name: str, classes: list[Any]) -> Feature:
