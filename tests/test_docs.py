@@ -5,7 +5,8 @@
 ```python          is run; the blocks of a page share their variables
 ```pycon           is run as a doctest
 ```console         each `$` command is run, and must print what follows it. `…` stands for any text, and
-                   lines after the prompts `> ` and `educe> ` are typed in
+                   lines after the prompts `> ` and `educe> ` are typed in. It must exit with 0, unless the
+                   next command is `echo $?`, which shows its status
 """
 
 import doctest
@@ -19,6 +20,8 @@ import educe
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+COMMAND = re.compile(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)(?:\$ echo \$\?\n(\d+)\n)?", re.MULTILINE)
+"""A command, what it prints, and its exit status if the page shows it."""
 
 
 def squeezed(text):
@@ -26,7 +29,7 @@ def squeezed(text):
 
 
 def run_console(block):
-    for command, expected in re.findall(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", block, re.MULTILINE):
+    for command, expected, status in COMMAND.findall(block):
         typed = "".join(f"{line}\n" for line in re.findall(r"^(?:educe)?> (.*)", expected, re.MULTILINE))
         done = subprocess.run(
             command, shell=True, input=typed, text=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
@@ -34,6 +37,7 @@ def run_console(block):
         pattern = ".*".join(re.escape(part.strip()) for part in squeezed(expected).split("…"))
         assert "Traceback" not in done.stdout
         assert re.fullmatch(pattern, squeezed(done.stdout).strip(), re.DOTALL), f"$ {command}\n{done.stdout}"
+        assert not status or done.returncode == int(status), f"$ {command}"
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
