@@ -11,11 +11,30 @@ SIGNS = {
 TPTP_SIGNS = {"and": "&", "or": "|", "implies": "=>", "iff": "<=>", "forall": "!", "exists": "?"}
 
 
-def propositional(rng, depth, letters="pqrs"):
+def propositional(rng, depth, letters="pqrs", made=None):
+    """`made` collects the subformulas. A later one often repeats or denies one of them, mostly the last."""
+    made = [] if made is None else made
+    if made and rng.random() < 0.25:
+        formula = made[-1] if rng.random() < 0.5 else rng.choice(made)
+        return ("not", formula) if rng.random() < 0.5 else formula
     if not depth or rng.random() < 0.1:
-        return ("atom", rng.choice(letters)) if rng.random() < 0.95 else (rng.choice(["true", "false"]),)
-    kind = rng.choice(["not", *SIGNS])
-    return (kind, *(propositional(rng, depth - 1, letters) for _ in range(1 if kind == "not" else 2)))
+        formula = ("atom", rng.choice(letters)) if rng.random() < 0.9 else (rng.choice(["true", "false"]),)
+    else:
+        kind = rng.choice(["not", *SIGNS])
+        count = 1 if kind == "not" else rng.choice([2, 2, 3]) if kind in ("and", "or") else 2
+        formula = (kind, *(propositional(rng, depth - 1, letters, made) for _ in range(count)))
+    made.append(formula)
+    return formula
+
+
+def every_formula(connectives, leaves=(("atom", "p"), ("atom", "q"), ("true",), ("false",))):
+    """All the formulas that have exactly this many connectives."""
+    if not connectives:
+        return list(leaves)
+    found = [("not", part) for part in every_formula(connectives - 1, leaves)]
+    for left in range(connectives):
+        found += product(SIGNS, every_formula(left, leaves), every_formula(connectives - 1 - left, leaves))
+    return found
 
 
 def first_order(rng, depth, bound=(), equality=True, functions=True):
@@ -56,7 +75,7 @@ def written(formula, rng=None):
         head = f"{kind} {parts[0]}" if rng else f"{TPTP_SIGNS[kind]} [{parts[0]}]"
         return f"({head}: {written(parts[1], rng)})"
     sign = rng.choice(SIGNS[kind]) if rng else TPTP_SIGNS[kind]
-    return f"({written(parts[0], rng)} {sign} {written(parts[1], rng)})"
+    return "(" + f" {sign} ".join(written(part, rng) for part in parts) + ")"
 
 
 def truth(formula, world, things=(), values=None):
@@ -71,8 +90,9 @@ def truth(formula, world, things=(), values=None):
     if kind in ("forall", "exists"):
         cases = (truth(parts[1], world, things, {**(values or {}), parts[0]: thing}) for thing in things)
         return all(cases) if kind == "forall" else any(cases)
-    a, b = [*(truth(part, world, things, values) for part in parts), None, None][:2]
-    cases = {"not": not a, "and": a and b, "or": a or b, "implies": not a or b, "iff": a == b}
+    truths = [truth(part, world, things, values) for part in parts]
+    a, b = [*truths, None, None][:2]
+    cases = {"not": not a, "and": all(truths), "or": any(truths), "implies": not a or b, "iff": a == b}
     return cases.get(kind, kind == "true")
 
 

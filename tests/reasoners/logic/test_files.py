@@ -168,7 +168,7 @@ def test_a_mutated_formula_is_solved_or_refused():
 
 
 def test_the_satlib_problems_without_the_extra(data, monkeypatch):
-    monkeypatch.setitem(sys.modules, "pysolvers", None)
+    monkeypatch.setitem(sys.modules, "pysat.solvers", None)
     expected = json.loads((data / "logic/expected.json").read_text())
     paths = sorted((data / "logic/dimacs").glob("*.cnf"))
     assert paths

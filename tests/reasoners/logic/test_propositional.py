@@ -1,11 +1,14 @@
 import random
+import signal
+import subprocess
 import sys
+import time
 
 import pytest
 
 import educe
 from educe.reasoners.logic import clauses, equivalent, prove, satisfiable, truth_table, valid
-from tests.reasoners.logic.random_formulas import assignments, propositional, truth, written
+from tests.reasoners.logic.random_formulas import assignments, every_formula, propositional, truth, written
 
 METHODS = ["auto", "table", "wang", "robinson", "resolution", "sat"]
 
@@ -17,24 +20,48 @@ def pigeons(holes):
     return ", ".join(somewhere + alone) + " |-"
 
 
+def decided(left, right, method, rng):
+    """The status of a sequent, which must be that of a naive truth table. To give up is to fail."""
+    text = " |- ".join(", ".join(written(each, rng) for each in side) for side in (left, right))
+
+    def against(world):
+        return all(truth(each, world) for each in left) and not any(truth(each, world) for each in right)
+
+    proof = prove(text, method=method)
+    assert proof.status == ("refuted" if any(map(against, assignments())) else "proved"), (text, proof.reason)
+    assert proof.checked, text
+    if proof.status == "refuted":
+        assert against({(letter,): proof.model.get(letter, False) for letter in "pqrs"}), text
+    return proof.status
+
+
 @pytest.mark.parametrize("method", METHODS)
-def test_every_method_agrees_with_a_naive_truth_table(method):
+def test_every_method_decides_random_sequents_as_a_naive_truth_table_does(method):
     rng, outcomes = random.Random(1), set()
-    for _ in range(120):
+    for _ in range(200):
+        letters, made = "pqrs"[: rng.randint(1, 4)], []
         left, right = (
-            [propositional(rng, rng.randint(0, 4)) for _ in range(rng.randint(0, 3))] for _ in "lr"
+            [propositional(rng, rng.randint(0, 4), letters, made) for _ in range(rng.randint(0, 3))]
+            for _ in "lr"
         )
-        text = " |- ".join(", ".join(written(each, rng) for each in side) for side in (left, right))
-
-        def against(world, left=left, right=right):
-            return all(truth(each, world) for each in left) and not any(truth(each, world) for each in right)
-
-        proof = prove(text, method=method)
-        outcomes.add(proof.status)
-        assert proof.status == ("refuted" if any(map(against, assignments())) else "proved"), text
-        if proof.status == "refuted":
-            assert against({(letter,): proof.model.get(letter, False) for letter in "pqrs"}), text
+        outcomes.add(decided(left, right, method, rng))
     assert outcomes == {"proved", "refuted"}
+
+
+@pytest.mark.parametrize("method", ["table", "wang", "robinson", "resolution"])
+def test_every_method_decides_every_small_formula_on_either_side(method):
+    rng, leaves = random.Random(3), [("atom", "p"), ("not", ("atom", "p")), ("true",), ("false",)]
+    for formula in [*every_formula(1, leaves), *every_formula(2, leaves[:2]), *every_formula(1)]:
+        decided([formula], [], method, rng)
+        decided([], [formula], method, rng)
+
+
+@pytest.mark.parametrize(
+    ("text", "status"),
+    [("q <-> ~q |- p", "proved"), ("q -> ~q, q |-", "proved"), ("(p & q) -> ~(p & q) |- ~p", "refuted")],
+)
+def test_wang_decides_a_formula_that_denies_its_own_part(text, status):
+    assert prove(text, method="wang").status == status
 
 
 def test_the_clauses_of_a_formula_are_equivalent_to_it():
@@ -149,7 +176,7 @@ def test_a_table_too_long_to_list_still_decides():
 
 @pytest.mark.parametrize("method", ["wang", "robinson", "resolution", "sat"])
 def test_a_hard_problem_is_given_up_in_time(method, monkeypatch):
-    monkeypatch.setitem(sys.modules, "pysolvers", None)
+    monkeypatch.setitem(sys.modules, "pysat.solvers", None)
     proof = prove(pigeons(11), method=method, seconds=0.1)
     assert (proof.status, proof.steps, proof.model) == ("gave_up", [], None)
 
@@ -163,6 +190,42 @@ def test_python_sat_is_believed_only_where_no_proof_is_found_and_says_so(monkeyp
     proof = prove(pigeons(6), method="sat")
     assert (proof.status, proof.checked) == ("proved", False)
     assert "python-sat" in str(proof)
+
+
+INTERRUPTED_TWICE = """
+import signal, sys, time
+from pysat.solvers import Glucose4
+import educe
+from educe.reasoners.logic import prover
+
+def solve_and_tell(solver, *arguments, solve=Glucose4.solve_limited, told=[], **options):
+    if not told:
+        told.append(print("solving", flush=True))
+    return solve(solver, *arguments, **options)
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+Glucose4.solve_limited, prover._ALONE = solve_and_tell, 0
+try:
+    educe.prove(sys.argv[1], method="sat", seconds=60)
+except KeyboardInterrupt:
+    print("stopped")
+try:
+    signal.raise_signal(signal.SIGINT)
+    time.sleep(1)
+except KeyboardInterrupt:
+    print("stopped again")
+"""
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="a child process cannot be sent Ctrl-C alone")
+def test_ctrl_c_stops_python_sat_and_still_works_afterwards():
+    pytest.importorskip("pysat")
+    command = [sys.executable, "-c", INTERRUPTED_TWICE, pigeons(12)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as child:
+        assert child.stdout.readline() == "solving\n"
+        time.sleep(0.2)  # so that the signal finds it inside the solver
+        child.send_signal(signal.SIGINT)
+        assert child.communicate(timeout=120)[0] == "stopped\nstopped again\n"
 
 
 def test_contradictory_premises_are_pointed_out():

@@ -5,10 +5,28 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from educe.reasoners.logic.proof import Proof
-    from educe.reasoners.logic.questions import clauses, equivalent, prove, satisfiable, truth_table, valid
+    from educe.reasoners.logic.questions import (
+        clauses,
+        equivalent,
+        prove,
+        prove_from,
+        satisfiable,
+        truth_table,
+        valid,
+    )
     from educe.reasoners.logic.reasoner import Logic
 
-__all__ = ["Logic", "Proof", "clauses", "equivalent", "prove", "satisfiable", "truth_table", "valid"]
+__all__ = [
+    "Logic",
+    "Proof",
+    "clauses",
+    "equivalent",
+    "prove",
+    "prove_from",
+    "satisfiable",
+    "truth_table",
+    "valid",
+]
 
 
 def __getattr__(name: str) -> Any:

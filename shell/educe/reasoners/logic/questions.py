@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any, Protocol
 
 from educe.errors import Error, LimitError
+from educe.ir.program import Program
 from educe.reasoners.logic import formulas as f
 from educe.reasoners.logic.deadline import SECONDS, Deadline, GaveUp
 from educe.reasoners.logic.display.normal_form import NormalForm
@@ -15,19 +16,21 @@ from educe.reasoners.logic.existential import with_answers
 from educe.reasoners.logic.formats.files import read_problem
 from educe.reasoners.logic.formats.notation import Notation, typed
 from educe.reasoners.logic.formulas import Formula, Premise, Problem
-from educe.reasoners.logic.premises.stages import question_in
+from educe.reasoners.logic.premises.stages import MemoryFor, question_in
 from educe.reasoners.logic.proof import Proof
 from educe.reasoners.logic.propositional import tables
 from educe.reasoners.logic.prover import decide
 
-if TYPE_CHECKING:
-    from educe.session.knowledge import KnowledgeBase
-    from educe.session.session import Session
+
+class HasPremises(Protocol):
+    """A knowledge base or a session: it proves a formula with premises of its own added."""
+
+    def prove(self, text: str, method: str, seconds: float, answers: int | None) -> Proof: ...
 
 
 def prove(
     text: str | os.PathLike[str],
-    kb: KnowledgeBase | Session | None = None,
+    kb: HasPremises | None = None,
     method: str = "auto",
     seconds: float = SECONDS,
     answers: int | None = None,
@@ -37,19 +40,39 @@ def prove(
     A knowledge base adds its axioms, certain facts and plain rules to the premises; a session adds its answers too.
     `answers` is the most that a conclusion with `exists` gets; without it, a few are sought for a short while.
     """
-    if not seconds > 0:
-        raise Error("the time limit must be above 0 seconds")
-    if answers is not None and answers < 1:
-        raise Error("the number of answers must be 1 or more")
+    _check_bounds(seconds, answers)
     if kb is not None and not isinstance(text, str):
         raise Error("a problem file brings its own premises", help="leave out the knowledge base")
     if kb is None:
         problem = Notation().question(typed(text)) if isinstance(text, str) else read_problem(Path(text))
         deadline = Deadline(seconds)
         return with_answers(decide(problem, method, deadline), problem, answers, deadline)
-    staged = question_in(kb.session() if hasattr(kb, "session") else kb, typed(str(text)))
+    session: Any = kb.session() if hasattr(kb, "session") else kb
+    if hasattr(session, "model_for") and hasattr(session, "kb"):
+        return prove_from(session.kb.program, session.model_for, str(text), method, seconds, answers)
+    return kb.prove(str(text), method, seconds, answers)
+
+
+def prove_from(
+    program: Program,
+    memory_for: MemoryFor,
+    text: str,
+    method: str = "auto",
+    seconds: float = SECONDS,
+    answers: int | None = None,
+) -> Proof:
+    """`prove`, with the axioms and plain rules of a program and the certain facts of one case as premises."""
+    _check_bounds(seconds, answers)
+    staged = question_in(program, memory_for, typed(text))
     deadline = Deadline(seconds)
     return with_answers(staged.decide(method, deadline), staged.whole, answers, deadline)
+
+
+def _check_bounds(seconds: float, answers: int | None) -> None:
+    if not seconds > 0:
+        raise Error("the time limit must be above 0 seconds")
+    if answers is not None and answers < 1:
+        raise Error("the number of answers must be 1 or more")
 
 
 def valid(formula: str, seconds: float = SECONDS) -> bool:

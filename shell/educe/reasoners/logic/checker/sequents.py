@@ -45,10 +45,17 @@ def _cases(formula: Formula, sign: bool) -> list[Signed]:
     require(kind in ("not", "implies", "iff"), "a line takes apart what has no connective")
     rows = product((True, False), repeat=len(parts))
     cases = [set(zip(row, parts, strict=True)) for row in rows if connect(kind, iter(row)) == sign]
-    return [case for case in cases if len(case) == len(set(parts))]
+    return [case for case in cases if not _is_contradictory(case)]
+
+
+def _is_contradictory(case: Signed) -> bool:
+    """The parts of `q ↔ ¬q` depend on each other, so some rows of the connective's table cannot occur."""
+    return any(_entails(case - {(sign, part)}, {(not sign, part)}) for sign, part in case)
 
 
 def _entails(case: Signed, others: Signed) -> bool:
+    """Whether the truth values in `case` fix those in `others`, by the tables of the connectives."""
+
     def truth(formula: Formula) -> bool | None:
         if (True, formula) in case or (False, formula) in case:
             return (True, formula) in case

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TypeAlias
 
+from educe.engine.memory import WorkingMemory
 from educe.engine.probe import Probe
 from educe.errors import Span
-from educe.ir.program import references
+from educe.ir.attributes import Attribute
+from educe.ir.program import Program, references
 from educe.ir.scopes import close_scopes
 from educe.reasoners.logic.deadline import Deadline
 from educe.reasoners.logic.formulas import Premise, Problem
@@ -18,8 +20,8 @@ from educe.reasoners.logic.premises.theory import Theory
 from educe.reasoners.logic.proof import Proof
 from educe.reasoners.logic.prover import decide
 
-if TYPE_CHECKING:
-    from educe.session.session import Session
+MemoryFor: TypeAlias = Callable[[Sequence[Attribute]], WorkingMemory]
+"""Gives the working memory of a case, in which these attributes can be evaluated."""
 
 
 @dataclass
@@ -53,15 +55,15 @@ class Staged:
         return first
 
 
-def question_in(session: Session, span: Span) -> Staged:
-    """A typed question, with what the session now knows."""
-    theory = Theory(session.kb.program)
+def question_in(program: Program, memory_for: MemoryFor, span: Span) -> Staged:
+    """A typed question, with the facts that the case has now."""
+    theory = Theory(program)
     question = theory.names.question(span)
     general, attributes = theory.around(question)
     facts = FactReader(theory, attributes, theory.names.things_in(question))
     reads = tuple(facts.reads)
     close_scopes(reads)
     needed = [reference.attribute for reference in references(*reads)]
-    model = session.model_for(needed)
-    model.ensure(needed)
-    return Staged(question, theory, general, facts.known(Probe(model).readings(reads, {}), {}))
+    memory = memory_for(needed)
+    memory.ensure(needed)
+    return Staged(question, theory, general, facts.known(Probe(memory).readings(reads, {}), {}))

@@ -8,12 +8,13 @@ from educe.reasoners.logic.propositional.sat import Clause
 
 _CLAUSES_PER_TURN = 10_000
 _CONFLICTS_PER_TURN = 5_000
+_PROPAGATIONS_PER_TURN = 1_000_000
+"""Python handles Ctrl-C between turns, so a turn must be short on a large problem too."""
 
 
 def ask_python_sat(variables: int, clauses: list[Clause]) -> Generator[None, None, list[bool] | bool | None]:
     """An assignment in the form of `Solver.true`; False if there is none; None without the extra."""
     try:
-        import pysolvers  # type: ignore[import-not-found,unused-ignore]
         from pysat.solvers import Glucose4
     except ImportError:
         return None
@@ -25,10 +26,10 @@ def ask_python_sat(variables: int, clauses: list[Clause]) -> Generator[None, Non
         while satisfiable is None:
             yield
             solver.conf_budget(_CONFLICTS_PER_TURN)
-            try:
-                satisfiable = solver.solve_limited()
-            except pysolvers.error:  # how it reports Ctrl-C
-                raise KeyboardInterrupt from None
+            solver.prop_budget(_PROPAGATIONS_PER_TURN)
+            # Without `expect_interrupt`, python-sat installs a SIGINT handler of its own and leaves it by
+            # a long jump, after which the signal stays blocked for the life of the process.
+            satisfiable = solver.solve_limited(expect_interrupt=True)
         true = [False] * (2 * variables + 1)
         for literal in solver.get_model() or ():
             true[literal] = True

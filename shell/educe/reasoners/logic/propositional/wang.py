@@ -8,7 +8,7 @@ from typing import NamedTuple
 from educe.reasoners.logic import formulas as f
 from educe.reasoners.logic.certificates import Line
 from educe.reasoners.logic.deadline import Deadline, GaveUp
-from educe.reasoners.logic.formulas import Formula, Problem
+from educe.reasoners.logic.formulas import Formula, Problem, Term
 
 _MOST_LINES = 50_000
 Side = tuple[Formula, ...]
@@ -42,7 +42,7 @@ def wang(problem: Problem, deadline: Deadline) -> list[Line]:
                 f"the tree has more than {_MOST_LINES:,} lines; Robinson's method may need far fewer"
             )
         (left, right), parent = stack.pop()
-        lefts, rights = set(left), set(right)
+        rights = set(right)
         if shared := next((each for each in left if each.kind == "atom" and each in rights), None):
             lines.append(Line(left, right, parent, f"closed: {shared} is on both sides", shared))
             continue
@@ -51,7 +51,10 @@ def wang(problem: Problem, deadline: Deadline) -> list[Line]:
         if not moves:
             lines.append(Line(left, right, parent, "open: no proposition is on both sides", None))
             break
-        move = min(moves, key=partial(_cost, lefts, rights))
+        move = min(moves, key=lambda move: len(move.branches))
+        if len(move.branches) > 1:  # only splits are left
+            assignment = {each.term: each not in rights for each in left + right if each.kind == "atom"}
+            move = min(moves, key=partial(_cost, assignment))
         for branch in reversed(move.branches):
             new_left = _replaced(left, move.subject if move.on_left else None, branch.left)
             new_right = _replaced(right, None if move.on_left else move.subject, branch.right)
@@ -83,14 +86,28 @@ def _move(formula: Formula, on_left: bool) -> Move:
     return move(f"split the {sign} on the {side}", *((part,) for part in parts))
 
 
-def _cost(left: set[Formula], right: set[Formula], move: Move) -> tuple[bool, int]:
-    """Splits come last, and first among them the one that leaves the fewest lines open."""
-    if len(move.branches) < 2:
-        return False, len(move.branches)
-    same, opposite = (left, right) if move.on_left else (right, left)
-    parts = move.subject.parts
-    closing = sum(part in opposite or (part.kind == "not" and part.parts[0] in same) for part in parts)
-    return True, len(parts) - closing
+def _cost(assignment: dict[Term, bool], move: Move) -> tuple[bool, int]:
+    """Of two splits, the cheaper leaves fewer lines that the line's own propositions do not already close.
+
+    A formula that those propositions already satisfy comes last: to split it would only copy the rest of
+    the work into each branch.
+    """
+    truths = [_truth(part, assignment) for part in move.subject.parts]
+    return move.on_left in truths, truths.count(None)
+
+
+def _truth(formula: Formula, assignment: dict[Term, bool]) -> bool | None:
+    """Kleene's three-valued truth: None where it depends on a proposition that has no value yet."""
+    kind, parts, term = formula
+    if kind == "atom":
+        return assignment.get(term)
+    truths = [_truth(part, assignment) for part in parts]
+    if kind == "iff":
+        return None if None in truths else truths[0] == truths[1]
+    if kind in ("not", "implies") and truths[0] is not None:
+        truths[0] = not truths[0]
+    decisive = kind != "and"
+    return decisive if decisive in truths else None if None in truths else not decisive
 
 
 def _replaced(side: Side, old: Formula | None, new: Side) -> Side:
