@@ -91,8 +91,7 @@ class Agent:
         if percept.today:
             session.give({"today": percept.today})
         for attribute, row in percept.removed:
-            cells = row[:-1] if attribute.origin else row  # a table's row ends with its hidden number
-            positions = tuple(i for i, cell in enumerate(cells) if cell is not UNKNOWN)
+            positions = tuple(i for i, cell in enumerate(row) if cell is not UNKNOWN)
             session.remove_rows(attribute, positions, tuple(row[i] for i in positions))
         if session.kb.program.action_rules:
             self._withdraw(percept)

@@ -65,7 +65,7 @@ def _is_one_row(attribute: Attribute, raw: Any) -> bool:
     if isinstance(raw, Mapping):
         fields = set(map(fold, attribute.fields)) if attribute.field_domains else ()
         return any(isinstance(key, str) and fold(key) in fields for key in raw)
-    if attribute.written_arity + attribute.valued == 1:
+    if attribute.arity + attribute.valued == 1:
         return raw is not None and not isinstance(raw, list | tuple | set | bool)
     return isinstance(raw, list | tuple) and any(not isinstance(cell, list | tuple | Mapping) for cell in raw)
 

@@ -6,7 +6,8 @@ at 0 it is unknown. So `and` is the minimum, `or` the maximum and `not` the nega
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from educe.ir.attributes import Attribute, Kind
@@ -18,6 +19,8 @@ if TYPE_CHECKING:
 TOLERANCE = 1e-9
 _CERTAIN = frozenset((1, -1))
 Match = tuple[Row, float]
+Copies = Mapping[Row, int]
+NO_COPIES: Copies = {}
 
 
 class Belief:
@@ -26,6 +29,7 @@ class Belief:
     __slots__ = (
         "believed",
         "cf",
+        "copies",
         "crisp",
         "detail",
         "evidence",
@@ -52,6 +56,7 @@ class Belief:
         verdict: Verdict | None = None,
         given: bool = False,
         detail: Mapping[str, Any] | None = None,
+        copies: Copies = NO_COPIES,
     ) -> None:
         self.strengths = strengths
         """The strength of `is VALUE` for each value that it names. A yes/no attribute has only `YES`."""
@@ -64,6 +69,8 @@ class Belief:
         self.given = given
         self.detail = detail
         """What a reasoner adds to a result, such as a distribution."""
+        self.copies = copies
+        """For each value that an answer gives more than once, as a row of one column: how many times."""
         self.believed: Sequence[tuple[Value, float]]
         self.value: Value
         self.cf: float
@@ -90,12 +97,20 @@ class Belief:
         return self.status == "unknown" and not any((self.evidence or {}).values())
 
     def same(self, other: Belief) -> bool:
-        return self is other or (self.strengths, self.rest, self.evidence, self.status, self.detail) == (
+        return self is other or (
+            self.strengths,
+            self.rest,
+            self.evidence,
+            self.status,
+            self.detail,
+            self.copies,
+        ) == (
             other.strengths,
             other.rest,
             other.evidence,
             other.status,
             other.detail,
+            other.copies,
         )
 
     def test(self, value: Value) -> float:
@@ -149,6 +164,7 @@ class Exactly(Belief):
     __slots__ = ()
     cf = truth = has_value = 1
     crisp = True
+    copies = NO_COPIES
     rest, status, given, provisional, verdict, detail = -1, "concluded", True, (), None, None
 
     def __init__(self, value: Value) -> None:
@@ -194,9 +210,13 @@ def passes(cf: float, threshold: float) -> float:
     return cf if abs(cf) > threshold + TOLERANCE else 0
 
 
-def answered(attribute: Attribute, parts: Iterable[tuple[Value, float]], threshold: float) -> Belief:
+def answered(attribute: Attribute, parts: Collection[tuple[Value, float]], threshold: float) -> Belief:
     """The belief that an answer gives. Each part is a value, `UNKNOWN` or `NOTHING`, with its cf."""
     evidence = {value: int(cf) if cf in (1, -1) else cf for value, cf in parts}
+    copies = NO_COPIES
+    if len(evidence) < len(parts) and attribute.kind is Kind.MULTI and not attribute.domain.choices:
+        counts = Counter((value,) for value, cf in parts if cf > 0)
+        copies = {row: count for row, count in counts.items() if count > 1}
     rest: float = 0
     if UNKNOWN in evidence:
         del evidence[UNKNOWN]
@@ -205,4 +225,6 @@ def answered(attribute: Attribute, parts: Iterable[tuple[Value, float]], thresho
     elif attribute.valued and (best := max(evidence.values(), default=0)) > 0:
         rest = -1 if attribute.kind is Kind.MULTI else -best
     strengths = {value: passes(cf, threshold) for value, cf in evidence.items()}
-    return believe(attribute, strengths, passes(rest, threshold), evidence=evidence, given=True)
+    return believe(
+        attribute, strengths, passes(rest, threshold), evidence=evidence, given=True, copies=copies
+    )

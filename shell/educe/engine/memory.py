@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable
+from datetime import date
 from typing import Any
 
-from educe.engine.belief import Belief
+from educe.engine.belief import Belief, Copies
 from educe.engine.codegen.runtime import Context
 from educe.engine.datalog.demand import OnDemand
 from educe.engine.listeners import Listeners
@@ -87,6 +88,10 @@ class WorkingMemory:
         """The contents of a name that is no scalar."""
         table: Table = self.state[attribute.slot]
         return table
+
+    def copies(self, attribute: Attribute) -> Copies:
+        """The rows of a name that are stated or answered more than once, each with how many times."""
+        return self.contents(attribute).copies
 
     def belief(self, attribute: Attribute, key: Row = ()) -> Belief:
         """As the state has it; `ensure` brings that up to date."""
@@ -200,7 +205,7 @@ class WorkingMemory:
         new = self.state[attribute.slot]
         if old is None or not self.listeners.get(attribute.slot):
             return
-        if old.crisp and new.crisp and not old.beliefs and not new.beliefs:
+        if old.crisp and new.crisp and not (old.beliefs or new.beliefs or old.copies):
             changed = [
                 *(r for r in old.rows if r not in new.rows),
                 *(r for r in new.rows if r not in old.rows),
@@ -244,6 +249,13 @@ class WorkingMemory:
             self.lose_track([attribute])
         else:
             self.touch(slot, self.own(attribute).put(key, belief))
+
+    def set_today(self, today: date) -> None:
+        """Move the date, so that whatever rests on `today()` is worked out again."""
+        if today != self.context.date:
+            self.context.date = today
+            for stratum in self.plan.dated:
+                self.restart(stratum)
 
     def time_of(self, attribute: Attribute, key: Row, value: Value) -> int:
         """When the latest answer or stated fact about this came. `UNKNOWN` stands for anything."""

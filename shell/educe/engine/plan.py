@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import threading
+from collections import Counter
 from collections.abc import Collection, Iterable
 from functools import cached_property
 from typing import Any
@@ -21,6 +22,8 @@ from educe.ir import program as p
 from educe.ir.analysis.binding import Modes
 from educe.ir.analysis.strata import reads_of
 from educe.ir.attributes import Attribute, Kind
+from educe.syntax import nodes as s
+from educe.types.values import Row
 
 
 class InitialFacts:
@@ -51,6 +54,9 @@ class InitialFacts:
         self.clock = 0
         for fact, attribute in sorted(facts, key=lambda pair: pair[0].order):
             self._state(self.stated[attribute.slot], fact.row, fact.cf)
+        for attribute in program.attributes:
+            if attribute.origin and len(attribute.facts) > len(self.stated[attribute.slot].rows):
+                self.stated[attribute.slot].copies = _repeated_rows(attribute, program)
 
     def _is_listed(self, attribute: Attribute) -> bool:
         return bool(attribute.arity) and not (attribute.on_demand or attribute.asked or attribute.score)
@@ -64,6 +70,12 @@ class InitialFacts:
                 table.cfs[row] = (cf,)
         elif cf != 1 or row in table.cfs:
             table.cfs[row] = (*table.cfs.get(row, (1,)), cf)
+
+
+def _repeated_rows(attribute: Attribute, program: p.Program) -> dict[Row, int]:
+    """Equal rows of a table all count, whereas a fact that the file states twice is one."""
+    rows = Counter(f.row for f in attribute.facts if type(program.statements[f.order]) is s.Relation)
+    return {row: count for row, count in rows.items() if count > 1}
 
 
 def stated_table(attribute: Attribute) -> Table:
@@ -132,6 +144,11 @@ class EvaluationPlan:
     @cached_property
     def component_of(self) -> dict[Attribute, p.Component]:
         return {a: component for component in self.program.components for a in component.attributes}
+
+    @property
+    def dated(self) -> list[Stratum]:
+        """The strata that read `today()`."""
+        return [stratum for stratum in self.steps if stratum.reads_today]
 
     def cone(self, attributes: Iterable[Attribute]) -> set[Attribute]:
         """These names and all that they rest on."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from educe.errors import LimitError
@@ -45,6 +46,12 @@ class Stratum(ABC):
     def selections(self) -> Mapping[int, Selection]:
         """By slot, for the tables of which it reads only a part."""
         return {}
+
+    @cached_property
+    def reads_today(self) -> bool:
+        nodes: list[p.Reading] = [rule.condition for output in self.outputs for rule in output.rules]
+        nodes += [read for output in self.outputs if output.provider for read in output.provider.reads]
+        return any(type(node) is p.Today for node in p.walk(*nodes))
 
     def expire(self) -> None:  # noqa: B027
         """Something that it reads has changed since it last ran."""

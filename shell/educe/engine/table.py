@@ -135,6 +135,9 @@ class Table:
         for row in changed:
             self.remove(row)
             self.grades.pop(row, None)
+            self.copies.pop(row, None)
+        if belief and belief.copies:
+            self.copies.update(((*key, *value), count) for value, count in belief.copies.items())
         rows = belief.rows(attribute, key) if belief else []
         self.rowless.pop(key, None)
         if belief and not rows:

@@ -51,7 +51,7 @@ class Attribute:
     """The names of a relation's fields, or the variables that a declaration gives the arguments."""
     field_domains: tuple[Domain, ...] = ()
     origin: syntax.Origin | None = None
-    """The table that fills it. Its last argument is then hidden, and numbers equal rows from 0."""
+    """The table that fills it. Equal rows of that all count."""
     fuzzy: syntax.Fuzzy | None = None
     sets: dict[str, Shape] = field(default_factory=dict)
     formulas: dict[str, syntax.Expression] = field(default_factory=dict)
@@ -90,8 +90,11 @@ class Attribute:
         return self.kind is not Kind.YESNO
 
     @property
-    def written_arity(self) -> int:
-        return self.arity - (self.origin is not None)
+    def repeatable(self) -> bool:
+        """Whether equal rows of it can be stated or answered, and then all count."""
+        if self.kind is Kind.YESNO:
+            return bool(self.arity) and not (self.asked or self.hidden)
+        return self.kind is Kind.MULTI
 
     @property
     def derived(self) -> bool:
@@ -108,7 +111,7 @@ class Attribute:
         """How one instance is named in results: `fault`, `identity(o1)`."""
         if not self.arity:
             return self.name
-        arguments = ("_" if value is UNKNOWN else spell(value) for value in key[: self.written_arity])
+        arguments = ("_" if value is UNKNOWN else spell(value) for value in key[: self.arity])
         return f"{self.name}({', '.join(arguments)})"
 
     def subject(self, key: Sequence[Value]) -> str:

@@ -113,7 +113,7 @@ class Printer:
         return self(self.lifted[name]) if name in self.lifted else "_" if name[0] != "?" else name
 
     def subject(self, attribute: Attribute, parts: tuple[p.Term, ...]) -> str:
-        name, shown = spell_name(attribute.name), [self(part) for part in parts[: attribute.written_arity]]
+        name, shown = spell_name(attribute.name), [self(part) for part in parts[: attribute.arity]]
         if attribute.field_domains and 0 < shown.count("_") < len(shown):
             shown = [
                 f"{field}: {text}" for field, text in zip(attribute.fields, shown, strict=True) if text != "_"

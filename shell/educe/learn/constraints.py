@@ -188,7 +188,7 @@ class Hierarchy:
         self.links: list[tuple[Any, ...]] = []
         if path is not None:
             kb = load(path)
-            if "isa" not in kb.program.names or kb.attribute("isa").written_arity != 2:
+            if "isa" not in kb.program.names or kb.attribute("isa").arity != 2:
                 raise Error(f"{path} states no hierarchy", help="write facts such as `isa(square, polygon).`")
             self.links = sorted(kb.session().facts("isa"), key=str)
         self.parents: dict[str, list[Any]] = {}

@@ -28,8 +28,8 @@ class Dependencies(Graph):
         derived = "derived" if attribute.rules or attribute.provider else "fact"
         kind = "goal" if attribute in self.goals else "input" if attribute.asked else derived
         label = attribute.name
-        if attribute.written_arity:
-            fields = attribute.fields[: attribute.written_arity] or "_" * attribute.written_arity
+        if attribute.arity:
+            fields = attribute.fields[: attribute.arity] or "_" * attribute.arity
             label += f"({', '.join(fields)})"
         node = self.node(
             (attribute, value), label if value is UNKNOWN else f"{label} is {spell(value)}", kind

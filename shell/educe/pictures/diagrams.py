@@ -135,7 +135,7 @@ def semantic(session: Session, name: str | None) -> Graph:
 def _links(model: WorkingMemory, attributes: list[Attribute]) -> Iterator[tuple[Value, Value, str]]:
     """The facts of the two-place relations that are stated, or that something inherits along."""
     inherited = {attribute.inherits for attribute in attributes}
-    pairs = [attribute for attribute in attributes if attribute.written_arity == 2 and not attribute.valued]
+    pairs = [attribute for attribute in attributes if attribute.arity == 2 and not attribute.valued]
     relations = [relation for relation in pairs if relation in inherited or not relation.rules]
     if not relations:
         mend = "state some facts like `isa(bird, animal).`"

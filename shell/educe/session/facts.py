@@ -53,7 +53,7 @@ class FactBase(Holdings):
     def remove(self, name: str, /, *values: Any, **fields: Any) -> bool:
         """Remove a stated fact; with named fields, every fact that has them. Gives whether there was one."""
         rows, port = self._ports.get(name) or self._port(name)
-        if fields or rows.suffix or self.history:
+        if fields or self.history:
             cells = (
                 sorted(rows.cells(values, fields).items())
                 if fields

@@ -193,8 +193,8 @@ class KnowledgeBase:
             attribute, arguments = self.attribute(name[0]), name[1:]
             rows = self.rows(attribute)
             key: Row = (UNKNOWN,)
-            if len(arguments) == attribute.written_arity:
-                key = (*map(rows.cell, count(), arguments), *rows.suffix)
+            if len(arguments) == attribute.arity:
+                key = tuple(map(rows.cell, count(), arguments))
         else:
             attribute, key = self.goal(str(name), False)
         if UNKNOWN in key:

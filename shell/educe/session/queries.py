@@ -215,8 +215,8 @@ def facts(memory: WorkingMemory, attribute: Attribute) -> list[tuple[Any, ...]]:
         rows = [row for row, strength in held.rows(attribute, ()) if strength > 0]
     else:
         rows = [row for row in held.rows if held.grades.get(row, 1) > 0] if held.grades else list(held.rows)
-    if attribute.origin:
-        rows = [row[:-1] for row in rows]
+    if copies := memory.copies(attribute):
+        rows = [row for row in rows for _ in range(copies.get(row, 1))]
     if set(map(type, chain.from_iterable(rows))) <= {int, str}:
         return rows
     return [tuple(map(to_python, row)) for row in rows]

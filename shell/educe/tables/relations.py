@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
 from functools import cached_property, partial
 from itertools import repeat
 from pathlib import Path
@@ -42,7 +41,7 @@ def read_facts(attribute: Attribute, order: int, access: Access, words: Words, m
     name = Path(table.name).name if file else table.name
     # Building these tuples without their constructors halves the time for a large table.
     spans = map(partial(tuple.__new__, Span), zip(repeat(RowSource(name, "")), lines, lines))
-    return list(map(partial(tuple.__new__, Fact), zip(_numbered(rows), repeat(1), spans, repeat(order))))
+    return list(map(partial(tuple.__new__, Fact), zip(rows, repeat(1), spans, repeat(order))))
 
 
 def _read(table: Table, attribute: Attribute, words: Words, most: int) -> tuple[list[int], list[Row]]:
@@ -56,11 +55,3 @@ def _read(table: Table, attribute: Attribute, words: Words, most: int) -> tuple[
         if len(rows) > most:
             raise too_many(table.name, most)
     return lines, rows
-
-
-def _numbered(rows: Iterable[Row]) -> Iterator[Row]:
-    """Equal rows both count, so each gets a hidden last cell that tells it from the earlier ones."""
-    counts: dict[Row, int] = {}
-    for row in rows:
-        counts[row] = count = counts.get(row, -1) + 1
-        yield (*row, count)

@@ -233,6 +233,17 @@ FUNCTIONS = {
 BUILT_IN = OPERATORS | FUNCTIONS
 
 
+class Total:
+    def __init__(self) -> None:
+        self.sum = Decimal(0)
+
+    def add(self, number: Value, times: int) -> None:
+        self.sum = EXACT.fma(number, times, self.sum)
+
+    def value(self) -> Value:
+        return total([self.sum])
+
+
 def total(terms: Sequence[Value]) -> Value:
     if set(map(type, terms)) <= {int}:
         return _bounded(sum(terms))

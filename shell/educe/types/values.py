@@ -13,6 +13,7 @@ from typing import Any, TypeAlias
 
 from educe import limits
 from educe.errors import LimitError
+from educe.keywords import RESERVED
 
 Value: TypeAlias = Any
 """Text, `int`, `Decimal`, `YES`, `NO`, a date, a time, a `List` or a `Structure`."""
@@ -148,10 +149,6 @@ _SEPARATORS = re.compile(r"[\s_-]")
 _WORD = re.compile(r"[^\W\d_]\w*")
 NUMBERS = frozenset((int, Decimal))
 CERTAINTY_WORDS = {"definitely": 1, "almost certainly": 0.8, "probably": 0.6, "maybe": 0.4}
-RESERVED = frozenset(
-    {"and", "or", "not", "if", "then", "else", "is", "in", "as", "for", "when", "do", "the", "cf"}
-    | {"yes", "no", "true", "false", "unknown", "because", "expect"}
-)
 
 
 @lru_cache(maxsize=65_536)

@@ -47,7 +47,7 @@ class CrispWriter(GradedWriter):
 
     def source(self, atom: p.Atom, positions: Positions, scope: Scope) -> str:
         """An expression for the rows that have the atom's values at these positions."""
-        if not self.is_table(atom.attribute):
+        if not self.is_table(atom.attribute) or len(positions) == len(atom.parts):
             return f"{self.slot(atom.attribute)}.lookup({positions}, {self.key(atom, positions, scope)})"
         if not positions:
             return self.rows_of(atom.attribute)
@@ -168,6 +168,10 @@ class CrispWriter(GradedWriter):
         if type(step) is p.Or and (not closed or counting and has_own_variables(step)):
             branches = [self.modes.schedule(p.conjuncts(part), scope).steps for part in step.parts]
             self._generate(branches, scope, counting, step)
+        elif counting and type(step) is p.Atom and step.attribute.repeatable:
+            positions = bound_positions(step, set(scope))
+            rows = self.source(step, positions, scope)
+            self.scan(step, positions, f"repeated({self.slot(step.attribute)}.copies, {rows})", scope)
         elif closed:
             self.emit(f"if not {self.holds(step, scope)}: {leave}")
         elif type(step) is p.Atom:
@@ -194,15 +198,21 @@ class CrispWriter(GradedWriter):
         own = sorted(exposed(choice) - names) if choice and counting else []
         with self.function(*outer.values()) as function:
             self.emit("yield from ()")
-            for branch in branches:
+            for number, branch in enumerate(branches):
                 inner = dict(outer)
                 with self.block("for _ in ONCE:"):
                     self.steps(branch, inner, counting)
-                    self.emit(f"yield {tuple_of(inner.get(name, 'None') for name in new + own)}")
+                    found, identity = (tuple_of(inner.get(v, "None") for v in each) for each in (new, own))
+                    self.emit(
+                        f"yield {number}, {found}, {identity}, 1" if choice and counting else f"yield {found}"
+                    )
         scope.update({name: self.fresh() for name in new})
         matches = f"{function}({', '.join(outer.values())})"
-        targets = tuple_of([*(scope[name] for name in new), *"_" * len(own)])
-        self.open(f"for {targets} in {f'dict.fromkeys({matches})' if choice else matches}:")
+        targets = tuple_of(scope[name] for name in new)
+        if choice and counting:
+            self.open(f"for {targets}, _ in best_of({matches}):")
+        else:
+            self.open(f"for {targets} in {f'dict.fromkeys({matches})' if choice else matches}:")
 
 
 def _whole(pattern: p.Build) -> str:

@@ -99,7 +99,7 @@ class GradedWriter(TermWriter):
                 self.term(right, inner),
             )
             bounded = f"compare_aggregate(w, {settings}, {self._matches(left, inner)}, {other})"
-            return self.gauged(left, f"compare({operator}, len({{}}.rows), {other})", bounded)
+            return self.gauged(left, f"compare({operator}, {{}}.count, {other})", bounded)
 
         return self._test(node, scope, test)
 
@@ -177,8 +177,9 @@ class GradedWriter(TermWriter):
     def _step(self, step: p.Condition, scope: Scope, counting: bool, strength: str) -> None:
         names = free(step)
         closed = names <= scope.keys()
-        if type(step) is p.Atom and names:  # even if bound: it may narrow a variable that is unknown so far
-            self._scan(step, scope, strength)
+        # A bound atom is scanned too: it may narrow a variable that is unknown so far.
+        if type(step) is p.Atom and (names or counting and step.attribute.repeatable):
+            self._scan(step, scope, counting, strength)
         elif type(step) is p.Or and (not closed or counting and has_own_variables(step)):
             self._alternatives(step, scope, counting, strength)
         elif closed:
@@ -199,14 +200,15 @@ class GradedWriter(TermWriter):
         known = free(equation.right) <= scope.keys()
         return (equation.left, equation.right) if known else (equation.right, equation.left)
 
-    def _scan(self, atom: p.Atom, scope: Scope, strength: str) -> None:
+    def _scan(self, atom: p.Atom, scope: Scope, counting: bool, strength: str) -> None:
         positions = bound_positions(atom, set(scope))
         key = tuple_of(self.pattern(atom.parts[i], scope) for i in positions)
         skipped = tuple(i for i, part in enumerate(atom.parts) if is_anonymous(part))
         cells = [self.fresh() for _ in atom.parts]
-        self.open(
-            f"for {tuple_of(cells)}, {strength} in {self.slot(atom.attribute)}.match({positions}, {key}, {skipped}):"
-        )
+        matches = f"{self.slot(atom.attribute)}.match({positions}, {key}, {skipped})"
+        if counting and atom.attribute.repeatable:
+            matches = f"repeated_matches({self.slot(atom.attribute)}.copies, {matches})"
+        self.open(f"for {tuple_of(cells)}, {strength} in {matches}:")
         narrowed: set[str] = set()
         for i, (part, cell) in enumerate(zip(atom.parts, cells, strict=True)):
             if i in positions and type(part) is p.Var and part.name not in narrowed:
@@ -221,14 +223,14 @@ class GradedWriter(TermWriter):
         arguments = ["S", *outer.values()]
         with self.function(*arguments) as name:
             self.emit("yield from ()")
-            for branch in choice.parts:
+            for number, branch in enumerate(choice.parts):
                 inner = dict(outer)
                 with self.block("for _ in ONCE:"):
                     result = self.join(p.conjuncts(branch), inner, counting)
                     found, identity = (
                         tuple_of(inner.get(v, "None") for v in names) for names in (shared, own)
                     )
-                    self.emit(f"yield {found}, {identity}, {result}")
+                    self.emit(f"yield {number if counting else None}, {found}, {identity}, {result}")
         scope.update({variable: self.fresh() for variable in shared})
         self.open(
             f"for {tuple_of(scope[v] for v in shared)}, {strength} in best_of({name}({', '.join(arguments)})):"

@@ -8,7 +8,7 @@ from datetime import date
 from types import CoroutineType
 from typing import Any, Protocol
 
-from educe.engine.belief import TOLERANCE, Belief
+from educe.engine.belief import TOLERANCE, Belief, Copies, Match
 from educe.errors import AnswerError, Error, HostError
 from educe.ir import program as p
 from educe.ir.membership import FuzzyTerm
@@ -251,12 +251,29 @@ def meet(one: Value, other: Value) -> Value:
     return other if one is UNKNOWN else one if other is UNKNOWN or one == other else MISMATCH
 
 
-def best_of(matches: Iterable[tuple[Row, Row, float]]) -> Iterable[tuple[Row, float]]:
-    """The matches of an `or`: two branches that match in the same way are one match."""
-    best: dict[tuple[Row, Row], float] = {}
-    for shared, own, strength in matches:
-        best[shared, own] = max(strength, best.get((shared, own), -1))
-    return [(shared, strength) for (shared, _), strength in best.items()]
+def repeated(copies: Copies, rows: Iterable[Row]) -> Iterable[Row]:
+    """Each row as many times as it is stated."""
+    return [row for row in rows for _ in range(copies.get(row, 1))] if copies else rows
+
+
+def repeated_matches(copies: Copies, matches: Iterable[Match]) -> Iterable[Match]:
+    return [match for match in matches for _ in range(copies.get(match[0], 1))] if copies else matches
+
+
+def best_of(matches: Iterable[tuple[int | None, Row, Row, float]]) -> Iterable[tuple[Row, float]]:
+    """The matches of an `or`, each as its branch, its shared and its own values, and its strength.
+
+    Two branches that match in the same way are one match. Equal matches of one branch come from equal rows,
+    and stay apart unless the branch is None.
+    """
+    best: dict[tuple[Row, Row, int], float] = {}
+    seen: dict[tuple[int, Row, Row], int] = {}
+    for branch, shared, own, strength in matches:
+        copy = 0
+        if branch is not None:
+            copy = seen[branch, shared, own] = seen.get((branch, shared, own), 0) + 1
+        best[shared, own, copy] = max(strength, best.get((shared, own, copy), -1))
+    return [(shared, strength) for (shared, _, _), strength in best.items()]
 
 
 NAMES: dict[str, Any] = {name: value for name, value in globals().items() if name[0] != "_"}

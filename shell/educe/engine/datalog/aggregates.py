@@ -6,16 +6,18 @@ that finds no reading in the gauge's slot works the part out in the ordinary way
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
-from decimal import Decimal
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from educe.engine.probe import bind_patterns, instantiate
 from educe.engine.strata import Changes, Stratum
+from educe.engine.table import Table
 from educe.ir import program as p
 from educe.ir.attributes import Attribute, Kind
 from educe.ir.scopes import free
-from educe.types.functions import EXACT, NoValue, divide, total
-from educe.types.values import Row, Value, is_number
+from educe.types.functions import NoValue, Total, divide
+from educe.types.values import UNKNOWN, Row, Value, is_number
 
 if TYPE_CHECKING:
     from educe.engine.memory import WorkingMemory
@@ -33,51 +35,76 @@ class Measured(NamedTuple):
 
 
 class Reading:
-    __slots__ = ("rows", "sum")
+    """The matches of an aggregate as of its last update, and their total."""
+
+    __slots__ = ("count", "rows", "sum")
 
     def __init__(self) -> None:
-        self.rows: dict[Row, None] = {}
-        self.sum = Decimal(0)
+        self.rows: dict[Row, int] = {}
+        """Each match, with how many times it counts: equal stated rows give one match several times."""
+        self.count = 0
+        self.sum = Total()
 
     def value(self, function: str) -> Value:
         if function == "count":
-            return len(self.rows)
-        if function == "avg" and not self.rows:
+            return self.count
+        if function == "avg" and not self.count:
             raise NoValue("nothing matches")
-        return total([self.sum]) if function == "sum" else divide(total([self.sum]), len(self.rows))
+        return self.sum.value() if function == "sum" else divide(self.sum.value(), self.count)
 
 
 class IncrementalAggregate(Stratum):
     def __init__(self, measured: Measured) -> None:
         super().__init__((), (measured.matches,))
-        self.tables.append(measured.matches.slot)
+        self.matches = measured.matches
         self.slot = measured.matches.slot + 1
         self.adds = type(measured.node) is p.Aggregate and measured.node.function != "count"
+        (rule,) = measured.matches.rules
+        self.variables = rule.head.parts
+        counted = p.conjuncts(rule.condition) if type(measured.node) is p.Aggregate else ()
+        self.atoms = [atom for atom in counted if type(atom) is p.Atom and atom.attribute.repeatable]
+        self.tables += dict.fromkeys([self.matches.slot, *(atom.attribute.slot for atom in self.atoms)])
 
     def update(self, memory: WorkingMemory, changes: Changes | None) -> None:
-        table, reading = memory.state[self.tables[0]], memory.state[self.slot]
+        table, reading = memory.table_of(self.matches), memory.state[self.slot]
         memory.state[self.slot] = None
-        if (
-            memory.plan.stratum_of[self.tables[0]] in memory.graded
-        ):  # an undecided match may hide behind a sure one
-            return
+        if memory.plan.stratum_of[self.matches.slot] in memory.graded:
+            return  # an undecided match may hide behind a sure one
+        repeats = any(memory.copies(atom.attribute) for atom in self.atoms)
+        touched: Iterable[Row]
         if changes is None or reading is None:
             reading, touched = Reading(), table.rows
         else:
-            touched = changes[self.tables[0]]
+            touched = changes.get(self.matches.slot, ())
+            if repeats or reading.count > len(reading.rows):
+                touched = [*touched, *self._using(table, changes)]
         for row in touched:
-            present = row in table.rows
-            if present == (row in reading.rows):
-                continue
-            if self.adds and not is_number(row[-1]):
-                return
-            if present:
-                reading.rows[row] = None
-            else:
-                del reading.rows[row]
-            if self.adds:
-                reading.sum = (EXACT.add if present else EXACT.subtract)(reading.sum, row[-1])
+            weight = row in table.rows and (self._weight(memory, row) if repeats else 1)
+            if gain := weight - reading.rows.pop(row, 0):
+                if self.adds and not is_number(row[-1]):
+                    return
+                reading.count += gain
+                if self.adds:
+                    reading.sum.add(row[-1], gain)
+            if weight:
+                reading.rows[row] = weight
         memory.state[self.slot] = reading
+
+    def _weight(self, memory: WorkingMemory, match: Row) -> int:
+        bindings = bind_patterns(self.variables, match, {}) or {}
+        return math.prod(
+            memory.copies(atom.attribute).get(tuple(instantiate(part, bindings) for part in atom.parts), 1)
+            for atom in self.atoms
+        )
+
+    def _using(self, matches: Table, changes: Changes) -> Iterator[Row]:
+        """The matches that use a changed row, whose number of copies may be another now."""
+        for atom in self.atoms:
+            for row in changes.get(atom.attribute.slot, ()):
+                if (bindings := bind_patterns(atom.parts, row, {})) is not None:
+                    values = [instantiate(variable, bindings) for variable in self.variables]
+                    known = tuple(i for i, value in enumerate(values) if value is not UNKNOWN)
+                    yield from matches.lookup(known, tuple(values[i] for i in known))
 
 
 def _closed_parts(rule: p.Labelled) -> Iterator[p.Aggregate | p.Condition]:

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import repeat
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from educe.engine.belief import Belief, Match
+from educe.engine.belief import Belief, Copies, Match
 from educe.engine.datalog.derivation import Derivation, TableStep
 from educe.engine.datalog.tabling import Tabling, as_clauses
 from educe.engine.datalog.weighing import attribute_rules
@@ -176,6 +176,13 @@ class View:
     @property
     def has_gaps(self) -> bool:
         return not self.crisp
+
+    @property
+    def copies(self) -> Copies:
+        memory, slot = self.calls.memory, self.attribute.slot
+        answers = memory.answers.get(slot, {}).items()
+        answered = {(*key, *value): n for key, belief in answers for value, n in belief.copies.items()}
+        return answered or memory.stated[slot].copies
 
     def lookup(self, positions: Positions, key: Row) -> Collection[Row]:
         rows = self.calls.rows(self.attribute, positions, key)

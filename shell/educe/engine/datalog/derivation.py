@@ -99,7 +99,8 @@ class Derivation(TableStep):
             changes = None
         if changes is not None and self._is_revisable(memory):
             try:
-                return (CrispPass if crisp else GradedPass)(self, memory).revise(changes)
+                (CrispPass if crisp else GradedPass)(self, memory).revise(changes)
+                return self._count_copies(memory)
             except (Everything, *FAILURES):
                 memory.lose_track(self.outputs)
         before = [memory.state[attribute.slot] for attribute in self.outputs]
@@ -112,7 +113,15 @@ class Derivation(TableStep):
             self._restart(memory, GradedPass)
         for attribute, old in zip(self.outputs, before, strict=True):
             memory.replaced(attribute, old)
-        return None
+        return self._count_copies(memory)
+
+    def _count_copies(self, memory: WorkingMemory) -> None:
+        """A name that has rules may have equal stated rows as well."""
+        for attribute in self.outputs:
+            table, stated = memory.table_of(attribute), memory.stated[attribute.slot]
+            if not attribute.asked and table.copies != stated.copies:
+                memory.touch(attribute.slot, [row for row, _ in table.copies.items() ^ stated.copies.items()])
+                table.copies = dict(stated.copies)
 
     def _is_revisable(self, memory: WorkingMemory) -> bool:
         plain = not any(a.inherits or memory.state[a.slot].has_wildcards for a in self.outputs)

@@ -36,6 +36,8 @@ class Weigher:
 
     def _stated(self, row: Row, cfs: Sequence[float]) -> list[p.Rule]:
         written = self._facts.get(row, [])
+        if self.attribute.origin and len(cfs) == 1:  # equal rows of a table are one piece of evidence
+            written = written[:1]
         if [fact.cf for fact in written] != list(cfs):  # it was stated during the run
             written = [Fact(row, cf, self.attribute.span, -1) for cf in cfs]
         return [stated_rule(self.attribute, fact) for fact in written]

@@ -50,9 +50,7 @@ def _lower(lowering: Lowering, action: s.Action, facts: dict[str, Attribute]) ->
         return p.Action(verb, span, attribute, terms)
     attribute, parts, cf = lower_claim(lowering, target)
     if verb == "remove":
-        return p.Action(
-            verb, span, attribute, (*_wild(parts[:-1]), None) if attribute.origin else _wild(parts)
-        )
+        return p.Action(verb, span, attribute, _wild(parts))
     if names_fields(node):
         parts = tuple(part or p.Const(UNKNOWN) for part in _wild(parts))
     return p.Action(verb, span, attribute, parts, cf=cf)

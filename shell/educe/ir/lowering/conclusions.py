@@ -57,8 +57,6 @@ def lower_claim(lowering: Lowering, conclusion: s.Conclusion) -> Claim:
         raise _not_a_conclusion(node)
     attribute = lowering.vocabulary.find(s.name_of(subject))
     arguments = lowering.arguments(attribute, subject)
-    if attribute.origin:
-        arguments = (*arguments[:-1], p.Const(0))
     if attribute.score != (conclusion.points is not None) and lowering.in_rule:
         raise Error(
             f"`{attribute.name}` is a score, so only `+=` can conclude it",

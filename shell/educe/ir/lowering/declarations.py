@@ -117,9 +117,7 @@ def _relation(vocabulary: Vocabulary, statement: s.Relation) -> None:
         if name.key in keys[:position]:
             raise Error(f"the field `{name.text}` is named twice", name.span, "rename one")
     domains = tuple(_domain(vocabulary, type_) if type_ else Domain() for _, type_ in statement.fields)
-    attribute = _fresh(
-        vocabulary, statement.name, len(keys) + (statement.origin is not None), Kind.YESNO, None
-    )
+    attribute = _fresh(vocabulary, statement.name, len(keys), Kind.YESNO, None)
     attribute.fields = tuple(name.text for name, _ in statement.fields)
     attribute.field_domains, attribute.origin = domains, statement.origin
 
@@ -178,7 +176,7 @@ def _strategy(vocabulary: Vocabulary, statement: s.Strategy) -> None:
 
 def _inherit(vocabulary: Vocabulary, statement: s.Inherit) -> None:
     via = vocabulary.declare(statement.via.text, statement.via.span, Kind.YESNO, arity=2)
-    if via.written_arity != 2 or via.valued:
+    if via.arity != 2 or via.valued:
         raise Error(
             f"`{via.name}` must relate a child to its parent",
             statement.via.span,

@@ -247,7 +247,7 @@ class TermLowering(ABC):
 
     def arguments(self, attribute: Attribute, node: s.Name | s.Call) -> tuple[p.Term, ...]:
         """One term for each argument; a field that is left out gets a `_`."""
-        written, arity = s.arguments_of(node), attribute.written_arity
+        written, arity = s.arguments_of(node), attribute.arity
         if isinstance(node, s.Call) and node.given:
             raise Error("only `prob` takes a `|` here", node.span, _BAR)
         if any(type(argument) is s.Named for argument in written):

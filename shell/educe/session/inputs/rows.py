@@ -28,13 +28,12 @@ class Rows:
             self.domains.append(attribute.domain)
         self.positions = {fold(name): position for position, name in enumerate(self.names)}
         self.positions |= {name: position for position, name in enumerate(self.names)}
-        self.suffix: Row = (0,) if attribute.origin else ()
         self.unbounded = [
             (domain.sort == "any" or domain.numeric) and domain.low is None and domain.high is None
             for domain in self.domains
         ]
         """For each field, whether any whole number fits it."""
-        self.plain = all(self.unbounded) and not self.suffix
+        self.plain = all(self.unbounded)
         self.untyped = all(domain.sort == "any" for domain in self.domains)
         self.unchanged: set[str] = set()
         """Text that any field takes as it is."""
@@ -72,7 +71,7 @@ class Rows:
                     break
             else:
                 return tuple(values)
-        return tuple(map(self.cell, count(), values)) + self.suffix
+        return tuple(map(self.cell, count(), values))
 
     def cells(self, values: Sequence[Any], fields: Mapping[str, Any]) -> dict[int, Any]:
         """By position, the values that are given."""
@@ -119,11 +118,11 @@ class Rows:
     def _by_columns(self, rows: list[Sequence[Any]]) -> tuple[list[Row], bool]:
         given = list(zip(*rows, strict=True))
         read = [self._column(position, column) for position, column in enumerate(given)]
-        if not self.suffix and not any(read):
+        if not any(read):
             return list(map(tuple, rows)), False
         columns = [new or old for new, old in zip(read, given, strict=True)]
         gaps = any(UNKNOWN in column for column in read if column)
-        return list(zip(*columns, *map(repeat, self.suffix), strict=False)), gaps
+        return list(zip(*columns, strict=True)), gaps
 
 
 def _records(rows: Any) -> list[Any]:

@@ -36,9 +36,7 @@ class Names(Notation):
         super().__init__()
         self.program = program
         self.spellings |= {key: word for key, word in program.words.items() if type(word) is str}
-        self.predicates |= {
-            key: (a.name, a.written_arity + a.valued, a.span) for key, a in program.names.items()
-        }
+        self.predicates |= {key: (a.name, a.arity + a.valued, a.span) for key, a in program.names.items()}
 
     def question(self, span: Span, outer: Collection[str] = ()) -> Problem:
         """The predicates that a question brings of its own are forgotten after it."""
@@ -64,9 +62,7 @@ class Names(Notation):
         return [p.Const(self.values[term]) for term in f.proper_terms(*problem.atoms) if term in self.values]
 
     def proposition(self, attribute: Attribute, row: list[Term]) -> Formula:
-        """The hidden number of a table's row is left out."""
-        arguments = row[: attribute.written_arity] + row[attribute.arity :]
-        return f.atom(self.predicate(attribute.name, attribute.span, *arguments))
+        return f.atom(self.predicate(attribute.name, attribute.span, *row))
 
     def value(self, value: Value) -> Term:
         if isinstance(value, Structure):
