@@ -1,6 +1,10 @@
 """Every stated limit. Each is set above what people really bring."""
 
-from typing import NamedTuple
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+from typing import Any, NamedTuple
 
 FILE_BYTES = 50_000_000
 NESTING = 50
@@ -34,3 +38,24 @@ class Limits(NamedTuple):
     """Processor time for work that need not end: action rules, and recursion that invents values."""
     log: int = 10_000
     """The latest firings that a session remembers."""
+
+    def changed(self, settings: Iterable[str]) -> Limits:
+        """These limits with some replaced, each written `NAME=VALUE`. Raises `ValueError` for a bad one."""
+        values: dict[str, Any] = {}
+        for setting in settings:
+            name, _, text = (part.strip() for part in setting.partition("="))
+            if name not in self._fields:
+                raise ValueError(
+                    f"`{name}` is not a limit; write NAME=VALUE, with one of {', '.join(self._fields)}"
+                )
+            try:
+                number = float(text.replace(",", ""))
+            except ValueError:
+                number = math.nan
+            whole = name != "seconds"
+            if not 0 <= number < 1e18 or whole and not number.is_integer():
+                raise ValueError(
+                    f"the limit `{name}` takes a {'whole ' * whole}number, 0 or more, not `{text}`"
+                )
+            values[name] = int(number) if whole else number
+        return self._replace(**values)

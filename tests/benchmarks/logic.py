@@ -77,7 +77,7 @@ def three_sat(seed, scale):
     for _ in range(count):
         clauses = [[n * rng.choice((1, -1)) for n in rng.sample(range(1, 101), 3)] for _ in range(430)]
         source = Source("random", "".join(f"{a} {b} {c} 0\n" for a, b, c in clauses))
-        with patch.dict(sys.modules, pysolvers=None):
+        with patch.dict(sys.modules, {"pysat.solvers": None}):
             seconds, proof = timed(lambda source=source: decide(read_dimacs(source), "auto", Deadline(60)))
         peer_seconds, satisfiable = timed(lambda clauses=clauses: Glucose4(bootstrap_with=clauses).solve())
         assert proof.status == ("refuted" if satisfiable else "proved")
