@@ -7,10 +7,10 @@ from heapq import heappop, heappush
 from itertools import count
 
 from educe.planning.frontier import Node, Watch, path_to
-from educe.planning.moves import Edges
+from educe.engine.statespace.moves import Edges
 from educe.planning.problem import Budget, Cost, Path
 from educe.planning.reversal import Reversal
-from educe.planning.store import State
+from educe.engine.statespace.store import State
 from educe.planning.world import World
 
 

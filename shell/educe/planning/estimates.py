@@ -10,10 +10,10 @@ from educe.ir import program as p
 from educe.ir.attributes import Kind
 from educe.ir.scopes import free
 from educe.planning.problem import Cost
-from educe.planning.readers import Formula, unfold
-from educe.planning.sketches import Sketches
-from educe.planning.store import State, Store
-from educe.planning.writer import can_be_crisp, reads_of
+from educe.engine.statespace.queries import TermQuery, unfold
+from educe.engine.statespace.views import Views
+from educe.engine.statespace.store import State, StateStore
+from educe.engine.statespace.writer import can_be_crisp, reads_of
 from educe.types.functions import FAILURES, NoValue
 from educe.types.values import UNKNOWN, Row, Value, is_number, spell
 
@@ -26,12 +26,12 @@ class Tally(dict[int, Cost]):
     The amounts are remembered by the facts' numbers, so a state need not be loaded to be summed.
     """
 
-    def __init__(self, sketches: Sketches, term: p.Aggregate, atom: p.Atom) -> None:
-        self.store = store = sketches.store
+    def __init__(self, views: Views, term: p.Aggregate, atom: p.Atom) -> None:
+        self.store = store = views.store
         self.atom = atom
         self.names = sorted(free(atom))
         rest = p.And(tuple(part for part in p.conjuncts(term.condition) if part is not atom))
-        self.share = Formula(sketches, replace(term, condition=rest, shared=set(self.names)), self.names)
+        self.share = TermQuery(views, replace(term, condition=rest, shared=set(self.names)), self.names)
         self.base: Cost = sum(map(self._amount, store.plain[atom.attribute].start))
 
     def _amount(self, row: Row) -> Cost:
@@ -42,13 +42,13 @@ class Tally(dict[int, Cost]):
         return amount
 
     def __missing__(self, number: int) -> Cost:
-        fact = self.store.facts[number]
+        fact = self.store.differences[number]
         amount = self._amount(fact.subject) if fact.attribute is self.atom.attribute else 0
         self[number] = amount if number > 0 else -amount
         return self[number]
 
 
-def _changing_atom(store: Store, term: p.Aggregate) -> p.Atom | None:
+def _changing_atom(store: StateStore, term: p.Aggregate) -> p.Atom | None:
     """The only part of an aggregate that varies, if that is a plain fact."""
     varying = [reference for reference in p.references(term) if reference.attribute in store.varying]
     if term.function in ("sum", "count") and not term.distinct and len(varying) == 1:
@@ -61,15 +61,15 @@ def _changing_atom(store: Store, term: p.Aggregate) -> p.Atom | None:
 class Measure:
     """The value of a term in any state, by tallies where they serve."""
 
-    def __init__(self, sketches: Sketches, term: p.Term) -> None:
-        self.sketches = sketches
-        self.store = store = sketches.store
-        self.whole = Formula(sketches, term)
+    def __init__(self, views: Views, term: p.Term) -> None:
+        self.views = views
+        self.store = store = views.store
+        self.whole = TermQuery(views, term)
         self.tallies: dict[str, Tally] = {}
         rest = self._without_tallies(term)
-        self.combine = None if type(rest) is p.Var else Formula(sketches, rest, list(self.tallies))
+        self.combine = None if type(rest) is p.Var else TermQuery(views, rest, list(self.tallies))
         """Gives the term from the tallies' sums, unless it is just one of those."""
-        self.tallied = bool(self.tallies) and store.is_steady(rest)
+        self.tallied = bool(self.tallies) and store.is_static(rest)
 
     def _without_tallies(self, term: p.Term) -> p.Term:
         if type(term) is p.Apply:
@@ -77,7 +77,7 @@ class Measure:
         if type(term) is p.Aggregate and (atom := _changing_atom(self.store, term)):
             name = f"#tally{len(self.tallies)}"
             try:
-                self.tallies[name] = Tally(self.sketches, term, atom)
+                self.tallies[name] = Tally(self.views, term, atom)
             except NoValue:
                 return term
             return p.Var(name)
@@ -97,28 +97,28 @@ class Measure:
         return self.whole.value()
 
 
-def _features(sketches: Sketches, term: p.Term) -> list[Measure]:
+def _features(views: Views, term: p.Term) -> list[Measure]:
     """The formulas that settle the term, if it is a reasoner's verdict on them and they are certain."""
-    store = sketches.store
+    store = views.store
     provider = term.attribute.provider if type(term) is p.Read and not term.parts else None
     features = []
     for attribute in reads_of(*provider.reads) if provider else ():
         if attribute in store.varying:
             formula = unfold(store, p.Read(attribute, ()))
             single = not attribute.arity and attribute.kind is Kind.SINGLE
-            if not single or not can_be_crisp(formula) or sketches.under(reads_of(formula)) is None:
+            if not single or not can_be_crisp(formula) or views.under(reads_of(formula)) is None:
                 return []
-            features.append(Measure(sketches, formula))
+            features.append(Measure(views, formula))
     return features
 
 
 class Estimate:
-    def __init__(self, sketches: Sketches, plan: p.Plan) -> None:
+    def __init__(self, views: Views, plan: p.Plan) -> None:
         assert plan.estimate
         self.span = plan.span
-        term = unfold(sketches.store, plan.estimate)
-        self.measure = Measure(sketches, term)
-        self.features = _features(sketches, term)
+        term = unfold(views.store, plan.estimate)
+        self.measure = Measure(views, term)
+        self.features = _features(views, term)
         self.verdicts: dict[Row, Value] = {}
         """A learnt model is slow to ask, and many states have the same features."""
         self.lacking = False

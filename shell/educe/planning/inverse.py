@@ -10,14 +10,14 @@ from typing import Any
 from educe.ir import program as p
 from educe.ir.attributes import Attribute, Kind
 from educe.ir.scopes import free, is_pattern
-from educe.planning.store import Store
+from educe.engine.statespace.store import StateStore
 
 
 class Irreversible(Exception):
     """Its text says why."""
 
 
-def inverse(store: Store, rule: p.ActionRule) -> p.ActionRule:
+def inverse(store: StateStore, rule: p.ActionRule) -> p.ActionRule:
     parts, removed, added = _exchange(store, rule)
     gone, come = (Counter(atom.attribute for atom in atoms) for atoms in (removed, added))
     if uneven := [*(come - gone), *(gone - come)]:
@@ -25,7 +25,7 @@ def inverse(store: Store, rule: p.ActionRule) -> p.ActionRule:
 
     def still_holds(part: p.Condition) -> bool:
         untouched = type(part) is p.Atom and part.attribute in store.plain and part.attribute not in gone
-        return untouched or store.is_steady(part)
+        return untouched or store.is_static(part)
 
     kept = list(filter(still_holds, parts))
     solved = [equation for part in kept for equation in _solved(part)]
@@ -39,7 +39,7 @@ def inverse(store: Store, rule: p.ActionRule) -> p.ActionRule:
     return replace(rule, condition=condition, actions=tuple(actions), cost=p.Const(0))
 
 
-def _exchange(store: Store, rule: p.ActionRule) -> tuple[list[p.Condition], list[p.Atom], list[p.Atom]]:
+def _exchange(store: StateStore, rule: p.ActionRule) -> tuple[list[p.Condition], list[p.Atom], list[p.Atom]]:
     """The move as the parts of its condition, the facts that it removes, and those that it adds."""
     parts = [as_atom(part) for part in p.conjuncts(rule.condition)]
     unnamed = _unnamed_values(store, parts)
@@ -71,7 +71,7 @@ def as_atom(node: p.Condition) -> p.Condition:
     return node
 
 
-def _unnamed_values(store: Store, parts: list[p.Condition]) -> dict[Attribute, p.Var]:
+def _unnamed_values(store: StateStore, parts: list[p.Condition]) -> dict[Attribute, p.Var]:
     """A variable for each changing value that a move need not match to use, as in `set n = n + step`."""
     named = {part.attribute for part in parts if type(part) is p.Atom}
     single = (

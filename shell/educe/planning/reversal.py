@@ -16,11 +16,11 @@ from educe.ir import program as p
 from educe.ir.attributes import Attribute
 from educe.ir.scopes import free
 from educe.planning.inverse import Irreversible, as_atom, inverse
-from educe.planning.moves import Edges, Move
+from educe.engine.statespace.moves import Edges, CompiledMove
 from educe.planning.problem import NotApplicable
-from educe.planning.readers import Matches
-from educe.planning.sketches import Sketches
-from educe.planning.store import State
+from educe.engine.statespace.queries import MatchQuery
+from educe.engine.statespace.views import Views
+from educe.engine.statespace.store import State
 from educe.planning.world import World
 from educe.types.values import Row
 
@@ -40,16 +40,16 @@ class Reversal:
         self.moves = [self._reversed(move.rule) for move in world.moves]
         self.goal = self._goal_state()
 
-    def _reversed(self, rule: p.ActionRule) -> Move:
+    def _reversed(self, rule: p.ActionRule) -> CompiledMove:
         try:
-            return Move(self.world.sketches, inverse(self.store, rule))
+            return CompiledMove(self.world.views, inverse(self.store, rule))
         except Irreversible as why:
             raise _refusal(f"move {rule.label} cannot be reversed, because {why}", rule.span) from None
 
     def _goal_state(self) -> State:
         store, plan = self.store, self.world.plan
         demanded: dict[Attribute, dict[Row, None]] = {attribute: {} for attribute in store.changing}
-        for attribute, row in _demands(self.world.sketches, self.world.goal.condition):
+        for attribute, row in _demands(self.world.views, self.world.goal.condition):
             demanded[attribute][row] = None
         state = []
         for attribute, rows in demanded.items():
@@ -57,7 +57,7 @@ class Reversal:
             if len(rows) < len(numbers.start):
                 counts = f"{len(rows)} of the {len(numbers.start)} facts of `{attribute.name}`"
                 raise _refusal(f"the goal does not fix a whole state, for it names only {counts}", plan.span)
-            state += numbers.differences(rows)
+            state += numbers.numbers_for(rows)
         return tuple(sorted(state))
 
     def successors(self, state: State) -> Edges:
@@ -81,19 +81,19 @@ class Reversal:
         ]
 
 
-def _demands(sketches: Sketches, goal: p.Condition) -> Iterator[tuple[Attribute, Row]]:
+def _demands(views: Views, goal: p.Condition) -> Iterator[tuple[Attribute, Row]]:
     """Facts that every goal state has."""
-    store, parts = sketches.store, p.conjuncts(goal)
-    steady = [part for part in parts if store.is_steady(part)]
-    solutions = _solutions(sketches, steady)
+    store, parts = views.store, p.conjuncts(goal)
+    static = [part for part in parts if store.is_static(part)]
+    solutions = _solutions(views, static)
     given = solutions[0] if len(solutions) == 1 else {}
     for part in parts:
         instances = [given]
         if type(part) is p.Not and not part.shared:  # `every(FACT for STEADY)`
             *over, last = p.conjuncts(part.condition) or (part,)
-            if type(last) is not p.Not or not all(store.is_steady(other) for other in over):
+            if type(last) is not p.Not or not all(store.is_static(other) for other in over):
                 continue
-            part, instances = last.condition, _solutions(sketches, over)
+            part, instances = last.condition, _solutions(views, over)
         for atom in map(as_atom, p.conjuncts(part)):
             if type(atom) is p.Atom and atom.attribute in store.plain:
                 for bindings in instances:
@@ -101,8 +101,8 @@ def _demands(sketches: Sketches, goal: p.Condition) -> Iterator[tuple[Attribute,
                         yield atom.attribute, tuple(instantiate(cell, bindings) for cell in atom.parts)
 
 
-def _solutions(sketches: Sketches, parts: list[p.Condition]) -> list[dict[str, object]]:
-    steps, bound = sketches.store.schedule(parts)
+def _solutions(views: Views, parts: list[p.Condition]) -> list[dict[str, object]]:
+    steps, bound = views.store.schedule(parts)
     names = sorted(bound)
-    matches = Matches(sketches, p.And(tuple(steps)), names).find()
+    matches = MatchQuery(views, p.And(tuple(steps)), names).find()
     return [dict(zip(names, match, strict=True)) for match in matches]

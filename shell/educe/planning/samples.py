@@ -19,7 +19,7 @@ from educe.planning.methods import CHEAPEST, Settings
 from educe.planning.plans import tidied
 from educe.planning.problem import Budget, Cost, GaveUp, NotApplicable
 from educe.planning.route import Route
-from educe.planning.store import State
+from educe.engine.statespace.store import State
 from educe.planning.world import World
 from educe.tables import write_table
 from educe.types.values import Value, fold, to_python

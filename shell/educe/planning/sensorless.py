@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from educe.ir import program as p
 from educe.ir.scopes import free
-from educe.planning.moves import Move
+from educe.engine.statespace.moves import CompiledMove
 from educe.planning.problem import Cost, Edge
-from educe.planning.store import State
+from educe.engine.statespace.store import State
 from educe.planning.world import World
 from educe.types.values import Row, Value
 
@@ -35,18 +35,18 @@ class _Variables(NamedTuple):
 
 
 class _Option(NamedTuple):
-    move: Move
+    move: CompiledMove
     choice: dict[int, Value]
     child: Possible
     cost: Cost
 
 
-def _variables(world: World, move: Move) -> _Variables:
+def _variables(world: World, move: CompiledMove) -> _Variables:
     """The agent chooses the variables that range freely, as ?b in `square(?b)`, and those that only name an
     option, as ?way in `next(?way, ?a, ?b)`. What the move reads off the state is not its to choose.
     """
     rule, parts = move.rule, p.conjuncts(move.rule.condition)
-    varying = [part for part in parts if not world.store.is_steady(part)]
+    varying = [part for part in parts if not world.store.is_static(part)]
     sensed = free(*(part for part in varying if type(part) is not p.Not))
     ranges = [part for part in parts if isinstance(part, p.Atom | p.Member) and part not in varying]
     effects = [term for action in rule.actions if action.attribute for term in action.terms if term]
@@ -66,7 +66,7 @@ class Sensorless:
         self.world = world
         self.start: Possible = tuple(sorted(set(starts)))
         self._variables = {move: _variables(world, move) for move in world.moves}
-        self._outcomes: dict[State, dict[Move, Outcomes]] = {}
+        self._outcomes: dict[State, dict[CompiledMove, Outcomes]] = {}
         self._remembered = 0
 
     def is_goal(self, possible: Possible) -> bool:
@@ -75,7 +75,7 @@ class Sensorless:
     def estimate(self, possible: Possible) -> Cost:
         return max(map(self.world.estimate, possible))
 
-    def _from(self, state: State) -> dict[Move, Outcomes]:
+    def _from(self, state: State) -> dict[CompiledMove, Outcomes]:
         """One state is in many sets, so its moves are worked out once."""
         if state not in self._outcomes:
             found = self._outcomes[state] = {move: {} for move in self.world.moves}

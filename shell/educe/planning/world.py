@@ -13,12 +13,12 @@ from educe.ir import program as p
 from educe.ir.attributes import Attribute
 from educe.ir.lowering.rules import action_terms
 from educe.planning.estimates import Estimate
-from educe.planning.moves import Edges, Move
+from educe.engine.statespace.moves import Edges, CompiledMove
 from educe.planning.problem import Cost, Edge
-from educe.planning.readers import Test
-from educe.planning.sketches import Sketches
-from educe.planning.store import Snapshot, State, Store
-from educe.planning.writer import reads_of
+from educe.engine.statespace.queries import GoalTest
+from educe.engine.statespace.views import Views
+from educe.engine.statespace.store import Snapshot, State, StateStore
+from educe.engine.statespace.writer import reads_of
 from educe.types.values import Row, sort_key
 
 _FACT_BYTES = 400
@@ -28,7 +28,7 @@ _MOST_DESCRIBED = 12
 
 
 class Option(NamedTuple):
-    move: Move
+    move: CompiledMove
     match: Row
     child: State
     cost: Cost
@@ -40,12 +40,12 @@ class World:
     def __init__(self, starts: Sequence[WorkingMemory], plan: p.Plan) -> None:
         rules = starts[0].plan.program.moves
         nodes = [node for rule in rules for node in (rule.condition, *action_terms(rule))]
-        self.store = store = Store(starts, reads_of(plan.until, plan.estimate or p.ALWAYS, *nodes))
+        self.store = store = StateStore(starts, reads_of(plan.until, plan.estimate or p.ALWAYS, *nodes))
         self.plan = plan
-        self.sketches = sketches = Sketches(store)
-        self.moves = [Move(sketches, rule) for rule in rules]
-        self.goal = Test(sketches, plan.until)
-        self.estimator = Estimate(sketches, plan) if plan.estimate else None
+        self.views = views = Views(store)
+        self.moves = [CompiledMove(views, rule) for rule in rules]
+        self.goal = GoalTest(views, plan.until)
+        self.estimator = Estimate(views, plan) if plan.estimate else None
 
     def is_goal(self, state: State) -> bool:
         self.store.load(state)
@@ -92,7 +92,7 @@ class World:
         rows = sum(map(len, store.plain.values()))
         tables = (store.memory.stated.get(a.slot) for a in store.changing if a not in store.plain)
         largest = max((len(table.rows) for table in tables if table), default=0)
-        snapshots = len(store.facts) - rows
+        snapshots = len(store.differences) - rows
         return rows * _FACT_BYTES + snapshots * (_SNAPSHOT_BYTES + largest * _SNAPSHOT_ROW_BYTES)
 
     def describe(self, state: State) -> str:
@@ -104,7 +104,7 @@ class World:
             return ", ".join(text for a in store.changing for text in self._facts(a)) or "no facts"
         texts = []
         for number in sorted(state, key=lambda number: number < 0):
-            _, _, row, attribute = store.facts[number]
+            _, _, row, attribute = store.differences[number]
             if attribute not in store.plain:
                 texts += self._facts(attribute)
             else:
@@ -138,7 +138,7 @@ def _stated(attribute: Attribute, row: Row) -> str:
     return attribute.proposition(row[: attribute.arity], attribute.value_in(row))
 
 
-def _blame(error: Error, move: Move) -> Error:
+def _blame(error: Error, move: CompiledMove) -> Error:
     error.message = f"in move {move.rule.label} ({move.rule.span.place}): {error.message}"
     error.span = error.span or move.rule.span
     return error

@@ -1,7 +1,7 @@
 """Small derived relations, such as `clear` in a world of blocks, worked out afresh in each state.
 
-While the world is small and certain, that is several times quicker than revising them in the model. The
-model remains the way for everything else, and for a state in which this way fails.
+While the world is small and certain, that is several times quicker than maintaining them incrementally. The
+working memory derives everything else, and these too once they grow large or meet uncertainty.
 """
 
 from __future__ import annotations
@@ -13,22 +13,24 @@ from educe.engine.datalog.derivation import Derivation
 from educe.engine.table import Table
 from educe.ir import program as p
 from educe.ir.attributes import Attribute
-from educe.planning.store import Store
-from educe.planning.writer import Writer
+from educe.engine.statespace.store import StateStore
+from educe.engine.statespace.writer import StateWriter
 from educe.types.functions import NoValue
 from educe.types.values import Row
 
 _MOST_ROWS = 200
 
 
-class Sketch:
-    def __init__(self, store: Store, attribute: Attribute, state: list[Any]) -> None:
+class View:
+    """One derived relation, recomputed from its rules whenever another state is loaded."""
+
+    def __init__(self, store: StateStore, attribute: Attribute, state: list[Any]) -> None:
         self.store = store
         self.stated = store.memory.stated[attribute.slot].rows
         self.table = state[attribute.slot] = Table(attribute)
-        self.drawn: set[int] | None = None
+        self.computed_for: set[int] | None = None
         self.outgrown = False
-        writer = Writer(store)
+        writer = StateWriter(store)
         with store.plan.initial.lock, writer.function("found") as name:
             for rule in attribute.rules:
                 scope: dict[str, str] = {}
@@ -38,9 +40,9 @@ class Sketch:
                     writer.emit(f"if len(found) > {_MOST_ROWS}: return")
         self.derive: Callable[[dict[Row, int]], None] = writer.finish(name, "S")(state)
 
-    def draw(self) -> None:
-        """Raises one of `FAILURES` if the model must take over."""
-        if self.drawn is self.store.loaded:
+    def refresh(self) -> None:
+        """Raises one of `FAILURES` if the working memory must derive the relation instead."""
+        if self.computed_for is self.store.loaded:
             return
         rows = dict(self.stated)
         if not self.outgrown:
@@ -52,39 +54,41 @@ class Sketch:
         for _, index in self.table.indexes.values():
             index.clear()  # in place, because compiled code holds it
         self.table.extend(rows)
-        self.drawn = self.store.loaded
+        self.computed_for = self.store.loaded
 
 
-class Sketches:
-    def __init__(self, store: Store) -> None:
+class Views:
+    """The derived relations that are worth recomputing, in the order of their strata."""
+
+    def __init__(self, store: StateStore) -> None:
         self.state = list(store.memory.state)
-        """The model's, with the sketches in place of its derived tables."""
+        """What compiled code reads: the memory's slots, with the views in place of its derived tables."""
         self.store = store
-        self._sketches: dict[Attribute, Sketch] = {}
+        self._views: dict[Attribute, View] = {}
         small = sum(len(numbers.start) for numbers in store.plain.values()) <= _MOST_ROWS
-        for step in store.plan.eager if small else ():
-            if isinstance(step, Derivation) and self._suits(step):
-                self._sketches[step.outputs[0]] = Sketch(store, step.outputs[0], self.state)
+        for stratum in store.plan.eager if small else ():
+            if isinstance(stratum, Derivation) and self._suits(stratum):
+                self._views[stratum.outputs[0]] = View(store, stratum.outputs[0], self.state)
 
-    def _suits(self, step: Derivation) -> bool:
-        store, attribute = self.store, step.outputs[0]
+    def _suits(self, stratum: Derivation) -> bool:
+        store, attribute = self.store, stratum.outputs[0]
         if attribute not in store.varying or attribute not in store.needed or attribute in store.changing:
             return False
-        if step.component.cyclic or not step.strict:
+        if stratum.component.cyclic or not stratum.strict:
             return False
         stated = store.memory.stated[attribute.slot]
-        return stated.crisp and attribute.slot not in store.memory.answers and all(map(self._has, step.reads))
+        return stated.crisp and attribute.slot not in store.memory.answers and all(map(self._has, stratum.reads))
 
     def _has(self, attribute: Attribute) -> bool:
         """Whether `state` holds it, plain and certain, in every state."""
         if attribute in self.store.varying:
-            return attribute in self.store.plain or attribute in self._sketches
+            return attribute in self.store.plain or attribute in self._views
         crisp: bool = self.state[attribute.slot].crisp
         return crisp
 
-    def under(self, attributes: Sequence[Attribute]) -> list[Sketch] | None:
-        """Those to draw, in order, before reading these varying names. None if they are not enough."""
+    def under(self, attributes: Sequence[Attribute]) -> list[View] | None:
+        """The views to refresh, in order, before reading these varying names. None if only the memory can tell."""
         if not all(map(self._has, attributes)):
             return None
         cone = self.store.plan.cone(attributes)
-        return [sketch for attribute, sketch in self._sketches.items() if attribute in cone]
+        return [view for attribute, view in self._views.items() if attribute in cone]

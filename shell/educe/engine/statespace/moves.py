@@ -15,12 +15,12 @@ from educe.ir import program as p
 from educe.ir.attributes import Attribute
 from educe.ir.lowering.rules import action_terms
 from educe.ir.scopes import free, variables
-from educe.planning.drafts import Draft
+from educe.engine.statespace.successor import Successor
 from educe.planning.problem import Cost
-from educe.planning.readers import Matches
-from educe.planning.sketches import Sketches
-from educe.planning.store import State, Store
-from educe.planning.writer import plain_read, reads_of
+from educe.engine.statespace.queries import MatchQuery
+from educe.engine.statespace.views import Views
+from educe.engine.statespace.store import State, StateStore
+from educe.engine.statespace.writer import plain_read, reads_of
 from educe.types.functions import describe_failure
 from educe.types.values import Row, Value, is_number, spell
 
@@ -28,17 +28,17 @@ Edges = list[tuple[State, Cost]]
 Apply = Callable[[Iterable[Row], State, Edges], None]
 
 
-class Move:
-    def __init__(self, sketches: Sketches, rule: p.ActionRule) -> None:
-        self.store = store = sketches.store
+class CompiledMove:
+    def __init__(self, views: Views, rule: p.ActionRule) -> None:
+        self.store = store = views.store
         self.rule = rule
         self.facts = {a.fact: a for a in p.conjuncts(rule.condition) if type(a) is p.Atom and a.fact}
         """The atoms that `as` names."""
         bound, needed = free(rule.condition), free(*self.facts.values(), *action_terms(rule))
         self.names = [n for n in variables(rule.condition) if n in bound and (n[0] == "?" or n in needed)]
         """A match is a value for each of these."""
-        self.matches = Matches(sketches, rule.condition, self.names)
-        self.draft = Draft(store, rule)
+        self.matches = MatchQuery(views, rule.condition, self.names)
+        self.draft = Successor(store, rule)
         self.apply = self._compile([action for action in rule.actions if action.attribute])
         """Adds an edge for each match. The state must be loaded, and is so again afterwards."""
 
@@ -69,9 +69,9 @@ class Move:
 
 
 class _EffectWriter(GradedWriter):
-    """Writes the body of the loop over a move's matches. In the code, `agenda` is the move's `Draft`."""
+    """Writes the body of the loop over a move's matches. In the code, `agenda` is the move's `Successor`."""
 
-    def __init__(self, store: Store, rule: p.ActionRule, names: list[str]) -> None:
+    def __init__(self, store: StateStore, rule: p.ActionRule, names: list[str]) -> None:
         super().__init__(store.plan.compiler.modes, store.plan.scalars.__contains__)
         self.store = store
         self.rule = rule

@@ -1,8 +1,7 @@
-"""States, and the one working model in which they are looked at.
+"""The states of a search, and the one working memory into which each is loaded to be read.
 
-A state holds only how it differs from the start, so facts that no move has changed are shared. To look at
-a state, the working model is switched over to it: its tables, indexes and derived facts follow as they do
-in a run, and the engine's compiled code reads them as ever.
+A state lists only how it differs from the start, so facts that no move has changed are shared. Loading a state
+applies those differences to the memory. Its indexes and derived facts then follow as they do in a run.
 """
 
 from __future__ import annotations
@@ -19,13 +18,13 @@ from educe.ir.attributes import Attribute
 from educe.types.values import UNKNOWN, Row
 
 State = tuple[int, ...]
-"""Sorted numbers of facts: below 0 a fact of the start that has gone, above 0 one that has come."""
+"""The sorted numbers of its differences: below 0 a fact of the start that has gone, above 0 one that has come."""
 
 
 class Snapshot(NamedTuple):
-    """All that is stated or answered of a name that is no plain set. It counts as one fact."""
+    """All that is stated or answered of an input or an uncertain name. A state holds it as one difference."""
 
-    cell: Belief | None
+    scalar: Belief | None
     table: Table | None
     answers: dict[Row, Belief]
     times: dict[tuple[int, Row], int]
@@ -35,7 +34,7 @@ class Snapshot(NamedTuple):
         slot = attribute.slot
         is_scalar = attribute in memory.plan.scalars and not attribute.derived
         return Snapshot(
-            memory.state[slot] if is_scalar else None,
+            memory.belief(attribute) if is_scalar else None,
             memory.stated.get(slot),
             dict(memory.answers.get(slot, {})),
             {instance: time for instance, time in memory.times.items() if instance[0] == slot},
@@ -48,14 +47,14 @@ class Snapshot(NamedTuple):
             rows = frozenset((row, table.grades.get(row, 1), table.cfs.get(row)) for row in table.rows)
             answers = table.beliefs if table.open else answers
         return (
-            self.cell and _content(self.cell),
+            self.scalar and _content(self.scalar),
             rows,
             frozenset((key, _content(belief)) for key, belief in answers.items()),
         )
 
     def beliefs(self) -> dict[Row, Belief]:
-        if self.cell:
-            return {(): self.cell}
+        if self.scalar:
+            return {(): self.scalar}
         return self.table.beliefs if self.table and self.table.open else self.answers
 
 
@@ -63,79 +62,82 @@ def _content(belief: Belief) -> Hashable:
     return belief.rest, frozenset(item for item in belief.strengths.items() if item[1] != belief.rest)
 
 
-class Fact(NamedTuple):
+class Difference(NamedTuple):
+    """One way in which a state can differ from the start."""
+
     enter: Callable[[Any], None]
-    """Changes the model, given `subject`, when a state with this number is loaded."""
+    """Called with `subject`, it applies the difference to the memory. `leave` undoes it."""
     leave: Callable[[Any], None]
     subject: Any
     """A row, or a snapshot."""
     attribute: Attribute
 
 
-class Numbers(dict[Row, int]):
-    """The number of each row of a plain relation that moves change."""
+class RowNumbers(dict[Row, int]):
+    """Numbers the rows of a relation that moves change, and whose facts are all certain."""
 
-    def __init__(self, store: Store, attribute: Attribute, start: Table) -> None:
+    def __init__(self, store: StateStore, attribute: Attribute, start: Table) -> None:
         self.store = store
         self.attribute = attribute
         self.start = start.rows
         self.table = store.memory.own(attribute)
         self.table.beliefs.clear()  # they repeat the rows, and would not follow them
         add: Callable[[Row], None] = self.table.add
-        if any(step.timed for step in store.plan.eager):  # what a move states is later than the start
+        if any(stratum.timed for stratum in store.plan.eager):  # what a move states is later than the start
             add = partial(self.table.add, time=store.memory.clock + 1)
         remove: Callable[[Row], None] = self.table.remove
         self.switches = add, remove
 
     def __missing__(self, row: Row) -> int:
         add, remove = self.switches
-        facts = self.store.facts
-        number = self[row] = -len(facts) - 1 if row in self.start else len(facts) + 1
+        differences = self.store.differences
+        number = self[row] = -len(differences) - 1 if row in self.start else len(differences) + 1
         enter, leave = (remove, add) if number < 0 else (add, remove)
-        facts[number] = Fact(enter, leave, row, self.attribute)
+        differences[number] = Difference(enter, leave, row, self.attribute)
         return number
 
-    def differences(self, rows: Collection[Row]) -> list[int]:
+    def numbers_for(self, rows: Collection[Row]) -> list[int]:
         """The numbers of a state in which the relation has just these rows."""
         gone = [self[row] for row in self.start if row not in rows]
         return gone + [self[row] for row in rows if row not in self.start]
 
 
-class Store:
+class StateStore:
     def __init__(self, starts: Sequence[WorkingMemory], reads: Iterable[Attribute]) -> None:
         """States are counted from the first of `starts`. None of them is changed."""
         self.origin = origin = starts[0]
-        self.plan = network = origin.plan
+        self.plan = plan = origin.plan
         self.memory = origin.branch(detached=False)
-        self.facts: dict[int, Fact] = {}
+        self.differences: dict[int, Difference] = {}
         self.state: State | None = ()
-        """The one that is loaded; None if the model holds a draft."""
+        """The one that is loaded; None while the memory holds a successor that is half made."""
         self.loaded: set[int] = set()
         self.changing = _changing(starts)
         """The stated names and inputs that differ between states."""
         self.plain = {
-            a: Numbers(self, a, origin.stated[a.slot]) for a in self.changing if _is_plain(a, starts)
+            a: RowNumbers(self, a, origin.stated[a.slot]) for a in self.changing if _is_plain(a, starts)
         }
+        """Those of them that are sets of certain rows. A state lists single rows of these, and snapshots of the rest."""
         self._snapshots = {
             (a, Snapshot.take(origin, a).content()): 0 for a in self.changing if a not in self.plain
         }
         self.varying = set(self.changing)
-        """Those, and all that follows from them."""
-        for step in network.eager:
-            if not self.varying.isdisjoint([*step.reads, *step.outputs]):
-                self.varying.update(step.outputs)
-        self.needed = network.cone(reads)
+        """The changing names, and all that rules derive from them. Any other name is static."""
+        for stratum in plan.eager:
+            if not self.varying.isdisjoint([*stratum.reads, *stratum.outputs]):
+                self.varying.update(stratum.outputs)
+        self.needed = plan.cone(reads)
         self._share([a for a in self.needed if a.derived and a not in self.varying])
 
-    def _share(self, steady: list[Attribute]) -> None:
-        """What no move can affect is derived once, for every search from this model."""
-        self.origin.ensure(sorted(steady, key=lambda attribute: attribute.slot))
-        for step in {self.plan.stratum_of[attribute.slot] for attribute in steady}:
-            self.memory.fresh.add(step)
-            for output in step.outputs:
+    def _share(self, static: list[Attribute]) -> None:
+        """What no move can affect is derived once, for every search from this memory."""
+        self.origin.ensure(sorted(static, key=lambda attribute: attribute.slot))
+        for stratum in {self.plan.stratum_of[attribute.slot] for attribute in static}:
+            self.memory.fresh.add(stratum)
+            for output in stratum.outputs:
                 self.memory.state[output.slot] = self.origin.state[output.slot]
 
-    def is_steady(self, node: p.Reading) -> bool:
+    def is_static(self, node: p.Reading) -> bool:
         """Whether it comes out the same in every state."""
         return not any(reference.attribute in self.varying for reference in p.references(node))
 
@@ -147,17 +149,17 @@ class Store:
 
     def load(self, state: State) -> None:
         if state is not self.state:
-            facts, loaded, wanted = self.facts, self.loaded, set(state)
+            differences, loaded, wanted = self.differences, self.loaded, set(state)
             for number in loaded - wanted:
-                _, leave, subject, _ = facts[number]
+                _, leave, subject, _ = differences[number]
                 leave(subject)
             for number in wanted - loaded:
-                enter, _, subject, _ = facts[number]
+                enter, _, subject, _ = differences[number]
                 enter(subject)
             self.state, self.loaded = state, wanted
             if self.memory.listeners:  # it has derived something from an earlier state
                 for number in loaded ^ wanted:
-                    _, _, row, attribute = facts[number]
+                    _, _, row, attribute = differences[number]
                     if attribute in self.plain:
                         self.memory.touch(attribute.slot, (row,))
 
@@ -165,18 +167,18 @@ class Store:
         found = []
         for attribute in self.changing:
             if attribute in self.plain:
-                found += self.plain[attribute].differences(memory.stated[attribute.slot].rows)
+                found += self.plain[attribute].numbers_for(memory.stated[attribute.slot].rows)
             else:
                 found.append(self.number_of(memory, attribute))
         return tuple(sorted(filter(None, found)))
 
     def number_of(self, memory: WorkingMemory, attribute: Attribute) -> int:
-        """For a name that is no plain set: the number of its snapshot, or 0 if it is as at the start."""
+        """For a name that is not plain: the number of its snapshot, or 0 if it is as at the start."""
         snapshot = Snapshot.take(memory, attribute)
         key = attribute, snapshot.content()
         if key not in self._snapshots:
-            number = self._snapshots[key] = len(self.facts) + 1
-            self.facts[number] = Fact(
+            number = self._snapshots[key] = len(self.differences) + 1
+            self.differences[number] = Difference(
                 lambda held: self._restore(attribute, held),
                 lambda _: self._restore(attribute, Snapshot.take(self.origin, attribute)),
                 snapshot,
@@ -195,7 +197,7 @@ class Store:
         if attribute.derived:
             memory.restart(self.plan.stratum_of[slot])
         else:
-            memory.state[slot] = snapshot.cell or snapshot.table
+            memory.state[slot] = snapshot.scalar or snapshot.table
             memory.lose_track([attribute])
 
 
@@ -212,10 +214,10 @@ def _changing(starts: Sequence[WorkingMemory]) -> list[Attribute]:
 
 def _is_plain(attribute: Attribute, starts: Sequence[WorkingMemory]) -> bool:
     """Whether its facts are a set of certain rows, and stay one."""
-    network = starts[0].plan
-    if attribute.asked or attribute.derived or attribute in network.scalars:
+    plan = starts[0].plan
+    if attribute.asked or attribute.derived or attribute in plan.scalars:
         return False
-    actions = (action for move in network.program.moves for action in move.actions)
+    actions = (action for move in plan.program.moves for action in move.actions)
     if any(action.attribute is attribute and p.Const(UNKNOWN) in action.terms for action in actions):
         return False
     return all(memory.stated[attribute.slot].crisp for memory in starts)

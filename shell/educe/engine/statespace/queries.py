@@ -15,9 +15,9 @@ from educe.errors import LimitError
 from educe.ir import program as p
 from educe.ir.attributes import Attribute
 from educe.ir.printer import is_lifted
-from educe.planning.sketches import Sketch, Sketches
-from educe.planning.store import Store
-from educe.planning.writer import Writer, can_be_crisp, reads_of
+from educe.engine.statespace.views import View, Views
+from educe.engine.statespace.store import StateStore
+from educe.engine.statespace.writer import StateWriter, can_be_crisp, reads_of
 from educe.types.functions import FAILURES, NoValue
 from educe.types.values import Row, Value
 
@@ -27,70 +27,71 @@ MOST_MATCHES = 1_000_000
 _MOST_UNFOLDED = 8
 
 
-class Reader:
-    """Runs crisp code while all that it reads is certain, and the graded code otherwise."""
+class Query:
+    """Runs crisp code while all that it reads is certain, and the slower graded code otherwise."""
 
-    def __init__(self, sketches: Sketches, node: p.Reading) -> None:
-        self.sketches = sketches
-        self.store = store = sketches.store
+    def __init__(self, views: Views, node: p.Reading) -> None:
+        self.views = views
+        self.store = store = views.store
         self.node = node
         self.reads = reads_of(node)
-        self._following = [a for a in self.reads if a in store.varying and a not in store.plain]
+        self._lagging = [a for a in self.reads if a in store.varying and a not in store.plain]
+        """What it reads that loading a state does not by itself bring up to date."""
         self._bind: Callable[..., Any] | None = None
-        self._code: Callable[..., Any] = self._on_model
+        self._code: Callable[..., Any] = self._on_memory
         """Raises one of `FAILURES` where it cannot tell."""
         self.undecided = False
-        """It has neither held nor failed in some state, for want of an answer or a cell."""
+        """Whether it has been unknown in some state, because an answer or a field of a fact is missing."""
 
     @contextmanager
-    def writing(self, *parameters: str) -> Iterator[Writer]:
+    def _crisp_function(self, *parameters: str) -> Iterator[StateWriter]:
         """The block writes the body of the crisp function."""
-        writer = Writer(self.store)
+        writer = StateWriter(self.store)
         with self.store.plan.initial.lock, writer.function(*parameters) as name:
             yield writer
-        if can_be_crisp(self.node) and self._is_crisp([a for a in self.reads if a not in self._following]):
+        if can_be_crisp(self.node) and self._is_crisp([a for a in self.reads if a not in self._lagging]):
             self._bind = writer.finish(name, "S")
-            if (sketches := self.sketches.under(self._following)) is not None:
-                code = self._bind(self.sketches.state)
-                self._code = partial(self._on_sketches, sketches, code) if sketches else code
+            if (views := self.views.under(self._lagging)) is not None:
+                code = self._bind(self.views.state)
+                self._code = partial(self._on_views, views, code) if views else code
 
     def _is_crisp(self, attributes: Sequence[Attribute]) -> bool:
         state = self.store.memory.state
         return all(state[attribute.slot].crisp for attribute in attributes)
 
-    def _on_sketches(self, sketches: list[Sketch], code: Callable[..., Any], *values: Value) -> Any:
+    def _on_views(self, views: list[View], code: Callable[..., Any], *values: Value) -> Any:
         try:
-            for sketch in sketches:
-                sketch.draw()
+            for view in views:
+                view.refresh()
         except FAILURES:
-            return self._on_model(*values)
+            return self._on_memory(*values)
         return code(*values)
 
-    def _on_model(self, *values: Value) -> Any:
+    def _on_memory(self, *values: Value) -> Any:
         """A derived table may be a new one in each state, so the code is bound to it again."""
         if not (self._bind and self._is_crisp(self._ensured())):
             raise NoValue("a test is uncertain")
         return self._bind(self.store.memory.state)(*values)
 
     def _ensured(self) -> list[Attribute]:
-        self.store.memory.ensure(self._following)
-        return self._following
+        self.store.memory.ensure(self._lagging)
+        return self._lagging
 
     def _probe(self) -> Probe:
         self._ensured()
         return Probe(self.store.memory)
 
-    def _note(self, strength: float) -> None:
+    def _note_if_unknown(self, strength: float) -> None:
         # With everything known, a test is unknown only where its arithmetic fails, and no answer mends that.
         if not strength and not self._is_crisp(self.reads):
             self.undecided = True
 
 
-class Test(Reader):
-    def __init__(self, sketches: Sketches, condition: p.Condition) -> None:
-        self.condition = unfold(sketches.store, spelt_out(sketches.store, condition))
-        super().__init__(sketches, self.condition)
-        with self.writing() as writer:
+class GoalTest(Query):
+    def __init__(self, views: Views, condition: p.Condition) -> None:
+        self.condition = unfold(views.store, unfold_goal(views.store, condition))
+        super().__init__(views, self.condition)
+        with self._crisp_function() as writer:
             writer.emit(f"return {writer.holds(self.condition, {})}")
 
     def holds(self) -> bool:
@@ -98,16 +99,16 @@ class Test(Reader):
             return bool(self._code())
         except FAILURES:
             strength = self._probe().strength(self.condition, {})
-        self._note(strength)
+        self._note_if_unknown(strength)
         return strength > 0
 
 
-class Matches(Reader):
-    def __init__(self, sketches: Sketches, condition: p.Condition, names: Sequence[str]) -> None:
-        super().__init__(sketches, condition)
+class MatchQuery(Query):
+    def __init__(self, views: Views, condition: p.Condition, names: Sequence[str]) -> None:
+        super().__init__(views, condition)
         self.condition = condition
         self.names = names
-        with self.writing() as writer:
+        with self._crisp_function() as writer:
             scope: Scope = {}
             writer.emit("found = {}")
             with writer.block("for _ in ONCE:"):
@@ -130,7 +131,7 @@ class Matches(Reader):
                 if len(found) > MOST_MATCHES:
                     raise _too_many()
             else:
-                self._note(strength)
+                self._note_if_unknown(strength)
         return found
 
 
@@ -138,13 +139,13 @@ def _too_many() -> LimitError:
     return LimitError(f"it has more than {MOST_MATCHES:,} matches in one state", help="narrow its condition")
 
 
-class Formula(Reader):
-    def __init__(self, sketches: Sketches, term: p.Term, names: Sequence[str] = ()) -> None:
-        super().__init__(sketches, term)
+class TermQuery(Query):
+    def __init__(self, views: Views, term: p.Term, names: Sequence[str] = ()) -> None:
+        super().__init__(views, term)
         self.term = term
         self.names = names
         scope = {name: f"a{number}" for number, name in enumerate(names)}
-        with self.writing(*scope.values()) as writer:
+        with self._crisp_function(*scope.values()) as writer:
             writer.emit(f"return {writer.term(term, scope)}")
 
     def value(self, *values: Value) -> Value:
@@ -155,7 +156,7 @@ class Formula(Reader):
             return self._probe().value(self.term, dict(zip(self.names, values, strict=True)))[0]
 
 
-def _definition(store: Store, attribute: Attribute) -> p.Rule | None:
+def _definition(store: StateStore, attribute: Attribute) -> p.Rule | None:
     """The one plain rule that decides a varying name without arguments, if nothing else has a say."""
     if attribute not in store.varying or attribute not in store.plan.scalars or attribute in store.changing:
         return None
@@ -165,7 +166,7 @@ def _definition(store: Store, attribute: Attribute) -> p.Rule | None:
     return rule if rule.cf == 1 and attribute.slot not in store.memory.answers else None
 
 
-def unfold(store: Store, node: Node, depth: int = _MOST_UNFOLDED) -> Node:
+def unfold(store: StateStore, node: Node, depth: int = _MOST_UNFOLDED) -> Node:
     """Put formulas in place of their names, which spares deriving them in every state."""
     found: Any = node
     if isinstance(node, p.Read) and depth and (rule := _definition(store, node.attribute)):
@@ -180,7 +181,7 @@ def unfold(store: Store, node: Node, depth: int = _MOST_UNFOLDED) -> Node:
     return unfolded
 
 
-def spelt_out(store: Store, condition: p.Condition) -> p.Condition:
+def unfold_goal(store: StateStore, condition: p.Condition) -> p.Condition:
     """A goal that is one yes/no name, such as `solved`, as the condition of its rule."""
     for _ in range(_MOST_UNFOLDED):
         plain = type(condition) is p.Atom and not condition.parts

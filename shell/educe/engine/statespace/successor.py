@@ -13,15 +13,15 @@ from educe.errors import Error
 from educe.ir.analysis.binding import Positions
 from educe.ir.attributes import Attribute, Kind
 from educe.ir.program import ActionRule
-from educe.planning.store import Store
+from educe.engine.statespace.store import StateStore
 from educe.types.values import Row
 
 if TYPE_CHECKING:
     from educe.engine.production.agenda import Agenda
 
 
-class Draft:
-    def __init__(self, store: Store, move: ActionRule) -> None:
+class Successor:
+    def __init__(self, store: StateStore, move: ActionRule) -> None:
         self.move = move
         self.store = store
         self.memory = store.memory
@@ -48,7 +48,7 @@ class Draft:
 class PlainPort:
     """Does to the draft what the engine's `Port` does to a plain table."""
 
-    def __init__(self, draft: Draft, attribute: Attribute) -> None:
+    def __init__(self, draft: Successor, attribute: Attribute) -> None:
         self.store = draft.store
         self.draft = draft.numbers
         self.numbers = draft.store.plain[attribute]
@@ -82,7 +82,7 @@ class PlainPort:
             self.remove(row)
         # What this move has already added is not in the table.
         for number in store.loaded.symmetric_difference(self.draft) if self.repeated else ():
-            _, _, row, attribute = store.facts[number]
+            _, _, row, attribute = store.differences[number]
             if attribute is self.attribute and tuple([row[i] for i in positions]) == key:
                 self.remove(row)
 
@@ -121,7 +121,7 @@ class PlainPort:
 class SnapshotPort:
     """For inputs and uncertain facts: the engine's own port acts on a copy, and the copy is numbered."""
 
-    def __init__(self, draft: Draft, attribute: Attribute) -> None:
+    def __init__(self, draft: Successor, attribute: Attribute) -> None:
         self.draft = draft
         self.attribute = attribute
 
@@ -137,7 +137,7 @@ class SnapshotPort:
         port = (AnswerPort if answer else Port)(cast("Agenda", draft), attribute)
         result = getattr(port, verb)(*arguments)
         draft.numbers[:] = [
-            number for number in draft.numbers if store.facts[number].attribute is not attribute
+            number for number in draft.numbers if store.differences[number].attribute is not attribute
         ]
         if number := store.number_of(memory, attribute):
             insort(draft.numbers, number)

@@ -1,4 +1,4 @@
-"""The engine's crisp writer, with what a search knows beyond it: which tables are plain, and which are small."""
+"""Generates crisp code for a search, which knows more than a run does: which tables are plain, and which small."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from educe.engine.table import Table
 from educe.ir import program as p
 from educe.ir.attributes import Attribute
 from educe.ir.scopes import free
-from educe.planning.store import Store
+from educe.engine.statespace.store import StateStore
 from educe.types.functions import NoValue
 from educe.types.values import Row, Value
 
@@ -44,10 +44,10 @@ def plain_read(writer: GradedWriter, term: p.Read, scope: Scope) -> str:
     return f"{writer.constant(_value_in)}({rows}, {writer.constant(attribute.name)})"
 
 
-class Writer(CrispWriter):
-    def __init__(self, store: Store) -> None:
-        network = store.plan
-        super().__init__(network.compiler.modes, network.scalars.__contains__, network.is_table)
+class StateWriter(CrispWriter):
+    def __init__(self, store: StateStore) -> None:
+        plan = store.plan
+        super().__init__(plan.compiler.modes, plan.scalars.__contains__, plan.is_table)
         self.store = store
 
     def term(self, term: p.Term, scope: Scope) -> str:
@@ -58,7 +58,7 @@ class Writer(CrispWriter):
         return super().term(term, scope)
 
     def loops(self, parts: Sequence[p.Condition], scope: Scope, counting: bool = False) -> None:
-        """However `road(?a, ?b) and at(?a)` is written, it starts from where we are and not from every road."""
+        """Starts a join at its smallest varying table: `road(?a, ?b) and at(?a)` must not scan every road."""
         steps = self.modes.schedule(parts, scope).steps
         scans = [step for step in steps if type(step) is p.Atom and not free(step) <= scope.keys()]
         if scans and free(scans[0]).isdisjoint(scope):
@@ -71,5 +71,5 @@ class Writer(CrispWriter):
         super().loops(parts, scope, counting)
 
     def _size(self, atom: p.Atom) -> int:
-        table = self.store.memory.state[atom.attribute.slot]
+        table = self.store.memory.contents(atom.attribute)
         return len(table.rows) if isinstance(table, Table) else 0
