@@ -6,18 +6,21 @@ from collections.abc import Callable
 from heapq import heappop, heappush
 from itertools import count
 
-from educe.planning.frontier import Node, Watch, path_to
 from educe.engine.statespace.moves import Edges
-from educe.planning.problem import Budget, Cost, Path
-from educe.planning.reversal import Reversal
 from educe.engine.statespace.store import State
-from educe.planning.world import World
+from educe.planning.frontier import Node, Tracer, path_to
+from educe.planning.problem import Budget, Cost
+from educe.planning.reversal import Reversal
+from educe.planning.space import StateSpace
+from educe.types.functions import add
 
 
 class _Side:
+    """One of the two searches."""
+
     def __init__(self, state: State, neighbours: Callable[[State], Edges]) -> None:
         self.neighbours = neighbours
-        self.frontier: list[Node] = [(0, 0, 0, state, 0, 0, None)]
+        self.frontier: list[Node[State]] = [(0, 0, 0, state, 0, 0, None)]
         self.reached = {state: self.frontier[0]}
         self.serial = count(1)
 
@@ -29,19 +32,19 @@ class _Side:
     def cost_to(self, state: State) -> Cost:
         return self.reached[state][0]
 
-    def expand(self, watch: Watch | None) -> tuple[State, list[State]] | None:
+    def expand(self, trace: Tracer[State] | None) -> tuple[State, list[State]] | None:
         """The nearest state, and those that it brings nearer. None if that node was out of date."""
         node = self.frontier[0]
         g, _, _, state, _, depth, _ = node
         current = self.reached[state] is node
-        if watch and current:
-            watch(self.frontier)
+        if trace and current:
+            trace(self.frontier)
         heappop(self.frontier)
         if not current:
             return None
         improved = []
         for child, cost in self.neighbours(state):
-            cost += g
+            cost = add(cost, g)
             if child not in self.reached or cost < self.cost_to(child):
                 self.reached[child] = (cost, 0, next(self.serial), child, cost, depth + 1, node)
                 heappush(self.frontier, self.reached[child])
@@ -49,23 +52,25 @@ class _Side:
         return state, improved
 
 
-def meet(world: World, budget: Budget, watch: Watch | None) -> Path | None:
-    reversal = Reversal(world)
-    if world.is_goal(world.start):
-        return [world.start]
-    if not world.is_goal(reversal.goal):  # it is the only state that could be one
+def search(space: StateSpace, budget: Budget[State], trace: Tracer[State] | None) -> list[State] | None:
+    reversal = Reversal(space)
+    if space.is_goal(space.start):
+        return [space.start]
+    if not space.is_goal(reversal.goal):  # it is the only state that could be one
         return None
-    forward, backward = _Side(world.start, reversal.successors), _Side(reversal.goal, reversal.predecessors)
+    forward, backward = _Side(space.start, reversal.successors), _Side(reversal.goal, reversal.predecessors)
     best: Cost | None = None
-    middle = world.start
+    middle = space.start
     while (
-        forward.frontier and backward.frontier and (best is None or forward.radius + backward.radius < best)
+        forward.frontier
+        and backward.frontier
+        and (best is None or add(forward.radius, backward.radius) < best)
     ):
         side, other = sorted((forward, backward), key=lambda side: len(side.reached))
-        if expansion := side.expand(watch):
+        if expansion := side.expand(trace):
             state, improved = expansion
             for child in filter(other.reached.__contains__, improved):
-                cost = side.cost_to(child) + other.cost_to(child)
+                cost = add(side.cost_to(child), other.cost_to(child))
                 if best is None or cost < best:
                     best, middle = cost, child
             budget.spend(

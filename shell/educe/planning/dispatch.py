@@ -7,18 +7,18 @@ from random import Random
 from educe.ir import program as p
 from educe.planning import bidirectional, frontier, local
 from educe.planning.methods import DEPTH, INFORMED, Settings
-from educe.planning.problem import Budget, NotApplicable, Path, Problem
-from educe.planning.world import World
+from educe.planning.problem import Budget, NotApplicable, Problem, S
+from educe.planning.space import StateSpace
 
 
 def find_path(
-    problem: Problem,
+    problem: Problem[S],
     method: str,
     settings: Settings,
-    budget: Budget,
+    budget: Budget[S],
     plan: p.Plan,
-    watch: frontier.Watch | None = None,
-) -> Path | None:
+    trace: frontier.Tracer[S] | None = None,
+) -> list[S] | None:
     """None if there is no plan. Raises `GaveUp` if that is not settled."""
     if method in INFORMED and not plan.estimate:
         raise NotApplicable(
@@ -29,16 +29,16 @@ def find_path(
     match method:
         case "dls":
             depth = DEPTH if settings.depth is None else settings.depth
-            return frontier.search(problem, frontier.ORDERS["dfs"], budget, settings.tree, depth, watch)
+            return frontier.search(problem, frontier.ORDERS["dfs"], budget, settings.tree, depth, trace)
         case "ids":
-            return frontier.deepen(problem, budget, settings.tree, settings.depth, watch)
+            return frontier.deepen(problem, budget, settings.tree, settings.depth, trace)
         case "hill" | "anneal":
             walk = local.climb if method == "hill" else local.anneal
-            return walk(problem, budget, Random(settings.seed), settings.restarts, watch)
-        case "bidirectional" if isinstance(problem, World):
-            return bidirectional.meet(problem, budget, watch)
+            return walk(problem, budget, Random(settings.seed), settings.restarts, trace)
+        case "bidirectional" if isinstance(problem, StateSpace):
+            return bidirectional.search(problem, budget, trace)
         case "bidirectional":
             raise NotApplicable(
                 "bidirectional search cannot work from several starts", help="use ucs or astar"
             )
-    return frontier.search(problem, frontier.ORDERS[method], budget, settings.tree, None, watch)
+    return frontier.search(problem, frontier.ORDERS[method], budget, settings.tree, None, trace)

@@ -5,19 +5,21 @@ from __future__ import annotations
 from collections.abc import Callable
 from heapq import heappop, heappush
 from itertools import count
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeAlias
 
-from educe.planning.problem import Budget, Cost, GaveUp, Path, Problem
+from educe.messages import planning as m
+from educe.planning.problem import Budget, Cost, GaveUp, Problem, S
+from educe.types.functions import add
 
-Node = tuple[Cost, Cost, int, Any, Cost, int, Any]
+Node: TypeAlias = tuple[Cost, Cost, int, S, Cost, int, "Node[S] | None"]
 """f, h and a serial number, by which nodes are ordered; then the state, g, the depth and the parent.
 It is a plain tuple, because a search makes millions."""
-Watch = Callable[[list[Node]], None]
+Tracer: TypeAlias = Callable[[list[Node[S]]], None]
 """Sees the frontier, as a heap, before each node is taken from it."""
 
 
 class Order(NamedTuple):
-    """What f adds up."""
+    """What the priority f of a node adds up: its cost so far, its estimate, or its depth times this sign."""
 
     cost: bool = False
     estimate: bool = False
@@ -38,13 +40,13 @@ class Cutoff(GaveUp):
 
 
 def search(
-    problem: Problem,
+    problem: Problem[S],
     order: Order,
-    budget: Budget,
+    budget: Budget[S],
     tree: bool = False,
     limit: int | None = None,
-    watch: Watch | None = None,
-) -> Path | None:
+    trace: Tracer[S] | None = None,
+) -> list[S] | None:
     """A path to a goal, or None if there is none.
 
     A state is opened again when it is reached more cheaply, which keeps A* optimal with an estimate that is
@@ -54,8 +56,8 @@ def search(
     is_goal, successors, estimate, spend = problem.is_goal, problem.successors, problem.estimate, budget.spend
     state, serial, limited, cut = problem.start, count(1), limit is not None, False
     h = estimate(state) if informed else 0
-    frontier: list[Node] = [(h, h, 0, state, 0, 0, None)]
-    reached: dict[Any, Cost] = {state: 0}
+    frontier: list[Node[S]] = [(h, h, 0, state, 0, 0, None)]
+    reached: dict[S, Cost] = {state: 0}
     """The best mark of each state: its cost, or its depth under a limit, or else 0 for any way to it."""
     while frontier:
         node = frontier[0]
@@ -63,8 +65,8 @@ def search(
         if not tree and reached[state] < (g if by_cost else depth if limited else 0):
             heappop(frontier)  # a better way to this state has been found since
             continue
-        if watch:
-            watch(frontier)
+        if trace:
+            trace(frontier)
         heappop(frontier)
         if is_goal(state):
             return path_to(node)
@@ -73,7 +75,7 @@ def search(
             continue
         depth += 1
         for child, cost in successors(state):
-            cost += g
+            cost = add(cost, g)
             if not tree:
                 mark = cost if by_cost else depth if limited else 0
                 known = reached.get(child)
@@ -84,32 +86,34 @@ def search(
                 h = estimate(child)
                 if by_cost and h < 0:
                     h = 0  # else a dear goal could come before a cheap one
-            f = (cost if by_cost else by_depth * depth) + h
+                f = add(cost, h) if by_cost else h
+            else:
+                f = cost if by_cost else by_depth * depth
             heappush(frontier, (f, h, next(serial), child, cost, depth, node))
         if tree:  # depth first, only the ancestors of the waiting nodes stay in memory
             spend(state, len(frontier), len(frontier) + (depth if by_depth < 0 else budget.expanded))
         else:
             spend(state, len(frontier), len(reached))
     if cut and (tree or limit in reached.values()):
-        raise Cutoff(f"there is no plan of at most {limit} moves, and it looked no deeper")
+        raise Cutoff(m.TOO_DEEP(depth=limit))
     return None
 
 
 def deepen(
-    problem: Problem, budget: Budget, tree: bool, limit: int | None, watch: Watch | None
-) -> Path | None:
+    problem: Problem[S], budget: Budget[S], tree: bool, limit: int | None, trace: Tracer[S] | None
+) -> list[S] | None:
     """Iterative deepening."""
     depth = 0
     while True:
         try:
-            return search(problem, ORDERS["dfs"], budget, tree, depth, watch)
+            return search(problem, ORDERS["dfs"], budget, tree, depth, trace)
         except Cutoff:
             if depth == limit:
                 raise
             depth += 1
 
 
-def path_to(node: Node | None) -> Path:
+def path_to(node: Node[S] | None) -> list[S]:
     path = []
     while node:
         _, _, _, state, _, _, node = node

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+from educe.engine.statespace.store import StateStore
 from educe.ir import program as p
 from educe.ir.attributes import Attribute, Kind
 from educe.ir.scopes import free, is_pattern
-from educe.engine.statespace.store import StateStore
 
 
 class Irreversible(Exception):
@@ -96,8 +96,8 @@ def _effect(
     """The fact that an action takes away, and the one that it states."""
     if action.fact:
         old = next(atom for atom in matched if atom.fact == action.fact)
-        cells = (new or cell for new, cell in zip(action.terms, old.parts, strict=False))
-        return old, p.Atom(attribute, tuple(cells)) if action.verb == "change" else None
+        terms = (new or term for new, term in zip(action.terms, old.parts, strict=False))
+        return old, p.Atom(attribute, tuple(terms)) if action.verb == "change" else None
     atom = p.Atom(attribute, tuple(term or p.Var("_") for term in action.terms))
     if action.verb == "remove" or action.cf == -1:
         return atom, None
@@ -110,14 +110,14 @@ def _effect(
 
 def _named(atom: p.Atom, parts: list[p.Condition]) -> p.Atom:
     """The atom with a variable for each expression in it. Their equations are added to `parts`."""
-    cells: list[p.Term] = []
-    for cell in atom.parts:
-        if not is_pattern(cell):
+    terms: list[p.Term] = []
+    for term in atom.parts:
+        if not is_pattern(term):
             variable = p.Var(f"#added{len(parts)}")
-            parts.append(p.Unify(variable, cell))
-            cell = variable
-        cells.append(cell)
-    return p.Atom(atom.attribute, tuple(cells))
+            parts.append(p.Unify(variable, term))
+            term = variable
+        terms.append(term)
+    return p.Atom(atom.attribute, tuple(terms))
 
 
 def _solved(part: p.Condition) -> Iterator[p.Condition]:

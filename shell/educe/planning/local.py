@@ -4,10 +4,13 @@ from __future__ import annotations
 
 import math
 from random import Random
-from typing import Any
+from typing import Generic
 
-from educe.planning.frontier import Watch
-from educe.planning.problem import Budget, Cost, GaveUp, Path, Problem
+from educe.messages import planning as m
+from educe.planning.frontier import Tracer
+from educe.planning.problem import Budget, Cost, GaveUp, Problem, S
+from educe.types.functions import add
+from educe.types.values import show
 
 _SIDEWAYS = 20
 """The most level steps in a row."""
@@ -19,29 +22,29 @@ _COOLING = 100
 """In each round the temperature falls by this factor."""
 
 
-class Walk:
+class Walk(Generic[S]):
     """The way from the start to the current state, with every loop cut out."""
 
-    def __init__(self, problem: Problem, budget: Budget, watch: Watch | None) -> None:
+    def __init__(self, problem: Problem[S], budget: Budget[S], trace: Tracer[S] | None) -> None:
         self.problem = problem
         self.budget = budget
-        self.watch = watch
-        self.costs: dict[Any, Cost] = {problem.start: 0}
+        self.trace = trace
+        self.costs: dict[S, Cost] = {problem.start: 0}
         self.state = problem.start
         self._show()
 
     def _show(self) -> None:
-        if self.watch:
+        if self.trace:
             h = self.problem.estimate(self.state)
-            self.watch([(h, h, 0, self.state, self.costs[self.state], len(self.costs) - 1, None)])
+            self.trace([(h, h, 0, self.state, self.costs[self.state], len(self.costs) - 1, None)])
 
-    def options(self) -> list[tuple[Any, Cost]]:
+    def options(self) -> list[tuple[S, Cost]]:
         edges = list(self.problem.successors(self.state))
         self.budget.spend(self.state, 1, len(self.costs) + len(edges))
         return edges
 
-    def go(self, child: Any, cost: Cost) -> None:
-        self.costs.setdefault(child, self.costs[self.state] + cost)
+    def go(self, child: S, cost: Cost) -> None:
+        self.costs.setdefault(child, add(self.costs[self.state], cost))
         while next(reversed(self.costs)) != child:
             self.costs.popitem()
         self.state = child
@@ -51,39 +54,39 @@ class Walk:
     def arrived(self) -> bool:
         return self.problem.is_goal(self.state)
 
-    def path(self) -> Path:
+    def path(self) -> list[S]:
         return list(self.costs)
 
 
-def climb(problem: Problem, budget: Budget, random: Random, restarts: int, watch: Watch | None) -> Path:
+def climb(
+    problem: Problem[S], budget: Budget[S], random: Random, restarts: int, trace: Tracer[S] | None
+) -> list[S]:
     """Steepest descent. A restart first takes random moves from the start, so that the plan can be followed."""
     heights = []
     for attempt in range(restarts + 1):
-        walk = Walk(problem, budget, watch)
+        walk = Walk(problem, budget, trace)
         if attempt:
             _scramble(walk, random.randint(1, max(_SCRAMBLE, attempt)), random)
         heights.append(_descend(walk, random))
         if walk.arrived:
             return walk.path()
-    raise GaveUp(
-        f"it was still stuck after {restarts} restarts; the least estimate it reached was {min(heights)}"
-    )
+    raise GaveUp(m.STUCK(restarts=restarts, least=show(min(heights))))
 
 
-def _scramble(walk: Walk, moves: int, random: Random) -> None:
+def _scramble(walk: Walk[S], moves: int, random: Random) -> None:
     for _ in range(moves):
         if walk.arrived or not (edges := walk.options()):
             break
         walk.go(*random.choice(edges))
 
 
-def _descend(walk: Walk, random: Random) -> Cost:
-    """Down to a goal, a hollow or a wide plateau. Gives the estimate there."""
+def _descend(walk: Walk[S], random: Random) -> Cost:
+    """Down to a goal, a local minimum or a wide plateau. Gives the estimate there."""
     estimate = walk.problem.estimate
     height, sideways = estimate(walk.state), 0
     while not walk.arrived:
         rated = [(estimate(child), (child, cost)) for child, cost in walk.options()]
-        least = min((h for h, _ in rated), default=height + 1)
+        least = min((h for h, _ in rated), default=math.inf)
         sideways = sideways + 1 if least == height else 0
         if least > height or sideways > _SIDEWAYS:
             break
@@ -92,17 +95,19 @@ def _descend(walk: Walk, random: Random) -> Cost:
     return height
 
 
-def anneal(problem: Problem, budget: Budget, random: Random, restarts: int, watch: Watch | None) -> Path:
+def anneal(
+    problem: Problem[S], budget: Budget[S], random: Random, restarts: int, trace: Tracer[S] | None
+) -> list[S]:
     """Takes a random move, and one that raises the estimate by d with probability exp(-d / temperature)."""
-    walk = Walk(problem, budget, watch)
+    walk = Walk(problem, budget, trace)
     best = height = problem.estimate(walk.state)
     if walk.arrived:
         return walk.path()
     # The estimate's own steps set the scale, so no temperature needs tuning to its units.
-    steps = [abs(float(problem.estimate(child) - height)) for child, _ in walk.options()]
+    steps = [abs(float(problem.estimate(child)) - float(height)) for child, _ in walk.options()]
     heat = sum(steps) / len(steps) if any(steps) else 1.0
     for attempt in range(restarts + 1):
-        walk = Walk(problem, budget, watch) if attempt else walk
+        walk = Walk(problem, budget, trace) if attempt else walk
         height, edges, length = problem.estimate(walk.state), walk.options(), _ROUND * (attempt + 1)
         for time in range(length):
             if not edges:
@@ -110,11 +115,11 @@ def anneal(problem: Problem, budget: Budget, random: Random, restarts: int, watc
             child, cost = random.choice(edges)
             h = problem.estimate(child)
             temperature = heat / _COOLING ** (time / length)
-            if h <= height or random.random() < math.exp(float(height - h) / temperature):
+            if h <= height or random.random() < math.exp((float(height) - float(h)) / temperature):
                 walk.go(child, cost)
                 if walk.arrived:
                     return walk.path()
                 height, best, edges = h, min(best, h), walk.options()
             elif not time % _ROUND:
                 budget.check(walk.state, 1, len(walk.costs))
-    raise GaveUp(f"it cooled {restarts + 1} times without a goal; the least estimate it reached was {best}")
+    raise GaveUp(m.COOLED(rounds=restarts + 1, least=show(best)))

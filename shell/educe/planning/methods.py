@@ -38,7 +38,7 @@ def find_method(name: str) -> str:
     method = _OTHER_NAMES.get(folded, folded)
     if method not in METHODS:
         mend = suggest(name, METHODS) or f"write one of {', '.join(METHODS)}"
-        raise Error(f"`{name}` is no search method", help=mend)
+        raise Error(f"`{name}` is no search method", help=mend, code="no-such-search")
     return method
 
 
@@ -47,11 +47,15 @@ def read_settings(given: dict[str, Any]) -> Settings:
     for name, value in given.items():
         if name not in Settings._fields:
             mend = suggest(name, Settings._fields) or f"the settings are {', '.join(Settings._fields)}"
-            raise Error(f"a search has no setting `{name}`", help=mend)
+            raise Error(f"a search has no setting `{name}`", help=mend, code="invalid-search-setting")
         if value is None:
             continue
         if name in ("depth", "restarts") and not (isinstance(value, int) and value >= 0):
-            raise Error(f"`{name}` takes a whole number, 0 or more, and not {value!r}")
+            raise Error(
+                f"`{name}` takes a whole number, 0 or more, and not {value!r}", code="invalid-search-setting"
+            )
         if name in ("seconds", "megabytes") and not (isinstance(value, int | float) and value >= 0):
-            raise Error(f"`{name}` takes a number, 0 or more, and not {value!r}")
+            raise Error(
+                f"`{name}` takes a number, 0 or more, and not {value!r}", code="invalid-search-setting"
+            )
     return Settings(**{name: value for name, value in given.items() if value is not None})

@@ -10,17 +10,18 @@ from typing import Any
 from educe.engine.memory import WorkingMemory
 from educe.errors import Error
 from educe.ir import program as p
+from educe.messages import planning as m
 from educe.phrases import suggest
 from educe.planning import frontier
 from educe.planning.dispatch import find_path
 from educe.planning.methods import METHODS, SECONDS_TO_COMPARE, find_method, read_settings
-from educe.planning.plans import Comparison, Entry, Frame, Overshoot, Plan, Step, tidied
-from educe.planning.problem import Budget, GaveUp, NotApplicable, Problem
-from educe.planning.route import Route
+from educe.planning.plans import Comparison, FrontierEntry, Overshoot, Plan, PlanStep, TraceFrame
+from educe.planning.problem import Budget, GaveUp, NotApplicable, Problem, S
 from educe.planning.samples import Samples, collect
 from educe.planning.sensorless import Sensorless
-from educe.planning.world import World
-from educe.types.values import fold
+from educe.planning.solution import Solution
+from educe.planning.space import StateSpace
+from educe.types.values import fold, to_python
 
 _MOST_FRAMES = 500
 _MOST_ENTRIES = 12
@@ -29,12 +30,20 @@ _MOST_ENTRIES = 12
 def find_plan(program: p.Program, name: str | None) -> p.Plan:
     """Without a name, the first."""
     if not program.plans:
-        raise Error("the knowledge base has no plan", help="add one, such as `plan trip: until at(home).`")
+        raise Error(
+            "the knowledge base has no plan",
+            help="add one, such as `plan trip: until at(home).`",
+            code="no-such-plan",
+        )
     if name is None:
         return next(iter(program.plans.values()))
     if fold(name) not in program.plans:
         names = [plan.name for plan in program.plans.values()]
-        raise Error(f"there is no plan `{name}`", help=suggest(name, names) or f"write {' or '.join(names)}")
+        raise Error(
+            f"there is no plan `{name}`",
+            help=suggest(name, names) or f"write {' or '.join(names)}",
+            code="no-such-plan",
+        )
     return program.plans[fold(name)]
 
 
@@ -47,41 +56,42 @@ class Planner:
     def search(self, method: str = "astar", **settings: Any) -> Plan:
         """`settings` are the fields of `Settings`."""
         method, chosen = find_method(method), read_settings(settings)
-        world = World(self.starts, self.plan)
-        problem: Problem = world
+        space = StateSpace(self.starts, self.plan)
+        problem: Problem[Any] = space
         if len(self.starts) > 1:
-            problem = Sensorless(world, [world.store.state_of(memory) for memory in self.starts])
+            problem = Sensorless(space, [space.store.state_of(memory) for memory in self.starts])
         result = Plan(self.plan.name, method, "none", trace=[] if chosen.trace else None)
         budget = Budget(problem, chosen.seconds, chosen.megabytes, chosen.progress)
         path = None
         try:
             path = find_path(problem, method, chosen, budget, self.plan, _tracer(problem, result))
-        except GaveUp as reason:
-            result.status, result.reason = "gave_up", str(reason)
+        except GaveUp as gave_up:
+            result.status, result.reason_words = "gave_up", gave_up.reason
         result.expanded, result.largest_frontier = budget.expanded, budget.largest_frontier
-        result.seconds, undecided = budget.elapsed, world.undecided()
+        result.seconds, undecided = budget.elapsed, space.undecided()
         if path is not None:
-            self._record(Route(problem, path), result)
+            self._record(Solution(problem, path), result)
         if result.status == "none" and undecided:  # a missing answer is not a no
-            result.status, result.reason = "gave_up", undecided
+            result.status, result.reason_words = "gave_up", undecided
         elif result.status == "none":
-            result.reason = "no sequence of moves reaches the goal"
+            result.reason_words = m.NO_PLAN()
         elif undecided:
-            result.notes.append(f"{undecided}, so there may be other plans")
-        if world.estimator and world.estimator.lacking:
-            result.notes.append("the estimate had no value in some states, where 0 stood in for it")
+            result.note_words.append(m.OTHER_PLANS(cause=undecided))
+        if space.estimator and space.estimator.lacking:
+            result.note_words.append(m.ESTIMATE_MISSING())
         return result
 
-    def _record(self, route: Route, result: Plan) -> None:
+    def _record(self, solution: Solution[S], result: Plan) -> None:
         result.status = "found"
-        result.moves = [Step.along(edge) for edge in route.edges]
-        result.end = route.problem.describe(route.path[-1])
+        result.moves = [PlanStep.along(edge) for edge in solution.edges]
+        result.cost = to_python(solution.remaining()[0][1])
+        result.end = solution.problem.describe(solution.path[-1])
         if self.plan.estimate and result.search in ("astar", "greedy"):
-            result.overshoot = route.overshoot()
+            result.overshoot = solution.overshoot()
             if result.search == "astar" and not result.overshoot:
-                result.overshoot = _hidden_overshoot(route.problem, result)
+                result.overshoot = _hidden_overshoot(solution.problem, result)
         if result.overshoot:
-            result.notes.append(f"{result.overshoot}, so this plan may not be the cheapest")
+            result.note_words.append(m.PERHAPS_DEARER(cause=result.overshoot.words))
 
     def compare(self, **settings: Any) -> Comparison:
         """Every method in turn, each within the limits."""
@@ -92,40 +102,42 @@ class Planner:
             try:
                 found[method] = self.search(method, **settings)
             except NotApplicable as error:
-                found[method] = Plan(self.plan.name, method, "not_applicable", reason=error.message)
+                found[method] = Plan(self.plan.name, method, "not_applicable", reason_words=error.cause)
         return found
 
     def samples(self, method: str = "astar", problems: int = 100, **settings: Any) -> Samples:
         """Solved states with their true remaining costs, from which an estimate can be learnt."""
         if len(self.starts) > 1:
             raise NotApplicable("samples are of single states, so they need one start")
-        return collect(World(self.starts, self.plan), find_method(method), problems, read_settings(settings))
+        return collect(
+            StateSpace(self.starts, self.plan), find_method(method), problems, read_settings(settings)
+        )
 
 
-def _hidden_overshoot(problem: Problem, result: Plan) -> Overshoot | None:
-    """An estimate does most harm on a path that it has kept the search away from, so look a little there."""
+def _hidden_overshoot(problem: Problem[S], result: Plan) -> Overshoot | None:
+    """An overshoot on the cheapest path keeps A* off that path, so only a search without the estimate can see it."""
     budget = Budget(problem, seconds=1 + result.seconds / 10, megabytes=100, nodes=50 + result.expanded // 20)
-    with suppress(GaveUp, Error):  # a fault that only this look meets must not cost the plan
+    with suppress(GaveUp, Error):  # an error that only this extra search meets must not lose the plan
         if cheapest := frontier.search(problem, frontier.ORDERS["ucs"], budget):
-            return Route(problem, cheapest).overshoot()
+            return Solution(problem, cheapest).overshoot()
     return None
 
 
-def _tracer(problem: Problem, result: Plan) -> frontier.Watch | None:
+def _tracer(problem: Problem[S], result: Plan) -> frontier.Tracer[S] | None:
     frames = result.trace
     if frames is None:
         return None
-    note = f"the trace stops after {_MOST_FRAMES} steps"
+    note = m.TRACE_CUT(steps=_MOST_FRAMES)
     by_depth = result.search in ("dfs", "dls", "ids")  # the deepest is first, so f is the depth negated
 
-    def watch(nodes: list[frontier.Node]) -> None:
+    def trace(nodes: list[frontier.Node[S]]) -> None:
         if len(frames) < _MOST_FRAMES:
             first = [
-                Entry(problem.describe(state), tidied(g), tidied(h), tidied(-f if by_depth else f))
+                FrontierEntry(problem.describe(state), *map(to_python, (g, h, -f if by_depth else f)))
                 for f, h, _, state, g, _, _ in nsmallest(_MOST_ENTRIES, nodes)
             ]
-            frames.append(Frame(first, len(nodes)))
-        elif note not in result.notes:
-            result.notes.append(note)
+            frames.append(TraceFrame(first, len(nodes)))
+        elif note not in result.note_words:
+            result.note_words.append(note)
 
-    return watch
+    return trace

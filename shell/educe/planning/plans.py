@@ -6,16 +6,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from educe.phrases import aligned, counted
+from educe.messages import Message, Words
+from educe.messages import planning as m
+from educe.phrases import aligned
 from educe.planning.problem import Cost, Edge
-from educe.types.values import show, spell, tidy, to_json, to_python
+from educe.types.values import show, spell, to_json, to_python
 
 
-def tidied(cost: Cost) -> Cost:
-    return cost if isinstance(cost, int) else tidy(cost)
-
-
-class Step(NamedTuple):
+class PlanStep(NamedTuple):
     move: str
     bindings: dict[str, Any]
     """By the variable's name, without its `?`."""
@@ -25,11 +23,11 @@ class Step(NamedTuple):
     text: str
 
     @staticmethod
-    def along(edge: Edge) -> Step:
+    def along(edge: Edge) -> PlanStep:
         pairs = ", ".join(f"{name} = {spell(value)}" for name, value in edge.bindings.items())
         bindings = {name[1:]: to_python(value) for name, value in edge.bindings.items()}
         text = f"{edge.move}: {pairs}" if pairs else edge.move
-        return Step(edge.move, bindings, tidied(edge.cost), edge.printed, text)
+        return PlanStep(edge.move, bindings, to_python(edge.cost), edge.printed, text)
 
     def __str__(self) -> str:
         return self.text
@@ -40,7 +38,7 @@ class Step(NamedTuple):
         return found | ({"printed": list(self.printed)} if self.printed else {})
 
 
-class Entry(NamedTuple):
+class FrontierEntry(NamedTuple):
     """A node of the frontier, as a trace shows it."""
 
     state: str
@@ -49,18 +47,18 @@ class Entry(NamedTuple):
     f: Cost
 
 
-class Frame(NamedTuple):
+class TraceFrame(NamedTuple):
     """The frontier at one step."""
 
-    first: list[Entry]
+    first: list[FrontierEntry]
     """In order, so the first is the one that is taken."""
     size: int
 
     def lines(self, number: int) -> list[str]:
         rows = [[f"g={show(e.g)}", f"h={show(e.h)}", f"f={show(e.f)}", e.state] for e in self.first]
         lines = [f"  {' ' if i else '→'} {line}" for i, line in enumerate(aligned(rows))]
-        more = [f"    … and {self.size - len(rows):,} more"] if self.size > len(rows) else []
-        return [f"step {number}", *lines, *more]
+        more = [f"    {m.MORE_NODES(more=self.size - len(rows))}"] if self.size > len(rows) else []
+        return [str(m.TRACE_STEP(number=number)), *lines, *more]
 
     def to_dict(self) -> dict[str, Any]:
         entries = [{name: to_json(value) for name, value in e._asdict().items()} for e in self.first]
@@ -74,38 +72,47 @@ class Overshoot(NamedTuple):
     estimate: Cost
     cost: Cost
 
+    @property
+    def words(self) -> Message:
+        return m.OVERSHOOT(estimate=show(self.estimate), state=self.state, cost=show(self.cost))
+
     def __str__(self) -> str:
-        return (
-            f"the estimate overshoots: it is {show(self.estimate)} at {self.state}, "
-            f"from where the goal can be reached for {show(self.cost)}"
-        )
+        return str(self.words)
 
 
 @dataclass(repr=False)
 class Plan:
+    """The result of a search. `reason` and `notes` are the English of `reason_words` and `note_words`."""
+
     name: str
     search: str
     status: str
     """`found`; `none` if there is no plan; `gave_up` if that is not settled."""
-    moves: list[Step] = field(default_factory=list)
+    moves: list[PlanStep] = field(default_factory=list)
+    cost: Cost | None = None
+    """Of all the moves, if a plan was found."""
     end: str | None = None
     """The state that the moves lead to, in words."""
     expanded: int = 0
     largest_frontier: int = 0
     seconds: float = 0
-    reason: str | None = None
+    reason_words: Words | None = None
     """Why there is no plan to show."""
     overshoot: Overshoot | None = None
-    notes: list[str] = field(default_factory=list)
-    trace: list[Frame] | None = None
+    note_words: list[Message] = field(default_factory=list)
+    trace: list[TraceFrame] | None = None
 
     @property
     def found(self) -> bool:
         return self.status == "found"
 
     @property
-    def cost(self) -> Cost | None:
-        return tidied(sum(step.cost for step in self.moves)) if self.found else None
+    def reason(self) -> str | None:
+        return None if self.reason_words is None else str(self.reason_words)
+
+    @property
+    def notes(self) -> list[str]:
+        return list(map(str, self.note_words))
 
     def to_dict(self) -> dict[str, Any]:
         found = {
@@ -125,18 +132,18 @@ class Plan:
         return found | ({} if self.trace is None else {"trace": [frame.to_dict() for frame in self.trace]})
 
     def __str__(self) -> str:
+        lines: list[Words]
         if self.found:
             rows = [
-                [f"{number}.", step.text, f"cost {show(step.cost)}", "; ".join(step.printed)]
+                [f"{number}.", step.text, str(m.COST(cost=show(step.cost))), "; ".join(step.printed)]
                 for number, step in enumerate(self.moves, 1)
             ]
-            lines = aligned(rows, right={0})
-            total = f"{counted(len(rows), 'move')}, cost {show(self.cost)}, ending with {self.end}"
-            lines.append(total if rows else "The goal already holds: no moves, cost 0")
+            total = m.FOUND(count=len(rows), cost=show(self.cost), end=self.end)
+            lines = [*aligned(rows, right={0}), total if rows else m.ALREADY_THERE()]
         else:
-            lines = [f"{'No plan' if self.status == 'none' else 'Gave up'}: {self.reason}"]
-        work = f"{counted(self.expanded, 'node')} expanded, largest frontier {self.largest_frontier:,}"
-        return "\n".join([*lines, f"{self.search}: {work}", *(f"note: {note}" for note in self.notes)])
+            lines = [(m.NOT_FOUND if self.status == "none" else m.GAVE_UP)(cause=self.reason_words)]
+        lines.append(m.WORK(search=self.search, count=self.expanded, frontier=self.largest_frontier))
+        return "\n".join(map(str, [*lines, *(m.NOTE(note=note) for note in self.note_words)]))
 
     __repr__ = __str__
 

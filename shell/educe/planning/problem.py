@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Hashable, Sequence
-from decimal import Decimal
 from time import monotonic, thread_time
-from typing import Any, NamedTuple, Protocol
+from typing import Generic, NamedTuple, Protocol, TypeVar
 
 from educe.errors import Error
+from educe.messages import Message
+from educe.messages import planning as m
 from educe.types.values import Value
 
-Cost = int | Decimal
-Path = list[Any]
-"""States, from the start to a goal."""
+Cost = Value
+"""An exact number. Add costs with `types.functions.add`: Python cannot add a decimal to a fraction."""
+S = TypeVar("S", bound=Hashable)
+"""The states of a problem. A path is a list of them, from the start to a goal."""
 
 _NODE_BYTES = 330  # measured: a node, its numbers, and its places in the frontier and the reached set
 _SECONDS_BETWEEN_CHECKS = 0.01
@@ -26,21 +28,21 @@ class Edge(NamedTuple):
     printed: Sequence[str] = ()
 
 
-class Problem(Protocol):
-    start: Any
+class Problem(Protocol[S]):
+    start: S
 
-    def is_goal(self, state: Any) -> bool: ...
+    def is_goal(self, state: S) -> bool: ...
 
-    def successors(self, state: Any) -> Sequence[tuple[Hashable, Cost]]: ...
+    def successors(self, state: S) -> Sequence[tuple[S, Cost]]: ...
 
-    def estimate(self, state: Any) -> Cost: ...
+    def estimate(self, state: S) -> Cost: ...
 
-    def edge(self, state: Any, child: Any) -> Edge:
+    def edge(self, state: S, child: S) -> Edge:
         """The cheapest move between the two."""
 
-    def describe(self, state: Any) -> str: ...
+    def describe(self, state: S) -> str: ...
 
-    def size(self, state: Any) -> int:
+    def size(self, state: S) -> int:
         """The bytes that this state takes."""
 
     def shared_size(self) -> int:
@@ -50,17 +52,23 @@ class Problem(Protocol):
 class NotApplicable(Error):
     """The method cannot work on this problem."""
 
+    code = "search-not-applicable"
+
 
 class GaveUp(Exception):
-    """The search ended without settling whether there is a plan. Its text says why."""
+    """The search ended without settling whether there is a plan."""
+
+    def __init__(self, reason: Message) -> None:
+        super().__init__(reason)
+        self.reason = reason
 
 
-class Budget:
+class Budget(Generic[S]):
     """Counts the work of one search, and ends it at a limit."""
 
     def __init__(
         self,
-        problem: Problem,
+        problem: Problem[S],
         seconds: float,
         megabytes: float,
         progress: Callable[[int, int], None] | None = None,
@@ -80,22 +88,22 @@ class Budget:
     def elapsed(self) -> float:
         return thread_time() - self._began
 
-    def spend(self, state: Any, frontier: int, held: int) -> None:
+    def spend(self, state: S, frontier: int, held: int) -> None:
         """A state has been expanded. Now `held` nodes are in memory, and `frontier` of them wait."""
         self.expanded += 1
         if frontier > self.largest_frontier:
             self.largest_frontier = frontier
         if self.expanded >= self.nodes:
-            raise GaveUp(f"it reached the limit of {self.nodes:,} nodes")
+            raise GaveUp(m.NODE_LIMIT(nodes=self.nodes))
         if monotonic() > self._next_check:  # the wall clock is much cheaper to read
             self.check(state, frontier, held)
 
-    def check(self, state: Any, frontier: int, held: int) -> None:
+    def check(self, state: S, frontier: int, held: int) -> None:
         self._next_check = monotonic() + _SECONDS_BETWEEN_CHECKS
         if self.elapsed > self.seconds:
-            raise GaveUp(f"it reached the limit of {self.seconds:g} seconds")
+            raise GaveUp(m.TIME_LIMIT(seconds=self.seconds))
         size = held * (_NODE_BYTES + self.problem.size(state)) + self.problem.shared_size()
         if size > self.megabytes * 1e6:
-            raise GaveUp(f"it reached the limit of {self.megabytes:g} MB")
+            raise GaveUp(m.MEMORY_LIMIT(megabytes=self.megabytes))
         if self.progress:
             self.progress(self.expanded, frontier)

@@ -11,16 +11,17 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
+from educe.engine.statespace.store import State
 from educe.errors import Error
 from educe.ir import program as p
 from educe.ir.attributes import Attribute, Kind
+from educe.messages import Message
+from educe.messages import planning as m
 from educe.planning.dispatch import find_path
 from educe.planning.methods import CHEAPEST, Settings
-from educe.planning.plans import tidied
 from educe.planning.problem import Budget, Cost, GaveUp, NotApplicable
-from educe.planning.route import Route
-from educe.engine.statespace.store import State
-from educe.planning.world import World
+from educe.planning.solution import Solution
+from educe.planning.space import StateSpace
 from educe.tables import write_table
 from educe.types.values import Value, fold, to_python
 
@@ -34,7 +35,11 @@ class Samples:
     """The attributes, then the remaining cost."""
     values: list[list[Value]] = field(default_factory=list, repr=False)
     solved: int = 0
-    notes: list[str] = field(default_factory=list)
+    note_words: list[Message] = field(default_factory=list)
+
+    @property
+    def notes(self) -> list[str]:
+        return list(map(str, self.note_words))
 
     @property
     def rows(self) -> list[dict[str, Any]]:
@@ -45,9 +50,9 @@ class Samples:
         write_table(Path(path), self.columns, self.values)
 
 
-def _features(world: World) -> list[Attribute]:
+def _features(space: StateSpace) -> list[Attribute]:
     """The author's own measures of a state; failing those, the stated attributes that moves change."""
-    store = world.store
+    store = space.store
 
     def describes(attribute: Attribute) -> bool:
         if attribute.arity or attribute.hidden or attribute.kind is Kind.MULTI:
@@ -56,67 +61,76 @@ def _features(world: World) -> list[Attribute]:
         return not learnt_earlier and not store.plan.cone([attribute]).isdisjoint(store.changing)
 
     single = [a for a in store.plan.program.attributes if a in store.varying and describes(a)]
-    features = [a for a in single if a not in store.changing and p.Atom(a, ()) != world.plan.until]
+    features = [a for a in single if a not in store.changing and p.Atom(a, ()) != space.plan.until]
     features = features or [a for a in single if a in store.changing]
     if not features:
         raise NotApplicable(
             "no attribute describes a state, so there is nothing to learn from",
-            world.plan.span,
+            space.plan.span,
             "add formulas on the changing facts, such as `left = count(?s for dirty(?s)).`",
         )
     return features
 
 
-def collect(world: World, method: str, problems: int, settings: Settings) -> Samples:
+def collect(space: StateSpace, method: str, problems: int, settings: Settings) -> Samples:
     """Solves the problem itself, and then others that start a random walk away from a solved state."""
     if method not in CHEAPEST:
         raise NotApplicable(f"{method} does not find true costs", help=f"use {' or '.join(CHEAPEST)}")
-    features, random = _features(world), Random(settings.seed)
+    features, random = _features(space), Random(settings.seed)
     samples = Samples([*(attribute.name for attribute in features), TARGET])
-    budget = Budget(world, settings.seconds, settings.megabytes, settings.progress)
+    budget = Budget(space, settings.seconds, settings.megabytes, settings.progress)
     remaining: dict[State, Cost] = {}
     for number in range(problems):
         if number:
-            world.start = _wander(world, random.choice(list(remaining)), random)
+            space.start = _wander(space, random.choice(list(remaining)), random)
         try:
             path = (
-                None if world.start in remaining else find_path(world, method, settings, budget, world.plan)
+                None if space.start in remaining else find_path(space, method, settings, budget, space.plan)
             )
-        except GaveUp as reason:
+        except GaveUp as gave_up:
             if not remaining:
-                raise Error(f"there are no samples, because the search gave up: {reason}") from None
-            samples.notes.append(f"sampling stopped early: {reason}")
+                raise Error(
+                    f"there are no samples, because the search gave up: {gave_up.reason}", code="no-samples"
+                ) from None
+            samples.note_words.append(m.SAMPLING_CUT(cause=gave_up.reason))
             break
         if path:
             samples.solved += 1
-            for state, cost in _true_costs(world, method, path):
+            for state, cost in _true_costs(space, method, path):
                 remaining.setdefault(state, cost)
         if not remaining:
-            raise Error("there are no samples, because no sequence of moves reaches the goal")
-    if undecided := world.undecided():
-        raise Error(f"the true costs are not known, because {undecided}", help="give the missing answers")
-    memory = world.store.memory
+            raise Error(
+                "there are no samples, because no sequence of moves reaches the goal", code="no-samples"
+            )
+    if undecided := space.undecided():
+        raise Error(
+            f"the true costs are not known, because {undecided}",
+            help="give the missing answers",
+            code="true-costs-unknown",
+        )
+    memory = space.store.memory
     for state, cost in remaining.items():
-        world.store.load(state)
+        space.store.load(state)
         memory.ensure(features)
-        samples.values.append([*(memory.belief(attribute).value for attribute in features), tidied(cost)])
+        samples.values.append([*(memory.belief(attribute).value for attribute in features), cost])
     return samples
 
 
-def _wander(world: World, state: State, random: Random) -> State:
+def _wander(space: StateSpace, state: State, random: Random) -> State:
     before = None
     for _ in range(random.randint(1, _LONGEST_WALK)):
-        if onward := [child for child, _ in world.successors(state) if child != before]:
+        if onward := [child for child, _ in space.successors(state) if child != before]:
             before, state = state, random.choice(onward)
     return state
 
 
-def _true_costs(world: World, method: str, path: list[State]) -> list[tuple[State, Cost]]:
-    route = Route(world, path)
-    if method == "astar" and (overshoot := route.overshoot()):
+def _true_costs(space: StateSpace, method: str, path: list[State]) -> list[tuple[State, Cost]]:
+    solution = Solution(space, path)
+    if method == "astar" and (overshoot := solution.overshoot()):
         raise Error(
             f"the true costs are not known, because {overshoot}",
-            world.plan.span,
+            space.plan.span,
             "use ucs, or a plan whose estimate never overshoots",
+            code="true-costs-unknown",
         )
-    return route.remaining()
+    return solution.remaining()

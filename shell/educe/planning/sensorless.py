@@ -1,4 +1,4 @@
-"""Planning without sensors: a node is the set of states that the world may be in."""
+"""Planning without sensors: a node is a belief state, the set of states that the world may be in."""
 
 from __future__ import annotations
 
@@ -7,16 +7,16 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from educe.engine.statespace.moves import CompiledMove
+from educe.engine.statespace.store import State
 from educe.ir import program as p
 from educe.ir.scopes import free
-from educe.engine.statespace.moves import CompiledMove
 from educe.planning.problem import Cost, Edge
-from educe.engine.statespace.store import State
-from educe.planning.world import World
+from educe.planning.space import StateSpace
 from educe.types.values import Row, Value
 
-Possible = tuple[State, ...]
-"""Sorted, and without repeats."""
+BeliefState = tuple[State, ...]
+"""The states that are possible, sorted and without repeats."""
 Outcomes = dict[Row, tuple[State, Cost]]
 """By match, where one move leads from one state."""
 Results = dict[int, tuple[State, Cost]]
@@ -37,16 +37,16 @@ class _Variables(NamedTuple):
 class _Option(NamedTuple):
     move: CompiledMove
     choice: dict[int, Value]
-    child: Possible
+    child: BeliefState
     cost: Cost
 
 
-def _variables(world: World, move: CompiledMove) -> _Variables:
+def _variables(space: StateSpace, move: CompiledMove) -> _Variables:
     """The agent chooses the variables that range freely, as ?b in `square(?b)`, and those that only name an
     option, as ?way in `next(?way, ?a, ?b)`. What the move reads off the state is not its to choose.
     """
     rule, parts = move.rule, p.conjuncts(move.rule.condition)
-    varying = [part for part in parts if not world.store.is_static(part)]
+    varying = [part for part in parts if not space.store.is_static(part)]
     sensed = free(*(part for part in varying if type(part) is not p.Not))
     ranges = [part for part in parts if isinstance(part, p.Atom | p.Member) and part not in varying]
     effects = [term for action in rule.actions if action.attribute for term in action.terms if term]
@@ -62,29 +62,29 @@ def _variables(world: World, move: CompiledMove) -> _Variables:
 class Sensorless:
     """A move leaves a state in which it does not apply as it is, and costs the most that it might."""
 
-    def __init__(self, world: World, starts: Sequence[State]) -> None:
-        self.world = world
-        self.start: Possible = tuple(sorted(set(starts)))
-        self._variables = {move: _variables(world, move) for move in world.moves}
+    def __init__(self, space: StateSpace, starts: Sequence[State]) -> None:
+        self.space = space
+        self.start: BeliefState = tuple(sorted(set(starts)))
+        self._variables = {move: _variables(space, move) for move in space.moves}
         self._outcomes: dict[State, dict[CompiledMove, Outcomes]] = {}
         self._remembered = 0
 
-    def is_goal(self, possible: Possible) -> bool:
-        return all(map(self.world.is_goal, possible))
+    def is_goal(self, possible: BeliefState) -> bool:
+        return all(map(self.space.is_goal, possible))
 
-    def estimate(self, possible: Possible) -> Cost:
-        return max(map(self.world.estimate, possible))
+    def estimate(self, possible: BeliefState) -> Cost:
+        return max(map(self.space.estimate, possible))
 
     def _from(self, state: State) -> dict[CompiledMove, Outcomes]:
         """One state is in many sets, so its moves are worked out once."""
         if state not in self._outcomes:
-            found = self._outcomes[state] = {move: {} for move in self.world.moves}
-            for move, match, child, cost in self.world.options(state):
+            found = self._outcomes[state] = {move: {} for move in self.space.moves}
+            for move, match, child, cost in self.space.options(state):
                 found[move][match] = child, cost
                 self._remembered += 1
         return self._outcomes[state]
 
-    def _options(self, possible: Possible) -> Iterator[_Option]:
+    def _options(self, possible: BeliefState) -> Iterator[_Option]:
         outcomes = [self._from(state) for state in possible]
         for move, variables in self._variables.items():
             places, choices = _choices([found[move] for found in outcomes], variables)
@@ -93,24 +93,24 @@ class Sensorless:
                 cost = max(cost for _, cost in results.values())
                 yield _Option(move, dict(zip(places, choice, strict=True)), tuple(sorted(children)), cost)
 
-    def successors(self, possible: Possible) -> list[tuple[Possible, Cost]]:
+    def successors(self, possible: BeliefState) -> list[tuple[BeliefState, Cost]]:
         return [(option.child, option.cost) for option in self._options(possible)]
 
-    def edge(self, possible: Possible, child: Possible) -> Edge:
+    def edge(self, possible: BeliefState, child: BeliefState) -> Edge:
         leading = (option for option in self._options(possible) if option.child == child)
         move, choice, _, cost = min(leading, key=lambda option: option.cost)
         return Edge(move.rule.label, move.bindings(choice.items()), cost)
 
-    def describe(self, possible: Possible) -> str:
+    def describe(self, possible: BeliefState) -> str:
         if len(possible) > _MOST_DESCRIBED:
             return f"one of {len(possible):,} states"
-        return " or ".join(f"{{{self.world.describe(state)}}}" for state in possible)
+        return " or ".join(f"{{{self.space.describe(state)}}}" for state in possible)
 
-    def size(self, possible: Possible) -> int:
+    def size(self, possible: BeliefState) -> int:
         return sys.getsizeof(possible)
 
     def shared_size(self) -> int:
-        return self.world.shared_size() + (self._remembered + len(self._outcomes)) * _OUTCOME_BYTES
+        return self.space.shared_size() + (self._remembered + len(self._outcomes)) * _OUTCOME_BYTES
 
 
 def _choices(outcomes: list[Outcomes], variables: _Variables) -> tuple[list[int], dict[Row, Results]]:

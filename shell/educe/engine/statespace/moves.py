@@ -3,42 +3,45 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from functools import cached_property
-from typing import Any
+from functools import cached_property, partial
 
 from educe.engine.codegen.graded import GradedWriter
 from educe.engine.codegen.terms import Scope
 from educe.engine.codegen.unit import tuple_of
-from educe.engine.production.firing import checked_row, write_action
+from educe.engine.production.firing import checked_row
+from educe.engine.statespace.queries import MatchQuery
+from educe.engine.statespace.store import State, StateStore
+from educe.engine.statespace.successor import Successor
+from educe.engine.statespace.views import Views
+from educe.engine.statespace.writer import plain_read, reads_of
 from educe.errors import Error
 from educe.ir import program as p
 from educe.ir.attributes import Attribute
 from educe.ir.lowering.rules import action_terms
 from educe.ir.scopes import free, variables
-from educe.engine.statespace.successor import Successor
-from educe.planning.problem import Cost
-from educe.engine.statespace.queries import MatchQuery
-from educe.engine.statespace.views import Views
-from educe.engine.statespace.store import State, StateStore
-from educe.engine.statespace.writer import plain_read, reads_of
+from educe.types.domains import Domain
 from educe.types.functions import describe_failure
 from educe.types.values import Row, Value, is_number, spell
 
+Cost = Value
+"""A number, 0 or more."""
 Edges = list[tuple[State, Cost]]
 Apply = Callable[[Iterable[Row], State, Edges], None]
 
 
 class CompiledMove:
-    def __init__(self, views: Views, rule: p.ActionRule) -> None:
+    def __init__(self, views: Views, rule: p.ActionRule, by_copies: bool = False) -> None:
+        """With `by_copies`, each `add` and `remove` is of one copy of its row, as undoing a move needs."""
         self.store = store = views.store
         self.rule = rule
+        self.by_copies = by_copies
         self.facts = {a.fact: a for a in p.conjuncts(rule.condition) if type(a) is p.Atom and a.fact}
         """The atoms that `as` names."""
         bound, needed = free(rule.condition), free(*self.facts.values(), *action_terms(rule))
         self.names = [n for n in variables(rule.condition) if n in bound and (n[0] == "?" or n in needed)]
         """A match is a value for each of these."""
         self.matches = MatchQuery(views, rule.condition, self.names)
-        self.draft = Successor(store, rule)
+        self.successor = Successor(store, rule)
         self.apply = self._compile([action for action in rule.actions if action.attribute])
         """Adds an edge for each match. The state must be loaded, and is so again afterwards."""
 
@@ -50,9 +53,9 @@ class CompiledMove:
         """What the move would print. A search itself never prints, calls or stops."""
         if not any(action.verb == "print" for action in self.rule.actions):
             return []
-        self.draft.printed.clear()
+        self.successor.printed.clear()
         self._apply_aloud([match], state, [])
-        return list(self.draft.printed)
+        return list(self.successor.printed)
 
     @cached_property
     def _apply_aloud(self) -> Apply:
@@ -60,25 +63,23 @@ class CompiledMove:
 
     def _compile(self, actions: list[p.Action]) -> Apply:
         store = self.store
-        writer = _EffectWriter(store, self.rule, self.names)
+        writer = _EffectWriter(store, self.rule, self.names, self.by_copies)
         with store.plan.initial.lock, writer.function("matches", "state", "edges") as name:
             writer.open(f"for {tuple_of(writer.scope.values())} in matches:")
             writer.actions(actions, self.facts, writer.cost())
-        apply: Apply = writer.finish(name, "S", "agenda")(store.memory.state, self.draft)
+        apply: Apply = writer.finish(name, "S", "successor")(store.memory.state, self.successor)
         return apply
 
 
 class _EffectWriter(GradedWriter):
-    """Writes the body of the loop over a move's matches. In the code, `agenda` is the move's `Successor`."""
+    """Writes the body of the loop over a move's matches. The code writes to `successor`."""
 
-    def __init__(self, store: StateStore, rule: p.ActionRule, names: list[str]) -> None:
+    def __init__(self, store: StateStore, rule: p.ActionRule, names: list[str], by_copies: bool) -> None:
         super().__init__(store.plan.compiler.modes, store.plan.scalars.__contains__)
         self.store = store
         self.rule = rule
+        self.by_copies = by_copies
         self.scope: Scope = {name: self.fresh() for name in names}
-
-    def constant(self, value: Any) -> str:
-        return super().constant(_checking_once() if value is checked_row else value)
 
     def variable(self, local: str) -> str:
         return local
@@ -97,19 +98,13 @@ class _EffectWriter(GradedWriter):
         assert term
         if type(term) is p.Const:
             return self.constant(_valid_cost(term.value, self.rule))
-        if derived := [attribute for attribute in reads_of(term) if attribute.derived]:
-            self.emit(f"agenda.memory.ensure({self.constant(derived)})")
-        if type(term) is not p.Var:
-            self.emit("w = [1]")
-        self.emit(f"try: cost = {self.term(term, self.scope)}")
-        self.emit(f"except FAILURES as failure: raise {self.constant(_no_cost)}(failure, {rule}) from None")
+        self._evaluate("cost", self.term(term, self.scope), [term], partial(_no_cost, self.rule))
         self.emit(f"if type(cost) is not int or cost < 0: {self.constant(_valid_cost)}(cost, {rule})")
         return "cost"
 
     def actions(self, actions: list[p.Action], facts: dict[str, p.Atom], cost: str) -> None:
-        """The actions in order, as the engine writes them for a run."""
-        store, draft = self.store, self.hoist("agenda.numbers")
-        self.emit(f"{draft}[:] = state")
+        store, numbers = self.store, self.hoist("successor.numbers")
+        self.emit(f"{numbers}[:] = state")
         rows = {fact: self.fresh("r") for fact in facts}
         for fact, atom in facts.items():
             self.emit(f"{rows[fact]} = {self.row(atom)}")
@@ -117,21 +112,72 @@ class _EffectWriter(GradedWriter):
         unloaded = False
         for action in actions:
             if changed & store.plan.cone(reads_of(*(term for term in action.terms if term))):
-                self.emit("agenda.load()")
+                self.emit("successor.load()")
                 unloaded = True
-            write_action(self, action, rows.get(action.fact or "", ""), self.scope)
+            self._action(action, rows.get(action.fact or "", ""))
             changed.add(action.attribute)
             unloaded |= bool(action.attribute) and action.attribute not in store.plain
-        self.emit(f"edges.append((tuple({draft}), {cost}))")
+        self.emit(f"edges.append((tuple({numbers}), {cost}))")
         if unloaded:
             self.emit(f"{self.constant(store.load)}(state)")
 
+    def _evaluate(
+        self, local: str, expression: str, terms: list[p.Term], error: Callable[[Exception], Error]
+    ) -> str:
+        """Assigns an expression over these terms, and raises `error` where it has no value."""
+        if derived := [attribute for attribute in reads_of(*terms) if attribute.derived]:
+            self.emit(f"{self.constant(self.store.memory.ensure)}({self.constant(derived)})")
+        if not all(isinstance(node, p.Var | p.Const | p.Apply | p.Build) for node in p.walk(*terms)):
+            self.emit("w = [1]")
+        self.emit(f"try: {local} = {expression}")
+        self.emit(f"except FAILURES as failure: raise {self.constant(error)}(failure) from None")
+        return local
 
-def _checking_once() -> Callable[[Attribute, Row, p.Action], Row]:
+    def _action(self, action: p.Action, fact: str) -> None:
+        """`fact` is the local that holds the row which `as` named, if the action is about one."""
+        terms = [term for term in action.terms if term]
+        if not action.attribute:
+            value = f"shown({self.valued(terms[0], self.scope)}[0])"
+        elif action.verb == "change":
+            fields = enumerate(action.terms)
+            value = tuple_of(self.term(term, self.scope) if term else f"{fact}[{i}]" for i, term in fields)
+        else:
+            value = f"({self.terms(terms, self.scope)})"
+        if not all(isinstance(term, p.Var | p.Const) for term in terms):
+            value = self._evaluate("value", value, terms, partial(_no_value, action))
+        if action.attribute:
+            self._update(action, action.attribute, fact, value)
+        else:
+            self.emit(f"successor.printed.append({value})")
+
+    def _update(self, action: p.Action, attribute: Attribute, fact: str, row: str) -> None:
+        def method(name: str) -> str:
+            return self.hoist(f"successor.updates({self.constant(attribute)}).{name}")
+
+        verb, positions = action.verb, tuple(i for i, term in enumerate(action.terms) if term)
+        if verb in ("add", "set", "change") and (attribute.declared or attribute.domain != Domain()):
+            row = f"{self.constant(_row_checker(attribute, action))}({row})"
+        if self.by_copies:
+            self.emit(f"{method(f'{verb}_copy')}({row})")
+        elif verb == "change":
+            self.emit(f"{fact} = {method('change')}({fact}, {row})")
+        elif verb == "remove" and fact:
+            self.emit(f"{method('remove_copy')}({fact})")
+        elif verb == "remove" and len(positions) == len(action.terms):
+            self.emit(f"{method('remove')}({row})")
+        elif verb in ("remove", "forget"):
+            self.emit(f"{method('remove_matching')}({positions}, {row})")
+        elif action.cf != 1:
+            self.emit(f"{method('state')}({row}, {self.constant(action.cf)}, {verb == 'set'})")
+        else:
+            self.emit(f"{method(verb)}({row})")
+
+
+def _row_checker(attribute: Attribute, action: p.Action) -> Callable[[Row], Row]:
     """A search states the same rows again and again, and a row that fits its declaration always will."""
     fitting: set[Row] = set()
 
-    def check(attribute: Attribute, row: Row, action: p.Action) -> Row:
+    def check(row: Row) -> Row:
         if row not in fitting:
             fitting.add(checked_row(attribute, row, action))
         return row
@@ -141,10 +187,17 @@ def _checking_once() -> Callable[[Attribute, Row, p.Action], Row]:
 
 def _valid_cost(cost: Value, rule: p.ActionRule) -> Value:
     if not is_number(cost) or cost < 0:
-        raise Error(f"the cost is {spell(cost)}", rule.span, "a cost is a number, 0 or more")
+        raise Error(
+            f"the cost is {spell(cost)}", rule.span, "a cost is a number, 0 or more", code="invalid-cost"
+        )
     return cost
 
 
-def _no_cost(failure: Exception, rule: p.ActionRule) -> Error:
+def _no_cost(rule: p.ActionRule, failure: Exception) -> Error:
     message = f"the cost has no value: {describe_failure(failure)}"
-    return Error(message, rule.span, "test for that in the move's condition")
+    return Error(message, rule.span, "test for that in the move's condition", code="invalid-cost")
+
+
+def _no_value(action: p.Action, failure: Exception) -> Error:
+    message = f"`{action.verb}` has no value to work with: {describe_failure(failure)}"
+    return Error(message, action.span, "test for that in the rule's condition", code="action-without-value")

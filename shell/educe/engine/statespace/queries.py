@@ -11,13 +11,13 @@ from typing import Any, TypeVar
 from educe.engine.codegen.terms import Scope
 from educe.engine.codegen.unit import tuple_of
 from educe.engine.probe import Probe
+from educe.engine.statespace.store import StateStore
+from educe.engine.statespace.views import View, Views
+from educe.engine.statespace.writer import StateWriter, can_be_crisp, reads_of
 from educe.errors import LimitError
 from educe.ir import program as p
 from educe.ir.attributes import Attribute
 from educe.ir.printer import is_lifted
-from educe.engine.statespace.views import View, Views
-from educe.engine.statespace.store import StateStore
-from educe.engine.statespace.writer import StateWriter, can_be_crisp, reads_of
 from educe.types.functions import FAILURES, NoValue
 from educe.types.values import Row, Value
 
@@ -136,7 +136,8 @@ class MatchQuery(Query):
 
 
 def _too_many() -> LimitError:
-    return LimitError(f"it has more than {MOST_MATCHES:,} matches in one state", help="narrow its condition")
+    message = f"it has more than {MOST_MATCHES:,} matches in one state"
+    return LimitError(message, help="narrow its condition", code="too-many-matches")
 
 
 class TermQuery(Query):

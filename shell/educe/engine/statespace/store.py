@@ -6,7 +6,7 @@ applies those differences to the memory. Its indexes and derived facts then foll
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -44,7 +44,10 @@ class Snapshot(NamedTuple):
         """Equal for snapshots that say the same, however they came about."""
         answers, rows = self.answers, frozenset[Any]()
         if table := self.table:
-            rows = frozenset((row, table.grades.get(row, 1), table.cfs.get(row)) for row in table.rows)
+            rows = frozenset(
+                (row, table.grades.get(row, 1), table.cfs.get(row), table.copies.get(row))
+                for row in table.rows
+            )
             answers = table.beliefs if table.open else answers
         return (
             self.scalar and _content(self.scalar),
@@ -87,19 +90,51 @@ class RowNumbers(dict[Row, int]):
             add = partial(self.table.add, time=store.memory.clock + 1)
         remove: Callable[[Row], None] = self.table.remove
         self.switches = add, remove
+        self.copies: dict[Row, list[int]] = {}
+        """For a row that some state has more than once: the numbers of its second copy, its third and so on."""
+        self._start_copies = start.copies
+        for row, count in start.copies.items():
+            self.of_copy(row, count - 2)
+
+    @property
+    def start_rows(self) -> list[Row]:
+        """Each as often as it is stated."""
+        return [row for row in self.start for _ in range(self._start_copies.get(row, 1))]
 
     def __missing__(self, row: Row) -> int:
-        add, remove = self.switches
+        number = self[row] = self._new_number(row, row in self.start, *self.switches)
+        return number
+
+    def of_copy(self, row: Row, place: int) -> int:
+        """The number of a copy. The second copy of a row has the place 0."""
+        numbers = self.copies.setdefault(row, [])
+        while len(numbers) <= place:
+            at_start = len(numbers) + 2 <= self._start_copies.get(row, 1)
+            numbers.append(self._new_number(row, at_start, partial(self._count, 1), partial(self._count, -1)))
+        return numbers[place]
+
+    def _count(self, more: int, row: Row) -> None:
+        copies = self.table.copies
+        if (count := copies.pop(row, 1) + more) > 1:
+            copies[row] = count
+
+    def _new_number(
+        self, row: Row, at_start: bool, add: Callable[[Row], None], remove: Callable[[Row], None]
+    ) -> int:
         differences = self.store.differences
-        number = self[row] = -len(differences) - 1 if row in self.start else len(differences) + 1
-        enter, leave = (remove, add) if number < 0 else (add, remove)
+        number = -len(differences) - 1 if at_start else len(differences) + 1
+        enter, leave = (remove, add) if at_start else (add, remove)
         differences[number] = Difference(enter, leave, row, self.attribute)
         return number
 
-    def numbers_for(self, rows: Collection[Row]) -> list[int]:
-        """The numbers of a state in which the relation has just these rows."""
-        gone = [self[row] for row in self.start if row not in rows]
-        return gone + [self[row] for row in rows if row not in self.start]
+    def numbers_for(self, rows: Collection[Row], copies: Mapping[Row, int]) -> list[int]:
+        """The numbers of a state in which the relation has just these rows, some of them several times."""
+        found = [self[row] for row in self.start if row not in rows]
+        found += [self[row] for row in rows if row not in self.start]
+        for row in {**self._start_copies, **copies}:
+            fewer, more = sorted((self._start_copies.get(row, 1), copies.get(row, 1)))
+            found += [self.of_copy(row, place) for place in range(fewer - 1, more - 1)]
+        return found
 
 
 class StateStore:
@@ -167,7 +202,8 @@ class StateStore:
         found = []
         for attribute in self.changing:
             if attribute in self.plain:
-                found += self.plain[attribute].numbers_for(memory.stated[attribute.slot].rows)
+                table = memory.stated[attribute.slot]
+                found += self.plain[attribute].numbers_for(table.rows, table.copies)
             else:
                 found.append(self.number_of(memory, attribute))
         return tuple(sorted(filter(None, found)))

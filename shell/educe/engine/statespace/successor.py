@@ -1,87 +1,107 @@
-"""Stands in for the agenda, so that the compiled actions of a move draft the next state."""
+"""Builds the state that a move leads to, without changing the state that is loaded."""
 
 from __future__ import annotations
 
 from bisect import bisect, insort
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from operator import itemgetter
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, cast
 
+from educe.engine.production.agenda import Agenda
 from educe.engine.production.ports import AnswerPort, Port
+from educe.engine.statespace.store import StateStore
 from educe.errors import Error
 from educe.ir.analysis.binding import Positions
 from educe.ir.attributes import Attribute, Kind
 from educe.ir.program import ActionRule
-from educe.engine.statespace.store import StateStore
 from educe.types.values import Row
-
-if TYPE_CHECKING:
-    from educe.engine.production.agenda import Agenda
 
 
 class Successor:
+    """The compiled actions of a move write to this, where those of an action rule write to the memory."""
+
     def __init__(self, store: StateStore, move: ActionRule) -> None:
         self.move = move
         self.store = store
-        self.memory = store.memory
         self.numbers: list[int] = []
         """The next state, so far. It is kept sorted, which costs less than to sort each successor."""
         self.printed: list[str] = []
-        self.say = self.printed.append
-        self.watches: dict[Attribute, Any] = {}
-        self.graded = store.changing
 
-    def port(self, attribute: Attribute) -> PlainPort | SnapshotPort:
-        return (PlainPort if attribute in self.store.plain else SnapshotPort)(self, attribute)
+    def updates(self, attribute: Attribute) -> RowUpdates | SnapshotUpdates:
+        return (RowUpdates if attribute in self.store.plain else SnapshotUpdates)(self, attribute)
 
     def load(self) -> None:
         """For an action that must see what those before it have done."""
         self.store.load(tuple(self.numbers))
 
-    def announce(self, *change: Any) -> None:
-        """No action rule fires during a search."""
 
-    on_forget = announce
+class RowUpdates:
+    """The actions on a relation whose facts are all certain. Each puts a number in the state, or takes one out."""
 
-
-class PlainPort:
-    """Does to the draft what the engine's `Port` does to a plain table."""
-
-    def __init__(self, draft: Successor, attribute: Attribute) -> None:
-        self.store = draft.store
-        self.draft = draft.numbers
-        self.numbers = draft.store.plain[attribute]
+    def __init__(self, successor: Successor, attribute: Attribute) -> None:
+        self.store = successor.store
+        self.next_state = successor.numbers
+        self.numbers = successor.store.plain[attribute]
         self.attribute = attribute
-        self.repeated = sum(action.attribute is attribute for action in draft.move.actions) > 1
-        """The move changes this name more than once, so the table may not show what the draft has."""
+        self.repeated = sum(action.attribute is attribute for action in successor.move.actions) > 1
+        """The move changes this name more than once, so the loaded table may lag behind the next state."""
         self.set = self._setter() if attribute.valued and not self.repeated else self._set
         self.add = self.set if attribute.kind is Kind.SINGLE else self._insert
 
+    def _has(self, number: int) -> bool:
+        return (number in self.next_state) != (number < 0)
+
+    def _toggle(self, number: int) -> None:
+        if number in self.next_state:
+            self.next_state.remove(number)
+        else:
+            insort(self.next_state, number)
+
+    def _copies(self, row: Row) -> list[int]:
+        """The numbers of the copies of a row, beyond the first, that the next state has."""
+        return list(filter(self._has, self.numbers.copies.get(row, ())))
+
     def _insert(self, row: Row) -> None:
-        number, draft = self.numbers[row], self.draft
-        place = bisect(draft, number)
-        if place and draft[place - 1] == number:
+        number, state = self.numbers[row], self.next_state
+        place = bisect(state, number)
+        if place and state[place - 1] == number:
             if number < 0:  # a fact of the start is back
-                del draft[place - 1]
+                del state[place - 1]
         elif number > 0:
-            draft.insert(place, number)
+            state.insert(place, number)
+
+    def add_copy(self, row: Row) -> None:
+        if self._has(self.numbers[row]):
+            self._toggle(self.numbers.of_copy(row, len(self._copies(row))))
+        else:
+            self._insert(row)
 
     def remove(self, row: Row) -> None:
-        number, draft = self.numbers[row], self.draft
-        place = bisect(draft, number)
-        if place and draft[place - 1] == number:
+        """With all its copies."""
+        number, state = self.numbers[row], self.next_state
+        place = bisect(state, number)
+        if place and state[place - 1] == number:
             if number > 0:
-                del draft[place - 1]
+                del state[place - 1]
         elif number < 0:  # a fact of the start has gone
-            draft.insert(place, number)
+            state.insert(place, number)
+        if self.numbers.copies:
+            for number in self._copies(row):
+                self._toggle(number)
+
+    def remove_copy(self, row: Row) -> None:
+        if self.numbers.copies and (copies := self._copies(row)):
+            self._toggle(copies[-1])
+        else:
+            self.remove(row)
 
     def remove_matching(self, positions: Positions, key: Row) -> None:
         store = self.store
         for row in self.numbers.table.lookup(positions, key):
             self.remove(row)
         # What this move has already added is not in the table.
-        for number in store.loaded.symmetric_difference(self.draft) if self.repeated else ():
+        for number in store.loaded.symmetric_difference(self.next_state) if self.repeated else ():
             _, _, row, attribute = store.differences[number]
             if attribute is self.attribute and tuple([row[i] for i in positions]) == key:
                 self.remove(row)
@@ -106,40 +126,75 @@ class PlainPort:
         return set_
 
     def state(self, row: Row, cf: float, anew: bool) -> None:
-        assert cf == -1  # any other makes the name graded
+        assert cf == -1  # any other makes the name uncertain
         self.remove(row)
 
     def change(self, old: Row, new: Row) -> Row:
-        number = self.numbers[old]
-        if (number in self.draft) == (number < 0):
-            raise Error(f"`change` cannot find {self.attribute.instance(old)}: an earlier action removed it")
-        self.remove(old)
-        self._insert(new)
+        if not self._has(self.numbers[old]):
+            message = f"`change` cannot find {self.attribute.instance(old)}: an earlier action removed it"
+            raise Error(message, code="fact-already-removed")
+        self.remove_copy(old)
+        self.add_copy(new)
         return new
 
 
-class SnapshotPort:
-    """For inputs and uncertain facts: the engine's own port acts on a copy, and the copy is numbered."""
+class _NoAgenda:
+    def __init__(self, store: StateStore) -> None:
+        self.memory = store.memory
+        self.watches: dict[Attribute, Any] = {}
+        self.graded = store.changing
 
-    def __init__(self, draft: Successor, attribute: Attribute) -> None:
-        self.draft = draft
+    def announce(self, *change: Any) -> None:
+        """No action rule fires during a search."""
+
+    on_forget = announce
+
+
+class SnapshotUpdates:
+    """The actions on an input or an uncertain name. Each runs as in a run, on a copy, which is then numbered."""
+
+    def __init__(self, successor: Successor, attribute: Attribute) -> None:
+        self.successor = successor
         self.attribute = attribute
 
-    def __getattr__(self, verb: str) -> Callable[..., Any]:
-        return partial(self._act, verb)
-
-    def _act(self, verb: str, *arguments: Any) -> Any:
-        draft, store, attribute = self.draft, self.draft.store, self.attribute
-        memory = store.memory
-        draft.load()
-        memory.owned.discard(attribute.slot)  # the table belongs to a snapshot
+    @contextmanager
+    def _on_a_copy(self) -> Iterator[Any]:
+        successor, store, attribute = self.successor, self.successor.store, self.attribute
+        successor.load()
+        store.memory.owned.discard(attribute.slot)  # the table belongs to a snapshot
         answer = attribute.asked or attribute in store.plan.scalars
-        port = (AnswerPort if answer else Port)(cast("Agenda", draft), attribute)
-        result = getattr(port, verb)(*arguments)
-        draft.numbers[:] = [
-            number for number in draft.numbers if store.differences[number].attribute is not attribute
-        ]
-        if number := store.number_of(memory, attribute):
-            insort(draft.numbers, number)
-        store.state, store.loaded = None, set(draft.numbers)
-        return result
+        yield (AnswerPort if answer else Port)(cast(Agenda, _NoAgenda(store)), attribute)
+        numbers = successor.numbers
+        numbers[:] = [number for number in numbers if store.differences[number].attribute is not attribute]
+        if number := store.number_of(store.memory, attribute):
+            insort(numbers, number)
+        store.state, store.loaded = None, set(numbers)
+
+    def add(self, row: Row) -> None:
+        with self._on_a_copy() as facts:
+            facts.add(row)
+
+    def set(self, row: Row) -> None:
+        with self._on_a_copy() as facts:
+            facts.set(row)
+
+    def state(self, row: Row, cf: float, anew: bool) -> None:
+        with self._on_a_copy() as facts:
+            facts.state(row, cf, anew)
+
+    def remove(self, row: Row) -> None:
+        with self._on_a_copy() as facts:
+            facts.remove(row)
+
+    def remove_copy(self, row: Row) -> None:
+        with self._on_a_copy() as facts:
+            facts.remove(row)
+
+    def remove_matching(self, positions: Positions, key: Row) -> None:
+        with self._on_a_copy() as facts:
+            facts.remove_matching(positions, key)
+
+    def change(self, old: Row, new: Row) -> Row:
+        with self._on_a_copy() as facts:
+            facts.change(old, new)
+        return new

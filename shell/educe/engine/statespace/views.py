@@ -10,11 +10,11 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from educe.engine.datalog.derivation import Derivation
+from educe.engine.statespace.store import StateStore
+from educe.engine.statespace.writer import StateWriter
 from educe.engine.table import Table
 from educe.ir import program as p
 from educe.ir.attributes import Attribute
-from educe.engine.statespace.store import StateStore
-from educe.engine.statespace.writer import StateWriter
 from educe.types.functions import NoValue
 from educe.types.values import Row
 
@@ -77,7 +77,9 @@ class Views:
         if stratum.component.cyclic or not stratum.strict:
             return False
         stated = store.memory.stated[attribute.slot]
-        return stated.crisp and attribute.slot not in store.memory.answers and all(map(self._has, stratum.reads))
+        return (
+            stated.crisp and attribute.slot not in store.memory.answers and all(map(self._has, stratum.reads))
+        )
 
     def _has(self, attribute: Attribute) -> bool:
         """Whether `state` holds it, plain and certain, in every state."""

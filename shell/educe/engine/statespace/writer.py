@@ -8,11 +8,11 @@ from educe.engine.codegen.crisp import GRADED_NODES, CrispWriter
 from educe.engine.codegen.graded import GradedWriter
 from educe.engine.codegen.terms import Scope
 from educe.engine.codegen.unit import tuple_of
+from educe.engine.statespace.store import StateStore
 from educe.engine.table import Table
 from educe.ir import program as p
 from educe.ir.attributes import Attribute
 from educe.ir.scopes import free
-from educe.engine.statespace.store import StateStore
 from educe.types.functions import NoValue
 from educe.types.values import Row, Value
 

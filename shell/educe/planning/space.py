@@ -7,18 +7,19 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from educe.engine.memory import WorkingMemory
-from educe.engine.probe import Probe
+from educe.engine.statespace.moves import CompiledMove, Edges
+from educe.engine.statespace.queries import GoalTest, Query
+from educe.engine.statespace.store import Snapshot, State, StateStore
+from educe.engine.statespace.views import Views
+from educe.engine.statespace.writer import reads_of
 from educe.errors import Error
 from educe.ir import program as p
 from educe.ir.attributes import Attribute
 from educe.ir.lowering.rules import action_terms
+from educe.messages import AND, COMMAS, Message
+from educe.messages import planning as m
 from educe.planning.estimates import Estimate
-from educe.engine.statespace.moves import Edges, CompiledMove
 from educe.planning.problem import Cost, Edge
-from educe.engine.statespace.queries import GoalTest
-from educe.engine.statespace.views import Views
-from educe.engine.statespace.store import Snapshot, State, StateStore
-from educe.engine.statespace.writer import reads_of
 from educe.types.values import Row, sort_key
 
 _FACT_BYTES = 400
@@ -34,7 +35,9 @@ class Option(NamedTuple):
     cost: Cost
 
 
-class World:
+class StateSpace:
+    """A `Problem` with one known start."""
+
     start: State = ()
 
     def __init__(self, starts: Sequence[WorkingMemory], plan: p.Plan) -> None:
@@ -89,7 +92,7 @@ class World:
 
     def shared_size(self) -> int:
         store = self.store
-        rows = sum(map(len, store.plain.values()))
+        rows = sum(len(numbers) + sum(map(len, numbers.copies.values())) for numbers in store.plain.values())
         tables = (store.memory.stated.get(a.slot) for a in store.changing if a not in store.plain)
         largest = max((len(table.rows) for table in tables if table), default=0)
         snapshots = len(store.differences) - rows
@@ -117,21 +120,25 @@ class World:
         rows = list(snapshot.table.rows if snapshot.table else ())
         for key, belief in snapshot.beliefs().items():
             rows += [row for row, strength in belief.rows(attribute, key) if strength > 0]
-        return [_stated(attribute, row) for row in sorted(set(rows), key=lambda row: [*map(sort_key, row)])]
+        copies = snapshot.table.copies if snapshot.table else {}
+        ordered = sorted(set(rows), key=lambda row: [*map(sort_key, row)])
+        return [_stated(attribute, row) for row in ordered for _ in range(copies.get(row, 1))]
 
-    def undecided(self) -> str | None:
+    def undecided(self) -> Message | None:
         """Says so if a move or the goal has neither held nor failed in some state."""
-        readers = {"the goal": self.goal, **{f"move {m.rule.label}": m.matches for m in self.moves}}
-        open_ = {name: reader for name, reader in readers.items() if reader.undecided}
+        moves = {m.THE_MOVE(name=move.rule.label): move.matches for move in self.moves}
+        queries: dict[Message, Query] = {m.THE_GOAL(): self.goal, **moves}
+        open_ = {name: query for name, query in queries.items() if query.undecided}
         if not open_:
             return None
         origin = self.store.origin
-        cone = origin.plan.cone(read for reader in open_.values() for read in reader.reads)
+        cone = origin.plan.cone(read for query in open_.values() for read in query.reads)
         inputs = [a for a in origin.plan.program.attributes if a.asked and a in cone]
         origin.ensure(inputs)
-        missing = [a.name for a in inputs if a.arity or Probe(origin).belief(a).status == "unknown"]
-        cause = f"no answer for {', '.join(missing)}" if missing else "a fact is missing or uncertain"
-        return f"{' and '.join(open_)} could not always be judged ({cause})"
+        missing = [a.name for a in inputs if a.arity or origin.belief(a).status == "unknown"]
+        if missing:
+            return m.UNANSWERED(conditions=AND(open_), inputs=COMMAS(missing))
+        return m.UNCERTAIN(conditions=AND(open_))
 
 
 def _stated(attribute: Attribute, row: Row) -> str:

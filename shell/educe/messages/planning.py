@@ -1,0 +1,52 @@
+"""What a search says of its result."""
+
+from educe.messages import Wording
+
+NO_PLAN = Wording("plan.none", "no sequence of moves reaches the goal")
+TOO_DEEP = Wording("plan.depth-limit", "there is no plan of at most {depth} moves, and it looked no deeper")
+NODE_LIMIT = Wording("plan.node-limit", "it reached the limit of {nodes:,} nodes")
+TIME_LIMIT = Wording("plan.time-limit", "it reached the limit of {seconds:g} seconds")
+MEMORY_LIMIT = Wording("plan.memory-limit", "it reached the limit of {megabytes:g} MB")
+STUCK = Wording(
+    "plan.stuck", "it was still stuck after {restarts} restarts; the least estimate it reached was {least}"
+)
+COOLED = Wording(
+    "plan.cooled", "it cooled {rounds} times without a goal; the least estimate it reached was {least}"
+)
+
+THE_GOAL = Wording("plan.the-goal", "the goal")
+THE_MOVE = Wording("plan.the-move", "move {name}")
+UNANSWERED = Wording("plan.unanswered", "{conditions} could not always be judged (no answer for {inputs})")
+UNCERTAIN = Wording(
+    "plan.uncertain", "{conditions} could not always be judged (a fact is missing or uncertain)"
+)
+
+OTHER_PLANS = Wording("plan.other-plans", "{cause}, so there may be other plans")
+OVERSHOOT = Wording(
+    "plan.overshoot",
+    "the estimate overshoots: it is {estimate} at {state}, from where the goal can be reached for {cost}",
+)
+PERHAPS_DEARER = Wording("plan.perhaps-dearer", "{cause}, so this plan may not be the cheapest")
+ESTIMATE_MISSING = Wording(
+    "plan.estimate-missing", "the estimate had no value in some states, where 0 stood in for it"
+)
+TRACE_CUT = Wording("plan.trace-cut", "the trace stops after {steps} steps")
+SAMPLING_CUT = Wording("plan.sampling-cut", "sampling stopped early: {cause}")
+
+FOUND = Wording(
+    "plan.found",
+    "{count} move, cost {cost}, ending with {end}",
+    "{count:,} moves, cost {cost}, ending with {end}",
+)
+ALREADY_THERE = Wording("plan.already-there", "The goal already holds: no moves, cost 0")
+NOT_FOUND = Wording("plan.not-found", "No plan: {cause}")
+GAVE_UP = Wording("plan.gave-up", "Gave up: {cause}")
+WORK = Wording(
+    "plan.work",
+    "{search}: {count} node expanded, largest frontier {frontier:,}",
+    "{search}: {count:,} nodes expanded, largest frontier {frontier:,}",
+)
+COST = Wording("plan.cost", "cost {cost}")
+NOTE = Wording("plan.note", "note: {note}")
+TRACE_STEP = Wording("plan.trace-step", "step {number}")
+MORE_NODES = Wording("plan.more-nodes", "… and {more:,} more")
