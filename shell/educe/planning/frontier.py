@@ -75,7 +75,7 @@ def search(
             continue
         depth += 1
         for child, cost in successors(state):
-            cost = add(cost, g)
+            cost = cost + g if type(cost) is int is type(g) else add(cost, g)  # the call would cost a tenth
             if not tree:
                 mark = cost if by_cost else depth if limited else 0
                 known = reached.get(child)
@@ -86,7 +86,7 @@ def search(
                 h = estimate(child)
                 if by_cost and h < 0:
                     h = 0  # else a dear goal could come before a cheap one
-                f = add(cost, h) if by_cost else h
+                f = h if not by_cost else cost + h if type(cost) is int is type(h) else add(cost, h)
             else:
                 f = cost if by_cost else by_depth * depth
             heappush(frontier, (f, h, next(serial), child, cost, depth, node))

@@ -152,7 +152,7 @@ class StateStore:
         self.plain = {
             a: RowNumbers(self, a, origin.stated[a.slot]) for a in self.changing if _is_plain(a, starts)
         }
-        """Those of them that are sets of certain rows. A state lists single rows of these, and snapshots of the rest."""
+        """Those whose facts are all certain. A state lists single rows of these, and snapshots of the rest."""
         self._snapshots = {
             (a, Snapshot.take(origin, a).content()): 0 for a in self.changing if a not in self.plain
         }
