@@ -21,6 +21,7 @@ _MOST_MULTIPLIED = 4
 _ADDING_POLARITY = {"and": 1, "or": -1, "implies": -1}
 """Where a connective adds up the clauses of its parts. Elsewhere it multiplies them."""
 _DUAL = {"forall": "exists", "exists": "forall"}
+_NO_WITNESSES: dict[Path, tuple[Term, ...]] = {}
 Counts = tuple[int, int]
 """How many clauses a formula makes when it is denied, and when it is asserted."""
 
@@ -39,10 +40,11 @@ class ClauseSet:
         self._deadline = deadline
         self._counters = {"sk": count(1), "def": count(1)}
         self._defining: deque[Formula] = deque()
+        shared: dict[int, f.Literal] = {}
         for number, claim in enumerate(problem.claims):
             first = len(self.sources)
-            if (literals := _as_clause(claim.formula)) is not None:
-                self._add(Source(claim.formula, number, {}), claim.formula, _without_tautologies([literals]))
+            if (clauses := _as_clauses(claim.formula, shared)) is not None:
+                self._add(Source(claim.formula, number, _NO_WITNESSES), claim.formula, clauses)
             elif abbreviate:
                 self._normalise(self._abbreviate(claim.formula, 1)[0], number)
             else:
@@ -63,8 +65,8 @@ class ClauseSet:
         places = {old: new for new, old in enumerate(order)}
         kept = []
         for step in map(steps.__getitem__, order):
-            parents = tuple(map(places.__getitem__, step.parents))
-            kept.append(step._replace(parents=parents) if parents else step)
+            parents = tuple([places[parent] for parent in step.parents])
+            kept.append(Step(step.literals, step.rule, parents, step.substitutions) if parents else step)
         return Refutation(kept, self.sources, self.definitions)
 
     @cached_property
@@ -230,14 +232,19 @@ def _flat(kind: str, parts: Iterable[Formula]) -> Formula:
     return f.join(kind, (inner for part in parts for inner in (part.parts if part.kind == kind else (part,))))
 
 
-def _as_clause(formula: Formula) -> list[f.Literal] | None:
-    """Its literals, if it is a ground clause already."""
+def _as_clauses(formula: Formula, shared: dict[int, f.Literal]) -> list[Literals] | None:
+    """The formula as one clause, or as none if it is a tautology. None unless it is a ground clause already.
+
+    `shared` has one literal for each formula object, since a large file uses the same few again and again.
+    """
     literals = []
-    for kind, parts, term in formula.parts if formula.kind == "or" else (formula,):
-        if kind == "atom":
-            literals.append((True, term))
-        elif kind == "not" and parts[0].kind == "atom":
-            literals.append((False, parts[0].term))
-        else:
-            return None
-    return literals
+    for part in formula.parts if formula.kind == "or" else (formula,):
+        if (literal := shared.get(id(part))) is None:
+            atom = part.parts[0] if part.kind == "not" else part
+            if atom.kind != "atom":
+                return None
+            literal = shared[id(part)] = atom is part, atom.term
+        literals.append(literal)
+    if len({term for _, term in literals}) == len(literals):
+        return [tuple(literals)]
+    return _without_tautologies([literals])

@@ -101,7 +101,14 @@ def subterms(*terms: Term) -> Iterator[Term]:
 
 
 def variables(*terms: Term) -> list[Any]:
-    return list(dict.fromkeys(term for term in subterms(*terms) if type(term) is not tuple))
+    found: dict[Any, None] = {}
+    stack = list(terms[::-1])
+    while stack:
+        if type(term := stack.pop()) is tuple:
+            stack += term[:0:-1]
+        else:
+            found[term] = None
+    return list(found)
 
 
 def variables_in(literals: Literals) -> list[Any]:
@@ -115,7 +122,15 @@ def proper_terms(*atoms: Term) -> list[Term]:
 
 
 def atoms(*formulas: Formula) -> list[Term]:
-    return list(dict.fromkeys(part.term for part in subformulas(*formulas) if part.kind == "atom"))
+    found: dict[Term, None] = {}
+    stack = list(formulas[::-1])
+    while stack:
+        kind, parts, term = stack.pop()
+        if kind == "atom":
+            found[term] = None
+        else:
+            stack += parts[::-1]
+    return list(found)
 
 
 def symbols(*terms: Term) -> list[str]:
@@ -125,8 +140,8 @@ def symbols(*terms: Term) -> list[str]:
 
 def free_variables(formula: Formula) -> list[str]:
     if formula.kind == "atom":
-        return variables(formula.term)
-    found = dict.fromkeys(name for part in formula.parts for name in free_variables(part))
+        return variables(formula.term) if len(formula.term) > 1 else []
+    found = dict.fromkeys([name for part in formula.parts for name in free_variables(part)])
     return [name for name in found if name not in (formula.term or ())]
 
 
@@ -221,10 +236,12 @@ def primes(count: int) -> str:
 def show_term(term: Term, variable: Namer = str) -> str:
     if type(term) is not tuple:
         return variable(term)
+    if len(term) == 1:
+        return name_of(term[0])
     arguments = [show_term(argument, variable) for argument in term[1:]]
     if term[0] == EQUALS:
         return " = ".join(arguments)
-    return f"{name_of(term[0])}({', '.join(arguments)})" if arguments else name_of(term[0])
+    return f"{name_of(term[0])}({', '.join(arguments)})"
 
 
 def show_literal(literal: Literal, variable: Namer = str) -> str:
@@ -235,7 +252,7 @@ def show_literal(literal: Literal, variable: Namer = str) -> str:
 
 
 def show_clause(literals: Literals, variable: Namer = str) -> str:
-    return " ∨ ".join(show_literal(literal, variable) for literal in literals) or "□"
+    return " ∨ ".join([show_literal(literal, variable) for literal in literals]) or "□"
 
 
 def show(formula: Formula, inner: bool = False) -> str:

@@ -9,7 +9,7 @@ from educe.reasoners.logic import formulas as f
 from educe.reasoners.logic.certificates import Model, Step
 from educe.reasoners.logic.deadline import Deadline
 from educe.reasoners.logic.formulas import EQUALS, Literals, Term
-from educe.reasoners.logic.propositional.grounding import GroundClauses, Origin, herbrand_model
+from educe.reasoners.logic.propositional.grounding import GroundClauses, herbrand_model
 from educe.reasoners.logic.propositional.sat import Solver
 from educe.reasoners.logic.superposition.terms import substitute
 
@@ -38,10 +38,10 @@ def search_instances(
         for row in product(constants, repeat=len(names)):
             values = dict(zip(names, row, strict=True))
             literals = tuple((sign, substitute(atom, values)) for sign, atom in step.literals)
-            ground.add(literals, Origin(step, values))
+            ground.add(literals, step, values)
             yield
     for law in _equality_laws(constants, arities) if equality else ():
-        ground.add(law, Origin(None, {}))
+        ground.add(law, None)
         yield
 
     solver = Solver(len(ground.numbers), proving=True)

@@ -15,7 +15,7 @@ from educe.reasoners.logic.deadline import Deadline, GaveUp, TimedOut
 from educe.reasoners.logic.formulas import Problem, Term
 from educe.reasoners.logic.proof import Proof
 from educe.reasoners.logic.propositional import tables
-from educe.reasoners.logic.propositional.grounding import GroundClauses, Origin, herbrand_model
+from educe.reasoners.logic.propositional.grounding import GroundClauses, herbrand_model
 from educe.reasoners.logic.propositional.python_sat import ask_python_sat
 from educe.reasoners.logic.propositional.sat import Solver
 from educe.reasoners.logic.propositional.wang import wang
@@ -106,7 +106,7 @@ def _by_clause_learning(proof: Proof, deadline: Deadline) -> None:
     """Each search here ends with an assignment, with False, or with None if it cannot tell."""
     clauses, ground = ClauseSet(proof.problem, deadline), GroundClauses()
     for step in clauses.inputs:
-        ground.add(step.literals, Origin(step, {}))
+        ground.add(step.literals, step)
     solver = Solver(len(ground.numbers), proving=True)
 
     def solve() -> portfolio.Search:

@@ -5,13 +5,16 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable
 from itertools import chain
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from educe.reasoners.logic.checker.basics import inside, put, require
 
 if TYPE_CHECKING:
     from educe.reasoners.logic.certificates import Path, Refutation, Source
     from educe.reasoners.logic.formulas import Formula, Literals, Term
+
+Scan: TypeAlias = "dict[Path, int]"
+"""Where each conjunction of a source last gave a clause. The next search starts there, which keeps it linear."""
 
 
 def check_new_symbols(claims: list[Formula], proof: Refutation) -> None:
@@ -50,30 +53,30 @@ def _unfolded(formula: Formula, definitions: dict[Term, Formula]) -> Formula:
     return formula._replace(parts=tuple([_unfolded(part, definitions) for part in formula.parts]))
 
 
-class Consequences:
-    """Tells which clauses a source's formula, with its witnesses, implies."""
+def implies(source: Source, clause: Literals, renaming: dict[Any, Term], scan: Scan) -> bool:
+    """Whether the formula of a source, with its witnesses, implies the clause."""
+    return _Implication(source, clause, renaming, scan).holds(source.formula, True, (), {})
 
-    def __init__(self, source: Source) -> None:
+
+class _Implication:
+    def __init__(self, source: Source, clause: Literals, renaming: dict[Any, Term], scan: Scan) -> None:
         self._source = source
-        self._resume: dict[Path, int] = {}
-        """A long conjunction is scanned from where it last gave a clause."""
+        self._clause = set(clause)
+        self._renaming = renaming
+        self._scan = scan
 
-    def include(self, clause: Literals, renaming: dict[Any, Term]) -> bool:
-        self._clause, self._renaming = set(clause), renaming
-        return self._implies(self._source.formula, True, (), {})
-
-    def _implies(self, formula: Formula, sign: bool, path: Path, values: dict[Any, Term]) -> bool:
+    def holds(self, formula: Formula, sign: bool, path: Path, values: dict[Any, Term]) -> bool:
         kind, parts, term = formula
         if kind == "atom":
             return (sign, put(put(term, values), self._renaming)) in self._clause
         if kind == "not":
-            return self._implies(parts[0], not sign, (*path, 0), values)
+            return self.holds(parts[0], not sign, (*path, 0), values)
         if kind in ("forall", "exists"):
             witnesses = self._witnesses(formula, (kind == "exists") == sign, path, values)
-            return self._implies(parts[0], sign, (*path, 0), values | witnesses)
+            return self.holds(parts[0], sign, (*path, 0), values | witnesses)
 
         def part(index: int, sign: bool) -> bool:
-            return self._implies(parts[index % len(parts)], sign, (*path, index), values)
+            return self.holds(parts[index % len(parts)], sign, (*path, index), values)
 
         if kind == "iff":
             return (part(0, not sign) and part(1, True)) or (part(2, sign) and part(3, False))
@@ -81,10 +84,10 @@ class Consequences:
             return (part(0, False) and part(1, True)) if sign else (part(0, True) or part(1, False))
         if (kind == "and") != sign:
             return all(part(index, sign) for index in range(len(parts)))
-        start = self._resume.get(path, 0)
+        start = self._scan.get(path, 0)
         for index in chain(range(start, len(parts)), range(start)):
             if part(index, sign):
-                self._resume[path] = index
+                self._scan[path] = index
                 return True
         return False
 

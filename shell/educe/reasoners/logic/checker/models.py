@@ -34,6 +34,9 @@ class _World:
         kind, parts, term = formula
         if kind == "atom":
             return self._holds(term, values)
+        if kind == "not":
+            inner = self.truth(parts[0], values, glance)
+            return None if inner is None else not inner
         if kind in ("forall", "exists"):
             return self._quantified(formula, values | dict.fromkeys(term), glance)
         return connect(kind, (self.truth(part, values, glance) for part in parts))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from educe.reasoners.logic.checker.basics import Tick, inside, put, require
-from educe.reasoners.logic.checker.inputs import Consequences, check_new_symbols, check_source
+from educe.reasoners.logic.checker.inputs import Scan, check_new_symbols, check_source, implies
 
 if TYPE_CHECKING:
     from educe.reasoners.logic.certificates import Refutation, Step
@@ -18,7 +18,7 @@ def check_refutation(problem: Problem, proof: Refutation, tick: Tick = lambda: N
     """Each input follows from a claim, each other step from its parents, and the last is empty."""
     claims = [claim.formula for claim in problem.claims]
     check_new_symbols(claims, proof)
-    consequences: dict[int, Consequences] = {}
+    scans: dict[int, Scan] = {}  # for each source that has been checked
     for number, step in enumerate(proof.steps):
         tick()
         if step.source is None:
@@ -27,11 +27,11 @@ def check_refutation(problem: Problem, proof: Refutation, tick: Tick = lambda: N
             follows = _follows(step, proof.steps)
         else:
             require(0 <= step.source < len(proof.sources), f"step {number + 1} has no source")
-            if step.source not in consequences:
+            if step.source not in scans:
                 check_source(claims, proof.sources[step.source], proof.definitions)
-                consequences[step.source] = Consequences(proof.sources[step.source])
+                scans[step.source] = {}
             renaming = step.substitutions[0] if step.substitutions else {}
-            follows = consequences[step.source].include(step.literals, renaming)
+            follows = implies(proof.sources[step.source], step.literals, renaming, scans[step.source])
         require(follows, f"step {number + 1} does not follow")
     require(proof.steps and not proof.steps[-1].literals, "the last step is not the empty clause")
 

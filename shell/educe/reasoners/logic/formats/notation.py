@@ -72,9 +72,9 @@ def _parse(span: Span, start: str) -> Node:
     level = [tree]
     for _ in range(f.DEPTH):
         level = [child for node in level for child in _parts(node) if isinstance(child, lark.Tree)]
-    if level:
-        raise _too_deep(span)
-    return tree
+        if not level:
+            return tree
+    raise _too_deep(span)
 
 
 def _misread(span: Span, start: str, error: lark.UnexpectedInput) -> Error:
@@ -97,27 +97,17 @@ def _lacks_turnstile(text: str) -> bool:
 
 
 def _parts(node: Node) -> list[Any]:
-    """Its children, without the chains of one part that the grammar wraps around each."""
-    parts = _chain(node)
-    for index, part in enumerate(parts):
-        while isinstance(part, lark.Tree) and part.data in ("any", "all") and len(inner := _chain(part)) == 1:
-            parts[index] = part = inner[0]
-    return parts
+    """The operands of a node. A chain such as `a or b or c`, which the parser nests, is one flat list."""
+    parts = node.children[::-1]
+    while node.data in ("any", "all") and parts[-1].data == node.data:
+        parts += parts.pop().children[::-1]
+    return [_unbracketed(part) for part in reversed(parts)]
 
 
-def _chain(node: Node) -> list[Any]:
-    """A long chain of one connective is laid flat."""
-    if node.data not in ("any", "all"):
-        return list(node.children)
-    parts: list[Any] = []
-    stack = list(node.children)
-    while stack:
-        child = stack.pop()
-        if child.data in ("disjuncts", "conjuncts"):
-            stack += child.children
-        else:
-            parts.append(child)
-    return parts[::-1]
+def _unbracketed(node: Any) -> Any:
+    while isinstance(node, lark.Tree) and node.data == "brackets":
+        node = node.children[0]
+    return node
 
 
 class Notation:
@@ -183,6 +173,7 @@ class _Reader:
         self.span = span
 
     def formula(self, node: Node, bound: dict[str, str]) -> Formula:
+        node = _unbracketed(node)
         parts = _parts(node)
         match node.data:
             case "any" | "all":

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Generator
-from typing import NamedTuple
+from itertools import repeat
 
 from educe.reasoners.logic.certificates import Model, Step
 from educe.reasoners.logic.formulas import EQUALS, Literals, Term
@@ -12,19 +12,16 @@ from educe.reasoners.logic.propositional.sat import Clause, Solver
 _CLAUSES_PER_TURN = 10_000
 
 
-class Origin(NamedTuple):
-    input: Step | None
-    """The clause that this one is an instance of, or None for a law of equality."""
-    values: dict[int, Term]
-
-
 class GroundClauses:
     def __init__(self) -> None:
         self.numbers: dict[Term, int] = {}
         self.clauses: list[Clause] = []
-        self.origins: list[Origin] = []
+        self.origins: list[Step | None] = []
+        """For each clause, the input clause that it is an instance of, or None for a law of equality."""
+        self.substitutions: list[dict[int, Term] | None] = []
+        """For each clause, the values of its origin's variables."""
 
-    def add(self, literals: Literals, origin: Origin) -> None:
+    def add(self, literals: Literals, origin: Step | None, values: dict[int, Term] | None = None) -> None:
         numbers = self.numbers
         clause: dict[int, None] = {}
         for sign, atom in literals:
@@ -38,6 +35,7 @@ class GroundClauses:
             clause[number if sign else -number] = None
         self.clauses.append(list(clause))
         self.origins.append(origin)
+        self.substitutions.append(values)
 
     def solve(self, solver: Solver) -> Generator[None, None, bool | None]:
         for number, clause in enumerate(self.clauses):
@@ -73,16 +71,24 @@ def herbrand_model(holding: list[Term], terms: list[Term]) -> Model:
     return Model(len(things) or 1, values | {key(atom): True for atom in holding if atom[0] != EQUALS})
 
 
+def _key(clause: Clause) -> tuple[int, ...]:
+    """The same for equal clauses. It is a tuple because the garbage collector need not visit those."""
+    return tuple(sorted(clause))
+
+
 class _Transcript:
     """Writes out, as steps, the clauses that a solver's final conflict rests on."""
 
     def __init__(self, ground: GroundClauses, solver: Solver, binary: bool) -> None:
         self.solver = solver
         self.binary = binary
-        self.atoms = [None, *ground.numbers]
-        self.origins = dict(zip(map(id, ground.clauses), ground.origins, strict=True))
+        self.ground = ground
+        atoms = [*ground.numbers]
+        self.literals = [(True, None), *zip(repeat(True), atoms), *zip(repeat(False), reversed(atoms))]
+        """By the solver's number for each, so that the negative ones count from the end."""
+        self.given = {id(clause): place for place, clause in enumerate(ground.clauses)}
         self.steps: list[Step] = []
-        self.written: dict[frozenset[int], int] = {}
+        self.written: dict[tuple[int, ...], int] = {}
         """The number of the step that states each clause."""
         self.inputs: dict[int, int] = {}
         """The same for the inputs, by their identity."""
@@ -94,19 +100,19 @@ class _Transcript:
         while stack:
             tick()
             clause, chain = stack.pop()
-            if frozenset(clause) in written:
+            if _key(clause) in written:
                 continue
-            if id(clause) in self.origins:
+            if id(clause) in self.given:
                 self._write_given(clause)
             elif chain is None:  # its links come first
                 chain = self._chain_of(clause)
                 stack.append((clause, chain))
-                stack += [(link, None) for link in reversed(chain) if frozenset(link) not in written]
+                stack += [(link, None) for link in reversed(chain) if _key(link) not in written]
             elif self.binary:
                 self._write_resolvents(clause, chain)
             else:
-                self._write(clause, "resolution", tuple([written[frozenset(link)] for link in chain]))
-        return self.steps[: written[frozenset()] + 1]
+                self._write(clause, "resolution", tuple([written[_key(link)] for link in chain]))
+        return self.steps[: written[()] + 1]
 
     def _chain_of(self, clause: Clause) -> list[Clause]:
         """Units and the empty clause are made here from the reasons of level 0."""
@@ -120,16 +126,17 @@ class _Transcript:
         return chain + [[-literal] for literal in sorted(fixed, key=abs)]
 
     def _literals(self, clause: Clause) -> Literals:
-        return tuple([(literal > 0, self.atoms[abs(literal)]) for literal in sorted(clause, key=abs)])
+        return tuple([self.literals[literal] for literal in sorted(clause, key=abs)])
 
     def _write(self, clause: Clause, rule: str, parents: tuple[int, ...], *values: dict[int, Term]) -> int:
-        number = self.written.setdefault(frozenset(clause), len(self.steps))
+        number = self.written.setdefault(_key(clause), len(self.steps))
         if number == len(self.steps):
             self.steps.append(Step(self._literals(clause), rule, parents, values))
         return number
 
     def _write_given(self, clause: Clause) -> None:
-        step, values = self.origins[id(clause)]
+        place = self.given[id(clause)]
+        step, values = self.ground.origins[place], self.ground.substitutions[place]
         if step is None:
             self._write(clause, "equality", ())
             return
@@ -137,14 +144,14 @@ class _Transcript:
         if number == len(self.steps):
             self.steps.append(step)
         if set(step.literals) == set(self._literals(clause)):
-            self.written[frozenset(clause)] = number
+            self.written[_key(clause)] = number
         else:
-            self._write(clause, "instance", (number,), values)
+            self._write(clause, "instance", (number,), values or {})
 
     def _write_resolvents(self, clause: Clause, chain: list[Clause]) -> None:
-        resolvent, number = set(chain[0]), self.written[frozenset(chain[0])]
+        resolvent, number = set(chain[0]), self.written[_key(chain[0])]
         for link in chain[1:]:
             pivot = next(literal for literal in link if -literal in resolvent)
             resolvent = (resolvent - {-pivot}) | (set(link) - {pivot})
-            number = self._write(list(resolvent), "resolution", (number, self.written[frozenset(link)]))
-        self.written[frozenset(clause)] = number
+            number = self._write(list(resolvent), "resolution", (number, self.written[_key(link)]))
+        self.written[_key(clause)] = number
