@@ -219,7 +219,12 @@ class Problem:
 
     @cached_property
     def is_propositional(self) -> bool:
-        return is_propositional(*self.formulas)
+        return self.format == "dimacs" or is_propositional(*self.formulas)
+
+    @property
+    def is_too_deep(self) -> bool:
+        """DIMACS has only flat clauses, and so many that it pays not to look at them."""
+        return self.format != "dimacs" and too_deep(*self.formulas)
 
 
 # Writing

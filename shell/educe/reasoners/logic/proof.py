@@ -78,7 +78,7 @@ class Proof:
     def steps(self) -> list[dict[str, Any]]:
         """Numbered clauses, Wang's lines, or the rows of the table."""
         if self.refutation:
-            return steps.of_refutation(self.problem, self.refutation)
+            return list(steps.of_refutation(self.problem, self.refutation))
         return steps.of_table(self.table) if self.table else steps.of_lines(self.lines or [])
 
     @property
@@ -130,7 +130,9 @@ class Proof:
             return steps.show_table(self.table, self.model, self._model_title)
         if self.lines:
             return steps.show_tree(self.lines, self.steps)
-        return self._abbreviations() + steps.show_clauses(self.steps)
+        if self.refutation:
+            return self._abbreviations() + steps.show_clauses(self.problem, self.refutation)
+        return []
 
     def _abbreviations(self) -> list[str]:
         return steps.abbreviations(self.refutation) if self.refutation else []

@@ -30,7 +30,7 @@ def decide(problem: Problem, method: str, deadline: Deadline) -> Proof:
     if method not in METHODS:
         mend = suggest(method, METHODS) or f"use {', '.join(METHODS)}"
         raise Error(f"`{method}` is not a method", help=mend)
-    if f.too_deep(*problem.formulas):
+    if problem.is_too_deep:
         return Proof(problem, method, reason=f"a premise is nested more than {f.DEPTH} deep")
     method = _suitable(method, problem)
     proof = Proof(problem, method)

@@ -68,7 +68,7 @@ class _Implication:
     def holds(self, formula: Formula, sign: bool, path: Path, values: dict[Any, Term]) -> bool:
         kind, parts, term = formula
         if kind == "atom":
-            return (sign, put(put(term, values), self._renaming)) in self._clause
+            return (sign, put(put(term, values), self._renaming) if term[1:] else term) in self._clause
         if kind == "not":
             return self.holds(parts[0], not sign, (*path, 0), values)
         if kind in ("forall", "exists"):

@@ -34,9 +34,16 @@ class _World:
         kind, parts, term = formula
         if kind == "atom":
             return self._holds(term, values)
+        if kind == "or":  # as `connect` has it, but without a generator for each clause of a large file
+            found: bool | None = False
+            for part in parts:
+                if value := self.truth(part, values, glance):
+                    return True
+                found = None if value is None else found
+            return found
         if kind == "not":
-            inner = self.truth(parts[0], values, glance)
-            return None if inner is None else not inner
+            value = self.truth(parts[0], values, glance)
+            return None if value is None else not value
         if kind in ("forall", "exists"):
             return self._quantified(formula, values | dict.fromkeys(term), glance)
         return connect(kind, (self.truth(part, values, glance) for part in parts))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from educe.reasoners.logic.checker.basics import Tick, inside, put, require
+from educe.reasoners.logic.checker.basics import Rejected, Tick, inside, put, require
 from educe.reasoners.logic.checker.inputs import Scan, check_new_symbols, check_source, implies
 
 if TYPE_CHECKING:
@@ -22,17 +22,19 @@ def check_refutation(problem: Problem, proof: Refutation, tick: Tick = lambda: N
     for number, step in enumerate(proof.steps):
         tick()
         if step.source is None:
-            earlier = all(0 <= parent < number for parent in step.parents)
-            require(earlier, f"step {number + 1} cites a later one")
+            if step.parents and not 0 <= min(step.parents) <= max(step.parents) < number:
+                raise Rejected(f"step {number + 1} cites a later one")
             follows = _follows(step, proof.steps)
         else:
-            require(0 <= step.source < len(proof.sources), f"step {number + 1} has no source")
+            if not 0 <= step.source < len(proof.sources):
+                raise Rejected(f"step {number + 1} has no source")
             if step.source not in scans:
                 check_source(claims, proof.sources[step.source], proof.definitions)
                 scans[step.source] = {}
             renaming = step.substitutions[0] if step.substitutions else {}
             follows = implies(proof.sources[step.source], step.literals, renaming, scans[step.source])
-        require(follows, f"step {number + 1} does not follow")
+        if not follows:
+            raise Rejected(f"step {number + 1} does not follow")
     require(proof.steps and not proof.steps[-1].literals, "the last step is not the empty clause")
 
 

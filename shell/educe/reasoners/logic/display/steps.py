@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
@@ -36,11 +37,10 @@ def namer(clause: int, mark: str = "") -> f.Namer:
     return name
 
 
-def of_refutation(problem: Problem, refutation: Refutation) -> list[Entry]:
+def of_refutation(problem: Problem, refutation: Refutation) -> Iterator[Entry]:
     # Variables get a `?` if a constant could be taken for one.
     names = () if problem.is_propositional else map(f.name_of, problem.symbols)
     mark = "?" if any(re.fullmatch(rf"[{_LETTERS}]\d+", name) for name in names) else ""
-    entries = []
     for number, step in enumerate(refutation.steps, 1):
         entry: Entry = {
             "number": number,
@@ -51,10 +51,9 @@ def of_refutation(problem: Problem, refutation: Refutation) -> list[Entry]:
         if step.source is not None:
             claim = refutation.sources[step.source].claim
             entry["from"] = "definition" if claim is None else problem.claims[claim].label
-        elif unifier := _unifier(step, number, mark):
+        elif step.substitutions and (unifier := _unifier(step, number, mark)):
             entry["unifier"] = unifier
-        entries.append(entry)
-    return entries
+        yield entry
 
 
 def _unifier(step: Step, number: int, mark: str) -> dict[str, str]:
@@ -70,12 +69,14 @@ def grounds(entry: Entry) -> str:
     if "from" in entry:
         return str(entry["from"])
     text = f"{entry['rule']} {', '.join(map(str, entry['parents']))}".rstrip()
-    pairs = ", ".join(f"{variable} ↦ {value}" for variable, value in entry.get("unifier", {}).items())
-    return f"{text} with {{{pairs}}}" if pairs else text
+    if "unifier" not in entry:
+        return text
+    pairs = ", ".join(f"{variable} ↦ {value}" for variable, value in entry["unifier"].items())
+    return f"{text} with {{{pairs}}}"
 
 
-def show_clauses(entries: list[Entry]) -> list[str]:
-    width = len(str(len(entries)))
+def show_clauses(problem: Problem, refutation: Refutation) -> list[str]:
+    width, entries = len(str(len(refutation.steps))), of_refutation(problem, refutation)
     return with_remarks(
         [(f"{entry['number']:>{width}}. {entry['clause']}", grounds(entry)) for entry in entries]
     )

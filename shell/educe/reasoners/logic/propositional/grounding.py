@@ -98,16 +98,16 @@ class _Transcript:
         assert conflict is not None
         stack: list[tuple[Clause, list[Clause] | None]] = [([] if conflict else conflict, None)]
         while stack:
-            tick()
             clause, chain = stack.pop()
             if _key(clause) in written:
                 continue
             if id(clause) in self.given:
                 self._write_given(clause)
             elif chain is None:  # its links come first
+                tick()
                 chain = self._chain_of(clause)
                 stack.append((clause, chain))
-                stack += [(link, None) for link in reversed(chain) if _key(link) not in written]
+                stack += [(link, None) for link in reversed(chain)]
             elif self.binary:
                 self._write_resolvents(clause, chain)
             else:
@@ -123,7 +123,8 @@ class _Transcript:
             chain = [solver.reason[-clause[0]] if clause else solver.conflict or []]
         mentioned = set().union(*chain)
         fixed = [literal for literal in mentioned.difference(clause) if -literal not in mentioned]
-        return chain + [[-literal] for literal in sorted(fixed, key=abs)]
+        fixed.sort(key=abs)
+        return chain + [[-literal] for literal in fixed]
 
     def _literals(self, clause: Clause) -> Literals:
         return tuple([self.literals[literal] for literal in sorted(clause, key=abs)])
@@ -143,7 +144,7 @@ class _Transcript:
         number = self.inputs.setdefault(id(step), len(self.steps))
         if number == len(self.steps):
             self.steps.append(step)
-        if set(step.literals) == set(self._literals(clause)):
+        if set(step.literals) == {self.literals[literal] for literal in clause}:
             self.written[_key(clause)] = number
         else:
             self._write(clause, "instance", (number,), values or {})
