@@ -3,15 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Literal
 
 from educe.engine.probe import Bindings, instantiate
+from educe.explain.numbers import cf_figure
 from educe.explain.propositions import Proposition, join_order
+from educe.explain.templates import captioned
 from educe.explain.terms import TermExplainer
 from educe.explain.tree import MOST_LISTED, Justification, shortened, state_of
-from educe.explain.wording import captioned, gloss, number
+from educe.explain.values import (
+    glossed,
+    listed,
+)
 from educe.ir import program as p
 from educe.ir.printer import Printer, is_lifted, same_subject
 from educe.ir.scopes import free, variables
+from educe.messages import Message
+from educe.messages import reasons as m
 from educe.types.values import UNKNOWN, YES, Value, is_number
 
 _LONGEST_CLAIM = 200
@@ -52,7 +60,7 @@ class ConditionExplainer(TermExplainer):
                 binders = [x for x in steps[:done] if free(x) - bindings.keys() and not is_lifted(x)]
                 nodes = [self.explain(part, reached[0], show) for part in (*binders, step)]
                 if len(reached) > 1:
-                    nodes.append(Justification("no other match gets further", kind="folded"))
+                    nodes.append(Justification(m.NO_MATCH_GETS_FURTHER(), kind="folded"))
                 return nodes
             reached = [found for found, _ in further[:2]]
         return []
@@ -63,27 +71,36 @@ class ConditionExplainer(TermExplainer):
             bindings = self._witness(node, bindings, strength)
             show = show and show.with_bindings(bindings)
         show = show or Printer(bindings, node)
-        line = Justification(show(node), kind="test", state=state_of(strength), cf=abs(strength) or None)
+        text = show(node)
+        said = m.CONDITION(condition=text)
+        line = Justification(said, kind="test", state=state_of(strength), cf=abs(strength) or None)
+        line.connective = _connective(node)
         if type(node) is p.Not and node.every:
             return self._every(line, node, bindings)
         inner = node.condition if type(node) is p.Not else node
         if tested := self._tested(inner, bindings):
             if type(node) is p.Atom:
-                line.claim += gloss(
-                    captioned(tested.attribute, tested.key, self.probe), tested.value, tested.key
-                )
+                labelled = captioned(tested.attribute, tested.key, self.probe)
+                line.claim = glossed(said, labelled, tested.value, tested.key)
+            elif type(node) is p.Or and strength > 0:
+                held = m.CONDITION(condition=tested.attribute.proposition(tested.key, tested.value))
+                line.branch = Justification(held, kind="test", state="holds", cf=strength)
             return self.proposition(line, tested)
         if type(inner) is p.Degree:
             return self._degree(line, inner, bindings, strength)
         if isinstance(inner, p.Or | p.AtLeast):
             self._alternatives(line, inner, bindings)
+            if type(node) is p.Or and strength > 0:
+                line.branch = line.supports[0]
+            if len(text) > _LONGEST_CLAIM:
+                line.claim = m.CONDITION(condition=f"{text[:_LONGEST_CLAIM]}…")
         elif isinstance(inner, p.And | p.Not | p.IsUnknown):
             line.supports = self.grounds(inner.condition if type(inner) is p.IsUnknown else inner, bindings)
         else:
             self._comparison(line, inner, bindings, strength)
         if 0 < abs(strength) < 1:
-            cf = f"cf {number(abs(strength))}"
-            line.note = f"{line.note} ({cf})" if line.note else cf
+            cf = cf_figure(abs(strength))
+            line.note = m.WITH_CF(text=line.note_words, cf=cf) if line.note_words else m.CF(cf=cf)
         return line
 
     def _witness(self, node: p.Atom | p.Or, bindings: Bindings, strength: float) -> Bindings:
@@ -116,13 +133,11 @@ class ConditionExplainer(TermExplainer):
         strengths = [self.probe.strength(part, bindings) for part in node.parts]
         shown = list(node.parts)
         if type(node) is p.AtLeast:
-            line.note = f"{sum(strength > 0 for strength in strengths)} of them hold"
+            line.note = m.SO_MANY_HOLD(count=sum(strength > 0 for strength in strengths))
         elif max(strengths, default=0) > 0:
             shown = [node.parts[strengths.index(max(strengths))]]
-        if len(line.claim) > _LONGEST_CLAIM:
-            line.claim = f"{line.claim[:_LONGEST_CLAIM]}…"
         nodes = [self.explain(part, bindings) for part in shown[:MOST_LISTED]]
-        line.supports = shortened(nodes, len(shown), "alternatives")
+        line.supports = shortened(nodes, len(shown), m.MORE_ALTERNATIVES)
 
     def _comparison(
         self, line: Justification, node: p.Condition, bindings: Bindings, strength: float
@@ -131,7 +146,7 @@ class ConditionExplainer(TermExplainer):
         notes, line.supports = self._values(p.children(node), bindings, with_results=not binds)
         if not strength and (fault := self.probe.failure(node, bindings)):
             notes.append(fault)
-        line.note = ", ".join(notes)
+        line.note = listed(notes)
 
     def _degree(
         self, line: Justification, test: p.Degree, bindings: Bindings, strength: float
@@ -139,8 +154,8 @@ class ConditionExplainer(TermExplainer):
         value, cf = self.probe.value(test.subject, bindings)
         notes, line.supports = self._values([test.subject], bindings)
         if is_number(value):
-            notes.append(_degree_text(test, value, cf, strength))
-        line.note = ", ".join(notes)
+            notes.append(_degree_words(test, value, cf, strength))
+        line.note = listed(notes)
         return line
 
     def _every(self, line: Justification, node: p.Not, bindings: Bindings) -> Justification:
@@ -152,25 +167,41 @@ class ConditionExplainer(TermExplainer):
             [found for found, strength in self.probe.solutions(condition, bindings) if strength >= 0]
             for condition in (domain, node.condition)
         )
-        fails = line.state == "fails"
-        line.note = f"{len(exceptions)} of {len(cases)} do not" if fails else f"{len(cases)} to check"
+        if line.state == "fails":
+            line.note = m.EXCEPTIONS(count=len(exceptions), cases=len(cases))
+        else:
+            line.note = m.CASES_TO_CHECK(count=len(cases))
         shown = exceptions or cases
         nodes = [
             self.explain(domain if UNKNOWN in found.values() else negated.condition, found)
             for found in shown[:MOST_LISTED]
         ]
-        line.supports = shortened(nodes, len(shown), "cases")
+        line.supports = shortened(nodes, len(shown), m.MORE_CASES)
         return line
 
 
-def _degree_text(test: p.Degree, value: Value, cf: float, strength: float) -> str:
+def _connective(node: p.Condition) -> Literal["and", "or"] | None:
+    """The outermost operator of a condition as it is printed."""
+    if not isinstance(node, p.And | p.Or) or type(node) is p.Or and same_subject(node.parts):
+        return None
+    parts = [part for part in node.parts if not is_lifted(part)]
+    if len(parts) > 1:
+        return "and" if type(node) is p.And else "or"
+    return _connective(parts[0]) if parts else None
+
+
+def _degree_words(test: p.Degree, value: Value, cf: float, strength: float) -> Message:
     term = test.term
-    degree, plain = term.degree(float(value)), term.shape(float(value))
-    text = f"which is {term.name} to degree {number(plain)}"
+    degree, plain = term.degree(float(value)), cf_figure(term.shape(float(value)))
+    said = m.DEGREE(term=term.name, degree=plain)
     if term.hedges or term.negated:
-        text += f" and {term} to degree {number(degree)}"
+        said = m.HEDGED_DEGREE(
+            term=term.name, degree=plain, hedged=str(term), hedged_degree=cf_figure(degree)
+        )
     if strength > 0 and cf < 1:
-        text += f"; {number(degree)} × cf {number(cf)} = {number(strength)}"
+        return m.DEGREE_TIMES_CF(
+            text=said, degree=cf_figure(degree), cf=cf_figure(cf), strength=cf_figure(strength)
+        )
     if degree and strength < 0:
-        text += f", not above the threshold of {number(test.threshold)}"
-    return text
+        return m.DEGREE_TOO_LOW(text=said, threshold=cf_figure(test.threshold))
+    return said

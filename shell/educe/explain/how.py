@@ -7,29 +7,32 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TypeAlias
 
-from educe.engine.belief import Belief
+from educe.engine.belief import TOLERANCE, Belief
 from educe.engine.memory import WorkingMemory
-from educe.engine.production.matches import Match, bindings_of, rule_of
+from educe.engine.production.matches import Match, bindings_of, facts_of, rule_of
 from educe.engine.table import Table
+from educe.explain.citations import cite
+from educe.explain.numbers import cf_figure, value_figure
 from educe.explain.propositions import Proposition
 from educe.explain.rules import RuleExplainer
-from educe.explain.tree import MOST_LISTED, Justification, forest, shortened
-from educe.explain.wording import (
-    captioned,
+from educe.explain.templates import captioned, reason_of
+from educe.explain.tree import MOST_LISTED, Justification, forest, shortened, tell_numbers_apart
+from educe.explain.values import (
     certainty,
-    gloss,
-    number,
-    reason_of,
-    rounded,
     statement,
+    title,
+    written,
 )
 from educe.ir import program as p
 from educe.ir.attributes import Attribute, Kind
 from educe.ir.printer import Printer, is_lifted
+from educe.messages import COMMAS, Message, Words
+from educe.messages import reasons as m
 from educe.types.values import UNKNOWN, YES, Row, Value
 
 DEPTH = 8
 _MOST_CONCLUSIONS = 300
+_WITHOUT_VALUE = {"conflict": m.IS_IN_CONFLICT, "none": m.HAS_NO_VALUE}
 
 Log: TypeAlias = Sequence[tuple[int, int, Match]]
 """The clock before and after each of the latest firings, and its match."""
@@ -37,28 +40,28 @@ Supports: TypeAlias = Callable[[], list[Justification]]
 
 
 class How(RuleExplainer):
-    """Builds one tree. A proposition is only noted where it is met, so that a long chain needs no recursion."""
+    """Builds one tree. Its propositions are queued and `finish` expands them, so a long chain needs no recursion."""
 
     def __init__(self, memory: WorkingMemory, log: Log = (), depth: int = DEPTH) -> None:
         super().__init__(memory)
         self.log = log
         self.depth = depth
-        self._noted: list[tuple[Justification, Proposition]] = []
+        self._queued: list[tuple[Justification, Proposition]] = []
 
     def proposition(self, node: Justification, sought: Proposition) -> Justification:
-        self._noted.append((node, sought))
+        self._queued.append((node, sought))
         return node
 
     def instance(self, attribute: Attribute, key: Row) -> list[Justification]:
         """One root for each believed value, or one that says why there is none."""
         belief = self.probe.belief(attribute, key)
-        title = attribute.instance(key) + gloss(attribute, UNKNOWN, key)
+        subject = title(attribute, key)
         if (provider := attribute.estimate) and belief.cf != 1:
             self.memory.ensure(reference.attribute for reference in p.references(*provider.reads))
             supports = self._provided(provider, attribute)
-            return [Justification(title, f"by {provider.name}", supports, kind="reasoner")]
+            return [Justification(subject, m.BY_REASONER(name=provider.name), supports, kind="reasoner")]
 
-        def root(claim: str, value: Value, cf: float | None = None) -> Justification:
+        def root(claim: Message, value: Value, cf: float | None = None) -> Justification:
             sought = Proposition(attribute, key, value if attribute.valued else YES)
             return self.proposition(Justification(claim, cf=cf), sought)
 
@@ -67,35 +70,38 @@ class How(RuleExplainer):
             root(statement(labelled, key, value), value, cf) for value, cf in belief.believed[:MOST_LISTED]
         ]
         if not roots or belief.status != "concluded":
-            words = {"conflict": "is in conflict", "none": "has no value"}.get(belief.status, "is unknown")
-            words = "may have more values" if roots and belief.status == "unknown" else words
-            measured = belief.detail and attribute.provider
-            roots.append(root(attribute.instance(key) if measured else f"{title} {words}", UNKNOWN))
-        return shortened(roots, len(belief.believed), "values")
+            if belief.detail and attribute.provider:
+                said = m.AS_WRITTEN(text=attribute.instance(key))
+            elif roots and belief.status == "unknown":
+                said = m.MAY_HAVE_MORE(subject=subject)
+            else:
+                said = _WITHOUT_VALUE.get(belief.status, m.IS_UNKNOWN)(subject=subject)
+            roots.append(root(said, UNKNOWN))
+        return shortened(roots, len(belief.believed), m.MORE_VALUES)
 
     def finish(self, roots: list[Justification]) -> Justification:
         """Fill in the grounds, top to bottom. What lies too deep, or has been shown, is folded."""
         shown: set[Proposition] = set()
         most = _MOST_CONCLUSIONS * max(1, self.depth // DEPTH)
-        stack = self._take_noted(0)
+        stack = self._take_queued(0)
         while stack:
             node, sought, depth = stack.pop()
             supports = self._outline(node, sought)
             if supports is None:
                 continue
             if sought in shown:
-                node.note = f"{node.note}, as above" if node.note else "as above"
+                node.repeated = True
             elif depth < self.depth and len(shown) < most:
                 shown.add(sought)
                 node.supports = supports()
-                stack += self._take_noted(depth + 1)
+                stack += self._take_queued(depth + 1)
             elif self.depth:
-                node.supports = [Justification(f"… `how {sought}` goes on from here", kind="folded")]
-        return forest(roots)
+                node.supports = [Justification(m.HOW_GOES_ON(subject=str(sought)), kind="folded")]
+        return tell_numbers_apart(forest(roots), map(value_figure, self.operands))
 
-    def _take_noted(self, depth: int) -> list[tuple[Justification, Proposition, int]]:
-        noted, self._noted = self._noted, []
-        return [(node, sought, depth) for node, sought in reversed(noted)]
+    def _take_queued(self, depth: int) -> list[tuple[Justification, Proposition, int]]:
+        queued, self._queued = self._queued, []
+        return [(node, sought, depth) for node, sought in reversed(queued)]
 
     def _outline(self, node: Justification, sought: Proposition) -> Supports | None:
         """Write the node's own line. Gives what makes its supports, if it has any."""
@@ -103,15 +109,15 @@ class How(RuleExplainer):
         belief = self.probe.belief(attribute, key)
         if belief.given:
             certain = value is not UNKNOWN and belief.test(value) == 1
-            as_written = certain and node.state != "fails" and " in [" not in node.claim
+            as_written = certain and node.state != "fails" and not node.branch
             node.kind = "answer"
-            node.note = "as answered" if as_written else f"the answer was {self.believed(attribute, key)}"
+            node.note = m.AS_ANSWERED() if as_written else m.ANSWER_WAS(value=self.believed(attribute, key))
             return None
         if not attribute.derived:
             return self._stated(node, sought)
-        node.kind, node.note = "conclusion", self._standing(sought, belief)
-        if node.state and node.note == certainty(1):  # its mark says as much
-            node.note = ""
+        node.kind = "conclusion"
+        marked_certain = node.state and sought.strength_in(belief) >= 1 - TOLERANCE and not attribute.provider
+        node.note = "" if marked_certain else self._standing(sought, belief)
         if attribute.provider:
             return partial(self._provided, attribute.provider, attribute)
         if (detail := belief.detail) and attribute.inherits:
@@ -125,75 +131,77 @@ class How(RuleExplainer):
         )
         return supports
 
-    def _standing(self, sought: Proposition, belief: Belief) -> str:
+    def _standing(self, sought: Proposition, belief: Belief) -> Words:
+        """How firmly a conclusion stands, or what keeps it from standing."""
         attribute, strength = sought.attribute, sought.strength_in(belief)
         evidence = (belief.evidence or {}).get(sought.value)
+        if strength == 1 and attribute.provider:
+            return m.BY_REASONER(name=attribute.provider.name)
         if strength > 0:
-            return (
-                f"by {attribute.provider.name}"
-                if attribute.provider and strength == 1
-                else certainty(strength)
-            )
+            return certainty(strength)
         if belief.provisional:
-            held = ", ".join(f"{rounded(value)} (cf {number(cf)})" for value, cf in belief.provisional)
-            return f"between {held}" if belief.status == "conflict" else f"provisionally {held}"
+            held = COMMAS(
+                m.WITH_CF(text=written(value), cf=cf_figure(cf)) for value, cf in belief.provisional
+            )
+            return m.BETWEEN(values=held) if belief.status == "conflict" else m.PROVISIONALLY(values=held)
         if strength < 0 and belief.believed and attribute.kind is Kind.SINGLE:
-            return f"it is {self.believed(attribute, sought.key)}"
+            return m.IT_IS(value=self.believed(attribute, sought.key))
         if strength < 0:
             weighed = evidence or belief.detail or attribute.provider
-            return certainty(strength) if weighed else "no rule for it holds"
+            return certainty(strength) if weighed else m.NO_RULE_HOLDS()
         if evidence is not None:
-            return f"cf {number(evidence)} is not beyond the threshold of {number(self.threshold)}"
-        return "" if sought.value is UNKNOWN else "not settled"
+            return m.NOT_BEYOND_THRESHOLD(cf=cf_figure(evidence), threshold=cf_figure(self.threshold))
+        return "" if sought.value is UNKNOWN else m.NOT_SETTLED()
 
     # Stated facts
 
     def _stated(self, node: Justification, sought: Proposition) -> Supports | None:
         attribute = sought.attribute
         if attribute.asked:
-            node.kind, node.note = "answer", "not answered"
+            node.kind, node.note = "answer", m.NOT_ANSWERED()
             return None
-        held = self.memory.state[attribute.slot]
+        held = self.memory.contents(attribute)
         node.kind, row = "fact", first_row(held, sought.row)
         if row is None:
             node.note = self._absence(node, sought)
             return None
-        fact = attribute.proposition(row[: attribute.arity], attribute.value_in(row))
-        lead = "" if row == sought.row else f"{fact} is "
         time = 0 if isinstance(held, Belief) else held.rows[row]
-        if firing := next((match for start, end, match in reversed(self.log) if start < time <= end), None):
+        firing = next((match for start, end, match in reversed(self.log) if start < time <= end), None)
+        if firing:
             rule = rule_of(firing)
-            node.kind, node.place, node.note = "added", rule.span.place, f"{lead}added by {rule.cite()}"
-            return partial(self._fired, node, firing)
-        if time > self.memory.plan.initial.clock:
-            node.note = f"{lead}added during the session"
+            node.kind, node.place, origin = "added", rule.span.place, m.ADDED_BY(rule=cite(rule))
+        elif time > self.memory.plan.initial.clock:
+            origin = m.ADDED()
         else:
             node.place = next(fact.span.place for fact in attribute.facts if fact.row == row)
-            node.note = f"{lead}stated at {node.place}"
-        return None
+            origin = m.STATED(place=node.place)
+        if row != sought.row:
+            fact = attribute.proposition(row[: attribute.arity], attribute.value_in(row))
+            origin = m.FACT_IS(fact=fact, origin=origin)
+        node.note = origin
+        return partial(self._fired, node, firing) if firing else None
 
-    def _absence(self, node: Justification, sought: Proposition) -> str:
+    def _absence(self, node: Justification, sought: Proposition) -> Message:
         belief = self.probe.belief(sought.attribute, sought.key)
         if sought.attribute.valued and belief.believed:
-            return f"it is {self.believed(sought.attribute, sought.key)}"
-        return "an empty cell might match" if node.state == "unknown" else "no fact says so"
+            return m.IT_IS(value=self.believed(sought.attribute, sought.key))
+        return m.EMPTY_CELL() if node.state == "unknown" else m.NO_FACT()
 
     def _fired(self, added: Justification, match: Match) -> list[Justification]:
         """What a rule saw when it fired. A fact that still stands as it did is followed further."""
-        pattern, time, bindings = match[0], match[1], bindings_of(match)
-        added.because = reason_of(pattern.rule, self.probe, bindings)
-        rows = {id(atom): row for atom, row in zip(pattern.atoms, match[2:], strict=False)}
-        show, nodes = Printer(bindings, pattern.rule.condition), []
-        for part in p.conjuncts(pattern.rule.condition):
-            node = Justification(show(part), "held when it fired", kind="test", state="holds")
+        rule, time, bindings = rule_of(match), match[1], bindings_of(match)
+        added.because = reason_of(rule, self.probe, bindings)
+        rows = {id(atom): row for atom, row in facts_of(match)}
+        show, nodes = Printer(bindings, rule.condition), []
+        for part in p.conjuncts(rule.condition):
+            node = Justification(
+                m.CONDITION(condition=show(part)), m.HELD_WHEN_FIRED(), kind="test", state="holds"
+            )
             if type(part) is p.Atom and id(part) in rows:
                 attribute, row = part.attribute, rows[id(part)]
                 seen = Proposition(attribute, row[: attribute.arity], attribute.value_in(row))
-                node.claim = attribute.proposition(seen.key, seen.value)
-                if (
-                    not attribute.derived
-                    and self.memory.state[attribute.slot].rows.get(row, time + 1) <= time
-                ):
+                node.claim = m.CONDITION(condition=attribute.proposition(seen.key, seen.value))
+                if not attribute.derived and self.memory.table_of(attribute).rows.get(row, time + 1) <= time:
                     self.proposition(node, seen)
             if not is_lifted(part):
                 nodes.append(node)
@@ -204,21 +212,23 @@ class How(RuleExplainer):
     def _ancestor(self, attribute: Attribute, heir: Value, ancestor: Value) -> Justification:
         link = attribute.inherits
         assert link is not None
-        path = _path(self.memory.state[link.slot], heir, ancestor)
+        path = _path(self.memory.table_of(link), heir, ancestor)
         steps = [
-            self.proposition(Justification(link.instance(row)), Proposition(link, row, YES))
+            self.proposition(
+                Justification(m.AS_WRITTEN(text=link.instance(row))), Proposition(link, row, YES)
+            )
             for row in path[:MOST_LISTED]
         ]
-        supports = [*shortened(steps, len(path), "links"), *self.instance(attribute, (ancestor,))]
-        claim = f"inherited from {rounded(ancestor)}"
-        return Justification(claim, "the nearest ancestor that says", supports, "inherited")
+        supports = [*shortened(steps, len(path), m.MORE_LINKS), *self.instance(attribute, (ancestor,))]
+        claim = m.INHERITED(ancestor=written(ancestor))
+        return Justification(claim, m.NEAREST_ANCESTOR(), supports, "inherited")
 
 
 def first_row(held: Belief | Table, pattern: Row) -> Row | None:
-    """`UNKNOWN` in the pattern fits anything."""
+    """The first stated row that fits the pattern, in which `UNKNOWN` fits anything."""
     if isinstance(held, Belief) and not pattern:
         return pattern if held.truth > 0 else None
-    known = {position: cell for position, cell in enumerate(pattern) if cell is not UNKNOWN}
+    known = {position: value for position, value in enumerate(pattern) if value is not UNKNOWN}
     return next(iter(held.lookup(tuple(known), tuple(known.values()))), None)
 
 

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import html
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Protocol
 
 from educe.errors import printable
-from educe.explain.tree import MARKS, Justification
-from educe.explain.wording import number
+from educe.explain.numbers import number
 
 # Browsers stop nesting at 512 elements, and a level takes three.
 _MOST_LEVELS = 150
@@ -45,16 +45,33 @@ footer { margin-top: 3em; font-size: .85em; opacity: .7 }
 """
 
 
+class Node(Protocol):
+    """What is shown of a `Justification`, which imports this module to draw itself in a notebook."""
+
+    kind: str
+    state: str | None
+    because: str | None
+
+    @property
+    def claim(self) -> str: ...
+    @property
+    def note(self) -> str: ...
+    @property
+    def mark(self) -> str: ...
+    @property
+    def roots(self) -> Sequence[Node]: ...
+    @property
+    def supports(self) -> Sequence[Node]: ...
+
+
 def escape(text: str) -> str:
     return html.escape(printable(text))
 
 
-def tree(root: Justification, unfolded: int = 4) -> str:
+def tree(root: Node, unfolded: int = 4) -> str:
     """Nested lists, of which the first `unfolded` levels start open."""
     parts = ["<ul>"]
-    stack: list[tuple[Justification | None, int]] = [
-        (node, 0) for node in reversed([root] if root.claim else root.supports)
-    ]
+    stack: list[tuple[Node | None, int]] = [(node, 0) for node in reversed(root.roots)]
     while stack:
         node, level = stack.pop()
         if node is None:
@@ -69,10 +86,9 @@ def tree(root: Justification, unfolded: int = 4) -> str:
     return "\n".join([*parts, "</ul>"])
 
 
-def _line(node: Justification) -> str:
-    tone = node.state if node.state in MARKS else "folded" if node.kind == "folded" else _TONES.get(node.kind)
-    mark = f"{MARKS[node.state]} " if node.state in MARKS else ""
-    claim = f'<span class="claim {tone or "plain"}">{mark}{escape(node.claim)}</span>'
+def _line(node: Node) -> str:
+    tone = node.state if node.mark else "folded" if node.kind == "folded" else _TONES.get(node.kind)
+    claim = f'<span class="claim {tone or "plain"}">{node.mark}{escape(node.claim)}</span>'
     note = f": {escape(node.note)}" if node.note else ""
     return claim + note + (f"<q>{escape(node.because)}</q>" if node.because else "")
 

@@ -31,9 +31,11 @@ class Proofs:
     def __init__(self, probe: Probe) -> None:
         self.probe = probe
         self.proved: dict[Fact, Derivation | None] = {}
-        """None where evidence that is not recursive is enough."""
+        """The derivation chosen for each fact, or None where rules that are not recursive prove it."""
         self.options: dict[Fact, list[Fact]] = {}
+        """For each fact that has been expanded, the premises of all its derivations."""
         self.waiting: dict[Fact, list[_Attempt]] = {}
+        """For each premise that is not proved yet, the derivations that need it."""
 
     def derivation(self, attribute: Attribute, row: Row) -> Derivation | None:
         """Depth first, and without recursion. A fact is proved once all the premises of one match are."""
@@ -53,7 +55,7 @@ class Proofs:
         attribute, row = fact
         component = self.probe.memory.plan.component_of[attribute]
         key, value = row[: attribute.arity], attribute.value_in(row)
-        cf = self.probe.state[attribute.slot].test(row)
+        cf = self.probe.memory.table_of(attribute).test(row)
         self.options[fact] = []
         matches = [
             Derivation(rule, bindings)
@@ -74,6 +76,7 @@ class Proofs:
         return None
 
     def _direct(self, fact: Fact, component: p.Component) -> float:
+        """The cf that the fact has without its recursive rules."""
         attribute, row = fact
         memory = self.probe.memory
         weigher = memory.plan.stratum_of[attribute.slot].weighers[attribute]  # type: ignore[attr-defined]

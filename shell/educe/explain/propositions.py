@@ -67,9 +67,9 @@ def _giving(rule: p.ActionRule, action: p.Action, row: Row) -> Bindings | None:
     if action.fact:  # a field that `change` leaves out stays as it was matched
         old = next(x for x in p.conjuncts(rule.condition) if type(x) is p.Atom and x.fact == action.fact)
         terms = tuple(new or same for new, same in zip(terms, old.parts, strict=False))
-    pairs = [(term, cell) for term, cell in zip(terms, row, strict=False) if term and is_pattern(term)]
-    bindings = bind_patterns([term for term, _ in pairs], tuple(cell for _, cell in pairs), {})
-    return bindings and {name: cell for name, cell in bindings.items() if name in free(rule.condition)}
+    pairs = [(term, value) for term, value in zip(terms, row, strict=False) if term and is_pattern(term)]
+    bindings = bind_patterns([term for term, _ in pairs], tuple(value for _, value in pairs), {})
+    return bindings and {name: value for name, value in bindings.items() if name in free(rule.condition)}
 
 
 class Comparison(NamedTuple):

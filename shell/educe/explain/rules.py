@@ -9,33 +9,24 @@ from educe.engine.belief import Belief, passes
 from educe.engine.combination import Claim, Tally, Verdict, combine
 from educe.engine.memory import WorkingMemory
 from educe.engine.probe import Bindings
+from educe.explain.citations import cite, conclusion_of, conflict_between
 from educe.explain.conditions import ConditionExplainer
+from educe.explain.numbers import cf_figure
 from educe.explain.proofs import Proofs
 from educe.explain.propositions import Proposition
+from educe.explain.templates import captioned, reason_of
 from educe.explain.tree import MOST_LISTED, Justification, shortened
-from educe.explain.wording import (
-    captioned,
-    conclusion_of,
-    conflict_text,
-    number,
-    reason_of,
-    rounded,
+from educe.explain.values import (
     statement,
+    written,
 )
 from educe.ir import program as p
 from educe.ir.attributes import Attribute, Kind
+from educe.messages import SEMICOLONS, Words
+from educe.messages import reasons as m
 from educe.types.values import UNKNOWN, YES, Row, Value
 
-HOW_IT_WON = {
-    "specificity": "is more specific",
-    "recency": "rests on a later answer",
-    "order": "comes first in the file",
-}
 _MOST_POINTS = 4 * MOST_LISTED
-
-
-def why_kept(kept: Tally, overridden: Tally) -> str:
-    return "has a higher priority" if kept.priority > overridden.priority else "is certain"
 
 
 class RuleExplainer(ConditionExplainer):
@@ -45,8 +36,8 @@ class RuleExplainer(ConditionExplainer):
         self.threshold = memory.plan.program.threshold
 
     def verdict(self, attribute: Attribute, key: Row, belief: Belief) -> Verdict:
-        step = self.memory.plan.stratum_of[attribute.slot]
-        return belief.verdict or step.verdict(self.memory, attribute, key) or Verdict(())
+        stratum = self.memory.plan.stratum_of[attribute.slot]
+        return belief.verdict or stratum.verdict(self.memory, attribute, key) or Verdict(())
 
     def _rules(self, sought: Proposition, belief: Belief) -> list[Justification]:
         attribute, key, _ = sought
@@ -64,17 +55,18 @@ class RuleExplainer(ConditionExplainer):
             shown |= {claim.rule for claim in verdict.claims if claim.strength > 0}
             nodes += self._failures(sought, shown, only_open=any_value and belief.has_value >= 0)
         if attribute.asked and not belief.believed:
-            unanswered = f"{attribute.instance(key)} was not answered"
+            unanswered = m.WAS_NOT_ANSWERED(subject=attribute.instance(key))
             nodes.append(Justification(unanswered, kind="answer", state="unknown"))
         return nodes
 
-    def rule(self, claim: Claim, key: Row, note: str, bindings: Bindings | None = None) -> Justification:
+    def rule(self, claim: Claim, key: Row, note: Words, bindings: Bindings | None = None) -> Justification:
         rule = claim.rule
-        node = Justification(rule.cite(), note, kind="rule", place=rule.span.place)
+        node = Justification(cite(rule), note, kind="rule", place=rule.span.place)
         node.cf = claim.contribution or None
         if rule.stated:
             node.kind = "fact"
-            node.claim = node.claim if rule.order >= 0 else "a fact added during the session"
+            if rule.order < 0:
+                node.claim = m.ADDED_FACT()
             return node
         if bindings is None:
             best = max(self.probe.matches(rule, key, claim.value), key=lambda match: match[1], default=None)
@@ -86,15 +78,16 @@ class RuleExplainer(ConditionExplainer):
     # Evidence
 
     def _evidence(self, sought: Proposition, belief: Belief, verdict: Verdict) -> Iterator[Justification]:
-        """For the value; or, without one, for each value that is held back or too weak."""
+        """The rules for the value that is sought. If none is named: for each value that is provisional or too weak."""
         held_back = dict(belief.provisional)
         for value, tally in verdict.tallies.items():
             unsettled = value in held_back or not passes(tally.cf, self.threshold)
             if value == sought.value or sought.value is UNKNOWN and unsettled:
                 nodes = self._tally(tally, sought.key)
                 if _stands_by_default(tally, verdict):
-                    alone = f"no other rule for {sought.attribute.instance(sought.key)} holds"
-                    nodes[0].note = f"{nodes[0].note}; {alone}" if nodes[0].note else alone
+                    alone = m.NO_OTHER_RULE(subject=sought.attribute.instance(sought.key))
+                    note = nodes[0].note_words
+                    nodes[0].note = SEMICOLONS([note, alone]) if note else alone
                 yield from nodes
 
     def _tally(self, tally: Tally, key: Row) -> list[Justification]:
@@ -105,11 +98,13 @@ class RuleExplainer(ConditionExplainer):
             return [self.rule(claim, key, _product(claim), derivation.bindings)]
         claims = [claim for claim in tally.claims if claim.rule not in recursive] or tally.claims
         nodes = [self.rule(claim, key, note) for claim, note in _running_totals(claims[:MOST_LISTED])]
-        nodes = shortened(nodes, len(claims), "rules")
+        nodes = shortened(nodes, len(claims), m.MORE_RULES)
         if 0 < min(tally.belief, tally.disbelief) < 1:
-            mb, md, least = map(number, (tally.belief, tally.disbelief, min(tally.belief, tally.disbelief)))
-            sums = f"({mb} − {md}) / (1 − {least}) = {number(tally.cf)}"
-            nodes.append(Justification(f"for, MB = {mb}; against, MD = {md}", sums))
+            mb, md, least = map(
+                cf_figure, (tally.belief, tally.disbelief, min(tally.belief, tally.disbelief))
+            )
+            net = m.NET_CF(mb=mb, md=md, least=least, cf=cf_figure(tally.cf))
+            nodes.append(Justification(m.BOTH_SIDES(mb=mb, md=md), net))
         return nodes
 
     def _score(self, attribute: Attribute, key: Row) -> list[Justification]:
@@ -122,9 +117,9 @@ class RuleExplainer(ConditionExplainer):
         nodes = []
         for rule, bindings, strength in matches[:_MOST_POINTS]:
             points = self.probe.value(rule.head.parts[-1], bindings)[0]
-            note = f"adds {rounded(points)}" if strength else "is undecided"
+            note = m.ADDS(points=written(points)) if strength else m.UNDECIDED()
             nodes.append(self.rule(Claim(rule, points, strength), key, note, bindings))
-        return shortened(nodes, len(matches), "matches") or [Justification("no rule adds any points")]
+        return shortened(nodes, len(matches), m.MORE_MATCHES) or [Justification(m.NO_POINTS())]
 
     # Rivals
 
@@ -141,7 +136,7 @@ class RuleExplainer(ConditionExplainer):
         )
         for one, other in verdict.conflicts[:MOST_LISTED]:
             if concerns(one.value):
-                nodes.append(Justification("conflict", conflict_text(key, one, other), kind="conflict"))
+                nodes.append(Justification(m.CONFLICT(), conflict_between(key, one, other), kind="conflict"))
         if value is UNKNOWN or not belief.test(value):
             threats = (claim for each, claims in verdict.waits.items() if concerns(each) for claim in claims)
             nodes += [self._threat(claim, key) for claim in islice(dict.fromkeys(threats), MOST_LISTED)]
@@ -156,25 +151,27 @@ class RuleExplainer(ConditionExplainer):
         tally, kind = verdict.tallies.get(claim.value), "outranked"
         if claim in verdict.defeats:
             winner, method = verdict.defeats[claim]
-            kind, note = "defeated", f"it lost to {winner.rule.cite()}, which {HOW_IT_WON[method]}"
+            kind, note = "defeated", m.LOST_TO[method](rule=cite(winner.rule))
         elif tally is None:
             return None
         elif claim.rule.priority < tally.priority:
-            note = f"it is outranked by {tally.claims[0].rule.cite()}, which has a higher priority"
+            note = m.OUTRANKED_BY(rule=cite(tally.claims[0].rule))
         elif claim.value in verdict.overridden and claim.rule.cf > 0 and passes(tally.cf, self.threshold):
             kept = verdict.tallies[verdict.kept[0]]
-            note = f"it is overridden by {kept.claims[0].rule.cite()}, which {why_kept(kept, tally)}"
+            wording = (
+                m.OVERRIDDEN_BY_PRIORITY if kept.priority > tally.priority else m.OVERRIDDEN_BY_CERTAINTY
+            )
+            note = wording(rule=cite(kept.claims[0].rule))
         else:
             return None
-        return Justification(
-            f"{claim.rule.cite()} would conclude {conclusion_of(claim, key)}", note, kind=kind
-        )
+        said = m.WOULD_CONCLUDE(rule=cite(claim.rule), conclusion=conclusion_of(claim, key))
+        return Justification(said, note, kind=kind)
 
     def _threat(self, claim: Claim, key: Row) -> Justification:
-        said = conclusion_of(claim, key)
-        weak = f"has weak evidence that {said}, at a higher priority"
-        node = self.rule(claim, key, weak if claim.strength else f"might still conclude {said}")
-        node.claim, node.kind = f"waits for {node.claim}", "waiting"
+        """A rule that is not settled yet, and that could overturn the value."""
+        wording = m.WEAK_EVIDENCE if claim.strength else m.MIGHT_CONCLUDE
+        node = self.rule(claim, key, wording(conclusion=conclusion_of(claim, key)))
+        node.claim, node.kind = m.WAITS_FOR(rule=node.claim_words), "waiting"
         return node
 
     # Rules that gave nothing
@@ -183,20 +180,21 @@ class RuleExplainer(ConditionExplainer):
         self, sought: Proposition, shown: Set[p.Rule] = frozenset(), only_open: bool = False
     ) -> list[Justification]:
         """The rules that failed or are undecided, each with what stopped it."""
-        claims = list(self._silent(sought, shown))
+        claims = list(self._unproductive(sought, shown))
         if only_open:
             claims = [claim for claim in claims if not claim.strength] or claims
         nodes = []
         for claim in claims[:MOST_LISTED]:
-            note = "does not apply" if claim.strength < 0 else "holds for others"
-            node = self.rule(claim, sought.key, note if claim.strength else "is undecided")
+            note = m.DOES_NOT_APPLY() if claim.strength < 0 else m.HOLDS_FOR_OTHERS()
+            node = self.rule(claim, sought.key, note if claim.strength else m.UNDECIDED())
             node.because = node.cf = None
             if sought.value is UNKNOWN and claim.value is not UNKNOWN:
-                node.claim += f" for {conclusion_of(claim, sought.key)}"
+                node.claim = m.RULE_FOR(rule=node.claim_words, conclusion=conclusion_of(claim, sought.key))
             nodes.append(node)
-        return shortened(nodes, len(claims), "rules")
+        return shortened(nodes, len(claims), m.MORE_RULES)
 
-    def _silent(self, sought: Proposition, shown: Set[p.Rule]) -> Iterator[Claim]:
+    def _unproductive(self, sought: Proposition, shown: Set[p.Rule]) -> Iterator[Claim]:
+        """The rules that could give the value and are not yet shown, each with the strength of its best match."""
         attribute, key, value = sought
         for rule in attribute.rules:
             head = rule.head.parts[-1] if attribute.valued else p.Const(YES)
@@ -214,7 +212,7 @@ def _stands_by_default(tally: Tally, verdict: Verdict) -> bool:
     return len(rules) > len(holding) == 1 and tally.priority == p.DEFAULT_PRIORITY
 
 
-def _running_totals(claims: list[Claim]) -> Iterator[tuple[Claim, str]]:
+def _running_totals(claims: list[Claim]) -> Iterator[tuple[Claim, Words]]:
     """Each claim with its arithmetic. Evidence for and evidence against are summed apart."""
     sides: dict[bool, list[float]] = {True: [], False: []}
     for claim in claims:
@@ -222,13 +220,17 @@ def _running_totals(claims: list[Claim]) -> Iterator[tuple[Claim, str]]:
         before = combine(side)
         side.append(abs(claim.contribution))
         if 0 < before < 1:
-            note = f"{note or 'gives 1'}; combined with {number(before)}: {number(combine(side))}"
+            note = m.COMBINED(
+                gives=note or m.GIVES_ONE(), before=cf_figure(before), after=cf_figure(combine(side))
+            )
         yield claim, note
 
 
-def _product(claim: Claim) -> str:
+def _product(claim: Claim) -> Words:
     cf, against = abs(claim.rule.cf), claim.rule.cf < 0
     if claim.strength == cf == 1:
-        return "says no" if against else ""
-    text = f"gives {number(claim.strength)} × {number(cf)} = {number(claim.strength * cf)}"
-    return f"{text} against" if against else text
+        return m.SAYS_NO() if against else ""
+    wording = m.GIVES_AGAINST if against else m.GIVES
+    return wording(
+        strength=cf_figure(claim.strength), cf=cf_figure(cf), product=cf_figure(claim.strength * cf)
+    )

@@ -9,21 +9,31 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
 from educe.engine.memory import WorkingMemory
-from educe.engine.probe import Bindings, Probe
+from educe.engine.probe import Bindings, Probe, instantiate
 from educe.explain.propositions import Proposition
+from educe.explain.templates import captioned
 from educe.explain.tree import MOST_LISTED, Justification, shortened
-from educe.explain.wording import captioned, rounded, value_text, values_text
+from educe.explain.values import (
+    belief_words,
+    listed,
+    value_words,
+    written,
+)
 from educe.ir import program as p
 from educe.ir.attributes import Attribute
 from educe.ir.printer import Printer
 from educe.ir.scopes import free
-from educe.types.values import UNKNOWN, YES, Row, Value
+from educe.messages import Message, Words
+from educe.messages import reasons as m
+from educe.types.values import UNKNOWN, YES, Row, Value, is_number
 
 
 class TermExplainer(ABC):
     def __init__(self, memory: WorkingMemory) -> None:
         self.memory = memory
         self.probe = Probe(memory)
+        self.operands: set[Value] = set()
+        """The numbers that conditions and formulas show in full. A rounded number must not look like one."""
 
     @abstractmethod
     def proposition(self, node: Justification, sought: Proposition) -> Justification:
@@ -45,12 +55,12 @@ class TermExplainer(ABC):
             return self.subject(reading.attribute, self.probe.key(reading, bindings))
         return self._formula(reading, bindings, Printer(bindings))[0]
 
-    def believed(self, attribute: Attribute, key: Row) -> str:
-        return values_text(captioned(attribute, key, self.probe), self.probe.belief(attribute, key))
+    def believed(self, attribute: Attribute, key: Row) -> Words:
+        return belief_words(captioned(attribute, key, self.probe), self.probe.belief(attribute, key))
 
     def subject(self, attribute: Attribute, key: Row) -> Justification:
         belief = self.probe.belief(attribute, key)
-        line = Justification(f"{attribute.instance(key)} is {self.believed(attribute, key)}")
+        line = Justification(m.IS(subject=attribute.instance(key), value=self.believed(attribute, key)))
         line.cf = belief.cf or None
         return self.proposition(line, Proposition(attribute, key, belief.value if attribute.valued else YES))
 
@@ -63,13 +73,13 @@ class TermExplainer(ABC):
         value = self.probe.value(term, bindings)[0]
         if value is UNKNOWN and (fault := self.probe.failure(term, bindings)):
             notes.append(fault)
-        return [Justification(_equation(show(term), value), ", ".join(notes), supports, "formula")]
+        return [Justification(_equation(show(term), value), listed(notes), supports, "formula")]
 
     def _values(
         self, terms: Sequence[p.Reading], bindings: Bindings, with_results: bool = True
-    ) -> tuple[list[str], list[Justification]]:
+    ) -> tuple[list[Words], list[Justification]]:
         """The values in these terms, in words, and the grounds for those that are more than a sure answer."""
-        notes: dict[str, None] = {}
+        notes: dict[Words, None] = {}
         supports: list[Justification] = []
         stack = list(reversed(terms))
         while stack:
@@ -80,11 +90,14 @@ class TermExplainer(ABC):
             if type(term) is p.Read:
                 attribute, key = term.attribute, self.probe.key(term, bindings)
                 belief = self.probe.belief(attribute, key)
-                text = f"{attribute.instance(key)} is {value_text(attribute, belief.value)}"
+                text = m.IS(subject=attribute.instance(key), value=value_words(attribute, belief.value))
                 plain_answer = attribute.asked and not attribute.derived and belief.cf in (0, 1)
                 if text not in notes and not plain_answer:
                     supports.append(self.subject(attribute, key))
                 notes[text] = None
+            elif isinstance(term, p.Const | p.Var):
+                if is_number(value := instantiate(term, bindings)):
+                    self.operands.add(value)
             elif type(term) is p.Choice:
                 strength = self.probe.strength(term.condition, bindings)
                 supports.append(self.explain(term.condition, bindings))
@@ -99,7 +112,7 @@ class TermExplainer(ABC):
                 and term in terms
             ):
                 if (value := self.probe.value(term, bindings)[0]) is not UNKNOWN:
-                    notes[f"{Printer(bindings)(term)} is {rounded(value)}"] = None
+                    notes[m.IS(subject=Printer(bindings)(term), value=written(value))] = None
             stack += below
         return list(notes), supports
 
@@ -122,16 +135,17 @@ class TermExplainer(ABC):
         held = [match for match, strength in found if strength > 0]
         undecided = [match for match, strength in found if strength == 0]
         shown = [*undecided, *held][:MOST_LISTED]
-        line.note = f"{len(held):,} {'match' if len(held) == 1 else 'matches'}"
+        line.note = m.MATCHES(count=len(held))
         if undecided:
-            line.claim = line.claim.replace(" has no value", " is unknown")
-            line.note += f", and {len(undecided):,} undecided"
+            line.note = m.MATCHES_AND_UNDECIDED(count=len(held), undecided=len(undecided))
+            if value is UNKNOWN:
+                line.claim = m.IS_UNKNOWN(subject=Printer(bindings)(term))
         elif held and term.function in ("min", "max"):
             extreme = (match for match in held if self.probe.value(term.term, match)[0] == value)
             shown = [next(extreme, held[0])]
         nodes = [self.explain(term.condition, match) for match in shown]
-        line.supports = shortened(nodes, len(held) + len(undecided), "matches")
+        line.supports = shortened(nodes, len(held) + len(undecided), m.MORE_MATCHES)
 
 
-def _equation(term: str, value: Value) -> str:
-    return f"{term} has no value" if value is UNKNOWN else f"{term} = {rounded(value)}"
+def _equation(term: str, value: Value) -> Message:
+    return m.HAS_NO_VALUE(subject=term) if value is UNKNOWN else m.EQUALS(subject=term, value=written(value))

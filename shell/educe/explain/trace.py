@@ -10,37 +10,47 @@ from educe.engine.combination import Verdict
 from educe.engine.memory import WorkingMemory
 from educe.engine.strata import Stratum
 from educe.engine.table import Table
-from educe.explain.wording import conclusion_of, number, values_text
+from educe.explain.citations import cite, conclusion_of
+from educe.explain.numbers import cf_figure
+from educe.explain.values import (
+    belief_words,
+)
 from educe.ir.attributes import Attribute
+from educe.messages import Message
+from educe.messages import reasons as m
 from educe.types.values import Row
 
 _MOST_LISTED = 20
 
 
-def trace(memory: WorkingMemory) -> Iterator[str]:
-    for step in memory.plan.steps:
-        for attribute in step.outputs if step in memory.fresh else ():
+def trace(memory: WorkingMemory) -> Iterator[Message]:
+    for stratum in memory.plan.steps:
+        for attribute in stratum.outputs if stratum in memory.fresh else ():
             if not attribute.hidden:
-                yield from _attribute(memory, step, attribute)
+                yield from _attribute(memory, stratum, attribute)
 
 
-def _attribute(memory: WorkingMemory, step: Stratum, attribute: Attribute) -> Iterator[str]:
-    held = memory.state[attribute.slot]
+def _attribute(memory: WorkingMemory, stratum: Stratum, attribute: Attribute) -> Iterator[Message]:
+    held = memory.contents(attribute)
     beliefs = {(): held} if isinstance(held, Belief) else held.weighed(None, ())
     weighed = [(key, belief) for key, belief in beliefs.items() if not belief.given]
     for key, belief in weighed[:_MOST_LISTED]:
-        yield from _instance(attribute, key, belief, belief.verdict or step.verdict(memory, attribute, key))
+        yield from _instance(
+            attribute, key, belief, belief.verdict or stratum.verdict(memory, attribute, key)
+        )
     if isinstance(held, Table):
         for row in () if weighed else islice(held.rows, _MOST_LISTED):
-            yield f"derived {attribute.proposition(row[: attribute.arity], attribute.value_in(row))}"
+            yield m.DERIVED(fact=attribute.proposition(row[: attribute.arity], attribute.value_in(row)))
         if len(held.rows) > _MOST_LISTED:
-            yield f"… {attribute.name} has {len(held.rows):,} facts in all"
+            yield m.FACTS_IN_ALL(name=attribute.name, count=len(held.rows))
 
 
-def _instance(attribute: Attribute, key: Row, belief: Belief, verdict: Verdict | None) -> Iterator[str]:
+def _instance(attribute: Attribute, key: Row, belief: Belief, verdict: Verdict | None) -> Iterator[Message]:
     claims = [claim for claim in verdict.claims if claim.strength > 0] if verdict else []
     for claim in claims:
-        line = f"{claim.rule.cite()} gives {conclusion_of(claim, key)} (cf {number(abs(claim.contribution))})"
-        yield f"{line}, but loses a clash" if verdict and claim in verdict.defeats else line
+        wording = m.RULE_GIVES_BUT_LOSES if verdict and claim in verdict.defeats else m.RULE_GIVES
+        yield wording(
+            rule=cite(claim.rule), conclusion=conclusion_of(claim, key), cf=cf_figure(abs(claim.contribution))
+        )
     if len(claims) > 1 or attribute.provider and belief.believed:
-        yield f"so {attribute.instance(key)} is {values_text(attribute, belief)}"
+        yield m.SO(subject=attribute.instance(key), value=belief_words(attribute, belief))

@@ -11,14 +11,19 @@ from educe.engine.memory import WorkingMemory
 from educe.engine.probe import Bindings, instantiate
 from educe.engine.production.agenda import Agenda
 from educe.engine.production.matches import rule_of
+from educe.explain.citations import cite, conclusion_of, conflict_between
 from educe.explain.how import How, Supports, first_row
+from educe.explain.numbers import cf_figure
 from educe.explain.propositions import Proposition, comparison, concluding, stating
-from educe.explain.rules import HOW_IT_WON, why_kept
 from educe.explain.tree import MOST_LISTED, Justification, shortened
-from educe.explain.wording import conclusion_of, conflict_text, number, rounded
+from educe.explain.values import (
+    written,
+)
 from educe.ir import program as p
 from educe.ir.printer import is_lifted
 from educe.ir.scopes import free
+from educe.messages import Message
+from educe.messages import reasons as m
 from educe.types.values import UNKNOWN, YES, Row
 
 REASONS = ("conflict", "waiting", "outranked", "below threshold", "unknown", "failed")
@@ -60,22 +65,24 @@ class WhyNotExplainer(How):
         if sought.strength_in(belief) > 0 or attribute.score:
             return super()._rules(sought, belief)
         if self.listed > _MOST_IN_ALL:
-            return [Justification(f"… `why not {sought}` goes on from here", kind="folded")]
+            return [Justification(m.WHY_NOT_GOES_ON(subject=str(sought)), kind="folded")]
         verdict = Verdict(()) if UNKNOWN in key else self.verdict(attribute, key, belief)
         spoke = {claim.rule for claim in verdict.claims if claim.strength >= 0}
         rules = [found for found in concluding(sought) if found.rule.cf > 0]
         rules.sort(key=lambda found: found.rule not in spoke)
         nodes = [self._stopped_rule(rule, bound, sought, verdict) for rule, bound in rules[:_MOST_RULES]]
         self.listed += len(nodes)
-        nodes = shortened(nodes, len(rules), "rules")
+        nodes = shortened(nodes, len(rules), m.MORE_RULES)
         if not rules and not attribute.asked:
             nodes.append(
-                Justification(f"no rule concludes {attribute.proposition(key, value)}", kind="failed")
+                Justification(
+                    m.NO_RULE_CONCLUDES(conclusion=attribute.proposition(key, value)), kind="failed"
+                )
             )
         if reason_in(nodes) in ("failed", "unknown", None) and (tally := verdict.tallies.get(value)):
             nodes += self._tally(tally, key)  # only evidence against it
         if attribute.asked:
-            nodes.append(Justification(f"{attribute.instance(key)} was not answered", kind="unknown"))
+            nodes.append(Justification(m.WAS_NOT_ANSWERED(subject=attribute.instance(key)), kind="unknown"))
         return nodes
 
     def _stopped_rule(
@@ -85,71 +92,74 @@ class WhyNotExplainer(How):
         bound = {**(self.probe.head_bindings(rule, key) or {}), **bound}
         bindings, strength = self.best_match(rule.condition, bound)
         gives = instantiate(rule.head.parts[-1], bindings) if attribute.valued else YES
-        node = Justification(rule.cite(), place=rule.span.place)
+        node = Justification(cite(rule), place=rule.span.place)
         if value is UNKNOWN and attribute.valued and gives is not UNKNOWN:
-            node.claim += f" for {attribute.proposition(key, gives)}"
+            node.claim = m.RULE_FOR(rule=cite(rule), conclusion=attribute.proposition(key, gives))
         if strength <= 0:
             return self._unmet(node, rule.condition, bindings, strength)
         claim = next((c for c in verdict.claims if c.rule is rule and c.value == gives), None)
         node.supports = self.grounds(rule.condition, bindings)
         if value is not UNKNOWN and gives != value:
-            node.kind, node.note = "failed", f"it gives {rounded(gives)} instead"
+            node.kind, node.note = "failed", m.GIVES_INSTEAD(value=written(gives))
         elif claim is None:
-            node.kind, node.note = "unknown", "it holds, but what it concludes does not stand"
+            node.kind, node.note = "unknown", m.DOES_NOT_STAND()
         else:
             node.kind, cause, rivals = self._overcome(claim, key, verdict)
-            node.note = f"{node.kind}: {cause}"
+            node.note = m.MISS[node.kind](cause=cause)
             for rival in rivals[:MOST_LISTED]:
-                verb = "concludes" if rival.strength else "might still conclude"
-                node.supports.append(self.rule(rival, key, f"{verb} {conclusion_of(rival, key)}"))
+                wording = m.CONCLUDES if rival.strength else m.MIGHT_CONCLUDE
+                node.supports.append(self.rule(rival, key, wording(conclusion=conclusion_of(rival, key))))
         return node
 
     def _unmet(
         self, node: Justification, condition: p.Condition, bindings: Bindings, strength: float
     ) -> Justification:
-        node.kind = node.note = "failed" if strength else "unknown"
+        node.kind, node.note = ("failed", m.FAILED()) if strength else ("unknown", m.UNKNOWN())
         if not strength and free(condition) <= bindings.keys():
             parts = p.conjuncts(condition)
             condition = p.And(tuple(x for x in parts if is_lifted(x) or not self.probe.strength(x, bindings)))
         node.supports = self.grounds(condition, bindings)
         return node
 
-    def _overcome(self, claim: Claim, key: Row, verdict: Verdict) -> tuple[str, str, list[Claim]]:
-        """Why a rule that holds has no effect: the reason, in words too, and the rules that are the cause."""
+    def _overcome(self, claim: Claim, key: Row, verdict: Verdict) -> tuple[str, Message, list[Claim]]:
+        """Why a rule that holds has no effect: one of `REASONS`, the cause in words, and the rules to blame."""
         if claim in verdict.defeats:
             winner, method = verdict.defeats[claim]
-            cause = f"it holds, but loses to {winner.rule.cite()}, which {HOW_IT_WON[method]}"
+            cause = m.HOLDS_BUT_LOSES[method](rule=cite(winner.rule))
             return "outranked", cause, [winner]
         tally = verdict.tallies[claim.value]
         if claim.rule.priority < tally.priority:
             others = [other for other in tally.claims if other.rule.cf < 0]
-            return "outranked", f"it holds, but {tally.claims[0].rule.cite()} has a higher priority", others
+            return "outranked", m.HOLDS_BUT_PRIORITY(rule=cite(tally.claims[0].rule)), others
         for pair in verdict.conflicts:
             if claim.value in (pair[0].value, pair[1].value):
-                return "conflict", conflict_text(key, *pair), [other for other in pair if other != claim]
+                return "conflict", conflict_between(key, *pair), [other for other in pair if other != claim]
         if passes(tally.cf, self.threshold) <= 0:
             against = [other for other in tally.claims if other.rule.cf < 0]
-            gives = (
-                f"it gives {number(claim.strength)} × {number(claim.rule.cf)} = {number(claim.contribution)}"
+            cause = (m.TOO_WEAK_TOGETHER if len(tally.claims) > 1 else m.TOO_WEAK)(
+                strength=cf_figure(claim.strength),
+                cf=cf_figure(claim.rule.cf),
+                product=cf_figure(claim.contribution),
+                total=cf_figure(tally.cf),
+                threshold=cf_figure(self.threshold),
             )
-            if len(tally.claims) > 1:
-                gives += f", and all the evidence comes to {number(tally.cf)}"
-            return "below threshold", f"{gives}, which is not above {number(self.threshold)}", against
+            return "below threshold", cause, against
         if verdict.kept:
             kept = verdict.tallies[verdict.kept[0]]
             winners = [other for other in kept.claims if other.rule.cf > 0]
-            return "outranked", f"it holds, but {winners[0].rule.cite()} {why_kept(kept, tally)}", winners
+            wording = m.HOLDS_BUT_PRIORITY if kept.priority > tally.priority else m.HOLDS_BUT_CERTAIN
+            return "outranked", wording(rule=cite(winners[0].rule)), winners
         if verdict.conflicts:
-            return "conflict", conflict_text(key, *verdict.conflicts[0]), list(verdict.conflicts[0])
+            return "conflict", conflict_between(key, *verdict.conflicts[0]), list(verdict.conflicts[0])
         threats = verdict.waits.get(claim.value) or [c for claims in verdict.waits.values() for c in claims]
-        return "waiting", "it holds, but an exception cannot be ruled out yet", list(dict.fromkeys(threats))
+        return "waiting", m.HOLDS_BUT_EXCEPTION(), list(dict.fromkeys(threats))
 
     # Rules that act
 
     def _stated(self, node: Justification, sought: Proposition) -> Supports | None:
         supports = super()._stated(node, sought)
         attribute = sought.attribute
-        if attribute.changed and first_row(self.memory.state[attribute.slot], sought.row) is None:
+        if attribute.changed and first_row(self.memory.contents(attribute), sought.row) is None:
             if rules := list(islice(stating(self.memory.plan.program, sought), _MOST_RULES)):
                 node.kind = "conclusion"
                 return lambda: [self.action_rule(*found) for found in rules]
@@ -158,30 +168,30 @@ class WhyNotExplainer(How):
     def action_rule(self, rule: p.ActionRule, bound: Bindings) -> Justification:
         """Why it does not fire now, for these bindings."""
         self.memory.ensure(reference.attribute for reference in p.references(rule.condition))
-        node = Justification(rule.cite(), place=rule.span.place)
+        node = Justification(cite(rule), place=rule.span.place)
         bindings, strength = self.best_match(rule.condition, bound)
         fired = sum(rule_of(match) is rule for _, _, match in self.log)
-        has_fired = {0: "it has fired", 1: "it has fired once"}.get(fired, f"it has fired {fired:,} times")
+        has_fired = m.HAS_FIRED_TIMES(count=fired) if fired else m.HAS_FIRED()
         if strength <= 0:
             self._unmet(node, rule.condition, bindings, strength)
             if fired:
-                node.note += f" now, though {has_fired}"
+                node.note = m.NOW_THOUGH(state=node.note_words, fired=has_fired)
             return node
         node.supports = self.grounds(rule.condition, bindings)
         if any(rule_of(match) is rule for match in self.waiting):
             node.kind, cause = self._held_up(rule)
-            node.note = f"{node.kind}: it holds, {cause}"
+            node.note = m.MISS[node.kind](cause=cause)
         else:
-            node.kind, node.note = "fired", f"{has_fired}, and a match fires only once"
+            node.kind, node.note = "fired", m.FIRES_ONCE(fired=has_fired)
         return node
 
-    def _held_up(self, rule: p.ActionRule) -> tuple[str, str]:
-        """Why a rule on the agenda has not fired: the reason, and in words."""
+    def _held_up(self, rule: p.ActionRule) -> tuple[str, Message]:
+        """Why a rule on the agenda has not fired: one of `REASONS`, and the cause in words."""
         first = rule_of(self.waiting[0])
         if self.stopped:
-            stopper = rule_of(self.log[-1][2]).cite() if self.log else "a rule"
-            return "outranked", f"but {stopper} stopped the run first"
+            stopper = cite(rule_of(self.log[-1][2])) if self.log else m.SOME_RULE()
+            return "outranked", m.HOLDS_BUT_STOPPED(rule=stopper)
         if first is rule:
-            return "waiting", "and is next on the agenda"
-        why = "has a higher priority" if first.priority > rule.priority else "is before it on the agenda"
-        return "waiting", f"but {first.cite()} {why}"
+            return "waiting", m.HOLDS_AND_NEXT()
+        wording = m.HOLDS_BUT_PRIORITY if first.priority > rule.priority else m.HOLDS_BUT_LATER
+        return "waiting", wording(rule=cite(first))

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from educe.errors import Error, printable
+from educe.messages import Words
 
 if TYPE_CHECKING:
     from educe.authoring.testing import TestResult
@@ -35,9 +36,9 @@ def say(text: str = "", **style: Any) -> None:
     click.echo(styled(text, **style) if style else printable(text))
 
 
-def tell(text: str) -> None:
+def tell(text: Words) -> None:
     """A message, which is no part of the result."""
-    click.echo(styled(text, dim=True), err=True)
+    click.echo(styled(str(text), dim=True), err=True)
 
 
 def say_json(content: Any) -> None:

@@ -1,0 +1,33 @@
+"""Rules, their conclusions and their conflicts, as explanations name them."""
+
+from __future__ import annotations
+
+from educe.engine.combination import Claim
+from educe.ir import program as p
+from educe.messages import Message
+from educe.messages import reasons as m
+from educe.types.values import Row
+
+
+def cite(rule: p.Labelled) -> Message:
+    place = rule.span.place
+    if isinstance(rule, p.Rule) and rule.stated:
+        return m.FACT_AT(place=place)
+    if rule.name:
+        return m.NAMED_RULE(name=rule.name, place=place)
+    return m.DEFAULT_AT(place=place) if rule.priority == p.DEFAULT_PRIORITY else m.RULE_AT(place=place)
+
+
+def conclusion_of(claim: Claim, key: Row) -> str:
+    return claim.rule.head.attribute.proposition(key, claim.value, negated=claim.rule.cf < 0)
+
+
+def conflict_between(key: Row, one: Claim, other: Claim) -> Message:
+    """Names both sides, and tells the author how to settle it."""
+    name = one.rule.head.attribute.name
+    first, second = conclusion_of(one, key), conclusion_of(other, key)
+    if one.rule is other.rule:
+        return m.RULE_CONFLICTS_WITH_ITSELF(rule=cite(one.rule), one=first, other=second, name=name)
+    return m.RULES_CONFLICT(
+        rule=cite(one.rule), one=first, other_rule=cite(other.rule), other=second, name=name
+    )
