@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
+from educe.check.analysis import reasoner_rules
 from educe.check.faults import conclusion
-from educe.check.survey import provided_rules
 from educe.engine.memory import WorkingMemory
 from educe.engine.probe import Bindings, Probe
 from educe.errors import Error
@@ -31,7 +31,7 @@ class Coverage:
 
     def __init__(self, kb: KnowledgeBase) -> None:
         program = kb.program
-        claimed = [rule for attribute in program.attributes for rule in provided_rules(attribute)]
+        claimed = [rule for attribute in program.attributes for rule in reasoner_rules(attribute)]
         branches: dict[tuple[int, tuple[p.Condition, ...]], p.Labelled] = {}
         self._branch_of: dict[p.Labelled, p.Labelled] = {}
         for rule in sorted([*program.rules, *program.action_rules, *claimed], key=lambda rule: rule.order):

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from educe.check import conflicts, gaps, reach, redundancy, spelling, usage
+from educe.check import conflicts, gaps, reachability, redundancy, spelling, usage
+from educe.check.analysis import RuleAnalysis
 from educe.check.faults import Fault
-from educe.check.survey import Survey
 from educe.engine.plan import EvaluationPlan
 
 __all__ = ["Fault", "check"]
@@ -12,18 +12,18 @@ __all__ = ["Fault", "check"]
 
 def check(plan: EvaluationPlan) -> list[Fault]:
     """Every fault found, in file order. No action runs, and no host function is called."""
-    survey = Survey(plan)
+    analysis = RuleAnalysis(plan)
     faults = [
-        *reach.impossible_rules(survey),
-        *reach.baseless_recursion(survey),
-        *reach.weak_conclusions(survey),
-        *redundancy.redundant_rules(survey),
-        *redundancy.overruled_rules(survey),
-        *redundancy.duplicate_action_rules(survey),
-        *redundancy.duplicate_provided_rules(survey),
-        *conflicts.open_conflicts(survey),
-        *gaps.range_gaps(survey),
-        *gaps.fuzzy_gaps(survey),
+        *reachability.impossible_rules(analysis),
+        *reachability.baseless_recursion(analysis),
+        *reachability.weak_conclusions(analysis),
+        *redundancy.redundant_rules(analysis),
+        *redundancy.overruled_rules(analysis),
+        *redundancy.duplicate_action_rules(analysis),
+        *redundancy.duplicate_reasoner_rules(analysis),
+        *conflicts.open_conflicts(analysis),
+        *gaps.range_gaps(analysis),
+        *gaps.fuzzy_gaps(analysis),
         *usage.unused_questions(plan),
         *usage.unreachable_rules(plan),
         *usage.single_variables(plan.program),

@@ -1,4 +1,8 @@
-"""Conditions as formulas over cells, and a small search for the ways in which they can hold."""
+"""Conditions as formulas in negation normal form, and a small backtracking search for their solutions.
+
+A subject is something that rules test, such as `age` or `fever`, and is known here by its number. Its values
+are divided into regions (see `partitions`), and a constraint says in which of them it lies.
+"""
 
 from __future__ import annotations
 
@@ -8,7 +12,9 @@ from typing import NamedTuple, TypeAlias
 _MOST_STEPS = 400
 
 
-class Test(NamedTuple):
+class Constraint(NamedTuple):
+    """The subject lies in one of the regions whose bits the mask has."""
+
     subject: int
     mask: int
 
@@ -21,21 +27,22 @@ class Some(NamedTuple):
     parts: tuple[Formula, ...]
 
 
-Formula: TypeAlias = Test | All | Some
+Formula: TypeAlias = Constraint | All | Some
 Box: TypeAlias = dict[int, int]
-"""The cells that are left to each subject. One that is not listed may be in any."""
+"""The regions that are left to each subject. One that is not listed may be in any."""
 
-Expand: TypeAlias = Callable[[Test], Formula]
-"""Gives what a test rests on."""
+Expand: TypeAlias = Callable[[Constraint], Formula]
+"""Gives what must also hold when a constraint does: the conditions of the rules that conclude it."""
 
 TRUE, FALSE = All(()), Some(())
 
 
 def of_box(box: Box) -> Formula:
-    return All(tuple(Test(*item) for item in box.items()))
+    return All(tuple(Constraint(*item) for item in box.items()))
 
 
 def meet(one: Box, other: Box) -> Box | None:
+    """The intersection, or None if it is empty."""
     box = dict(one)
     for subject, mask in other.items():
         box[subject] = left = box.get(subject, -1) & mask
@@ -56,7 +63,7 @@ def join(boxes: list[Box]) -> Box | None:
 
 def hull(formula: Formula) -> Box | None:
     """A box outside which the formula cannot hold; None if it plainly never does."""
-    if isinstance(formula, Test):
+    if isinstance(formula, Constraint):
         return {formula.subject: formula.mask} if formula.mask else None
     boxes = [hull(part) for part in formula.parts]
     if isinstance(formula, Some):
@@ -71,10 +78,12 @@ def hull(formula: Formula) -> Box | None:
 
 
 def subjects(formula: Formula) -> set[int]:
-    return {formula.subject} if isinstance(formula, Test) else set().union(*map(subjects, formula.parts))
+    return (
+        {formula.subject} if isinstance(formula, Constraint) else set().union(*map(subjects, formula.parts))
+    )
 
 
-def ways(formula: Formula, expand: Expand | None = None) -> Iterator[Box | None]:
+def solutions(formula: Formula, expand: Expand | None = None) -> Iterator[Box | None]:
     """Boxes in which the formula holds, and last None if the search gave up."""
     stack: list[tuple[Formula, list[Some], Box]] = [(formula, [], {})]
     for _ in range(_MOST_STEPS):
@@ -95,7 +104,7 @@ def ways(formula: Formula, expand: Expand | None = None) -> Iterator[Box | None]
 
 
 def _narrow(box: Box, formula: Formula, choices: list[Some], expand: Expand | None) -> bool:
-    """Apply all that leaves no choice, and add the rest to `choices`. Gives whether the box is left any cell."""
+    """Apply all that leaves no choice, and add the rest to `choices`. Gives whether the box is left any region."""
     todo = [formula]
     while todo:
         part = todo.pop()
@@ -116,9 +125,9 @@ def _narrow(box: Box, formula: Formula, choices: list[Some], expand: Expand | No
 
 
 def _settled(formula: Formula, box: Box) -> bool:
-    return isinstance(formula, Test) and not box.get(formula.subject, -1) & ~formula.mask
+    return isinstance(formula, Constraint) and not box.get(formula.subject, -1) & ~formula.mask
 
 
 def possible(*formulas: Formula) -> bool:
     """False only if they surely cannot hold together."""
-    return any(True for _ in ways(All(formulas)))
+    return any(True for _ in solutions(All(formulas)))

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from educe.check.formulas import Box
-from educe.check.scales import lowest
+from educe.check.partitions import lowest
 
 
 class _AtMost:
@@ -26,8 +26,8 @@ class _AtMost:
         return self.members[bisect_right(self.keys, key)]
 
 
-class Index:
-    """Answers are bit masks of positions. They go by first and last cell, so they may hold too many."""
+class BoxIndex:
+    """Gives boxes as a bit mask of positions. It compares only first and last regions, so it may give too many."""
 
     def __init__(self, boxes: Sequence[Box]) -> None:
         self.everything = (1 << len(boxes)) - 1

@@ -6,16 +6,18 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from itertools import islice
 
+from educe.check.analysis import Clause, RuleAnalysis, renaming
 from educe.check.faults import Fault, conclusion
 from educe.check.formulas import subjects
-from educe.check.scales import cells
-from educe.check.survey import Clause, Survey, renaming
+from educe.check.partitions import bits
 from educe.check.translation import substitute
 from educe.engine.combination import combine
+from educe.explain.citations import cite
 from educe.explain.wording import number
 from educe.ir import program as p
 from educe.ir.attributes import Attribute, Kind
 from educe.ir.printer import canonical_conditions
+from educe.messages import check as m
 from educe.syntax import nodes as s
 from educe.types.values import UNKNOWN
 
@@ -33,84 +35,73 @@ def members(clauses: list[Clause], key: Callable[[Clause], object]) -> dict[obje
 class _Generalisations:
     """For one attribute: the rules that hold whenever a given one does."""
 
-    def __init__(self, survey: Survey, attribute: Attribute) -> None:
-        self.survey = survey
-        self.clauses = survey.clauses[attribute]
-        self.index = survey.index(attribute)
+    def __init__(self, analysis: RuleAnalysis, attribute: Attribute) -> None:
+        self.analysis = analysis
+        self.clauses = analysis.clauses[attribute]
+        self.index = analysis.index(attribute)
         # A rule is filed under its rarest subject, which any rule that implies it must test too.
         counts = Counter(subject for clause in self.clauses for subject in clause.own_box)
         self.filed: dict[int | None, int] = defaultdict(int)
         for position, clause in enumerate(self.clauses):
             rarest = {min(clause.own_box, key=counts.__getitem__)} if clause.own_box else None
-            for subject in rarest or survey.mentioned(clause) or [None]:
+            for subject in rarest or analysis.mentioned(clause) or [None]:
                 self.filed[subject] |= 1 << position
 
     def of(self, clause: Clause, among: int) -> Iterator[Clause]:
         filed = self.filed[None]
         for subject in subjects(clause.holds):
             filed |= self.filed.get(subject, 0)
-        for position in islice(cells(among & filed & self.index.containing(clause.box)), _MOST_COMPARED):
+        for position in islice(bits(among & filed & self.index.containing(clause.box)), _MOST_COMPARED):
             other = self.clauses[position]
-            if other.rule.order != clause.rule.order and self.survey.implies(clause, other):
+            if other.rule.order != clause.rule.order and self.analysis.implies(clause, other):
                 yield other
 
 
-def redundant_rules(survey: Survey) -> Iterator[Fault]:
-    for attribute, clauses in survey.clauses.items():
+def redundant_rules(analysis: RuleAnalysis) -> Iterator[Fault]:
+    for attribute, clauses in analysis.clauses.items():
         alike = members(clauses, lambda clause: (clause.head, clause.rule.cf > 0))
         if len(alike) == len(clauses):
             continue
-        general = _Generalisations(survey, attribute)
+        general = _Generalisations(analysis, attribute)
         for clause in clauses:
             others = general.of(clause, alike[clause.head, clause.rule.cf > 0])
-            yield from islice(filter(None, (_redundancy(survey, clause, other) for other in others)), 1)
+            yield from islice(filter(None, (_redundancy(analysis, clause, other) for other in others)), 1)
 
 
-def _redundancy(survey: Survey, clause: Clause, general: Clause) -> Fault | None:
+def _redundancy(analysis: RuleAnalysis, clause: Clause, general: Clause) -> Fault | None:
     """`general` concludes the same, and holds whenever `clause` does."""
     rule, other = clause.rule, general.rule
     said, level = conclusion(rule), rule.priority == other.priority
-    same = level and survey.implies(general, clause)
+    same = level and analysis.implies(general, clause)
     if same and other.order > rule.order:
         return None  # the later of the two is reported
+    pair = {"rule": cite(rule), "other": cite(other)}
     if rule.head.attribute.score:
         if same and canonical_conditions(rule) == canonical_conditions(other):
-            message = f"{rule.cite()} is a duplicate of {other.cite()}, so its points are counted twice"
-            return Fault("duplicate", message, rule.span, "remove one of them")
+            return Fault("duplicate", m.DUPLICATE_POINTS(**pair), rule.span, m.REMOVE_ONE())
     elif level and not rule.strict and not other.strict:
-        both = f"together they give {said} cf {number(combine([abs(rule.cf), abs(other.cf)]))}"
+        cf = number(combine([abs(rule.cf), abs(other.cf)]))
         if same:
-            message = (
-                f"{rule.cite()} is a duplicate of {other.cite()}, so its evidence is counted twice: {both}"
+            return Fault(
+                "duplicate", m.DUPLICATE_EVIDENCE(**pair, conclusion=said, cf=cf), rule.span, m.KEEP_ONE()
             )
-            return Fault("duplicate", message, rule.span, "keep one of them, with the cf that you mean")
-        return Fault(
-            "counted-twice",
-            f"evidence is counted twice: whenever {rule.cite()} holds, so does {other.cite()}, and {both}",
-            rule.span,
-            "make their conditions exclude each other, or give the narrower rule a higher `priority`",
-        )
+        message = m.COUNTED_TWICE(**pair, conclusion=said, cf=cf)
+        return Fault("counted-twice", message, rule.span, m.SEPARATE_EVIDENCE())
     elif same:
-        message = f"{rule.cite()} is a duplicate of {other.cite()}: both conclude {said} in the same cases"
-        return Fault("duplicate", message, rule.span, "remove one of them")
-    elif other.strict and other.priority >= rule.priority and not _wins_a_clash(survey, clause, general):
-        return Fault(
-            "subsumed",
-            f"{rule.cite()} is subsumed by {other.cite()}, which concludes {said} in all its cases and more",
-            rule.span,
-            "remove it, or narrow the other rule",
-        )
+        return Fault("duplicate", m.DUPLICATE_CONCLUSION(**pair, conclusion=said), rule.span, m.REMOVE_ONE())
+    elif other.strict and other.priority >= rule.priority and not _wins_a_clash(analysis, clause, general):
+        return Fault("subsumed", m.SUBSUMED(**pair, conclusion=said), rule.span, m.REMOVE_OR_NARROW())
     return None
 
 
-def _wins_a_clash(survey: Survey, clause: Clause, general: Clause) -> bool:
+def _wins_a_clash(analysis: RuleAnalysis, clause: Clause, general: Clause) -> bool:
     """An exception to an exception repeats the general rule's conclusion, and is needed."""
     rule, attribute = clause.rule, clause.head.attribute
     if not rule.strict or rule.priority != general.rule.priority:
         return False
-    strategy, own = attribute.strategy or survey.program.strategy, canonical_conditions(rule)
-    for position in islice(cells(survey.index(attribute).overlapping(clause.box)), 5 * _MOST_COMPARED):
-        rival = survey.clauses[attribute][position]
+    strategy, own = attribute.strategy or analysis.program.strategy, canonical_conditions(rule)
+    for position in islice(bits(analysis.index(attribute).overlapping(clause.box)), 5 * _MOST_COMPARED):
+        rival = analysis.clauses[attribute][position]
         if rival.rule.priority == rule.priority and contradicts(clause, rival):
             if strategy or own > canonical_conditions(rival.rule):
                 return True
@@ -128,23 +119,19 @@ def contradicts(one: Clause, other: Clause) -> bool:
     return single and one.rule.cf > 0 and (unsure or one.value != other.value)
 
 
-def overruled_rules(survey: Survey) -> Iterator[Fault]:
-    for attribute, clauses in survey.clauses.items():
+def overruled_rules(analysis: RuleAnalysis) -> Iterator[Fault]:
+    for attribute, clauses in analysis.clauses.items():
         levels = members(clauses, lambda clause: clause.rule.priority)
         if len(levels) < 2 or attribute.score:
             continue
-        general, above, higher = _Generalisations(survey, attribute), {}, 0
+        general, above, higher = _Generalisations(analysis, attribute), {}, 0
         for priority in sorted({clause.rule.priority for clause in clauses}, reverse=True):
             above[priority], higher = higher, higher | levels[priority]
         for clause in clauses:
             for other in general.of(clause, above[clause.rule.priority]):
                 if other.key == clause.key and _overrules(other, clause):
-                    yield Fault(
-                        "unreachable",
-                        f"{clause.rule.cite()} never counts: whenever it holds, {other.rule.cite()} outranks it",
-                        clause.rule.span,
-                        "raise its priority, or narrow the other rule",
-                    )
+                    message = m.OVERRULED(rule=cite(clause.rule), other=cite(other.rule))
+                    yield Fault("unreachable", message, clause.rule.span, m.RAISE_OR_NARROW())
                     break
 
 
@@ -156,9 +143,9 @@ def _overrules(high: Clause, low: Clause) -> bool:
     return high.head.attribute.kind is Kind.SINGLE and high.rule.cf > 0 and low.rule.cf > 0
 
 
-def duplicate_action_rules(survey: Survey) -> Iterator[Fault]:
+def duplicate_action_rules(analysis: RuleAnalysis) -> Iterator[Fault]:
     first: dict[object, p.ActionRule] = {}
-    for rule in survey.program.action_rules:
+    for rule in analysis.program.action_rules:
         names = renaming(rule.condition)
         parts = p.conjuncts(substitute(rule.condition, names))
         facts = {part.fact: part for part in parts if type(part) is p.Atom and part.fact}
@@ -174,19 +161,19 @@ def duplicate_action_rules(survey: Survey) -> Iterator[Fault]:
         )
         other = first.setdefault((frozenset(parts), actions), rule)
         if other is not rule:
-            message = f"{rule.cite()} is a duplicate of {other.cite()}: same conditions, same actions"
-            yield Fault("duplicate", message, rule.span, "remove one of them")
+            message = m.DUPLICATE_ACTIONS(rule=cite(rule), other=cite(other))
+            yield Fault("duplicate", message, rule.span, m.REMOVE_ONE())
 
 
-def duplicate_provided_rules(survey: Survey) -> Iterator[Fault]:
-    """What a reasoner makes of a conclusion is its own affair, so conclusions are compared as written."""
+def duplicate_reasoner_rules(analysis: RuleAnalysis) -> Iterator[Fault]:
+    """Only its reasoner knows what the conclusion of a fuzzy or `mass` rule means, so these are compared as text."""
     first: dict[object, p.Labelled] = {}
-    for rule in survey.provided:
-        statement = survey.program.statements[rule.order]
+    for rule in analysis.provided:
+        statement = analysis.program.statements[rule.order]
         if type(statement) is s.Rule:
             written = (c.span.text for branch in statement.branches for c in branch.conclusions)
             said = frozenset(" ".join(text.casefold().split()) for text in written)
             other = first.setdefault((frozenset(p.conjuncts(rule.condition)), said), rule)
             if other.order != rule.order:
-                message = f"{rule.cite()} is a duplicate of {other.cite()}"
-                yield Fault("duplicate", message, rule.span, "remove one of them")
+                message = m.DUPLICATE(rule=cite(rule), other=cite(other))
+                yield Fault("duplicate", message, rule.span, m.REMOVE_ONE())

@@ -1,4 +1,4 @@
-"""Conclusions that are a slip of the hand away from another. Nothing declares them, so loading cannot tell."""
+"""Conclusions that look like a misspelling of another. Nothing declares them, so loading cannot refuse them."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 
 from educe.check.faults import Fault
 from educe.ir import program as p
+from educe.messages import check as m
 from educe.types.values import fold
 
 _SHORTEST = 7
@@ -47,10 +48,8 @@ def _slips(lone: Mapping[str, p.Rule], words: Mapping[str, object]) -> Iterator[
         for slip in _slips_of(word):
             if slip in lone and word not in reported:
                 reported.add(slip)
-                message = f"`{slip}` is concluded only here, and is spelt almost like `{word}`"
-                yield Fault(
-                    "misspelt", message, lone[slip].span, "correct one of them, or declare them both", slip
-                )
+                message = m.MISSPELT(slip=slip, word=word)
+                yield Fault("misspelt", message, lone[slip].span, m.CORRECT_SPELLING(), slip)
 
 
 def _slips_of(word: str) -> Iterator[str]:

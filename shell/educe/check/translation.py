@@ -9,8 +9,8 @@ from dataclasses import fields, replace
 from itertools import combinations
 from typing import Any, TypeVar
 
-from educe.check.formulas import All, Formula, Some, Test
-from educe.check.scales import Scale
+from educe.check.formulas import All, Constraint, Formula, Some
+from educe.check.partitions import Partition
 from educe.explain.propositions import comparison
 from educe.ir import program as p
 from educe.ir.attributes import Attribute, Kind
@@ -20,9 +20,9 @@ from educe.types.domains import Domain
 from educe.types.values import NO, YES, Value, from_float
 
 HOLDS, FAILS = 2, 1
-"""The cells of a yes/no subject."""
+"""The regions of a yes/no subject."""
 
-_TRUTH = Scale(Domain("word", {"no": NO, "yes": YES}), (), closed=True)
+_TRUTH = Partition(Domain("word", {"no": NO, "yes": YES}), (), closed=True)
 _MOST_COMBINATIONS = 40
 Node = TypeVar("Node", bound=p.Reading)
 
@@ -55,9 +55,9 @@ class Translator:
 
     def __init__(self, program: p.Program, conditions: Iterable[p.Condition]) -> None:
         self.subjects: list[p.Reading] = []
-        self.scales: list[Scale] = []
+        self.partitions: list[Partition] = []
         self._numbers: dict[p.Reading, int] = {}
-        self._scales: dict[Attribute | None, Scale] = {}
+        self._partitions: dict[Attribute | None, Partition] = {}
         self._constants: dict[Attribute | None, dict[Value, None]] = defaultdict(dict)
         for node in p.walk(*conditions):
             if found := comparison(node):
@@ -68,18 +68,18 @@ class Translator:
                 self._constants[attribute].update((from_float(x), None) for x in corners if math.isfinite(x))
         self.exclusive = set(filter(is_exclusive, program.attributes))
 
-    def scale(self, attribute: Attribute | None) -> Scale:
-        if attribute not in self._scales:
+    def partition(self, attribute: Attribute | None) -> Partition:
+        if attribute not in self._partitions:
             domain = attribute.domain if attribute else Domain()
             closed = bool(attribute and attribute.asked)
-            self._scales[attribute] = Scale(domain, self._constants[attribute], closed)
-        return self._scales[attribute]
+            self._partitions[attribute] = Partition(domain, self._constants[attribute], closed)
+        return self._partitions[attribute]
 
     def subject(self, node: p.Reading) -> int:
         number = self._numbers.setdefault(node, len(self.subjects))
         if number == len(self.subjects):
             self.subjects.append(node)
-            self.scales.append(_TRUTH if isinstance(node, p.Condition) else self.scale(_owner(node)))
+            self.partitions.append(_TRUTH if isinstance(node, p.Condition) else self.partition(_owner(node)))
         return number
 
     def formula(self, node: p.Condition, holds: bool = True, ground: bool = False) -> Formula:
@@ -94,7 +94,7 @@ class Translator:
             if sum(map(len, own)) == len(set().union(*own)):  # no variable of its own links two parts
                 parts = tuple(self.formula(part, holds) for part in node.parts)
                 return All(parts) if holds else Some(parts)
-        return Test(self.subject(node), HOLDS if holds else FAILS)
+        return Constraint(self.subject(node), HOLDS if holds else FAILS)
 
     def _opened(self, node: p.Condition, holds: bool) -> Formula | None:
         if isinstance(node, p.And | p.Or):
@@ -106,20 +106,22 @@ class Translator:
                 parts = tuple(self.formula(part, holds, True) for part in node.parts)
                 return Some(tuple(map(All, combinations(parts, needed))))
         if type(node) is p.Degree and holds and (support := self._support(node)):
-            return All((Test(self.subject(node), HOLDS), support))
+            return All((Constraint(self.subject(node), HOLDS), support))
         if found := comparison(node):
             term, operator, value = found
-            scale = self.scale(_owner(term))
+            partition = self.partition(_owner(term))
             single = type(node) is not p.Atom or node.attribute in self.exclusive
-            if single and (operator in ("=", "!=") or scale.orders(value)):
-                mask = scale.mask(operator, value)
-                return Test(self.subject(term), mask if holds else scale.everything & ~mask)
+            if single and (operator in ("=", "!=") or partition.orders(value)):
+                mask = partition.mask(operator, value)
+                return Constraint(self.subject(term), mask if holds else partition.everything & ~mask)
         return None
 
-    def _support(self, test: p.Degree) -> Test | None:
-        """The cells in which a fuzzy test can have any degree."""
-        scale = self.scale(_owner(test.subject))
+    def _support(self, test: p.Degree) -> Constraint | None:
+        """The regions in which a fuzzy test can have any degree."""
+        partition = self.partition(_owner(test.subject))
         if type(test.term.shape) is not Polyline:
             return None
-        mask = sum(1 << cell for cell, x in enumerate(scale.ordered) if test.term.degree(float(x)) > 0)
-        return Test(self.subject(test.subject), mask)
+        mask = sum(
+            1 << region for region, x in enumerate(partition.ordered) if test.term.degree(float(x)) > 0
+        )
+        return Constraint(self.subject(test.subject), mask)

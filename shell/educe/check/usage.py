@@ -9,9 +9,11 @@ from collections.abc import Iterator
 from educe.check.faults import Fault
 from educe.engine.plan import EvaluationPlan
 from educe.errors import Span
+from educe.explain.citations import cite
 from educe.ir import program as p
 from educe.ir.attributes import Attribute
 from educe.ir.lowering.rules import action_terms
+from educe.messages import check as m
 from educe.phrases import suggest
 from educe.syntax import nodes as s
 from educe.types.values import fold
@@ -52,8 +54,8 @@ def unused_questions(plan: EvaluationPlan) -> Iterator[Fault]:
         used.update(component.reads, component.attributes if component.cyclic else ())
     for attribute in program.attributes:
         if attribute.asked and attribute not in used and not attribute.provider:
-            message = f"the question {attribute.name} is unused: no rule reads it, so it is never asked"
-            yield Fault("unused-question", message, attribute.span, "test it in a rule, or remove it")
+            message = m.UNUSED_QUESTION(name=attribute.name)
+            yield Fault("unused-question", message, attribute.span, m.USE_QUESTION())
 
 
 def unreachable_rules(plan: EvaluationPlan) -> Iterator[Fault]:
@@ -66,19 +68,18 @@ def unreachable_rules(plan: EvaluationPlan) -> Iterator[Fault]:
     for attribute in program.attributes:
         if attribute.rules and attribute not in reached and not attribute.hidden:
             rule, others = attribute.rules[0], len({rule.order for rule in attribute.rules}) - 1
-            more = f", with {others} more" if others else ""
+            name = attribute.name
+            if others:
+                message = m.UNREACHABLE_WITH_MORE(rule=cite(rule), more=others, name=name)
+            else:
+                message = m.UNREACHABLE(rule=cite(rule), name=name)
             yield Fault(
-                "unreachable",
-                f"{rule.cite()} is unreachable{more}: no goal, action or test needs {attribute.name}",
-                rule.span,
-                suggest(attribute.name, names)
-                or f"add {attribute.name} to the goals, read it in a rule, or remove it",
-                attribute.name,
+                "unreachable", message, rule.span, suggest(name, names) or m.USE_CONCLUSION(name=name), name
             )
 
 
 def single_variables(program: p.Program) -> Iterator[Fault]:
-    """Not those of a move, which a plan shows to name its steps."""
+    """Moves are exempt: a plan shows their variables, so one that stands once still names a step."""
     for statement in program.statements:
         span = statement.span
         if not isinstance(statement, s.Rule | s.ActionRule | s.Plan) or "?" not in span.text:
@@ -89,5 +90,5 @@ def single_variables(program: p.Program) -> Iterator[Fault]:
                 uses[fold(name)].append(Span(span.source, *token.span()))
         for name, (use, *others) in uses.items():
             if not others and use.text[0] == "?" and not name.startswith("?_"):
-                mend = suggest(name, uses.keys() - {name}) or "if any value will do, write `_`"
-                yield Fault("single-variable", f"the variable {use.text} is used only once", use, mend)
+                mend = suggest(name, uses.keys() - {name}) or m.USE_WILDCARD()
+                yield Fault("single-variable", m.SINGLE_VARIABLE(name=use.text), use, mend)

@@ -1,4 +1,4 @@
-"""Makes up answers under which a formula holds, and tries them on the engine."""
+"""Finds a witness for a suspected conflict: makes up answers under which both rules hold, and runs them."""
 
 from __future__ import annotations
 
@@ -7,9 +7,9 @@ from datetime import date
 from itertools import count, islice
 from random import Random
 
-from educe.check.formulas import TRUE, All, Box, Formula, Some, Test, ways
-from educe.check.scales import cells
-from educe.check.survey import Clause, Survey
+from educe.check.analysis import Clause, RuleAnalysis
+from educe.check.formulas import TRUE, All, Box, Constraint, Formula, Some, solutions
+from educe.check.partitions import bits
 from educe.check.translation import HOLDS, substitute
 from educe.engine.belief import answered
 from educe.engine.codegen.runtime import Context
@@ -23,14 +23,15 @@ from educe.limits import Limits
 from educe.types.values import NOTHING, UNKNOWN, YES, Row, Value
 
 Answers = dict[tuple[Attribute, Row], dict[Value, float]]
-_MOST_WAYS = 3
+_MOST_SOLUTIONS = 3
 _GUESSES = 12
 _MOST_RUNS = 3000
 _MOST_UNFOLDED = 200
 _LIMITS = Limits(seconds=1, facts=200_000, calls=20_000)
 
 
-def spelt(answers: Answers) -> str:
+def as_given(answers: Answers) -> str:
+    """As `--given` takes them."""
     parts = [
         f"{attribute.instance(key)} has no value"
         if value is NOTHING
@@ -47,9 +48,9 @@ def _is_input(attribute: Attribute) -> bool:
 
 
 class Witnesses:
-    def __init__(self, survey: Survey) -> None:
-        self.survey = survey
-        self.translator = survey.translator
+    def __init__(self, analysis: RuleAnalysis) -> None:
+        self.analysis = analysis
+        self.translator = analysis.translator
         self.random = Random(0)
         self.runs = 0
         self._fresh = count()
@@ -58,7 +59,7 @@ class Witnesses:
     def conflict(self, one: Clause, other: Clause, formula: Formula) -> Answers | None:
         """Answers on which the two rules are left in an open conflict."""
         self._unfolded = 0
-        for box in islice(ways(formula, self._unfold), _MOST_WAYS):
+        for box in islice(solutions(formula, self._unfold), _MOST_SOLUTIONS):
             for answers, bindings in self._cases(box, one, other) if box is not None else ():
                 key = tuple(instantiate(part, bindings) for part in one.key)
                 if self.runs < _MOST_RUNS and self._shows(answers, key, one.rule, other.rule):
@@ -66,8 +67,8 @@ class Witnesses:
         return None
 
     def _shows(self, answers: Answers, key: Row, *rules: p.Rule) -> bool:
-        program, attribute = self.survey.program, rules[0].head.attribute
-        memory = WorkingMemory(self.survey.plan, Context({}, program.words, None), _LIMITS)
+        program, attribute = self.analysis.program, rules[0].head.attribute
+        memory = WorkingMemory(self.analysis.plan, Context({}, program.words, None), _LIMITS)
         self.runs += 1
         try:
             for (name, instance), values in answers.items():
@@ -81,9 +82,9 @@ class Witnesses:
         standing = {claim.rule for tally in verdict.tallies.values() for claim in tally.claims}
         return standing.issuperset(rules)
 
-    def _unfold(self, test: Test) -> Formula:
+    def _unfold(self, test: Constraint) -> Formula:
         """A test of a conclusion, as the conditions of its rules."""
-        found = self.survey.grounds(test)
+        found = self.analysis.grounds(test)
         if not found or self._unfolded > _MOST_UNFOLDED:
             return TRUE
         self._unfolded += 1
@@ -108,7 +109,7 @@ class Witnesses:
         if len(direct) == len(nodes):
             return
         references = p.references(*nodes)
-        cone = self.survey.plan.cone(reference.attribute for reference in references)
+        cone = self.analysis.plan.cone(reference.attribute for reference in references)
         instances = [(a, ()) for a in sorted(cone, key=lambda a: a.slot) if not a.arity][:_MOST_UNFOLDED]
         instances += [(r.attribute, self._key(r, bindings)) for r in references if r.attribute.arity]
         inputs = [(attribute, key) for attribute, key in instances if attribute.asked and UNKNOWN not in key]
@@ -134,7 +135,7 @@ class Witnesses:
         return tuple(instantiate(part, bindings) for part in reference.parts[: reference.attribute.arity])
 
     def _sample(self, subject: int, mask: int, guess: bool) -> Value:
-        samples = [self.translator.scales[subject].samples[cell] for cell in cells(mask)]
+        samples = [self.translator.partitions[subject].samples[region] for region in bits(mask)]
         samples = [value for value in samples if value is not NOTHING] or samples
         return self.random.choice(samples) if guess else samples[(len(samples) - 1) // 2]
 
@@ -157,7 +158,7 @@ class Witnesses:
         return answers
 
     def _quiet(self, attribute: Attribute) -> dict[Value, float]:
-        """No sign and no symptom, so that no exception hides the conflict."""
+        """The answer no, or none, under which the fewest other rules hold, so that no exception hides the conflict."""
         if attribute.kind is Kind.SINGLE:
             return self._guess(attribute)
         return {NOTHING: 1} if attribute.valued else {YES: -1}
@@ -166,7 +167,7 @@ class Witnesses:
         domain = attribute.domain
         if not attribute.valued:
             return {YES: self.random.choice((1, -1))}
-        samples = list(self.translator.scale(attribute).samples)
+        samples = list(self.translator.partition(attribute).samples)
         if domain.numeric:
             low = int(domain.low if domain.low is not None else min(0, (domain.high or 0) - 100))
             high = int(domain.high if domain.high is not None else low + 10 ** self.random.randint(1, 6))

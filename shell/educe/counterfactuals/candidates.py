@@ -10,7 +10,7 @@ from decimal import Decimal
 from functools import lru_cache
 from itertools import combinations
 
-from educe.check.scales import Scale
+from educe.check.partitions import Partition
 from educe.engine.belief import Belief
 from educe.engine.plan import EvaluationPlan
 from educe.explain.propositions import comparison
@@ -61,13 +61,13 @@ class Candidates:
         self.constants: dict[Attribute, dict[Value, None]] = defaultdict(dict)
         for attribute, constant in _tested_constants(program):
             self.constants[attribute][constant] = None
-        self._scales: dict[Attribute, Scale] = {}
+        self._partitions: dict[Attribute, Partition] = {}
         self._remembered = lru_cache(maxsize=256)(self._sampled)
 
-    def scale(self, attribute: Attribute) -> Scale:
-        if attribute not in self._scales:
-            self._scales[attribute] = Scale(attribute.domain, self.constants[attribute], closed=True)
-        return self._scales[attribute]
+    def partition(self, attribute: Attribute) -> Partition:
+        if attribute not in self._partitions:
+            self._partitions[attribute] = Partition(attribute.domain, self.constants[attribute], closed=True)
+        return self._partitions[attribute]
 
     def answers(self, attribute: Attribute, now: Belief, wanted: Value = UNKNOWN) -> list[Parts]:
         """The nearest to the present answer come first. One has the `wanted` value, if that fits."""
@@ -84,15 +84,15 @@ class Candidates:
 
     def values(self, attribute: Attribute, now: Value, near: Value = UNKNOWN) -> list[Value]:
         """Of very many, only some; but always those around `near`."""
-        values, scale = self._remembered(attribute, now), self.scale(attribute)
-        if not scale.orders(near):
+        values, partition = self._remembered(attribute, now), self.partition(attribute)
+        if not partition.orders(near):
             return values
-        at = bisect_left(scale.ordered, near)
-        return list(dict.fromkeys((*values, *scale.ordered[max(0, at - 2) : at + 3])))
+        at = bisect_left(partition.ordered, near)
+        return list(dict.fromkeys((*values, *partition.ordered[max(0, at - 2) : at + 3])))
 
     def _sampled(self, attribute: Attribute, now: Value) -> list[Value]:
-        scale, domain = self.scale(attribute), attribute.domain
-        values = [value for value in scale.samples if value is not NOTHING]
+        partition, domain = self.partition(attribute), attribute.domain
+        values = [value for value in partition.samples if value is not NOTHING]
         if domain.choices:
             return values
         if domain.sort == "date":
@@ -101,13 +101,13 @@ class Candidates:
         elif domain.numeric or is_number(now):
             values += self._spread(attribute, now)
         values = [value for value in dict.fromkeys(values) if domain.admits(value)]
-        ordered = sorted(filter(scale.orders, values))
+        ordered = sorted(filter(partition.orders, values))
         if ordered:
-            centre = now if scale.orders(now) else ordered[len(ordered) // 2]
+            centre = now if partition.orders(now) else ordered[len(ordered) // 2]
             ordered.sort(key=lambda value: abs(value - centre))
             stride = 1 + len(ordered) // _MOST_FAR
             ordered[_MOST_NEAR:-1] = ordered[_MOST_NEAR:-1:stride]
-        return ordered + [value for value in values if not scale.orders(value)]
+        return ordered + [value for value in values if not partition.orders(value)]
 
     def _spread(self, attribute: Attribute, now: Value) -> list[Value]:
         """For formulas and reasoners, whose turning points the rules do not name."""

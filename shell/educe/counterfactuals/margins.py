@@ -7,7 +7,7 @@ from datetime import date
 from decimal import Decimal
 from typing import NamedTuple
 
-from educe.check.scales import Scale
+from educe.check.partitions import Partition
 from educe.types.values import Value, show, tidy
 
 _DIGITS = 4
@@ -19,12 +19,12 @@ class _Edge(NamedTuple):
 
 
 def margin(
-    name: str, value: Value, samples: list[Value], scale: Scale, works: Callable[[Value], bool]
+    name: str, value: Value, samples: list[Value], partition: Partition, works: Callable[[Value], bool]
 ) -> str:
     """Goes outward from `value` through the samples, and bisects where they stop working."""
-    ordered = sorted(filter(scale.orders, samples))
-    low = _edge(value, [other for other in reversed(ordered) if other < value], scale, works)
-    high = _edge(value, [other for other in ordered if other > value], scale, works)
+    ordered = sorted(filter(partition.orders, samples))
+    low = _edge(value, [other for other in reversed(ordered) if other < value], partition, works)
+    high = _edge(value, [other for other in ordered if other > value], partition, works)
     if low and high and low.value == high.value:
         return f"{name} = {show(value)}"
     dated = type(value) is date
@@ -40,27 +40,31 @@ def margin(
     return text if named else f"{text} (say {show(value)})"
 
 
-def _edge(good: Value, outward: list[Value], scale: Scale, works: Callable[[Value], bool]) -> _Edge | None:
+def _edge(
+    good: Value, outward: list[Value], partition: Partition, works: Callable[[Value], bool]
+) -> _Edge | None:
     for bad in outward:
         if not works(bad):
-            return _rounder(*_bisected(good, bad, scale, works), scale)
+            return _rounder(*_bisected(good, bad, partition, works), partition)
         good = bad
     return None
 
 
-def _rounder(good: Value, bad: Value, scale: Scale) -> _Edge:
+def _rounder(good: Value, bad: Value, partition: Partition) -> _Edge:
     """Of two neighbours, the one that the rules name, or else the one with fewer digits."""
-    if good in scale.cuts or bad not in scale.cuts and _digits(good) <= _digits(bad):
+    if good in partition.cuts or bad not in partition.cuts and _digits(good) <= _digits(bad):
         return _Edge(good, True)
     return _Edge(bad, False)
 
 
-def _bisected(good: Value, bad: Value, scale: Scale, works: Callable[[Value], bool]) -> tuple[Value, Value]:
+def _bisected(
+    good: Value, bad: Value, partition: Partition, works: Callable[[Value], bool]
+) -> tuple[Value, Value]:
     """Two neighbours, of which only the first works."""
     if type(good) is date:
         days = _on_grid(good.toordinal(), bad.toordinal(), lambda day: works(date.fromordinal(day)))
         return date.fromordinal(days[0]), date.fromordinal(days[1])
-    if scale.domain.sort == "integer":
+    if partition.domain.sort == "integer":
         return _on_grid(good, bad, works)
     ends = [Decimal(end) for end in (good, bad)]
     size = min((end.adjusted() for end in ends if end), default=0)

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections import defaultdict
 from typing import NamedTuple
 
-from educe.check.survey import is_closed
+from educe.check.analysis import is_closed
 from educe.counterfactuals.situation import Situation
 from educe.counterfactuals.trials import Target
 from educe.engine.probe import instantiate

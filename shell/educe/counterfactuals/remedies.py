@@ -57,10 +57,13 @@ class Describer:
         if attribute.kind is Kind.MULTI:
             return f"{given.name} is {', '.join(spell(each) for each, _ in parts)}"
         present = self.asked.get(given.instance, given).parts[0][0]
-        values, scale = self.candidates.values(attribute, present, value), self.candidates.scale(attribute)
+        values, partition = (
+            self.candidates.values(attribute, present, value),
+            self.candidates.partition(attribute),
+        )
         works = partial(self._works_with, changes, given)
-        if scale.orders(value) and not attribute.domain.choices:
-            text = margin(given.name, value, values, scale, works)
+        if partition.orders(value) and not attribute.domain.choices:
+            text = margin(given.name, value, values, partition, works)
             return attribute.proposition(key, value) if self.deadline.passed else text
         others = [spell(other) for other in values[:_MOST_ALTERNATIVES] if other != value and works(other)]
         text = attribute.proposition(key, value) + self._only_surer(given)

@@ -76,12 +76,12 @@ class Repairer:
             return []
         attribute, key = test.term.attribute, self.probe.key(test.term, bindings)
         candidates, equality = self.situation.candidates, test.operator in ("=", "!=")
-        scale = candidates.scale(attribute)
-        if UNKNOWN in key or not (equality or scale.orders(test.constant)):
+        partition = candidates.partition(attribute)
+        if UNKNOWN in key or not (equality or partition.orders(test.constant)):
             return []
 
         def fits(value: Value) -> bool:
-            comparable = equality or scale.orders(value)
+            comparable = equality or partition.orders(value)
             return comparable and COMPARISONS[test.operator](value, test.constant) == (sign > 0)
 
         if attribute.rules and not attribute.score:

@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from educe.check.formulas import FALSE, All, Box, Formula, Test, hull, join, of_box, possible, subjects
-from educe.check.index import Index
-from educe.check.scales import cells
+from educe.check.formulas import FALSE, All, Box, Constraint, Formula, hull, join, of_box, possible, subjects
+from educe.check.index import BoxIndex
+from educe.check.partitions import bits
 from educe.check.translation import HOLDS, Translator, substitute
 from educe.engine.plan import EvaluationPlan
 from educe.ir import program as p
 from educe.ir.attributes import Attribute
 from educe.ir.scopes import free, variables
+from educe.reasoners.protocol import rules_run_by
 from educe.types.values import UNKNOWN, YES, Value
 
 _MOST_IMPLIED = 12
@@ -29,11 +30,13 @@ class Clause:
     head: p.Atom
     condition: p.Condition
     holds: Formula
-    """With what its derived conditions imply."""
+    """Its condition, and what the conclusions that it tests imply in turn."""
     box: Box
+    """The hull of `holds`."""
     own_box: Box
-    """Of its written tests alone."""
+    """The hull of its written tests alone."""
     ground: bool
+    """It has no variables."""
 
     @property
     def value(self) -> Value:
@@ -58,30 +61,29 @@ def renaming(*nodes: p.Reading) -> dict[str, p.Term]:
 
 
 def is_closed(attribute: Attribute) -> bool:
-    """Whether its rules alone decide it."""
+    """Whether its rules alone decide it: no answer, fact or reasoner has a say."""
     others = attribute.asked or attribute.facts or attribute.provider or attribute.inherits or attribute.score
     return bool(attribute.rules) and not others
 
 
-def provided_rules(attribute: Attribute) -> list[p.Labelled]:
+def reasoner_rules(attribute: Attribute) -> Sequence[p.Labelled]:
     """The rules that a reasoner runs for it: fuzzy rules, and those with a `mass`."""
-    rules = getattr(attribute.provider.solver, "rules", ()) if attribute.provider else ()
-    return [rule for rule in rules if isinstance(rule, p.Labelled)]
+    return rules_run_by(attribute.provider) if attribute.provider else ()
 
 
-class Survey:
+class RuleAnalysis:
     def __init__(self, plan: EvaluationPlan) -> None:
         self.plan = plan
         self.program = program = plan.program
-        self.provided = [rule for attribute in program.attributes for rule in provided_rules(attribute)]
+        self.provided = [rule for attribute in program.attributes for rule in reasoner_rules(attribute)]
         others = [*program.action_rules, *program.moves, *self.provided]
         self.translator = Translator(program, [rule.condition for rule in (*program.rules, *others)])
         self.clauses: dict[Attribute, list[Clause]] = {}
         """The rules that can hold."""
         self.impossible: list[p.Labelled] = []
         self._by_value: dict[Attribute, dict[Value, list[Clause]]] = {}
-        self._implied: dict[Test, Formula] = {}
-        self._indexes: dict[Attribute, Index] = {}
+        self._implied: dict[Constraint, Formula] = {}
+        self._indexes: dict[Attribute, BoxIndex] = {}
         for component in program.components:
             names = [attribute for attribute in component.attributes if not attribute.hidden]
             self.clauses |= {name: list(self._clauses(name)) for name in names if name.rules}
@@ -97,7 +99,7 @@ class Survey:
             ground = not names and not variables(rule.condition)
             condition = substitute(rule.condition, names)
             own = self.translator.formula(condition, True, ground)
-            holds = self.deepened(own)
+            holds = self.with_implications(own)
             box, own_box = hull(holds), hull(own)
             if box is None or own_box is None or not possible(holds):
                 self.impossible.append(rule)
@@ -105,7 +107,7 @@ class Survey:
                 yield Clause(rule, substitute(rule.head, names), condition, holds, box, own_box, ground)
 
     def formula(self, condition: p.Condition) -> Formula:
-        return self.deepened(self.translator.formula(substitute(condition, renaming(condition))))
+        return self.with_implications(self.translator.formula(substitute(condition, renaming(condition))))
 
     def can_hold(self, condition: p.Condition) -> bool:
         return possible(self.formula(condition))
@@ -117,19 +119,20 @@ class Survey:
         inside = all(not one.box.get(subject, -1) & ~mask for subject, mask in other.own_box.items())
         return inside and not possible(one.holds, self.fails(other))
 
-    def index(self, attribute: Attribute) -> Index:
+    def index(self, attribute: Attribute) -> BoxIndex:
         """Of its clauses, by their written tests."""
         if attribute not in self._indexes:
-            self._indexes[attribute] = Index([clause.own_box for clause in self.clauses[attribute]])
+            self._indexes[attribute] = BoxIndex([clause.own_box for clause in self.clauses[attribute]])
         return self._indexes[attribute]
 
     # Derived conditions
 
-    def deepened(self, formula: Formula) -> Formula:
-        """With what each test of a conclusion implies, through the rules for it."""
-        if not isinstance(formula, Test):
-            return type(formula)(tuple([self.deepened(part) for part in formula.parts]))
-        if getattr(self.translator.subjects[formula.subject], "attribute", None) not in self._by_value:
+    def with_implications(self, formula: Formula) -> Formula:
+        """The formula, and what each of its constraints on a conclusion implies through the rules for that."""
+        if not isinstance(formula, Constraint):
+            return type(formula)(tuple([self.with_implications(part) for part in formula.parts]))
+        node = self.translator.subjects[formula.subject]
+        if not isinstance(node, p.Atom | p.Read) or node.attribute not in self._by_value:
             return formula
         if formula not in self._implied:
             box = self._implication(formula)
@@ -137,18 +140,18 @@ class Survey:
             self._implied[formula] = All((formula, implied))
         return self._implied[formula]
 
-    def _implication(self, test: Test) -> Box | None:
+    def _implication(self, test: Constraint) -> Box | None:
         if found := self.grounds(test):
             clauses, holds = found
             if holds:
                 return join([clause.box if clause.ground else {} for clause in clauses])
             if len(clauses) <= _MOST_IMPLIED:
-                return hull(All(tuple(self.deepened(self.fails(c)) for c in clauses if c.ground)))
+                return hull(All(tuple(self.with_implications(self.fails(c)) for c in clauses if c.ground)))
         return {}
 
-    def grounds(self, test: Test) -> tuple[list[Clause], bool] | None:
+    def grounds(self, test: Constraint) -> tuple[list[Clause], bool] | None:
         """The clauses behind a test of a conclusion, and whether one must hold (or else, all must fail)."""
-        node, scale = self.translator.subjects[test.subject], self.translator.scales[test.subject]
+        node, partition = self.translator.subjects[test.subject], self.translator.partitions[test.subject]
         if not isinstance(node, p.Atom | p.Read) or node.attribute not in self._by_value:
             return None
         attribute, by_value = node.attribute, self._by_value[node.attribute]
@@ -156,12 +159,12 @@ class Survey:
             values = [YES]
         elif type(node) is p.Atom:
             values = [node.parts[-1].value] if type(node.parts[-1]) is p.Const else list(by_value)
-        elif test.mask >> (len(scale.samples) - 1):  # it holds of no value too, or of any word
+        elif test.mask >> (len(partition.samples) - 1):  # it holds of no value too, or of any word
             return None
-        elif test.mask & scale.all_ordered:
+        elif test.mask & partition.all_ordered:
             values = self._within(by_value, test)
         else:
-            values = [scale.samples[cell] for cell in cells(test.mask)]
+            values = [partition.samples[region] for region in bits(test.mask)]
         clauses = [
             clause for value in dict.fromkeys((*values, UNKNOWN)) for clause in by_value.get(value, ())
         ]
@@ -170,14 +173,16 @@ class Survey:
         plain = not attribute.valued and all(clause.rule.cf > 0 for clause in clauses)
         return (clauses, False) if plain else None
 
-    def _within(self, by_value: dict[Value, list[Clause]], test: Test) -> list[Value]:
-        """The concluded values that may lie in the cells of a test."""
-        scale = self.translator.scales[test.subject]
+    def _within(self, by_value: dict[Value, list[Clause]], test: Constraint) -> list[Value]:
+        """The concluded values that may lie in the regions of a test."""
+        partition = self.translator.partitions[test.subject]
 
         def near(value: Value) -> int:
-            if value in scale.positions or not scale.orders(value):
-                return scale.mask("=", value)
-            above = scale.mask("<", value) + 1  # the cell that it lies in is this one, or the one before
+            if value in partition.positions or not partition.orders(value):
+                return partition.mask("=", value)
+            above = (
+                partition.mask("<", value) + 1
+            )  # the region that it lies in is this one, or the one before
             return above | above >> 1
 
         return [value for value in by_value if near(value) & test.mask]

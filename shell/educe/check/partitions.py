@@ -1,6 +1,6 @@
-"""Cuts the values of a subject into cells, within which no test of the knowledge base changes its mind.
+"""Cuts the values of a subject into regions, within which no test of the knowledge base changes its mind.
 
-A set of cells is a bit mask, so a test, its negation and the meeting of two tests are one integer each.
+A set of regions is a bit mask, so a test, its negation and the meeting of two tests are one integer each.
 """
 
 from __future__ import annotations
@@ -16,7 +16,7 @@ from educe.types.domains import Domain
 from educe.types.values import NOTHING, Value, is_number, show, tidy
 
 
-def cells(mask: int) -> Iterator[int]:
+def bits(mask: int) -> Iterator[int]:
     """The positions of the set bits, lowest first."""
     while mask:
         yield lowest(mask)
@@ -27,8 +27,8 @@ def lowest(mask: int) -> int:
     return (mask & -mask).bit_length() - 1
 
 
-class Scale:
-    """One sample for each cell: the ordered ones first, then words, then `NOTHING` for all the rest."""
+class Partition:
+    """One sample for each region: the ordered ones first, then words, then `NOTHING` for all the rest."""
 
     def __init__(self, domain: Domain, constants: Collection[Value], closed: bool) -> None:
         """A `closed` subject always has a value of its domain."""
@@ -73,7 +73,7 @@ class Scale:
         return sorted(filter(self._within, points))
 
     def mask(self, operator: str, value: Value) -> int:
-        """The cells in which `SUBJECT operator value` holds."""
+        """The regions in which `SUBJECT operator value` holds."""
         if operator in ("=", "!="):
             equal = 1 << self.positions[value] if value in self.positions else 0
             return equal if operator == "=" else self.everything & ~equal
@@ -82,7 +82,7 @@ class Scale:
         return below if operator[0] == "<" else self.all_ordered & ~below
 
     def ends(self, first: int, last: int) -> tuple[Value, bool, Value, bool]:
-        """The low and high end of a run of inner cells, each followed by whether it is included."""
+        """The low and high end of a run of inner regions, each followed by whether it is included."""
         low, high = self.ordered[first], self.ordered[last]
         if self.domain.sort in ("integer", "date") or self.domain.choices:
             return low, True, high, True
