@@ -35,19 +35,39 @@ class Source:
     def line_starts(self) -> list[int]:
         return [0, *(found.end() for found in re.finditer("\n", self.text))]
 
+    @property
+    def whole(self) -> Span:
+        return Span(self, 0, len(self.text))
+
+    def position(self, offset: int) -> tuple[int, int]:
+        """The line and the column, both counted from 1. Columns count characters."""
+        line = bisect_right(self.line_starts, offset)
+        return line, offset - self.line_starts[line - 1] + 1
+
 
 class Span(NamedTuple):
+    """A stretch of a source, from the offset `start` up to but not including `end`."""
+
     source: Source
     start: int
     end: int
 
     @property
     def line(self) -> int:
-        return bisect_right(self.source.line_starts, self.start)
+        return self.source.position(self.start)[0]
 
     @property
     def column(self) -> int:
-        return self.start - self.source.line_starts[self.line - 1] + 1
+        return self.source.position(self.start)[1]
+
+    @property
+    def end_line(self) -> int:
+        return self.source.position(self.end)[0]
+
+    @property
+    def end_column(self) -> int:
+        """The column just after the last character."""
+        return self.source.position(self.end)[1]
 
     @property
     def text(self) -> str:
@@ -128,6 +148,14 @@ class Error(Exception):
     def column(self) -> int | None:
         return self.span.column if self.span else None
 
+    @property
+    def end_line(self) -> int | None:
+        return self.span.end_line if self.span else None
+
+    @property
+    def end_column(self) -> int | None:
+        return self.span.end_column if self.span else None
+
     def __str__(self) -> str:
         place = f"{self.file}:{self.line}:{self.column}: " if self.span else ""
         lines = [f"{place}{self.severity}: {self.message}"]
@@ -138,7 +166,7 @@ class Error(Exception):
         return printable("\n".join(lines))
 
     def to_dict(self) -> dict[str, Any]:
-        fields = ("severity", "message", "file", "line", "column", "help")
+        fields = ("severity", "code", "message", "file", "line", "column", "end_line", "end_column", "help")
         return {field: getattr(self, field) for field in fields}
 
 
@@ -149,7 +177,7 @@ class LoadError(Error):
         distinct = {(error.file, error.line, error.column, error.message): error for error in errors}
         self.errors = sorted(distinct.values(), key=lambda e: (e.file or "", e.line or 0, e.column or 0))
         first = self.errors[0]
-        super().__init__(first.message, first.span, first.help, code=first.code)
+        super().__init__(first.cause, first.span, first.mend, code=first.code)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return LoadError, (self.errors,)

@@ -1,35 +1,56 @@
-"""Builds the syntax of one statement. Each rule of `language.lark` has a method, and a token is its span."""
+"""Builds the syntax of one statement, from the rules of `language.lark` that Lark matched.
+
+A rule is built by the method of its name, which gets the rule's children: a token comes as its span, and an
+absent option as None. A method whose first parameter is `span` also gets the extent of the whole rule.
+A rule needs no method if there is a node of its name whose fields are its children and a span.
+"""
 
 from __future__ import annotations
 
 import math
 import re
+from collections.abc import Callable
 from datetime import date, datetime
 from decimal import Decimal
-from itertools import pairwise
-from typing import Any, NamedTuple
+from functools import cache
+from inspect import signature
+from typing import Any, NamedTuple, get_args
 
 from educe import limits
 from educe.errors import Error, LimitError, Span
 from educe.syntax import nodes as s
 from educe.syntax.nodes import Expression, Literal, Name
-from educe.types.values import Value, fold, negative, show, tidy, too_large
+from educe.syntax.slips import refuse_date_or_code, refuse_thousands
+from educe.types.values import Value, fold, is_number, negative, tidy, too_large
 
 _SPELLINGS = {"==": "=", "<>": "!=", "≠": "!=", "≤": "<=", "≥": ">=", "−": "-", "×": "*", "÷": "/"}
+ESCAPE = re.compile(r'\\([nt"\\])')
+"""A backslash before any other character stands for itself."""
 _ESCAPES = {"n": "\n", "t": "\t", '"': '"', "\\": "\\"}
-_THOUSANDS = re.compile(r"-?[1-9]\d{0,2},\d{3}(\.\d+)?")
 
 Expressions = tuple[Expression, ...]
 Names = tuple[Name, ...]
 Conclusions = tuple[s.Conclusion, ...]
 Branches = tuple[s.Branch, ...]
-Choice = tuple[Name | Literal, str | None]
+Choice = tuple[Name | Literal, s.Shown | None]
+Arguments = tuple[Expressions | None, Expressions | None]
+"""Those before the bar, and those after it."""
 
 
-class Arguments(NamedTuple):
-    items: Expressions
-    given: Expressions
-    end: Span
+class Construction(NamedTuple):
+    method: Callable[..., Any]
+    takes_span: bool
+
+
+@cache
+def construction(rule: str) -> Construction:
+    """How to build what a rule of the grammar has matched."""
+    if method := vars(Builder).get(rule):
+        return Construction(method, list(signature(method).parameters)[1:2] == ["span"])
+    node = vars(s)[rule.title().replace("_", "")]
+    if node in get_args(s.Statement):  # its span takes in the full stop, which is no part of its rule
+        return Construction(lambda builder, *children: node(*children, builder.span), False)
+    return Construction(lambda _, span, *children: node(*children, span), True)
 
 
 class Builder:
@@ -45,7 +66,7 @@ class Builder:
         return parts
 
     statement = unfinished = query = findings = _only
-    names = fields = field = conclusions = fuzzy_set = origin_option = _all
+    names = fields = field = conclusions = fuzzy_set = origin_option = arguments = _all
 
     # Words
 
@@ -66,8 +87,11 @@ class Builder:
     def string(self, token: Span) -> Literal:
         text = token.text[1:-1]
         if "\\" in text:
-            text = re.sub(r"\\(.)", lambda found: _ESCAPES.get(found[1], found[0]), text)
+            text = ESCAPE.sub(lambda found: _ESCAPES[found[1]], text)
         return Literal(text, token)
+
+    def shown(self, token: Span) -> s.Shown:
+        return s.Shown(*self.string(token))
 
     def number(self, token: Span) -> Literal:
         text = token.text
@@ -76,20 +100,21 @@ class Builder:
                 raise too_large()
             return Literal(int(text) if text.isdigit() else tidy(Decimal(text)), token)
         except LimitError as error:
-            raise LimitError(error.message, token) from None
+            raise LimitError(error.cause, token, code=error.code) from None
 
     def signed(self, sign: Span | None, token: Span) -> Literal:
         number = self.number(token)
-        if sign is None or sign.text == "+":
+        if sign is None:
             return number
-        return Literal(negative(number.value), sign.to(token))
+        return Literal(number.value if sign.text == "+" else negative(number.value), sign.to(token))
 
     def date(self, token: Span) -> Literal:
         text = token.text
         try:
             return Literal((datetime if "T" in text else date).fromisoformat(text), token)
         except ValueError:
-            raise Error(f"there is no such date as {text}", token, "write it as year-month-day") from None
+            message = f"there is no such date as {text}"
+            raise Error(message, token, "write it as year-month-day", code="no-such-date") from None
 
     def words(self, *words: Name) -> s.Words:
         if len(words) > 1 and words[0].key in ("a", "an") and (len(words) == 2 or words[1].key != "little"):
@@ -105,143 +130,134 @@ class Builder:
             if type(value) is Name:
                 self.words_seen.append(value)
         if len(items) > 2:
-            _refuse_thousands(items)
+            refuse_thousands(items)
         return items
 
-    def named(self, name: Name, value: Expression) -> s.Named:
-        return s.Named(name, value, name.span.to(value.span))
+    def call(self, span: Span, name: Name, arguments: Arguments) -> s.Call:
+        return s.Call(name, arguments[0] or (), arguments[1] or (), span)
 
-    def arguments(self, items: Expressions | None, given: Expressions | None, end: Span) -> Arguments:
-        return Arguments(items or (), given or (), end)
+    def list(self, span: Span, items: Expressions | None, rest: Expression | None) -> s.ListOf:
+        return s.ListOf(items or (), rest, span)
 
-    def call(self, name: Name, arguments: Arguments) -> s.Call:
-        return s.Call(name, arguments.items, arguments.given, name.span.to(arguments.end))
+    def arithmetic(self, span: Span, *parts: Any) -> s.Arithmetic:
+        node = s.Arithmetic(parts[::2], _operators(parts), span)
+        refuse_date_or_code(node)
+        return node
 
-    def list(self, start: Span, items: Expressions | None, rest: Expression | None, end: Span) -> s.ListOf:
-        return s.ListOf(items or (), rest, start.to(end))
+    def comparison(self, span: Span, *parts: Any) -> s.Comparison:
+        return s.Comparison(parts[::2], _operators(parts), span)
 
-    def arithmetic(self, *parts: Any) -> s.Arithmetic:
-        return s.Arithmetic(parts[::2], _operators(parts), _extent(parts))
+    def negative(self, span: Span, sign: Span, operand: Expression) -> Expression:
+        if type(operand) is Literal and is_number(operand.value):
+            return Literal(negative(operand.value), span)
+        return s.Arithmetic((Literal(0, sign), operand), ("-",), span)
 
-    def comparison(self, *parts: Any) -> s.Comparison:
-        return s.Comparison(parts[::2], _operators(parts), _extent(parts))
-
-    def negative(self, sign: Span, operand: Expression) -> Expression:
-        if type(operand) is Literal and isinstance(operand.value, int | Decimal):
-            return Literal(negative(operand.value), sign.to(operand.span))
-        return s.Arithmetic((Literal(0, sign), operand), ("-",), sign.to(operand.span))
-
-    def conditional(self, *parts: Expression) -> Expression:
-        *branches, otherwise = parts
-        if len(branches) > 2 * limits.NESTING:
-            message = f"this has more than {limits.NESTING} `else if` parts"
-            raise LimitError(message, branches[-2].span, "write it as rules, or keep the cases in a relation")
+    def conditional(self, span: Span, *parts: Expression) -> Expression:
+        """Each `else if` becomes a conditional inside the one before, and spans from its condition on."""
+        first, first_then, *branches, otherwise = parts
+        if len(branches) >= 2 * limits.NESTING:
+            raise LimitError(
+                f"this has more than {limits.NESTING} `else if` parts",
+                branches[-2].span,
+                "write it as rules, or keep the cases in a relation",
+                code="too-deep",
+            )
         while branches:
             then, condition = branches.pop(), branches.pop()
-            otherwise = s.Conditional(condition, then, otherwise, condition.span.to(otherwise.span))
-        return otherwise
+            otherwise = s.Conditional(condition, then, otherwise, condition.span.to(span))
+        return s.Conditional(first, first_then, otherwise, span)
 
     def aggregate(
-        self, name: Name, distinct: Span | None, term: Expression, condition: Expression, end: Span
+        self, span: Span, name: Name, distinct: Span | None, term: Expression, condition: Expression
     ) -> s.Aggregate:
-        return s.Aggregate(name, distinct is not None, term, condition, name.span.to(end))
+        return s.Aggregate(name, distinct is not None, term, condition, span)
 
     def formula(self, *tokens: Span) -> Span:
         return tokens[0].to(tokens[-1])
 
-    def provable(self, start: Span, formula: Span, end: Span) -> s.Provable:
-        return s.Provable(formula, start.to(end))
-
     # Conditions
 
-    def or_(self, *parts: Expression) -> s.Junction:
-        return s.Junction("or", parts, _extent(parts))
+    def or_(self, span: Span, *parts: Expression) -> s.Junction:
+        return s.Junction("or", parts, span)
 
-    def and_(self, *parts: Expression) -> s.Junction:
-        return s.Junction("and", parts, _extent(parts))
+    def and_(self, span: Span, *parts: Expression) -> s.Junction:
+        return s.Junction("and", parts, span)
 
-    def not_(self, word: Span, part: Expression) -> s.Not:
-        return s.Not(part, word.to(part.span))
+    def not_(self, span: Span, _word: Span, part: Expression) -> s.Not:
+        return s.Not(part, span)
 
-    def has_value(self, subject: Expression, words: Span) -> s.HasValue:
-        return s.HasValue(subject, "no" in words.text.lower().split(), subject.span.to(words))
+    def has_value(self, span: Span, subject: Expression, words: Span) -> s.HasValue:
+        return s.HasValue(subject, "no" in words.text.lower().split(), span)
 
-    def is_(self, subject: Expression, not_: Span | None, value: Expression) -> s.Is:
-        return s.Is(subject, not_ is not None, value, subject.span.to(value.span))
+    def is_(self, span: Span, subject: Expression, not_: Span | None, value: Expression) -> s.Is:
+        return s.Is(subject, not_ is not None, value, span)
 
-    def in_(self, subject: Expression, not_: Span | None, low: Expression, high: Expression | None) -> s.In:
-        return s.In(subject, not_ is not None, low, high, subject.span.to((high or low).span))
+    def in_(
+        self, span: Span, subject: Expression, not_: Span | None, low: Expression, high: Expression | None
+    ) -> s.In:
+        return s.In(subject, not_ is not None, low, high, span)
 
-    def as_(self, subject: Expression, variable: s.Variable) -> s.As:
-        return s.As(subject, variable, subject.span.to(variable.span))
+    def quorum(self, span: Span, words: Span, number: Literal, *parts: Expression) -> s.Quorum:
+        return s.Quorum(words.text.lower().endswith("most"), number, parts, span)
 
-    def quorum(self, words: Span, number: Literal, *parts: Expression) -> s.Quorum:
-        return s.Quorum(words.text.lower().endswith("most"), number, parts, words.to(parts[-1].span))
-
-    def none_of(self, words: Span, *parts: Expression) -> s.Not:
-        return self.not_(words, self.or_(*parts))
+    def none_of(self, span: Span, *parts: Expression) -> s.Not:
+        return s.Not(s.Junction("or", parts, span), span)
 
     # Rules
 
-    def certainty(self, *parts: Name | Literal | Span) -> s.Weight:
+    def certainty(self, span: Span, *parts: Name | Literal | Span) -> s.Weight:
         words = tuple(self.name(part) if isinstance(part, Span) else part for part in parts)
-        return s.Weight("cf", words, _extent(words))
+        return s.Weight("cf", words, span)
 
-    def mass(self, number: Literal) -> s.Weight:
-        return s.Weight("mass", (number,), number.span)
+    def mass(self, span: Span, number: Literal) -> s.Weight:
+        return s.Weight("mass", (number,), span)
 
-    def conclusion(self, claim: Expression, weight: s.Weight | None) -> s.Conclusion:
-        return s.Conclusion(claim, weight, None, claim.span)
+    def conclusion(self, span: Span, claim: Expression, weight: s.Weight | None) -> s.Conclusion:
+        return s.Conclusion(claim, weight, None, span)
 
-    def score(self, subject: Expression, points: Expression) -> s.Conclusion:
-        return s.Conclusion(subject, None, points, subject.span.to(points.span))
+    def score(self, span: Span, subject: Expression, points: Expression) -> s.Conclusion:
+        return s.Conclusion(subject, None, points, span)
 
-    def branch(self, condition: Expression, conclusions: Conclusions) -> s.Branch:
-        return s.Branch(condition, conclusions)
+    def otherwise(self, span: Span, conclusions: Conclusions) -> s.Branch:
+        return s.Branch(None, conclusions, span)
 
-    def if_then(self, *parts: Any) -> Branches:
-        *branches, otherwise = parts
-        return (*branches, s.Branch(None, otherwise)) if otherwise else tuple(branches)
+    def if_then(self, *branches: s.Branch | None) -> Branches:
+        return tuple(filter(None, branches))
 
-    def clause(self, conclusions: Conclusions, condition: Expression | None) -> Branches:
-        return (s.Branch(condition, conclusions),)
-
-    def heading(self, label: Name | Literal, priority: Literal | None) -> tuple[str, float]:
-        return _label(label), float(priority.value) if priority else 0
+    def clause(self, span: Span, conclusions: Conclusions, condition: Expression | None) -> Branches:
+        return (s.Branch(condition, conclusions, span),)
 
     def rule(
-        self, heading: tuple[str, float] | None, body: Branches | s.Reaction, because: Literal | None
+        self, heading: s.Heading | None, body: Branches | s.Reaction, because: s.Shown | None
     ) -> s.Rule | s.ActionRule:
-        name, priority = heading or (None, 0)
+        name = s.label_text(heading.label) if heading else None
+        priority = float(heading.priority.value) if heading and heading.priority else 0
         if isinstance(body, s.Reaction):
-            return s.ActionRule(name, priority, body, because, self.span)
-        return s.Rule(name, priority, body, because, self.span)
+            return s.ActionRule(name, priority, body, because, self.span, heading)
+        return s.Rule(name, priority, body, because, self.span, heading)
 
-    def default(self, clause: Branches, because: Literal | None) -> s.Rule:
+    def default(self, clause: Branches, because: s.Shown | None) -> s.Rule:
         return s.Rule(None, -math.inf, clause, because, self.span)
 
-    def reaction(self, condition: Expression, *actions: s.Action) -> s.Reaction:
-        return s.Reaction(condition, actions)
+    def reaction(self, span: Span, condition: Expression, *actions: s.Action) -> s.Reaction:
+        return s.Reaction(condition, actions, span)
 
-    def action(self, verb: Span, target: s.Conclusion | None = None) -> s.Action:
-        return s.Action(verb.text.lower(), target, (), verb)
+    def action(self, span: Span, word: Span, target: s.Conclusion | None = None) -> s.Action:
+        verb = word.text.lower()
+        if verb == "print" and target and type(target.claim) is Literal and type(target.claim.value) is str:
+            target = target._replace(claim=s.Shown(*target.claim))
+        return s.Action(verb, target, (), span)
 
-    def change(self, verb: Span, fact: s.Variable, arguments: Arguments) -> s.Action:
-        return s.Action("change", fact, arguments.items + arguments.given, verb)
-
-    def move(self, label: Name | Literal, reaction: s.Reaction, cost: Expression | None) -> s.Move:
-        return s.Move(_label(label), reaction, cost, self.span)
-
-    def plan(self, name: Name, until: Expression, estimate: Expression | None) -> s.Plan:
-        return s.Plan(name, until, estimate, self.span)
+    def change(self, span: Span, _word: Span, fact: s.Variable, arguments: Arguments) -> s.Action:
+        return s.Action("change", fact, (arguments[0] or ()) + (arguments[1] or ()), span)
 
     def expectation(
-        self, condition: Expression, weight: s.Weight | None, within: Literal | None
+        self, span: Span, condition: Expression, weight: s.Weight | None, within: Literal | None
     ) -> s.Expectation:
-        return s.Expectation(condition, weight, within, None, condition.span)
+        return s.Expectation(condition, weight, within, None, span)
 
-    def printed(self, text: Literal) -> s.Expectation:
-        return s.Expectation(None, None, None, text.value, text.span)
+    def printed(self, span: Span, text: Literal) -> s.Expectation:
+        return s.Expectation(None, None, None, text.value, span)
 
     def test(self, name: Literal, given: Conclusions | None, *expectations: s.Expectation) -> s.Test:
         return s.Test(name.value, given or (), expectations, self.span)
@@ -280,22 +296,13 @@ class Builder:
     ) -> s.Relation:
         return s.Relation(name, fields, origin, self.span)
 
-    def origin(self, location: Literal, *options: tuple[Name, Literal]) -> s.Origin:
-        return s.Origin(location.value, {name.key: text.value for name, text in options}, location.span)
-
-    def inherit(self, names: Names, via: Name) -> s.Inherit:
-        return s.Inherit(names, via, self.span)
+    def origin(self, span: Span, location: Literal, *options: tuple[Name, Literal]) -> s.Origin:
+        return s.Origin(location.value, {name.key: text.value for name, text in options}, span)
 
     def fuzzy(
         self, name: Name, ends: tuple[Value, Value], using: Names | None, *sets: tuple[Name, Expression]
     ) -> s.Fuzzy:
         return s.Fuzzy(name, *ends, using or (), sets, self.span)
-
-    def hedge(self, name: Name, formula: Expression) -> s.Hedge:
-        return s.Hedge(name, formula, self.span)
-
-    def axiom(self, formula: Span) -> s.Axiom:
-        return s.Axiom(formula, self.span)
 
     def reasoner(self, name: Name, kind: Name | s.Call, origin: s.Origin | None) -> s.Reasoner:
         return s.Reasoner(name, s.name_of(kind), s.arguments_of(kind), origin, self.span)
@@ -305,46 +312,25 @@ class Builder:
     def range(self, low: Literal | None, high: Literal | None) -> tuple[Value, Value]:
         return low and low.value, high and high.value
 
-    def plain_type(self, name: Name, ends: tuple[Value, Value] | None, unit: Literal | None) -> s.Type:
+    def plain_type(
+        self, span: Span, name: Name, ends: tuple[Value, Value] | None, unit: Literal | None
+    ) -> s.Type:
         low, high = ends or (None, None)
-        return s.Type(name, False, (), low, high, unit.value if unit else None, name.span)
+        return s.Type(name, False, (), low, high, unit.value if unit else None, span)
 
-    def any_type(self, plain: s.Type) -> s.Type:
-        return plain._replace(multi=True)
+    def any_type(self, span: Span, plain: s.Type) -> s.Type:
+        return plain._replace(multi=True, span=span)
 
-    def choice(self, value: Name | Literal, label: Literal | None = None) -> Choice:
-        return value, label.value if label else None
+    def choice(self, value: Name | Literal, label: s.Shown | None = None) -> Choice:
+        return value, label
 
-    def one_of(self, *choices: Choice) -> s.Type:
-        return s.Type(None, False, choices, None, None, None, choices[0][0].span.to(choices[-1][0].span))
+    def one_of(self, span: Span, *choices: Choice) -> s.Type:
+        return s.Type(None, False, choices, None, None, None, span)
 
-    def any_of(self, *choices: Choice) -> s.Type:
-        return self.one_of(*choices)._replace(multi=True)
-
-
-def _extent(parts: Expressions) -> Span:
-    return parts[0].span.to(parts[-1].span)
+    def any_of(self, span: Span, *choices: Choice) -> s.Type:
+        return s.Type(None, True, choices, None, None, None, span)
 
 
 def _operators(parts: tuple[Span, ...]) -> tuple[str, ...]:
-    """They stand between the operands."""
+    """The signs between the operands, each in its one spelling."""
     return tuple([_SPELLINGS.get(token.text) or token.text for token in parts[1::2]])
-
-
-def _label(label: Name | Literal) -> str:
-    return label.text if isinstance(label, Name) else show(label.value)
-
-
-def _refuse_thousands(items: Expressions) -> None:
-    """In `sale(a, 1,250)` the comma without a space may be meant as part of a number."""
-    for left, right in pairwise(items):
-        if right.span.start - left.span.end != 1:
-            continue
-        source = left.span.source
-        found = _THOUSANDS.search(source.text, max(left.span.start, left.span.end - 4), right.span.end)
-        if found and found.end() == right.span.end and re.search(r",\s", _extent(items).text):
-            raise Error(
-                f"`{found[0]}` could be one number or two",
-                Span(source, *found.span()),
-                f"write `{found[0].replace(',', '_')}` for one, or `{found[0].replace(',', ', ')}` for two",
-            )

@@ -18,7 +18,7 @@ import lark
 
 from educe.errors import Span
 from educe.syntax import nodes as s
-from educe.syntax.builder import Builder
+from educe.syntax.builder import Builder, construction
 from educe.syntax.grammars import load_grammar
 from educe.syntax.nesting import refuse_deep_nesting
 from educe.types.values import picker
@@ -30,19 +30,22 @@ _MOST_PIECES = 500
 
 
 class Form:
-    """Where a statement's tokens lie among its pieces, and the calls that build its syntax from them."""
+    """Where a statement's tokens and rules lie among its pieces, and the calls that build its syntax from them."""
 
     def __init__(self, tree: lark.Tree[lark.Token], offsets: list[int]) -> None:
         """`offsets` are where the pieces of the parsed text begin."""
         nodes = _in_order_of_reduction(tree)
         self.tokens = [child for node in nodes for child in node.children if isinstance(child, lark.Token)]
-        self._starts = _anchor([token.start_pos or 0 for token in self.tokens], offsets)
-        self._ends = _anchor([token.end_pos or 0 for token in self.tokens], offsets)
-        numbers = {id(value): number for number, value in enumerate([None, *self.tokens, *nodes])}
-        self._calls = [
-            (getattr(Builder, node.data), picker([numbers[id(child)] for child in node.children]))
-            for node in nodes
-        ]
+        extents = {id(node): node.meta for node in nodes if construction(node.data).takes_span}
+        places: list[Any] = [*self.tokens, *extents.values()]
+        self._starts = _anchor([place.start_pos for place in places], offsets)
+        self._ends = _anchor([place.end_pos for place in places], offsets)
+        numbers = {id(value): number for number, value in enumerate([None, *places, *nodes])}
+        self._calls = []
+        for node in nodes:
+            arguments = [extents[id(node)], *node.children] if id(node) in extents else node.children
+            pick = picker([numbers[id(argument)] for argument in arguments])
+            self._calls.append((construction(node.data).method, pick))
 
     def build(self, builder: Builder, offsets: list[int]) -> Any:
         places = zip(repeat(builder.span.source), self._starts(offsets), self._ends(offsets))
@@ -71,7 +74,9 @@ def _anchor(positions: list[int], offsets: list[int]) -> Callable[[list[int]], A
 
 class FormParser:
     def __init__(self) -> None:
-        self._lark = load_grammar("language", start=["statement", "unfinished", "query", "findings"])
+        self._lark = load_grammar(
+            "language", start=["statement", "unfinished", "query", "findings"], propagate_positions=True
+        )
         self._forms: dict[tuple[str, ...], Form] = {}
         patterns = {terminal.name: terminal.pattern.to_regexp() for terminal in self._lark.terminals}
         self._split = re.compile(rf"(#[^\n]*|\.\.|{'|'.join(patterns[name] for name in _FILLERS)})").split
@@ -82,7 +87,7 @@ class FormParser:
         self._kind = lru_cache(maxsize=10_000)(self._kind_of)
 
     def _kind_of(self, word: str) -> str:
-        """All that the grammar can tell of it. Only a fixed word, or a comment, gives more than a letter."""
+        """What the grammar sees of a word: one character for a word that may vary, and more for any other."""
         if word[0].isdecimal():
             return "D" if "-" in word and self._date.match(word) else "0"
         if word == ".." or word.isalpha() and self._keyword.fullmatch(word):

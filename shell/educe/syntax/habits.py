@@ -6,6 +6,8 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
+from educe.syntax.slips import date_spellings
+
 _COMPARISONS = {
     "at least": ">=",
     "at most": "<=",
@@ -97,6 +99,11 @@ HABITS = (
         "a range is written with two dots",
         lambda found: f"write `{found[1]}..{found[2]}`",
         r"^(ask|attribute|relation|fuzzy)\b",
+    ),
+    Habit(
+        r"(?<![\w.])(?:\d{1,2}\.\d{1,2}\.\d{4}|\d{4}\.\d{1,2}\.\d{1,2})\b",
+        "this is not how a date is written",
+        lambda found: f"write {date_spellings(found[0].split('.')) or 'it as year-month-day'}",
     ),
     Habit(
         r"\b\d+[^\W\d]\w*",

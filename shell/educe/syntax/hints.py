@@ -60,7 +60,7 @@ _FORMS = {
 
 
 def missing_full_stop(span: Span) -> Error:
-    return Error("this statement does not end with a full stop", span, "add `.` here")
+    return Error("this statement does not end with a full stop", span, "add `.` here", code="missing-full-stop")
 
 
 def word_syntax_error(statement: Span, failure: int, expected: set[str], start: str) -> Error:
@@ -76,14 +76,14 @@ def word_syntax_error(statement: Span, failure: int, expected: set[str], start: 
     word = re.match(r'"[^"\n]{0,40}"?|[\w?]+|\S', source.text[failure:right])
     if word is None:
         failure = statement.start + len(before.rstrip())
-    span = Span(source, failure, failure + (len(word[0]) if word else 1))
+    span = Span(source, failure, failure + (len(word[0]) if word else 0))
     wanted = [words for terminal, words in _EXPECTED.items() if terminal in expected]
     if {"NAME", "NUMBER", "VARIABLE"} <= expected:
         wanted = ["a condition or a value"]
     message = f"did not expect `{word[0]}` here" if word else "this ends too soon"
     if wanted:
         message += f"; expected {' or '.join(wanted[:3])}"
-    return Error(message, span, _mend(before, word[0] if word else "", expected))
+    return Error(message, span, _mend(before, word[0] if word else "", expected), code="syntax")
 
 
 def _habit_at(statement: Span, failure: int, before: str) -> Error | None:
@@ -96,7 +96,7 @@ def _habit_at(statement: Span, failure: int, before: str) -> Error | None:
             start, end = left + found.start(), left + found.end()
             if start <= failure < end and not re.match(r'"[^"]*"|“[^”]*”', text[start:right]):
                 mend = habit.mend if isinstance(habit.mend, str) else habit.mend(found)
-                return Error(habit.cause, Span(statement.source, start, end), mend)
+                return Error(habit.cause, Span(statement.source, start, end), mend, code="foreign-notation")
     return None
 
 

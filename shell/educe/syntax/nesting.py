@@ -36,4 +36,5 @@ def refuse_deep_nesting(span: Span) -> None:
                 f"this is nested more than {limits.NESTING} deep",
                 Span(span.source, *mark.span()),
                 "give an inner part a name of its own, in a separate rule",
+                code="too-deep",
             )

@@ -1,11 +1,15 @@
-"""What a knowledge base says, as it is written. Nothing here is checked yet."""
+"""What a knowledge base says, as it is written. Nothing here is checked yet.
+
+Every node is a named tuple whose `span` runs from its first token to its last. Brackets that only group
+belong to the node around them, so in `(a + b) * c` the sum spans `a + b` and the product all of it.
+"""
 
 from __future__ import annotations
 
 from typing import NamedTuple, TypeAlias
 
 from educe.errors import Span
-from educe.types.values import Value
+from educe.types.values import Value, show
 
 # Expressions: conditions, conclusions and arithmetic alike
 
@@ -27,6 +31,12 @@ class Literal(NamedTuple):
 
     value: Value
     span: Span
+
+
+class Shown(Literal):
+    """Quoted text for people to read, whose braces hold expressions. `shown.py` finds them."""
+
+    __slots__ = ()
 
 
 class Named(NamedTuple):
@@ -174,9 +184,18 @@ class Conclusion(NamedTuple):
     span: Span
 
 
+class Heading(NamedTuple):
+    """`rule NAME priority N:`"""
+
+    label: Name | Literal
+    priority: Literal | None
+    span: Span
+
+
 class Branch(NamedTuple):
     condition: Expression | None
     conclusions: tuple[Conclusion, ...]
+    span: Span | None = None
 
 
 class Action(NamedTuple):
@@ -189,13 +208,14 @@ class Action(NamedTuple):
 class Reaction(NamedTuple):
     condition: Expression
     actions: tuple[Action, ...]
+    span: Span
 
 
 class Type(NamedTuple):
     name: Name | None
     """None for `one of` and `any of`."""
     multi: bool
-    choices: tuple[tuple[Name | Literal, str | None], ...]
+    choices: tuple[tuple[Name | Literal, Shown | None], ...]
     low: Value
     high: Value
     unit: str | None
@@ -203,7 +223,7 @@ class Type(NamedTuple):
 
 
 class Origin(NamedTuple):
-    """`from "file"`, with options such as `sheet "…"` and `query "…"`."""
+    """What follows `from`: a location, with options such as `sheet "…"` and `query "…"`."""
 
     location: str
     options: dict[str, str]
@@ -301,6 +321,8 @@ class Rule(NamedTuple):
     branches: tuple[Branch, ...]
     because: Literal | None
     span: Span
+    heading: Heading | None = None
+    """Where the name and the priority are written, if they are."""
 
 
 class ActionRule(NamedTuple):
@@ -309,13 +331,18 @@ class ActionRule(NamedTuple):
     reaction: Reaction
     because: Literal | None
     span: Span
+    heading: Heading | None = None
 
 
 class Move(NamedTuple):
-    name: str
+    label: Name | Literal
     reaction: Reaction
     cost: Expression | None
     span: Span
+
+    @property
+    def name(self) -> str:
+        return label_text(self.label)
 
 
 class Plan(NamedTuple):
@@ -352,8 +379,12 @@ Statement: TypeAlias = (
 
 
 def other_than_rules(statements: list[Statement]) -> list[Statement]:
-    """They are few, even in a large file."""
+    """Most of a large file is rules, which the passes over declarations need not look at."""
     return [statement for statement in statements if type(statement) is not Rule]
+
+
+def label_text(label: Name | Literal) -> str:
+    return label.text if isinstance(label, Name) else show(label.value)
 
 
 def name_of(subject: Name | Call) -> Name:

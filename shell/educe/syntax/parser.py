@@ -26,6 +26,7 @@ _MOST_MENDED = 100
 class Parsed(NamedTuple):
     statements: list[s.Statement]
     words: list[s.Name]
+    """The names that stand where a value may, in the order written."""
     errors: list[Error]
 
 
@@ -43,6 +44,12 @@ def split_statements(source: Source) -> Iterator[Span]:
         if start < end:
             yield Span(source, start, end)
         start = end
+
+
+def comments(source: Source) -> list[Span]:
+    """Each comment, from its `#` to the end of its line."""
+    opaque = _FULL_STOP.finditer(source.text)
+    return [Span(source, *found.span()) for found in opaque if found[0][0] == "#"]
 
 
 def is_complete(text: str) -> bool:
@@ -89,7 +96,7 @@ def parse_statements(source: Source) -> Parsed:
                 ):
                     end, statement = found
                     parsed.statements.append(statement)
-                    parsed.errors.append(missing_full_stop(Span(source, end, end + 1)))
+                    parsed.errors.append(missing_full_stop(Span(source, end, end)))
                     span = Span(source, _skip_blank(source.text, end), span.end)
                     continue
                 parsed.errors.append(_worded(span, error))
@@ -104,21 +111,23 @@ def _worded(span: Span, error: lark.UnexpectedInput, start: str = "statement") -
     return word_syntax_error(span, _position(span, error), set(expected), start)
 
 
-def _parse_line(text: str, start: str, name: str) -> Any:
-    source = source_of(name, text)
-    span = Span(source, 0, len(source.text))
+def _parse(span: Span, start: str) -> Any:
     try:
         return form_parser().parse(span, start, [])
     except lark.UnexpectedInput as error:
         raise _worded(span, error, start) from None
 
 
-def parse_expression(text: str, name: str = "query") -> s.Expression:
-    expression: s.Expression = _parse_line(text, "query", name)
+def expression_at(span: Span) -> s.Expression:
+    expression: s.Expression = _parse(span, "query")
     return expression
+
+
+def parse_expression(text: str, name: str = "query") -> s.Expression:
+    return expression_at(source_of(name, text).whole)
 
 
 def parse_findings(text: str, name: str = "given") -> tuple[s.Conclusion, ...]:
     """Answers written as conclusions: `a is b cf 0.8; n = 3`."""
-    findings: tuple[s.Conclusion, ...] = _parse_line(text, "findings", name)
+    findings: tuple[s.Conclusion, ...] = _parse(source_of(name, text).whole, "findings")
     return findings

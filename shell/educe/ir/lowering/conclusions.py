@@ -44,7 +44,7 @@ def read_cf(weight: s.Weight | None) -> float:
     words = " ".join(word.key.replace("_", " ") for word in weight.words if isinstance(word, s.Name))
     if words not in CERTAINTIES:
         mend = suggest(words, CERTAINTIES) or f"write a number, or {', '.join(CERTAINTY_WORDS)}"
-        raise Error(f"`{words}` is not a certainty", weight.span, mend)
+        raise Error(f"`{words}` is not a certainty", first.span.to(weight.words[-1].span), mend)
     return CERTAINTIES[words]
 
 

@@ -88,15 +88,15 @@ def _domain(vocabulary: Vocabulary, type_: s.Type) -> Domain:
                 raise Error(f"`{show(value)}` is listed twice", choice.span, "remove one")
             domain.choices[fold(show(value))] = value
             vocabulary.capitals.add(show(value))
-            if label:
-                domain.labels[value] = label
+            if label and label.value:
+                domain.labels[value] = label.value
         return domain
     sort = _SORTS.get(type_.name.key)
     if sort is None or sort == "yesno" and type_.multi:
         other = _OTHER_SORTS.get(type_.name.key)
         raise Error(
             f"`{'any ' * type_.multi}{type_.name.text}` is not a type",
-            type_.span,
+            type_.name.span,
             f"write `{other}`" if other else f"the types are {', '.join(_SORTS)}, `one of …` and `any of …`",
         )
     domain = Domain(sort, unit=type_.unit)
