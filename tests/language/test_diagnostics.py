@@ -55,7 +55,7 @@ HABITS = [
     ("if fever then due = 2027-02-30.", "2027", "year-month-day"),
     ('ask tired "Tired?.', '"', "end it"),
     ("if age in 65..18 then odd.", "age", "`18..65`"),
-    ('when fever do print "{tmperature}".', '"', "nothing asks"),
+    ('when fever do print "{tmperature}".', "tmperature", "nothing asks"),
     ("flu if fever. when cough do add flu.", "add", "another name"),
     ("size is big if fever. odd if size is bgi.", "bgi", "big"),
     ("fuzzy age 0..120: old = rising(70, 50).", "rising", "small to large"),

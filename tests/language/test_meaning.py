@@ -182,7 +182,7 @@ def test_a_failing_expectation_fails():
 
 @pytest.mark.parametrize("spacing", [", ", " , "])
 def test_plain_facts_read_the_same_however_they_are_spaced(spacing):
-    session = educe.parse("Edge(007, Gold, no, test).\ntest(the_end, 1).".replace(", ", spacing)).session()
+    session = educe.parse("Edge(7, Gold, no, test).\ntest(the_end, 1).".replace(", ", spacing)).session()
     assert session.facts("edge") == [(7, "Gold", False, "test")]
     assert session.query("TEST(?X, 1)".replace(", ", spacing))[0].bindings == {"x": "the_end"}
 

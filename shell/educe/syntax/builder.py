@@ -27,6 +27,9 @@ _SPELLINGS = {"==": "=", "<>": "!=", "≠": "!=", "≤": "<=", "≥": ">=", "−
 ESCAPE = re.compile(r'\\([nt"\\])')
 """A backslash before any other character stands for itself."""
 _ESCAPES = {"n": "\n", "t": "\t", '"': '"', "\\": "\\"}
+_new = tuple.__new__
+"""Makes the commonest nodes in half the time that a named tuple's own constructor takes."""
+_GATHERING = {"names", "fields", "field", "conclusions", "fuzzy_set", "origin_option", "arguments"}
 
 Expressions = tuple[Expression, ...]
 Names = tuple[Name, ...]
@@ -38,13 +41,16 @@ Arguments = tuple[Expressions | None, Expressions | None]
 
 
 class Construction(NamedTuple):
-    method: Callable[..., Any]
+    method: Callable[..., Any] | None
+    """None for a rule that only gathers its children into a tuple."""
     takes_span: bool
 
 
 @cache
 def construction(rule: str) -> Construction:
     """How to build what a rule of the grammar has matched."""
+    if rule in _GATHERING:
+        return Construction(None, False)
     if method := vars(Builder).get(rule):
         return Construction(method, list(signature(method).parameters)[1:2] == ["span"])
     node = vars(s)[rule.title().replace("_", "")]
@@ -59,20 +65,11 @@ class Builder:
         self.words_seen: list[Name] = []
         """Names that stand where a value may, from which the words of the knowledge base come."""
 
-    def _only(self, part: Any) -> Any:
-        return part
-
-    def _all(self, *parts: Any) -> tuple[Any, ...]:
-        return parts
-
-    statement = unfinished = query = findings = _only
-    names = fields = field = conclusions = fuzzy_set = origin_option = arguments = _all
-
     # Words
 
     def name(self, token: Span) -> Name:
-        text = token.text
-        return Name(text, fold(text), token)
+        text = token.source.text[token.start : token.end]
+        return _new(Name, (text, fold(text), token))
 
     def quoted_name(self, token: Span) -> Name:
         text = token.text[1:-1].strip()
@@ -88,7 +85,7 @@ class Builder:
         text = token.text[1:-1]
         if "\\" in text:
             text = ESCAPE.sub(lambda found: _ESCAPES[found[1]], text)
-        return Literal(text, token)
+        return _new(Literal, (text, token))
 
     def shown(self, token: Span) -> s.Shown:
         return s.Shown(*self.string(token))
@@ -98,7 +95,7 @@ class Builder:
         try:
             if len(text) > limits.DIGITS or len(text) > 9 and len(text.lower().partition("e")[2]) > 8:
                 raise too_large()
-            return Literal(int(text) if text.isdigit() else tidy(Decimal(text)), token)
+            return _new(Literal, (int(text) if text.isdigit() else tidy(Decimal(text)), token))
         except LimitError as error:
             raise LimitError(error.cause, token, code=error.code) from None
 
@@ -134,7 +131,7 @@ class Builder:
         return items
 
     def call(self, span: Span, name: Name, arguments: Arguments) -> s.Call:
-        return s.Call(name, arguments[0] or (), arguments[1] or (), span)
+        return _new(s.Call, (name, arguments[0] or (), arguments[1] or (), span))
 
     def list(self, span: Span, items: Expressions | None, rest: Expression | None) -> s.ListOf:
         return s.ListOf(items or (), rest, span)
@@ -213,7 +210,7 @@ class Builder:
         return s.Weight("mass", (number,), span)
 
     def conclusion(self, span: Span, claim: Expression, weight: s.Weight | None) -> s.Conclusion:
-        return s.Conclusion(claim, weight, None, span)
+        return _new(s.Conclusion, (claim, weight, None, span))
 
     def score(self, span: Span, subject: Expression, points: Expression) -> s.Conclusion:
         return s.Conclusion(subject, None, points, span)
@@ -225,7 +222,7 @@ class Builder:
         return tuple(filter(None, branches))
 
     def clause(self, span: Span, conclusions: Conclusions, condition: Expression | None) -> Branches:
-        return (s.Branch(condition, conclusions, span),)
+        return (_new(s.Branch, (condition, conclusions, span)),)
 
     def rule(
         self, heading: s.Heading | None, body: Branches | s.Reaction, because: s.Shown | None
@@ -234,7 +231,7 @@ class Builder:
         priority = float(heading.priority.value) if heading and heading.priority else 0
         if isinstance(body, s.Reaction):
             return s.ActionRule(name, priority, body, because, self.span, heading)
-        return s.Rule(name, priority, body, because, self.span, heading)
+        return _new(s.Rule, (name, priority, body, because, self.span, heading))
 
     def default(self, clause: Branches, because: s.Shown | None) -> s.Rule:
         return s.Rule(None, -math.inf, clause, because, self.span)

@@ -34,7 +34,7 @@ class Form:
 
     def __init__(self, tree: lark.Tree[lark.Token], offsets: list[int]) -> None:
         """`offsets` are where the pieces of the parsed text begin."""
-        nodes = _in_order_of_reduction(tree)
+        nodes = _in_order_of_reduction(tree)[:-1]  # a start rule only holds its one child
         self.tokens = [child for node in nodes for child in node.children if isinstance(child, lark.Token)]
         extents = {id(node): node.meta for node in nodes if construction(node.data).takes_span}
         places: list[Any] = [*self.tokens, *extents.values()]
@@ -51,7 +51,7 @@ class Form:
         places = zip(repeat(builder.span.source), self._starts(offsets), self._ends(offsets))
         values = [None, *map(tuple.__new__, repeat(Span), places)]
         for method, children in self._calls:
-            values.append(method(builder, *children(values)))
+            values.append(method(builder, *children(values)) if method else tuple(children(values)))
         return values[-1]
 
 

@@ -60,7 +60,9 @@ _FORMS = {
 
 
 def missing_full_stop(span: Span) -> Error:
-    return Error("this statement does not end with a full stop", span, "add `.` here", code="missing-full-stop")
+    return Error(
+        "this statement does not end with a full stop", span, "add `.` here", code="missing-full-stop"
+    )
 
 
 def word_syntax_error(statement: Span, failure: int, expected: set[str], start: str) -> Error:

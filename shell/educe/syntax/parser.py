@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -16,8 +17,10 @@ from educe.syntax import nodes as s
 from educe.syntax.forms import form_parser
 from educe.syntax.hints import missing_full_stop, word_syntax_error
 from educe.syntax.nesting import OPAQUE
+from educe.types.values import fold
 
 _FULL_STOP = re.compile(rf"{OPAQUE}|\.\.|\.\d|(\.)", re.DOTALL)
+_CALLED = re.compile(rf"""('[^'\n]+'|‘[^’\n]+’|[\w\u0300-\u1dff]++)(?=\s*\()|\w+|{OPAQUE}""", re.DOTALL)
 _BLANK = re.compile(r"(?:\s|#[^\n]*|\u200b)*+")
 _GOES_ON = re.compile(r"(and|or|then|else|because|cf|do|expect|unless)\b|[^\w']", re.IGNORECASE)
 _MOST_MENDED = 100
@@ -50,6 +53,11 @@ def comments(source: Source) -> list[Span]:
     """Each comment, from its `#` to the end of its line."""
     opaque = _FULL_STOP.finditer(source.text)
     return [Span(source, *found.span()) for found in opaque if found[0][0] == "#"]
+
+
+def count_calls(source: Source) -> Counter[str]:
+    """How often each name stands before an opening bracket, by its key."""
+    return Counter(fold(name.strip("'‘’")) for name in _CALLED.findall(source.text) if name)
 
 
 def is_complete(text: str) -> bool:

@@ -16,7 +16,7 @@ from educe.types.values import fold
 
 _BRACES = re.compile(r"\{\s*+([^{}]*[^{}\s])\s*\}")
 _NAME = re.compile(r"[^\W\d][\w ]*")
-_VARIABLE_OR_CALL = re.compile(r"\?\w.*|[^\W\d][\w ]*\(.*\)", re.DOTALL)
+_VARIABLE_OR_CALL = re.compile(r"\?\w.*|[^\W\d][\w ]*\([^()]*\)", re.DOTALL)
 _SET_OR_MAPPING = re.compile(r"[^()\[\]:]*(?:,|:(?=\s)|\s\|\s)|[\"'].*:", re.DOTALL)
 _WORD = re.compile(rf"{OPAQUE}|(\??\w+)", re.DOTALL)
 

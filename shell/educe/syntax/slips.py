@@ -29,7 +29,11 @@ def refuse_thousands(items: Sequence[s.Expression]) -> None:
             continue
         source = left.span.source
         found = _THOUSANDS.search(source.text, max(left.span.start, left.span.end - 4), right.span.end)
-        if found and found.end() == right.span.end and re.search(r",\s", items[0].span.to(items[-1].span).text):
+        if (
+            found
+            and found.end() == right.span.end
+            and re.search(r",\s", items[0].span.to(items[-1].span).text)
+        ):
             raise Error(
                 f"`{found[0]}` could be one number or two",
                 Span(source, *found.span()),
@@ -62,14 +66,10 @@ def refuse_date_or_code(node: s.Arithmetic) -> None:
             raise _code_or_arithmetic(span)
 
 
-def refuse_code_as_value(node: s.Expression) -> None:
-    """Where a value names something, as an argument does, `12-3` and `00501` are more likely codes."""
-    span = node.span
-    if type(node) is s.Arithmetic:
-        if _DIGIT_GROUPS.fullmatch(span.text) and "/" not in span.text:
-            raise _code_or_arithmetic(span)
-    else:
-        refuse_leading_zero(node)
+def refuse_hyphenated(node: s.Arithmetic) -> None:
+    """As an argument or in a list, even `12-3` is more likely a code or a range than a subtraction."""
+    if _DIGIT_GROUPS.fullmatch(node.span.text) and "/" not in node.span.text:
+        raise _code_or_arithmetic(node.span)
 
 
 def refuse_leading_zero(node: s.Expression) -> None:

@@ -14,6 +14,7 @@ from educe.ir.membership import FuzzyTerm, Hedge
 from educe.ir.scopes import variables
 from educe.phrases import suggest
 from educe.syntax import nodes as s
+from educe.syntax.slips import refuse_leading_zero
 from educe.types.domains import TRUTHS, Domain
 from educe.types.functions import FUNCTIONS
 from educe.types.values import CERTAINTY_WORDS, NO, YES, fold, show, spell
@@ -322,7 +323,12 @@ class Lowering(TermLowering):
                 or node.name.key in known
                 or not suggest(node.name.text, known)
             )
-        return self.term(node, domain, structures)
+        term = self.term(node, domain, structures)
+        if structures:
+            self.refuse_unknown_function(node, beside=other)
+        if structures and isinstance(other, s.Name | s.Variable) or domain and not domain.numeric:
+            refuse_leading_zero(node)
+        return term
 
 
 def _not_yes_or_no(attribute: Attribute, span: Span) -> Error:

@@ -10,6 +10,7 @@ from educe.ir.lowering.vocabulary import Vocabulary
 from educe.ir.program import Program
 from educe.phrases import suggest
 from educe.syntax import nodes as s
+from educe.syntax.slips import refuse_leading_zero
 from educe.types.domains import Domain
 from educe.types.values import fold, is_number, show
 
@@ -83,6 +84,8 @@ def _domain(vocabulary: Vocabulary, type_: s.Type) -> Domain:
     if type_.name is None:
         domain = Domain("word")
         for choice, label in type_.choices:
+            if len(choice.span.text) > 2:  # `01` to `12` are months or hours
+                refuse_leading_zero(choice)
             value = vocabulary.word(choice.text if isinstance(choice, s.Name) else choice.value)
             if fold(show(value)) in domain.choices:
                 raise Error(f"`{show(value)}` is listed twice", choice.span, "remove one")

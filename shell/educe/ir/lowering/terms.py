@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from abc import ABC, abstractmethod
 from datetime import date
 from itertools import count
@@ -11,18 +10,18 @@ from educe.errors import Error, LimitError, Span
 from educe.ir import program as p
 from educe.ir.attributes import Attribute, Kind
 from educe.ir.lowering.sorts import SORT_WORDS, sort_of
-from educe.ir.lowering.unknown import text_before
+from educe.ir.lowering.unknown import NEVER_STRUCTURES, text_before, unknown_function
 from educe.ir.lowering.vocabulary import Vocabulary
 from educe.ir.scopes import is_pattern
 from educe.phrases import plural, suggest
 from educe.syntax import nodes as s
-from educe.syntax.parser import parse_expression
+from educe.syntax.shown import Placeholder, pieces
+from educe.syntax.slips import refuse_hyphenated, refuse_leading_zero
 from educe.types.domains import TRUTHS, Domain
 from educe.types.functions import AGGREGATES, BUILT_IN, FAILURES, FUNCTIONS
 from educe.types.values import EMPTY, Structure, Value, fold, make_list, show, spell
 
 _BAR = "write `prob(a | b)` for a probability, a comma between arguments, or `or` between conditions"
-_PLACEHOLDER = re.compile(r"\{\s*(\?\w[^{}]*|[^\W\d][\w ]*(?:\([^(){}]*\))?)\s*\}")
 
 
 class TermLowering(ABC):
@@ -49,6 +48,10 @@ class TermLowering(ABC):
         """A term where a lone name is a value: after `is`, in a list, or as an argument."""
         if type(node) is s.Name:
             return p.Const(self._word(node, domain))
+        if type(node) is s.Arithmetic:
+            refuse_hyphenated(node)
+        elif type(node) is s.Literal and not (domain and domain.numeric):
+            refuse_leading_zero(node)
         return self.term(node, domain, structures=True)
 
     def argument(self, node: s.Expression, domain: Domain | None = None) -> p.Term:
@@ -179,6 +182,8 @@ class TermLowering(ABC):
             return p.Certainty(self.condition(arguments[0], 0))
         if function := FUNCTIONS.get(name.key):
             self._count(node, function.least, function.most)
+            for argument in arguments:
+                self.refuse_unknown_function(argument)
             # A function sees quoted text as it is written, and not as the word that it equals.
             parts = (
                 p.Const(a.value) if type(a) is s.Literal else self.term(a, structures=True) for a in arguments
@@ -189,6 +194,27 @@ class TermLowering(ABC):
         if not structures or any(map(self._has_one_value, arguments)):
             raise self.vocabulary.unknown(name)
         return self._build(name.key, tuple(map(self.argument, arguments)), node.span)
+
+    def refuse_unknown_function(self, node: s.Expression, beside: s.Expression | None = None) -> None:
+        """Where a value is worked out, a name that nothing else uses is a function, and no structure."""
+        if type(node) is s.Conditional:
+            self.refuse_unknown_function(node.then)
+            self.refuse_unknown_function(node.otherwise)
+        elif type(node) is s.Call and self._is_structure(node):
+            name = node.name
+            pattern = any(type(part) is s.Variable and part.name == "_" for part in node.arguments)
+            pattern |= beside is not None and self._is_structure(beside)
+            if name.key in NEVER_STRUCTURES or not pattern and self.vocabulary.stands_once(name):
+                raise unknown_function(name)
+
+    def _is_structure(self, node: s.Expression) -> bool:
+        """Whether it is written like a call, but names nothing that gives a value."""
+        if type(node) is not s.Call:
+            return False
+        key, program = node.name.key, self.program
+        supplied = (reasoner.functions for reasoner in program.reasoners.values())
+        known = (program.names, program.functions, FUNCTIONS, ("today", "certainty"), *supplied)
+        return not any(key in names for names in known)
 
     def _has_one_value(self, node: s.Expression) -> bool:
         attribute = self.program.names.get(node.key) if type(node) is s.Name else None
@@ -320,27 +346,26 @@ class TermLowering(ABC):
         return result
 
     def template(self, text: s.Literal) -> p.Term:
-        """Shown text, in which `{name}` and `{?x}` stand for their values."""
-        pieces = _PLACEHOLDER.split(text.value)
-        parts: list[p.Term] = []
-        for position, piece in enumerate(pieces):
-            if position % 2 == 0:
-                parts.append(p.Const(piece))
-                continue
-            try:
-                parts.append(self._placeholder(piece, text.span))
-            except Error as error:
-                raise Error(f"in `{{{piece}}}`: {error.message}", text.span, error.help) from None
+        """Shown text, in which an expression between braces stands for its value."""
+        if "{" not in text.value:
+            return p.Const(text.value)
+        parts = [
+            p.Const(piece) if isinstance(piece, str) else self._placeholder(piece)
+            for piece in pieces(text, self.program.names.__contains__)
+        ]
         return p.Template(tuple(parts)) if len(parts) > 1 else parts[0]
 
-    def _placeholder(self, text: str, span: Span) -> p.Term:
-        node = parse_expression(text if "(" in text or "?" in text else f"'{text.strip()}'")
-        if isinstance(node, s.Variable):
-            return self.term(node._replace(span=span))
-        if isinstance(node, s.Name | s.Call) and (attribute := self.attribute_of(node)):
-            if attribute.kind is Kind.MULTI:
-                each = self.fresh("_", span)
-                return p.Aggregate(
-                    "list", each, p.Atom(attribute, (*self.arguments(attribute, node), each)), False
-                )
-        return self.term(node)
+    def _placeholder(self, placeholder: Placeholder) -> p.Term:
+        node = placeholder.content
+        try:
+            if isinstance(node, Error):
+                raise node
+            if isinstance(node, s.Name | s.Call) and (attribute := self.attribute_of(node)):
+                if attribute.kind is Kind.MULTI:
+                    each = self.fresh("_", node.span)
+                    values = p.Atom(attribute, (*self.arguments(attribute, node), each))
+                    return p.Aggregate("list", each, values, False)
+            return self.term(node)
+        except Error as error:
+            message = f"in `{{{placeholder.text}}}`: {error.message}"
+            raise Error(message, error.span, error.help, code=error.code) from None

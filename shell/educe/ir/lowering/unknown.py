@@ -13,7 +13,28 @@ from educe.types.functions import FUNCTIONS
 
 CAPITAL = re.compile(r"[A-Z]\d*")
 _HYPHENATED = re.compile(r"[^\W\d]\w*(?:-[^\W\d]\w*)+")
-_OTHER_FUNCTIONS = {"p": "prob", "probability": "prob", "cf": "certainty", "len": "length", "now": "today"}
+_SYNONYMS = {
+    "prob": "p probability",
+    "certainty": "cf",
+    "today": "now current_date",
+    "length": "len strlen str_length string_length",
+    "lower": "lowercase lower_case tolower to_lower tolowercase lcase downcase lowcase casefold",
+    "upper": "uppercase upper_case toupper to_upper touppercase ucase upcase",
+    "ceil": "ceiling roundup round_up",
+    "floor": "int trunc truncate rounddown round_down",
+    "abs": "absolute fabs",
+    "sqrt": "square_root",
+    "log": "ln",
+    "mod": "modulo remainder",
+    "min": "minimum least",
+    "max": "maximum greatest",
+    "days": "datediff date_diff days_between",
+    "add_days": "dateadd date_add",
+}
+_OTHER_FUNCTIONS = {other: name for name, others in _SYNONYMS.items() for other in others.split()}
+"""What other languages call the built-in functions."""
+NEVER_STRUCTURES = {*f"{_SYNONYMS['lower']} {_SYNONYMS['upper']} strlen trim substr substring".split()}
+"""Beside `=`, these are meant as functions however often they are written."""
 _NEEDS = {
     "prob": "a network: state rows such as `prob(rain) = 0.3.`",
     "belief": "rules that conclude with a `mass`",
@@ -42,6 +63,14 @@ def unknown_name(name: s.Name, program: Program, others: Iterable[str] | None, i
     if not mend:
         mend = _definition(name, program, called) if in_file else f"the names are {abridged(known, 12)}"
     return Error(f"nothing asks, states or concludes `{name.text}`", name.span, mend)
+
+
+def unknown_function(name: s.Name) -> Error:
+    """For a call that could have been a structure, if anything else had used its name."""
+    declare = f"declare `function {name.text}(…).` for the host program to supply"
+    mend = f"write `{_OTHER_FUNCTIONS[name.key]}(…)`" if name.key in _OTHER_FUNCTIONS else None
+    mend = mend or suggest(name.text, FUNCTIONS) or f"{declare}; for a structure, write `is` in place of `=`"
+    return Error(f"`{name.text}` is not a function", name.span, mend, code="unknown-function")
 
 
 def _hyphenated(span: Span) -> str | None:

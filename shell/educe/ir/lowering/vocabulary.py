@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable
+from functools import cached_property
 from typing import NamedTuple
 
-from educe.errors import Error, Span
+from educe.errors import Error, Source, Span
 from educe.ir.attributes import Attribute, Kind
 from educe.ir.lowering.unknown import CAPITAL, unknown_name
 from educe.ir.program import Program
 from educe.syntax import nodes as s
+from educe.syntax.parser import count_calls
 from educe.types.domains import TRUTHS, Domain
 from educe.types.values import Value, fold
 
@@ -106,6 +109,17 @@ class Vocabulary:
         if CAPITAL.fullmatch(name.text):
             return name.text not in self.capitals
         return name.text in _PRONOUNS and name.key not in self.program.words
+
+    @cached_property
+    def _calls(self) -> dict[Source, Counter[str]]:
+        sources = {statement.span.source for statement in self.program.statements}
+        return {source: count_calls(source) for source in sources}
+
+    def stands_once(self, name: s.Name) -> bool:
+        """Whether nothing else in the knowledge base, or in the typed line, puts arguments after this name."""
+        source = name.span.source
+        typed = 0 if source in self._calls else count_calls(source)[name.key]
+        return typed + sum(calls[name.key] for calls in self._calls.values()) < 2
 
     def unknown(self, name: s.Name, others: Iterable[str] = ()) -> Error:
         searched = others if len(self.errors) < _MOST_SUGGESTIONS else None
