@@ -1,4 +1,4 @@
-"""Real database servers. EDUCE_TEST_DATABASES lists the URLs of empty databases, apart by spaces."""
+"""Real database servers: a throwaway PostgreSQL, and the empty databases whose URLs EDUCE_TEST_DATABASES lists."""
 
 import os
 from decimal import Decimal
@@ -11,15 +11,16 @@ from educe.tables import Reading, open_table
 sql = pytest.importorskip("sqlalchemy")
 
 
-@pytest.fixture(params=os.environ.get("EDUCE_TEST_DATABASES", "").split())
+@pytest.fixture(params=["postgresql", *os.environ.get("EDUCE_TEST_DATABASES", "").split()])
 def server(request):
-    engine = sql.create_engine(request.param, poolclass=sql.NullPool)
+    url = request.getfixturevalue("postgresql") if request.param == "postgresql" else request.param
+    engine = sql.create_engine(url, poolclass=sql.NullPool)
     columns = sql.Column("id", sql.Integer), sql.Column("price", sql.Numeric(9, 2))
     table = sql.Table("50% Off", sql.MetaData(), *columns)
     table.create(engine)
     with engine.begin() as connection:
         connection.execute(table.insert(), [{"id": 1, "price": Decimal("5.50")}, {"id": 2, "price": None}])
-    yield request.param, engine, '"50% Off"' if engine.name == "postgresql" else "`50% Off`"
+    yield url, engine, '"50% Off"' if engine.name == "postgresql" else "`50% Off`"
     table.drop(engine)
 
 
