@@ -11,16 +11,16 @@ import numpy as np
 
 from educe.batch.chunks import Chunk
 from educe.batch.codes import Factor
-from educe.tables.cells import as_text
+from educe.tables.cells import as_text, is_near_float
+from educe.tables.frames import collected, pandas_cells, pandas_floats, polars_cells, widened
 from educe.tables.header import Heading
-from educe.tables.typed import widened
 
 if TYPE_CHECKING:
     from educe.batch.sources import Batch
 
 
 def over_frame(batch: Batch, frame: Any, library: str) -> Any:
-    frame = frame.collect() if type(frame).__name__ == "LazyFrame" else frame
+    frame = collected(frame)
     kind = Pandas(frame) if library == "pandas" else Polars(frame)
     heading = Heading("the frame", list(map(str, kind.names)))
     batch.settle(heading)
@@ -43,21 +43,27 @@ def _chunks(inputs: dict[str, Any], size: int, step: int) -> Iterator[tuple[Chun
 
 
 def _joined(parts: list[Any], numeric: bool) -> Any:
-    """One array from the chunks of a column. A frame has no use for exact decimals, so they become floats."""
+    """One array from the chunks of a column. Decimals become floats, unless that would change an amount."""
     if parts and all(isinstance(part, np.ndarray) for part in parts):
         return np.concatenate(parts) if parts[1:] else parts[0]
     cells = [cell for part in parts for cell in part]
     kinds = set(map(type, cells))
     filled = kinds - {type(None)}
     if filled <= {int, float, Decimal, np.float64} and (filled - {int} or numeric and not filled):
-        return np.array([cell if type(cell) is not int else Decimal(cell) for cell in cells], float)
-    if kinds == {bool} or kinds == {int} and _are_short(cells):
+        exact = [Decimal(cell) if type(cell) is int else cell for cell in cells]
+        if all(is_near_float(cell) for cell in exact if type(cell) is Decimal):
+            return np.array(exact, float)
+        return np.fromiter(exact, object, len(exact))
+    if kinds == {bool} or kinds == {int} and max(map(abs, cells)) < 2**63:
         return np.array(cells)
     return np.fromiter(cells, object, len(cells))
 
 
-def _are_short(numbers: Collection[Any]) -> bool:
-    return all(number is None or abs(number) < 2**63 for number in numbers)
+def _fit_polars(cells: Collection[int | Decimal | None]) -> bool:
+    """Whole numbers must fit 64 bits, and decimals one scale of 38 digits."""
+    numbers = [cell for cell in cells if cell is not None]
+    places = [len(f"{cell:f}".partition(".")[2]) for cell in numbers if type(cell) is Decimal]
+    return max(map(abs, map(int, numbers))) < (10 ** (38 - max(places)) if places else 2**63)
 
 
 class Pandas:
@@ -70,17 +76,17 @@ class Pandas:
         frame = self.frame
         array = (frame[self.names[position]] if frame.columns.is_unique else frame.iloc[:, position]).array
         dtype = array.dtype
-        if getattr(dtype, "storage", None) == "pyarrow" and dtype.type is str:
+        if dtype.type is str and isinstance(array, self.pandas.arrays.ArrowExtensionArray):
             return _arrow_factor(array)
         if dtype.kind == "f":
-            return widened(array.to_numpy(f"f{dtype.itemsize}", na_value=np.nan))
+            return pandas_floats(array)
         if dtype.kind in "iu" and not array.isna().any():
             return array.to_numpy()
         # In a column of mixed types, factorizing would take True for 1.
         if self.pandas.api.types.infer_dtype(array) in ("string", "boolean", "categorical"):
             positions, values = array.factorize()
-            return Factor(positions + 1, [None, *values.tolist()])
-        return list(array)
+            return Factor(positions + 1, [None, *pandas_cells(values)])
+        return pandas_cells(array)
 
     def extended(self, renames: dict[Any, str], added: dict[str, Any]) -> Any:
         pandas, index = self.pandas, self.frame.index
@@ -109,13 +115,14 @@ class Polars:
 
     def cells(self, position: int) -> Any:
         series = self.frame.to_series(position)
-        if series.dtype.is_float() or series.dtype.is_integer() and not series.null_count():
+        whole = series.dtype.is_integer() and "128" not in str(series.dtype)  # NumPy has none so long
+        if series.dtype.is_float() or whole and not series.null_count():
             return widened(series.to_numpy())
         if series.dtype == self.polars.String:
             values = series.drop_nulls().unique()
             positions = series.cast(self.polars.Enum(values)).to_physical().cast(int).fill_null(len(values))
             return Factor(positions.to_numpy(), [*values.to_list(), None])
-        return series.to_list()
+        return polars_cells(series)
 
     def extended(self, renames: dict[Any, str], added: dict[str, Any]) -> Any:
         return self.frame.rename(renames).with_columns([self._series(*column) for column in added.items()])
@@ -126,7 +133,7 @@ class Polars:
             return polars.Series(name, array, nan_to_null=True)
         cells = array.tolist()
         kinds = set(map(type, cells)) - {type(None)}
-        if len(kinds) == 1 and kinds != {str} and (kinds != {int} or _are_short(cells)):
+        if len(kinds) == 1 and kinds != {str} and (kinds.isdisjoint((int, Decimal)) or _fit_polars(cells)):
             return polars.Series(name, cells)
         texts = cells if kinds <= {str} else [None if cell is None else as_text(cell) for cell in cells]
         return polars.Series(name, texts, polars.String)

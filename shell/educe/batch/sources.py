@@ -13,9 +13,9 @@ from educe.batch.layout import Layout
 from educe.batch.mappings import over_mappings
 from educe.errors import AnswerError, Error
 from educe.syntax.nodes import Goals
+from educe.tables.frames import frame_library
 from educe.tables.header import Heading
 from educe.tables.reading import Reading
-from educe.tables.typed import frame_library
 from educe.types.values import fold
 
 if TYPE_CHECKING:

@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+import gc
 import logging
+import multiprocessing
 import os
 import pickle
+import threading
 import time
 import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from multiprocessing.connection import Connection
 from typing import Any, TypeAlias, TypeVar
 
 from educe.batch.chunks import Chunk
@@ -23,6 +27,7 @@ T = TypeVar("T")
 Submit: TypeAlias = Callable[[Chunk], Callable[[], list[Any]]]
 """Starts a chunk, and gives the function that waits for it."""
 
+OBJECTS_BETWEEN_COLLECTIONS = 300_000
 CONNECTING = 10.0
 PATIENCE = 60.0
 """Seconds that a batch waits on a cluster without workers."""
@@ -49,8 +54,9 @@ def _processes(evaluator: Evaluator, jobs: int) -> Iterator[tuple[Submit, int]]:
     import loky
 
     jobs, token = jobs or loky.cpu_count(), os.urandom(8).hex()
+    lifeline, held = multiprocessing.Pipe(duplex=False)
     pool = loky.ProcessPoolExecutor(
-        jobs, initializer=adopt, initargs=(token, pack(evaluator)), env=_ONE_THREAD
+        jobs, initializer=_start_worker, initargs=(lifeline, token, pack(evaluator)), env=_ONE_THREAD
     )
     try:
         # The first task starts the processes. Ctrl-C in the middle of that would leave one that nobody ends,
@@ -64,6 +70,21 @@ def _processes(evaluator: Evaluator, jobs: int) -> Iterator[tuple[Submit, int]]:
         raise Error(_UNSENDABLE) from None
     finally:
         pool.shutdown(kill_workers=True)
+        held.close()
+        lifeline.close()
+
+
+def _start_worker(lifeline: Connection, token: str, packed: bytes) -> None:
+    """Only the batch's process holds the other end of `lifeline`, so it closes however that process ends."""
+
+    def end_with_batch() -> None:
+        with suppress(EOFError, OSError):
+            lifeline.recv_bytes()
+        os._exit(1)
+
+    threading.Thread(target=end_with_batch, daemon=True).start()
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)  # this process is educe's own
+    adopt(token, packed)
 
 
 @contextmanager

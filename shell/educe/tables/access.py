@@ -9,6 +9,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from educe.errors import Error, Span
+from educe.files import cannot_read
 
 
 def is_url(location: str) -> bool:
@@ -30,6 +31,23 @@ def public(url: str) -> str:
     return f"{scheme}://{account.partition(':')[0]}{at}{place.partition('?')[0]}"
 
 
+def files_under(folder: Path) -> list[Path]:
+    """Without those that writers of Parquet keep for themselves, such as `_SUCCESS` and `.part-0.crc`."""
+
+    def is_data(name: str) -> bool:
+        return "=" in name or not name.startswith((".", "_"))
+
+    def stop(error: OSError) -> None:
+        raise cannot_read(error.filename, error)
+
+    found: list[Path] = []
+    for parent, folders, files in os.walk(folder, onerror=stop):
+        folders[:] = filter(is_data, folders)
+        linked = [name for name in folders if Path(parent, name).is_symlink()]  # listed, and so refused
+        found += (Path(parent, name) for name in [*filter(is_data, files), *linked])
+    return found
+
+
 class Access:
     """A knowledge base reaches what is under its folder, and what the person who runs it allows."""
 
@@ -42,7 +60,7 @@ class Access:
         self.used: dict[Path, None] = {}
         """Every file that was located, in order, as the knowledge base named it."""
 
-    def locate(self, location: str, span: Span) -> Path:
+    def locate(self, location: str, span: Span, folders: bool = False) -> Path:
         """The file that a statement names, relative to the file that the statement is in."""
         if is_url(location):
             raise Error(f"{public(location)} is not a file", help="save it beside the knowledge base")
@@ -56,15 +74,19 @@ class Access:
                 span,
                 f"move it there or, if you trust the knowledge base, run it with `--allow {real}`",
             )
+        if folders and os.path.isdir(real):
+            for file in files_under(path):  # any of them may be a link to somewhere else
+                self.locate(os.path.join(location, file.relative_to(path)), span)
+            return path
         if os.path.exists(real) and not os.path.isfile(real):
             raise Error(f"{location} is not an ordinary file", span)
         self.used[path] = None
         return path
 
     def table(self, location: str, span: Span) -> Path | str:
-        """The file or the database URL that `from` names."""
+        """The file, the folder of Parquet files or the database URL that `from` names."""
         if not is_url(location) or sqlite_file(location):
-            return self.locate(sqlite_file(location) or location, span)
+            return self.locate(sqlite_file(location) or location, span, folders=True)
         # These errors cite the line without quoting it, since it may hold a password.
         if re.search(r"://[^/@:]*:(?!\$\{\w+\}@).+@|[?&;](password|passwd|pwd)=", location, re.IGNORECASE):
             raise Error(

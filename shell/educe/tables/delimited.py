@@ -5,43 +5,67 @@ from __future__ import annotations
 import csv
 from collections.abc import Collection, Iterable, Iterator
 from functools import partial
-from pathlib import Path
 
 from educe import limits
 from educe.errors import Error
+from educe.tables.content import Content
 from educe.tables.header import Header, find_header, top_rows
-from educe.tables.reading import Broken, Reading, Record
+from educe.tables.reading import Broken, Reading, Record, empty_table
 from educe.tables.rows import fitted
 from educe.tables.table import Table
 
 _DELIMITERS = "\t;,|"
+_SELDOM_QUOTED = "\t|"
+"""Databases export with these delimiters and no quoting, and spreadsheets with quoting."""
 _NAMED = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "space": " "}
 
 
-def open_delimited(path: Path, name: str, reading: Reading, names: Collection[str]) -> Table:
+def open_delimited(content: Content, reading: Reading, names: Collection[str]) -> Table:
+    name = content.name
     csv.field_size_limit(max(csv.field_size_limit(), limits.FILE_BYTES))
     given = _NAMED.get(reading.delimiter or "", reading.delimiter)
     if given and (len(given) != 1 or given in '"\r\n'):
         raise Error(f"a delimiter is one character or `tab`, not {given}")
 
-    def records(delimiter: str) -> Iterator[Record]:
-        return _split(reading.lines(path, name), delimiter, name)
+    def records(delimiter: str, quoted: bool) -> Iterator[Record]:
+        return _split(content.lines(reading), delimiter, quoted, name, reading)
 
+    quoted = reading.quotes != "none"
     headers: dict[str, Header] = {}
     refusals = []
     for delimiter in given or _DELIMITERS:
         top: list[Record] = []
         try:
-            top.extend(top_rows(records(delimiter), reading))
+            top.extend(top_rows(records(delimiter, quoted), reading))
         except _Unclosed as error:
             refusals.append(error)
         if header := find_header(top, names, reading):
             headers[delimiter] = header
     if not headers:
-        raise refusals[0] if refusals else Error(f"{name} is empty", help="a table starts with a header row")
+        raise refusals[0] if refusals else empty_table(name)
     best = given or _likeliest(headers)
-    rows = partial(fitted, partial(records, best), headers[best])
-    return Table(name, headers[best].names, rows, reading, "line", best)
+    header = headers.get(best) or headers[","]
+    if best in _SELDOM_QUOTED and not reading.quotes and any('"' in line for line in content.lines(reading)):
+        _check_quoting(records(best, quoted), best, header, name, reading)
+    return Table(
+        name, header.names, partial(fitted, partial(records, best, quoted), header), reading, "line", best
+    )
+
+
+def _check_quoting(
+    records: Iterable[Record], delimiter: str, header: Header, name: str, reading: Reading
+) -> None:
+    """In a file without quoting, two stray quotes would make one cell of all the rows between them."""
+    between = len(header.names) - 1
+    for line, cells in records:
+        if between and line > header.line:
+            if any(cell.count(delimiter) >= between and ("\n" in cell or "\r" in cell) for cell in cells):
+                raise Error(
+                    f"{name}:{line}: a quote is ambiguous: it may open a cell of several lines, "
+                    "or be part of the text, with further rows below",
+                    help=f"settle it with {reading.option('quotes', 'double', 'none')}",
+                    code="ambiguous-table",
+                )
 
 
 def _likeliest(headers: dict[str, Header]) -> str:
@@ -61,8 +85,12 @@ class _Unclosed(Error):
     """After a quote that is left open, nobody can tell where the next row starts."""
 
 
-def _split(lines: Iterable[str], delimiter: str, name: str) -> Iterator[Record]:
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+def _split(
+    lines: Iterable[str], delimiter: str, quoted: bool, name: str, reading: Reading
+) -> Iterator[Record]:
+    quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
+    reader = csv.reader(lines, delimiter=delimiter, quoting=quoting, skipinitialspace=True, strict=True)
+    otherwise = f"if quotes are part of the text, say {reading.option('quotes', 'none')}"
     line = 1
     while True:
         try:
@@ -74,7 +102,8 @@ def _split(lines: Iterable[str], delimiter: str, name: str) -> Iterator[Record]:
             if reader.line_num > line:
                 raise _Unclosed(
                     f"{name}:{line}: a quote opens a cell and is never properly closed",
-                    help='close it, and double each quote inside a quoted cell, as in "5"" disk"',
+                    help=f'close it, and double each quote inside a quoted cell, as in "5"" disk"; {otherwise}',
+                    code="bad-row",
                 ) from None
-            yield line, Broken.of(["…"], 1, "a quoted cell does not end at its closing quote")
+            yield line, Broken.of(["…"], 1, f"a quoted cell does not end at its closing quote; {otherwise}")
             line = reader.line_num + 1

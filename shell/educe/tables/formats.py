@@ -3,30 +3,28 @@
 from __future__ import annotations
 
 import os
-import shutil
-import stat
-import sys
-import tempfile
-import weakref
+import re
 from collections.abc import Collection, Mapping
-from contextlib import nullcontext
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from educe.errors import Error
 from educe.tables.access import is_url, public, sqlite_file
+from educe.tables.content import Content, content_of
 from educe.tables.delimited import open_delimited
+from educe.tables.frames import frame_library, open_frame
+from educe.tables.objects import open_json, open_mappings
+from educe.tables.parquet import open_parquet, open_parquet_folder
 from educe.tables.reading import Reading
 from educe.tables.servers import open_server
 from educe.tables.sqlite import open_sqlite
 from educe.tables.table import Table
-from educe.tables.typed import open_json, open_parquet, open_rows
 from educe.tables.workbooks import open_workbook
 from educe.types.domains import Domain, Words
 from educe.types.values import Row
 
-_TEXT, _SHEETS, _SQL = ("encoding", "delimiter", "header"), ("sheet", "header"), ("table", "query")
-_PIPED = "piped"
+_TEXT, _SHEETS, _SQL = ("encoding", "delimiter", "quotes", "header"), ("sheet", "header"), ("table", "query")
+_JSON = re.compile(rb'(?:\xef\xbb\xbf)?\s*(?:\[\s*)?\{\s*"')
 _MAGIC = {
     b"SQLite format 3\0": ".sqlite",
     b"PAR1\x15": ".parquet",
@@ -56,50 +54,34 @@ def open_table(
     `names` are columns that it should have; they tell where the header is. A database gives the table that is
     called as the `relation`, unless `reading` says otherwise.
     """
+    reading = reading or Reading()
     if not isinstance(location, str | os.PathLike):
-        return open_rows(location, reading or Reading())
-    name, reading = os.fspath(location), reading or Reading()
+        return (open_frame if frame_library(location) else open_mappings)(location, reading)
+    name = os.fspath(location)
     file = sqlite_file(name)
     if is_url(name) and not file:
         return open_server(name, _fitting(reading, _SQL, public(name), relation))
-    name = file or name
-    try:
-        scratch = _copy_of_pipe(name)
-        path = Path(scratch.name, _PIPED) if scratch else Path(name)
-        suffix = _suffix(path, ".sqlite" if file else path.suffix.lower(), piped=bool(scratch))
-    except (OSError, ValueError) as error:
-        raise Error(f"cannot read {name}: {getattr(error, 'strerror', None) or error}") from None
-    opener, options = _FORMATS.get(suffix, (open_delimited, _TEXT))
-    reading = _fitting(reading, options, name, relation)
-    table = opener(path, "<stdin>" if name == "-" else name, reading, names)
-    if scratch:
-        weakref.finalize(table, scratch.cleanup)
-    return table
+    if name != "-" and os.path.isdir(name):
+        return open_parquet_folder(Path(name), _fitting(reading, (), name, relation))
+    content = content_of(file or name)
+    opener, options = _FORMATS.get(".sqlite" if file else _suffix(content), (open_delimited, _TEXT))
+    if content.compressed and "encoding" not in options:
+        cause = f"{name} is compressed, and only a table of text is read that way"
+        raise Error(cause, help="unpack it first", code="unreadable-table")
+    return opener(content, _fitting(reading, options, content.name, relation), names)
 
 
-def _copy_of_pipe(name: str) -> tempfile.TemporaryDirectory[str] | None:
-    """A pipe can be read only once. None for an ordinary file."""
-    if name != "-" and stat.S_ISREG(os.stat(name).st_mode):
-        return None
-    with nullcontext(sys.stdin.buffer) if name == "-" else open(name, "rb") as pipe:
-        scratch = tempfile.TemporaryDirectory()
-        with Path(scratch.name, _PIPED).open("wb") as copy:
-            shutil.copyfileobj(pipe, copy)
-    return scratch
-
-
-def _suffix(path: Path, named: str, piped: bool) -> str:
+def _suffix(content: Content) -> str:
     """What the first bytes show, whatever the file is called."""
-    with path.open("rb") as file:
-        start = file.read(16)
-    if piped and start.startswith(b"{"):
-        return ".jsonl"
-    return next((suffix for magic, suffix in _MAGIC.items() if start.startswith(magic)), named)
+    start = content.start()
+    if _JSON.match(start):
+        return ".json"
+    return next((suffix for magic, suffix in _MAGIC.items() if start.startswith(magic)), content.suffix)
 
 
 def _fitting(reading: Reading, options: Collection[str], name: str, relation: str | None) -> Reading:
-    for option in ("delimiter", "header", "sheet", *_SQL):
-        if getattr(reading, option) and option not in options:
+    for option in ("delimiter", "quotes", "header", "sheet", *_SQL):
+        if reading._asdict()[option] and option not in options:
             raise Error(f"the option `{option}` does not apply to {name}", help="leave it out")
     if reading.table and reading.query:
         raise Error("`table` and `query` exclude each other", help="keep one")

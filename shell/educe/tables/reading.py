@@ -5,17 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from importlib import import_module
-from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
 from educe.errors import Error, LimitError
-from educe.files import read_lines
 from educe.phrases import suggest
 
 Record: TypeAlias = tuple[int, list[Any]]
 """The number of a row in its file, and a raw cell for each column of the header."""
 
-CHOICES = {"decimal": ("point", "comma"), "dates": ("dmy", "mdy")}
+CHOICES = {"decimal": ("point", "comma"), "dates": ("dmy", "mdy"), "quotes": ("double", "none")}
 
 
 class Broken(list[Any]):
@@ -42,6 +40,8 @@ class Reading(NamedTuple):
     sheet: str | None = None
     table: str | None = None
     query: str | None = None
+    quotes: str | None = None
+    """`none` where a quote is a character like any other."""
     spelling: str = "--{} {}"
     """How the user writes an option, for messages."""
     most: int | None = None
@@ -65,9 +65,6 @@ class Reading(NamedTuple):
     def option(self, name: str, *values: str) -> str:
         return " or ".join(f"`{self.spelling.format(name, value)}`" for value in values)
 
-    def lines(self, path: Path, name: str) -> Iterator[str]:
-        return read_lines(path, name, self.encoding, lambda encoding: self.option("encoding", encoding))
-
 
 def require(module: str, extra: str, job: str) -> Any:
     try:
@@ -76,6 +73,10 @@ def require(module: str, extra: str, job: str) -> Any:
         raise Error(
             f"{job} needs the `{extra}` extra", help=f'in a clone of educe, run: pip install ".[{extra}]"'
         ) from None
+
+
+def empty_table(name: str) -> Error:
+    return Error(f"{name} is empty", help="a table starts with a header row", code="empty-table")
 
 
 def too_many(name: str, most: int) -> LimitError:

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from datetime import time, timedelta
-from pathlib import Path
+from decimal import Decimal
+from io import BytesIO
 from typing import Any
 
 from educe.errors import Error
 from educe.phrases import suggest
-from educe.tables import xlsx
+from educe.tables import number_formats, xlsx
+from educe.tables.content import Content
 from educe.tables.header import Header, find_header, is_blank, top_rows
-from educe.tables.reading import Reading, Record, require, unreadable
+from educe.tables.reading import Reading, Record, empty_table, require, unreadable
 from educe.tables.rows import fitted
 from educe.tables.table import Table
 from educe.types.domains import Domain
@@ -21,14 +23,15 @@ _OPEN_DOCUMENT = b"application/vnd.oasis.opendocument"
 """The format puts its media type at the start of the file."""
 
 
-def open_workbook(path: Path, name: str, reading: Reading, names: Collection[str]) -> Table:
+def open_workbook(content: Content, reading: Reading, names: Collection[str]) -> Table:
+    name = content.name
     calamine = require("python_calamine", "xlsx", f"reading {name}")
     with unreadable(name, "a workbook"):
-        package = xlsx.inspect(path, name)
-        with path.open("rb") as file:
-            merges = _OPEN_DOCUMENT not in file.read(100)  # calamine cannot read those of an .ods
-            file.seek(0)
-            book = calamine.CalamineWorkbook.from_filelike(file)
+        with content.open() as file:
+            stored = file.read()
+        package = xlsx.inspect(stored, name)
+        merges = _OPEN_DOCUMENT not in stored[:100]  # calamine cannot read those of an .ods
+        book = calamine.CalamineWorkbook.from_filelike(BytesIO(stored))
         best: list[str] = []
         chosen = None
         for title in _titles(book, name, reading):
@@ -39,7 +42,7 @@ def open_workbook(path: Path, name: str, reading: Reading, names: Collection[str
             elif header and chosen and header.matches == chosen.top.matches:
                 best.append(title)
     if not chosen:
-        raise Error(f"{name} is empty", help="a table starts with a header row")
+        raise empty_table(name)
     if len(best) > 1:
         mend = f"choose one with {reading.option('sheet', *best[:5])}"
         raise Error(f"{name} is ambiguous: {len(best)} of its sheets could hold the table", help=mend)
@@ -65,8 +68,8 @@ class _Grid:
     def __init__(self, sheet: Any, merges: bool) -> None:
         self.sheet = sheet
         self.left: int = sheet.start[1] if sheet.start else 0
-        self.percentages: dict[int, list[int]] = {}
-        """By row, the columns to give as `95%` rather than 0.95."""
+        self.replaced: dict[int, dict[int, Any]] = {}
+        """By row and column, the cells that mean something else than the number that is stored."""
         self._merges: dict[int, dict[int, int]] = {}
         """By first row and column, the last row of a cell that is merged downwards."""
         for (top, left), (bottom, _) in sheet.merged_cell_ranges if merges and sheet.start else ():
@@ -77,8 +80,9 @@ class _Grid:
         spanning: list[tuple[int, int, Any]] = []
         for line, row in enumerate(self.sheet.iter_rows(preserve_errors=True) if self.sheet.start else (), 1):
             cells = [cell if type(cell) is str else _shown(cell) for cell in row]
-            for column in self.percentages.get(line, ()):
-                cells[column] = f"{cells[column] * 100:.15g}%"
+            if line in self.replaced:
+                for column, cell in self.replaced[line].items():
+                    cells[column] = cell
             if spanning or line in self._merges:  # a merged cell speaks for each of its rows
                 spanning = [(column, last, cell) for column, last, cell in spanning if last >= line]
                 for column, _, cell in spanning:
@@ -93,7 +97,31 @@ def _shown(cell: Any) -> Any:
         return int(cell) if cell.is_integer() and abs(cell) < 1e15 else float(f"{cell:.15g}")
     if isinstance(cell, time | timedelta):
         return str(cell)
-    return getattr(cell, "value", cell)  # an error, such as #DIV/0!
+    return cell.value if type(cell).__name__ == "CellError" else cell  # such as #DIV/0!
+
+
+_FormatReader = Callable[[float, str], object]
+"""What a number with a format stands for; None if for itself."""
+
+
+def _takes_percent(domain: Domain | None) -> bool:
+    return bool(domain and domain.without_unit("1%") == "1")
+
+
+def _as_percent(number: float, pattern: str) -> str | None:
+    return f"{number * 100:.15g}%" if number_formats.is_percentage(pattern) else None
+
+
+def _as_code(number: float, pattern: str) -> str | None:
+    return number_formats.shown(number, pattern) if number_formats.is_code(pattern) else None
+
+
+def _as_code_or_decimal(number: float, pattern: str) -> str | Decimal | None:
+    """A decimal keeps the zeros that are shown at its end."""
+    if number_formats.is_code(pattern) or not number_formats.has_fixed_decimals(pattern):
+        return _as_code(number, pattern)
+    text = number_formats.shown(number, pattern)
+    return Decimal(text) if text and text.replace(".", "", 1).isdecimal() else None
 
 
 class _Sheet(Table):
@@ -104,28 +132,64 @@ class _Sheet(Table):
         self.grid, self.top, self.package = grid, top, package
 
     def prepare(self, domains: Mapping[int, Domain | None]) -> None:
-        """A cell's value is not all: 95% is stored as 0.95, and a formula may have been saved without one."""
-        percent = {i for i, domain in domains.items() if domain and domain.without_unit("1%") == "1"}
-        self.grid.percentages = {}
+        """The stored value is not all: 0.95 may be shown as 95%, 501 as 00501, and a formula may have none."""
+        self.grid.replaced = {}
         if not self.package:
-            self._check_fractions(percent)
-        elif percent or self.package.uncalculated:
+            self._check_fractions([i for i, domain in domains.items() if _takes_percent(domain)])
+            return
+        formats = self.package.formats
+        readers = {i: reader for i, domain in domains.items() if (reader := self._reader(i, domain, formats))}
+        if readers or self.package.uncalculated:
             with unreadable(self.name, "a workbook"):
-                self._read_formats(self.package, domains, percent)
+                self.grid.replaced = self._replaced(self.package, domains, readers)
 
-    def _read_formats(self, package: xlsx.Package, read: Collection[int], percent: Collection[int]) -> None:
-        percentages: dict[int, list[int]] = {}
+    def _reader(self, i: int, domain: Domain | None, formats: list[str]) -> _FormatReader | None:
+        """How a column's numbers depend on their formats. None spares the slow reading of the formats."""
+        if _takes_percent(domain):
+            return _as_percent
+        textual, untyped = domain and domain.sort in ("text", "word"), domain and domain.sort == "any"
+        if domain and not (textual or untyped):
+            return None
+        coded = any(map(number_formats.is_code, formats))
+        if not (coded or domain and any(number_formats.shown(1, pattern) for pattern in formats)):
+            return None
+        numbers = [cells[i] for _, cells in self.records() if type(cells[i]) in (int, float)]
+        if textual:
+            return number_formats.shown if numbers else None
+        fractions = [number for number in numbers if type(number) is float]
+        if untyped and len(set(fractions)) < len(fractions):  # one may be shown as 1.1, and one as 1.10
+            return _as_code_or_decimal
+        return _as_code if coded and numbers else None
+
+    def _replaced(
+        self, package: xlsx.Package, read: Collection[int], readers: Mapping[int, _FormatReader]
+    ) -> dict[int, dict[int, Any]]:
+        replaced: dict[int, dict[int, Any]] = {}
         written = package.cells(self.grid.sheet.name, self.grid.left, len(self.header))
+        valueless: dict[int, int] = {}  # by column, the last row that a formula without a value fills
         for (line, values), cells in zip(self.grid.records(), written, strict=False):
-            for i in read if line > self.top.line else ():
-                if i in percent and type(values[i]) in (int, float) and xlsx.is_percentage(cells[i]):
-                    percentages.setdefault(line, []).append(i)
-                elif cells[i].data_type == "f" and package.uncalculated and is_blank(values[i]):
-                    raise Error(
-                        f"{self.place(line)}: the formula in the column `{self.header[i]}` has no saved value",
-                        help="open the workbook in a spreadsheet program, and save it again",
-                    )
-        self.grid.percentages = percentages
+            if line <= self.top.line:
+                continue
+            for i, (value, cell) in enumerate(zip(values, cells, strict=False)):
+                if package.uncalculated and cell.data_type == "f":
+                    if is_blank(value) or package.placeholders and value == 0 and value is not False:
+                        height, width = xlsx.formula_area(cell)
+                        valueless |= dict.fromkeys(range(i, i + width), line + height - 1)
+                if valueless.get(i, 0) >= line:
+                    if i in read:
+                        raise self._no_value(line, i)
+                    replaced.setdefault(line, {})[i] = ""
+                elif i in readers and type(value) in (int, float):
+                    if (meant := readers[i](value, cell.number_format or "")) is not None:
+                        replaced.setdefault(line, {})[i] = meant
+        return replaced
+
+    def _no_value(self, line: int, column: int) -> Error:
+        return Error(
+            f"{self.place(line)}: the formula in the column `{self.header[column]}` has no saved value",
+            help="open the workbook in a spreadsheet program, recalculate it, and save it again",
+            code="formula-without-value",
+        )
 
     def _check_fractions(self, percent: Collection[int]) -> None:
         """Only the formats of an xlsx can be read."""

@@ -2,22 +2,25 @@
 
 from __future__ import annotations
 
+import codecs
 import csv
+import io
 import json
 import re
 from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any
 
 from educe.errors import Error
-from educe.files import replacing
+from educe.files import writing
 from educe.tables.binary import write_parquet, write_xlsx
 from educe.tables.cells import Columns, as_text
 from educe.tables.reading import require
 from educe.tables.spool import pieces
-from educe.types.values import Marker, to_python
+from educe.types.values import to_python
 
+Write = Callable[[str], object]
 _SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson", ".parquet", ".xlsx")
 _FORMULA = r"(?:[\t\r]|\s*(?:[=@＝＠＋－]|[-+](?![\d.,' ]*+(?:[eE][-+]?\d+)?%?(?:\0|\Z))))"
 _IS_FORMULA, _HAS_FORMULA = re.compile(_FORMULA), re.compile(rf"\0{_FORMULA}")
@@ -25,7 +28,7 @@ _IS_FORMULA, _HAS_FORMULA = re.compile(_FORMULA), re.compile(rf"\0{_FORMULA}")
 
 def write_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     """The extension gives the format."""
-    plain = ([to_python(cell) if type(cell) is Marker else cell for cell in row] for row in rows)
+    plain = (list(map(to_python, row)) for row in rows)
     write_columns(path, header, (list(zip(*piece, strict=True)) for piece in pieces(plain, 2000)))
 
 
@@ -46,33 +49,39 @@ def write_columns(
     """`types` are the Arrow types of the first columns, where they are known."""
     check_writable(path)
     suffix = path.suffix.lower()
-    with replacing(path) as scratch:
+    with writing(path) as file:
         if suffix == ".parquet":
-            write_parquet(scratch, _distinct(header), chunks, types)
+            write_parquet(file, _distinct(header), chunks, types)
         elif suffix == ".xlsx":
-            write_xlsx(scratch, header, chunks)
+            write_xlsx(file, header, chunks)
         else:
-            with scratch.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
-                if suffix in (".csv", ".tsv"):
-                    write_delimited(file, header, chunks, "\t" if suffix == ".tsv" else ",")
-                else:
-                    write_json_lines(file, header, chunks)
+            text = codecs.getwriter("utf-8")(file, "backslashreplace")
+            if suffix in (".csv", ".tsv"):
+                write_delimited(text.write, header, chunks, "\t" if suffix == ".tsv" else ",")
+            else:
+                write_json_lines(text.write, header, chunks)
 
 
 def write_delimited(
-    file: TextIO, header: Sequence[str], chunks: Iterable[Columns], delimiter: str = ","
+    write: Write, header: Sequence[str], chunks: Iterable[Columns], delimiter: str = ","
 ) -> None:
-    writer = csv.writer(file, delimiter=delimiter, lineterminator="\n")
-    quoting = csv.writer(file, delimiter=delimiter, lineterminator="\n", quoting=csv.QUOTE_ALL)
-    writer.writerow(_harmless(header)[0])
+    write(_quoted([_harmless(header)[0]], delimiter))
     for chunk in chunks:
         columns, joined = zip(*map(_harmless, chunk), strict=True)
         rows = zip(*columns, strict=True)
         if any(mark in text for text in joined for mark in (delimiter, '"', "\n", "\r")) or len(columns) < 2:
-            for row in rows:  # csv quotes only its own line end
-                (quoting if "\r" in "".join(row) else writer).writerow(row)
+            write(_quoted(rows, delimiter))
         else:
-            file.write("\n".join(map(delimiter.join, rows)) + "\n")
+            write("\n".join(map(delimiter.join, rows)) + "\n")
+
+
+def _quoted(rows: Iterable[Sequence[str]], delimiter: str) -> str:
+    text = io.StringIO()
+    writer = csv.writer(text, delimiter=delimiter, lineterminator="\n")
+    quoting = csv.writer(text, delimiter=delimiter, lineterminator="\n", quoting=csv.QUOTE_ALL)
+    for row in rows:  # csv quotes only its own line end
+        (quoting if "\r" in "".join(row) else writer).writerow(row)
+    return text.getvalue()
 
 
 def _harmless(cells: Sequence[Any]) -> tuple[Sequence[str], str]:
@@ -108,12 +117,12 @@ def _distinct(header: Sequence[str]) -> list[str]:
     return list(names)
 
 
-def write_json_lines(file: TextIO, header: Sequence[str], chunks: Iterable[Columns]) -> None:
+def write_json_lines(write: Write, header: Sequence[str], chunks: Iterable[Columns]) -> None:
     keys = (json.dumps(title).replace("%", "%%") for title in _distinct(header))
     layout = "{" + ", ".join(f"{key}: %s" for key in keys) + "}\n"
     for chunk in chunks:
         columns = (_texts(cells, _as_json, "null") for cells in chunk)
-        file.writelines(map(layout.__mod__, zip(*columns, strict=True)))
+        write("".join(map(layout.__mod__, zip(*columns, strict=True))))
 
 
 def _as_json(cell: Any) -> str:

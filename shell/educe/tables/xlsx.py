@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
+import html
 import re
 import warnings
 import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from io import BytesIO
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from educe import limits
@@ -17,8 +17,14 @@ from educe.tables.reading import require
 
 _PLACE = re.compile(rb"""[\s:]r=["']([A-Z]{1,3})(\d{1,9})["']""")
 _FORMAT_ONLY = re.compile(rb"<c [^<>]*/>")
-_UNCALCULATED = re.compile(rb'<c (?![^<>]*t="str")[^<>]*><f[^<>]*>[^<>]*</f>(?:<v ?/>|<v></v>)?</c>')
-_LITERAL = re.compile(r'"[^"]*"|[\\_*].|\[[^]]*]')
+_AFTER_FORMULA = rb"<(?:\w+:)?f(?:>[^<>]*</[\w:]+>| [^<>]*(?:/>|>[^<>]*</[\w:]+>))"
+_NO_VALUE = re.compile(rb'<(?:\w+:)?c (?![^<>]*t="str")[^<>]*>' + _AFTER_FORMULA + rb"(?:<v ?/>|<v></v>)?</")
+_ZERO_VALUE = re.compile(_AFTER_FORMULA + rb"<v>0</v>")
+_LEFT_TO_EXCEL = re.compile(rb'<calcPr [^<>]*(?:fullCalcOnLoad="(?:1|true)"|calcOnSave="(?:0|false)")')
+_FORMAT = re.compile(r'formatCode="([^"]*)"')
+_BUILT_IN_FIXED = re.compile(r'<(?:\w+:)?xf [^<>]*numFmtId="2"')
+"""The format `0.00`, which a file names by its number alone."""
+_LONGEST_CELL = 50_000
 _SMALLER = "delete the cells far below or beside the table, or save it as CSV"
 
 
@@ -26,6 +32,10 @@ class Package(NamedTuple):
     content: bytes
     uncalculated: bool
     """Whether some formula has no saved value, as when a program wrote the file."""
+    placeholders: bool
+    """Whether the program stored 0 for its formulas, and left them for Excel to work out, as XlsxWriter does."""
+    formats: list[str]
+    """The number formats that the workbook defines, in any sheet."""
 
     def cells(self, title: str, left: int, width: int) -> Iterator[Sequence[Any]]:
         """openpyxl's cells, row by row. It is many times slower than calamine, so it is asked only at need."""
@@ -37,35 +47,67 @@ class Package(NamedTuple):
             yield from book[title].iter_rows(min_col=left + 1, max_col=left + width)
 
 
-def is_percentage(cell: Any) -> bool:
-    return "%" in _LITERAL.sub("", cell.number_format or "")
+def formula_area(cell: Any) -> tuple[int, int]:
+    """How many rows and columns a cell's formula fills. An array formula is written in its first cell only."""
+    from openpyxl.utils import range_boundaries
+    from openpyxl.worksheet.formula import ArrayFormula
+
+    if not isinstance(cell.value, ArrayFormula):
+        return 1, 1
+    left, top, right, bottom = range_boundaries(cell.value.ref)
+    return bottom - top + 1, right - left + 1
 
 
-def inspect(path: Path, name: str) -> Package | None:
+def inspect(content: bytes, name: str) -> Package | None:
     """Refuses a workbook past the limits. Gives None for one that is no xlsx."""
-    if not zipfile.is_zipfile(path):
+    if not zipfile.is_zipfile(BytesIO(content)):
         return None
-    with zipfile.ZipFile(path) as archive:
+    with zipfile.ZipFile(BytesIO(content)) as archive:
         if sum(part.file_size for part in archive.infolist()) > limits.WORKBOOK_BYTES:
-            raise LimitError(f"{name} unpacks to over {limits.WORKBOOK_BYTES // 10**6:,} MB", help=_SMALLER)
-        sheets = [part for part in archive.namelist() if "worksheets/" in part and part.endswith(".xml")]
-        uncalculated = [_scan(archive, part, name) for part in sheets]
-    return Package(path.read_bytes(), any(uncalculated)) if sheets else None
+            cause = f"{name} unpacks to over {limits.WORKBOOK_BYTES // 10**6:,} MB"
+            raise LimitError(cause, help=_SMALLER, code="table-too-large")
+        parts = archive.namelist()
+        sheets = [part for part in parts if "worksheets/" in part and part.endswith(".xml")]
+        book, styles = (_part(archive, f"xl/{part}.xml") for part in ("workbook", "styles"))
+        # Excel writes a chain of calculation whenever it saves formulas, so with one a 0 is a real result.
+        placeholders = bool(_LEFT_TO_EXCEL.search(book)) and "xl/calcChain.xml" not in parts
+        signs = [_NO_VALUE, _ZERO_VALUE] if placeholders else [_NO_VALUE]
+        uncalculated = [_scan(archive, part, name, signs) for part in sheets]
+    text = styles.decode(errors="replace")
+    formats = [*map(html.unescape, _FORMAT.findall(text)), *["0.00"] * bool(_BUILT_IN_FIXED.search(text))]
+    return Package(content, any(uncalculated), placeholders, formats) if sheets else None
 
 
-def _scan(archive: zipfile.ZipFile, part: str, name: str) -> bool:
-    """A sheet is held whole, as the rectangle around its cells, so a small file can ask for any memory."""
-    width, height, uncalculated = 0, 0, False
+def _part(archive: zipfile.ZipFile, part: str) -> bytes:
+    if part not in archive.namelist():
+        return b""
+    with archive.open(part) as file:
+        return file.read(limits.FILE_BYTES)
+
+
+def _scan(archive: zipfile.ZipFile, part: str, name: str, signs: list[re.Pattern[bytes]]) -> bool:
+    """Whether the sheet has one of the `signs` of a formula without a value.
+
+    It also checks the size: calamine holds the whole rectangle around the cells, so a small file could ask
+    for any amount of memory.
+    """
+    width, height, uncalculated, carried = 0, 0, False, b""
     with archive.open(part) as sheet:
-        while text := sheet.read(1 << 22) + sheet.readline(100):
-            places = _PLACE.findall(_FORMAT_ONLY.sub(b"", text)) or [(b"A", b"0")]
+        while piece := sheet.read(1 << 22):
+            text, carried = carried + piece, piece[-_LONGEST_CELL:]  # a piece may end inside a cell
+            places = _PLACE.findall(_FORMAT_ONLY.sub(b"", _whole_tags(text))) or [(b"A", b"0")]
             letters, numbers = zip(*places, strict=True)
             width = max(width, *map(_column_number, set(letters)))
             height = max(height, *map(int, set(numbers)))
-            uncalculated = uncalculated or b"</f>" in text and bool(_UNCALCULATED.search(text))
+            uncalculated = uncalculated or b"f>" in text and any(sign.search(text) for sign in signs)
     if width * height > limits.SHEET_CELLS:
-        raise LimitError(f"a sheet of {name} spans over {limits.SHEET_CELLS:,} cells", help=_SMALLER)
+        cause = f"a sheet of {name} spans over {limits.SHEET_CELLS:,} cells"
+        raise LimitError(cause, help=_SMALLER, code="table-too-large")
     return uncalculated
+
+
+def _whole_tags(text: bytes) -> bytes:
+    return text[text.find(b"<") : text.rfind(b">") + 1]
 
 
 def _column_number(letters: bytes) -> int:

@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+import errno
 import gc
+import io
+import os
 import pkgutil
 import sys
+from contextlib import suppress
 from importlib import import_module
 from typing import Any
 
@@ -66,7 +70,37 @@ for module in pkgutil.iter_modules(__path__):
 def main() -> None:
     # A knowledge base is many objects that last, and the collector would go through them again and again.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    for stream in (sys.stdin, sys.stdout, sys.stderr):
-        if hasattr(stream, "reconfigure"):
-            stream.reconfigure(errors="replace")
-    educe(prog_name="educe")
+    _set_up_streams()
+    try:
+        try:
+            educe(prog_name="educe")
+        finally:
+            if sys.stdout:
+                sys.stdout.flush()  # here a failure can still be reported, and at the exit it cannot
+    except OSError as error:
+        _report(error)
+        sys.exit(1)
+
+
+def _set_up_streams() -> None:
+    """What goes to a file or a pipe is UTF-8 on every system. A terminal keeps the encoding that it can show."""
+    if isinstance(sys.stdin, io.TextIOWrapper):
+        sys.stdin.reconfigure(errors="replace")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
+
+
+def _report(error: OSError) -> None:
+    """Files that users name report their own errors. This one is of a standard stream or a scratch file."""
+    from educe.files import cannot_write
+
+    with suppress(OSError):
+        if error.errno != errno.EPIPE:  # a reader such as `head` has seen enough
+            terminal.say_error(cannot_write(error.filename or "the output", error))
+    for stream in (sys.stdout, sys.stderr):
+        try:
+            if stream:
+                stream.flush()
+        except OSError:  # Python would try again at the exit, and print an exception
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

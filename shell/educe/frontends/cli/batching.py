@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-import io
 import os
 import signal
+import stat
 import sys
 import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TextIO
 
 import click
 
@@ -77,7 +77,7 @@ def batch(
     with options.usage():
         if out:
             writer.check_writable(out)
-            _check_distinct(out, [cases, *base.access.used])
+        _check_distinct(out, cases, list(base.access.used))
         settings = Batch(base, goals, why, read_today(today), _renames(maps), jobs, scheduler)
         job = TableBatch(settings, cases, reading)
         if warning := job.layout.absence("--map '{}={}'"):
@@ -87,7 +87,7 @@ def batch(
             writer.write_columns(out, job.header, _with_progress(job), job.table.types or ())
         else:
             write = writer.write_json_lines if as_json else writer.write_delimited
-            write(_Screen() if sys.stdout.isatty() else sys.stdout, job.header, job.chunks())
+            write(_write_out, job.header, job.chunks())
     summary = _summary(job, out, time.monotonic() - start)
     if as_json and out:
         terminal.say_json(summary)
@@ -109,9 +109,21 @@ def _renames(maps: tuple[str, ...]) -> dict[str, str]:
     return renames
 
 
-def _check_distinct(out: Path, sources: list[Any]) -> None:
-    if os.path.exists(out) and any(os.path.exists(source) and out.samefile(source) for source in sources):
-        raise Error(f"the result would replace {out}, which the batch reads", help="choose another name")
+def _check_distinct(out: Path | None, cases: str, used: list[Path]) -> None:
+    """Also where the shell connects the file, as with `- < FILE` or `>> FILE`."""
+    target = _identity(out or sys.stdout)
+    if target and target in map(_identity, [sys.stdin if cases == "-" else cases, *used]):
+        cause = f"replace {out}, which" if out else "go into a file that"
+        raise Error(f"the result would {cause} the batch reads", help="choose another name", code="same-file")
+
+
+def _identity(file: str | Path | TextIO) -> tuple[int, int] | None:
+    """What tells an ordinary file from any other, under whatever name it goes."""
+    try:
+        found = os.stat(file if isinstance(file, str | Path) else file.fileno())
+    except (OSError, ValueError):
+        return None
+    return (found.st_dev, found.st_ino) if stat.S_ISREG(found.st_mode) else None
 
 
 @contextmanager
@@ -120,16 +132,26 @@ def _stopping_cleanly() -> Iterator[None]:
     if threading.current_thread() is not threading.main_thread():
         yield
         return
-    before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    endings = [number for number in signal.Signals if number.name in ("SIGTERM", "SIGHUP")]
+    before = {  # `nohup` ignores a hang-up, and so must the batch
+        ending: signal.signal(ending, lambda number, _: sys.exit(128 + number))
+        for ending in endings
+        if signal.getsignal(ending) is not signal.SIG_IGN
+    }
     try:
         yield
     finally:
-        signal.signal(signal.SIGTERM, before)
+        for ending, handler in before.items():
+            signal.signal(ending, handler)
 
 
-class _Screen(io.StringIO):
-    def write(self, text: str) -> int:
-        return sys.stdout.write(printable(text))
+def _write_out(text: str) -> None:
+    """A file or a pipe gets the bytes that `-o` would write, with no line ends translated."""
+    if sys.stdout.isatty():
+        sys.stdout.write(printable(text))
+    else:
+        sys.stdout.buffer.write(text.encode(errors="backslashreplace"))
+    sys.stdout.flush()
 
 
 def _with_progress(job: TableBatch) -> Iterator[list[Any]]:

@@ -41,6 +41,7 @@ allow = click.option(
 _READING: dict[str, dict[str, Any]] = {
     "encoding": {"metavar": "NAME", "help": "The table's encoding, if it is not UTF-8: windows-1252."},
     "delimiter": {"metavar": "CHAR", "help": "What separates cells, if not a comma, semicolon, tab or bar."},
+    "quotes": {"type": click.Choice(["double", "none"]), "help": "With none, a quote is part of the text."},
     "decimal": {"type": click.Choice(["point", "comma"]), "help": "The decimal mark; it settles 1,500."},
     "dates": {"type": click.Choice(["dmy", "mdy"]), "help": "Day or month first; it settles 03/04/2027."},
     "header": {"type": click.IntRange(1, 999_999), "metavar": "N", "help": "The line of the header."},
