@@ -5,7 +5,7 @@ import pytest
 
 from educe.reasoners.logic import checker, clausal, prove
 from educe.reasoners.logic import formulas as f
-from educe.reasoners.logic.certificates import Refutation, Source, Step
+from educe.reasoners.logic.certificates import ClauseSource, ProofStep, Refutation
 from educe.reasoners.logic.checker import Rejected, check_lines, check_model, check_refutation, check_table
 from educe.reasoners.logic.formats.notation import Notation, typed
 from educe.reasoners.logic.superposition import inferences
@@ -74,13 +74,13 @@ def test_a_skolem_function_must_take_its_variables(monkeypatch):
     one, other = f.function("one"), f.function("other")
     premise, denial = (claim.formula for claim in swapped.claims)
     sources = [
-        Source(premise, 0, {(): ("x",), (0,): (one,)}),
-        Source(denial, 1, {(0,): ("y",), (0, 0): (other,)}),
+        ClauseSource(premise, 0, {(): ("x",), (0,): (one,)}),
+        ClauseSource(denial, 1, {(0,): ("y",), (0, 0): (other,)}),
     ]
     steps = [
-        Step(((True, f.predicate("loves", 0, one)),), "input", (), ({"x": 0},), 0),
-        Step(((False, f.predicate("loves", other, 0)),), "input", (), ({"y": 0},), 1),
-        Step((), "resolution", (0, 1), ({0: other}, {0: one})),
+        ProofStep(((True, f.predicate("loves", 0, one)),), "input", (), ({"x": 0},), 0),
+        ProofStep(((False, f.predicate("loves", other, 0)),), "input", (), ({"y": 0},), 1),
+        ProofStep((), "resolution", (0, 1), ({0: other}, {0: one})),
     ]
     with pytest.raises(Rejected, match="leaves out a variable"):
         check_refutation(swapped, Refutation(steps, sources, {}))
@@ -88,9 +88,11 @@ def test_a_skolem_function_must_take_its_variables(monkeypatch):
 
 def test_a_definition_may_not_be_circular():
     liar = f.atom(f.predicate("liar"))
-    source = Source(f.Formula("iff", (liar, f.negation(liar))), None, {})
-    steps = [Step(((sign, liar.term),), "input", (), (), 0) for sign in (True, False)]
-    forged = Refutation([*steps, Step((), "resolution", (0, 1))], [source], {liar.term: f.negation(liar)})
+    source = ClauseSource(f.Formula("iff", (liar, f.negation(liar))), None, {})
+    steps = [ProofStep(((sign, liar.term),), "input", (), (), 0) for sign in (True, False)]
+    forged = Refutation(
+        [*steps, ProofStep((), "resolution", (0, 1))], [source], {liar.term: f.negation(liar)}
+    )
     with pytest.raises(Rejected, match="definition"):
         check_refutation(problem("p"), forged)
 

@@ -4,8 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from educe.reasoners.logic.proof import Proof
-    from educe.reasoners.logic.questions import (
+    from educe.reasoners.logic.interface import (
         clauses,
         equivalent,
         prove,
@@ -14,6 +13,7 @@ if TYPE_CHECKING:
         truth_table,
         valid,
     )
+    from educe.reasoners.logic.proof import Proof
     from educe.reasoners.logic.reasoner import Logic
 
 __all__ = [
@@ -32,5 +32,5 @@ __all__ = [
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    home = {"Logic": "reasoner", "Proof": "proof"}.get(name, "questions")
+    home = {"Logic": "reasoner", "Proof": "proof"}.get(name, "interface")
     return getattr(import_module(f"{__name__}.{home}"), name)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from educe.reasoners.logic import formulas as f
-from educe.reasoners.logic.certificates import Path, Refutation, Step
+from educe.reasoners.logic.certificates import Position, ProofStep, Refutation
 from educe.reasoners.logic.formulas import Problem, Term
 
 Answer = dict[str, str]
@@ -33,17 +33,17 @@ def extract_answers(problem: Problem, refutation: Refutation) -> list[Answer]:
     return [dict(zip(asked, _texts(row, []), strict=True)) for row in alternatives[-1] if asked]
 
 
-def _asked(goal: f.Formula, witnesses: dict[Path, tuple[Term, ...]]) -> dict[str, Term]:
+def _asked(goal: f.Formula, witnesses: dict[Position, tuple[Term, ...]]) -> dict[str, Term]:
     """The variable that stands for each name in the clauses of the negated goal."""
     asked: dict[str, Term] = {}
-    path: Path = (0,)
+    path: Position = (0,)
     while goal.kind == "exists" and path in witnesses:
         asked |= zip(goal.term, witnesses[path], strict=True)
         goal, path = goal.parts[0], (*path, 0)
     return asked
 
 
-def _carried(inherited: list[list[Term]], step: Step, number: int) -> list[Term]:
+def _carried(inherited: list[list[Term]], step: ProofStep, number: int) -> list[Term]:
     """The rows of each parent under the step's substitution for it, without repeats."""
     found = []
     for use, rows in enumerate(inherited):

@@ -10,18 +10,18 @@ from math import prod
 from typing import Any
 
 from educe.reasoners.logic import formulas as f
-from educe.reasoners.logic.certificates import Path, Refutation, Source, Step
+from educe.reasoners.logic.certificates import ClauseSource, Position, ProofStep, Refutation
 from educe.reasoners.logic.deadline import Deadline
 from educe.reasoners.logic.formulas import Formula, Literals, Problem, Term
 
 _MOST_DISTRIBUTED = 24
 """A subformula gets a name of its own where distribution would make more clauses than this."""
 _MOST_MULTIPLIED = 4
-"""It also gets one where more parts than this have several clauses each."""
+"""A subformula is also named where more than this many parts of its parent have several clauses each."""
 _ADDING_POLARITY = {"and": 1, "or": -1, "implies": -1}
-"""Where a connective adds up the clauses of its parts. Elsewhere it multiplies them."""
+"""The polarity at which a connective adds up the clauses of its parts. At the other it multiplies them."""
 _DUAL = {"forall": "exists", "exists": "forall"}
-_NO_WITNESSES: dict[Path, tuple[Term, ...]] = {}
+_NO_WITNESSES: dict[Position, tuple[Term, ...]] = {}
 Counts = tuple[int, int]
 """How many clauses a formula makes when it is denied, and when it is asserted."""
 
@@ -31,11 +31,11 @@ class ClauseSet:
 
     def __init__(self, problem: Problem, deadline: Deadline, abbreviate: bool = True) -> None:
         self.problem = problem
-        self.sources: list[Source] = []
+        self.sources: list[ClauseSource] = []
         self.definitions: dict[Term, Formula] = {}
-        self.inputs: list[Step] = []
+        self.inputs: list[ProofStep] = []
         self.support: set[int] = set()
-        """The sources that come from the question."""
+        """The set of support: the numbers of the sources that come from the question."""
         self.skolemised: list[Formula] = []
         self._deadline = deadline
         self._counters = {"sk": count(1), "def": count(1)}
@@ -44,7 +44,7 @@ class ClauseSet:
         for number, claim in enumerate(problem.claims):
             first = len(self.sources)
             if (clauses := _as_clauses(claim.formula, shared)) is not None:
-                self._add(Source(claim.formula, number, _NO_WITNESSES), claim.formula, clauses)
+                self._add(ClauseSource(claim.formula, number, _NO_WITNESSES), claim.formula, clauses)
             elif abbreviate:
                 self._normalise(self._abbreviate(claim.formula, 1)[0], number)
             else:
@@ -54,7 +54,7 @@ class ClauseSet:
             if claim.supports:
                 self.support.update(range(first, len(self.sources)))
 
-    def refutation(self, steps: list[Step]) -> Refutation:
+    def refutation(self, steps: list[ProofStep]) -> Refutation:
         """The steps that the last one rests on, inputs first."""
         used = {len(steps) - 1}
         for number in reversed(range(len(steps))):
@@ -66,7 +66,7 @@ class ClauseSet:
         kept = []
         for step in map(steps.__getitem__, order):
             parents = tuple([places[parent] for parent in step.parents])
-            kept.append(Step(step.literals, step.rule, parents, step.substitutions) if parents else step)
+            kept.append(ProofStep(step.literals, step.rule, parents, step.substitutions) if parents else step)
         return Refutation(kept, self.sources, self.definitions)
 
     @cached_property
@@ -109,9 +109,9 @@ class ClauseSet:
     def _normalise(self, formula: Formula, claim: int | None) -> None:
         skolemiser = _Skolemiser(lambda: self._fresh("sk"))
         normal = skolemiser.walk(formula, True, (), {})
-        self._add(Source(formula, claim, skolemiser.witnesses), normal, distribute(normal))
+        self._add(ClauseSource(formula, claim, skolemiser.witnesses), normal, distribute(normal))
 
-    def _add(self, source: Source, normal: Formula, clauses: list[Literals]) -> None:
+    def _add(self, source: ClauseSource, normal: Formula, clauses: list[Literals]) -> None:
         self._deadline.check()
         for literals in clauses:
             renamings: tuple[dict[Any, Term], ...] = ()
@@ -119,7 +119,7 @@ class ClauseSet:
                 renaming = {name: number for number, name in enumerate(f.variables_in(literals))}
                 literals = tuple((sign, f.assign(term, renaming)) for sign, term in literals)
                 renamings = (renaming,)
-            self.inputs.append(Step(literals, "input", (), renamings, len(self.sources)))
+            self.inputs.append(ProofStep(literals, "input", (), renamings, len(self.sources)))
         self.sources.append(source)
         self.skolemised.append(normal)
 
@@ -129,10 +129,10 @@ class _Skolemiser:
 
     def __init__(self, fresh_function: Callable[[], str]) -> None:
         self.fresh_function = fresh_function
-        self.witnesses: dict[Path, tuple[Term, ...]] = {}
+        self.witnesses: dict[Position, tuple[Term, ...]] = {}
         self.uses: Counter[str] = Counter()
 
-    def walk(self, formula: Formula, sign: bool, path: Path, values: dict[str, Term]) -> Formula:
+    def walk(self, formula: Formula, sign: bool, path: Position, values: dict[str, Term]) -> Formula:
         kind, parts, term = formula
         if kind == "atom":
             return f.literal(sign, f.assign(term, values) if values else term)

@@ -1,15 +1,22 @@
-"""The bound on a search."""
+"""The time limit of a search."""
 
 from __future__ import annotations
 
 import time
 from collections.abc import Callable
 
+from educe.messages import Message
+from educe.messages import logic as m
+
 SECONDS = 10.0
 
 
 class GaveUp(Exception):
-    """A search or a check stopped without an answer. The message says why."""
+    """A search or a check stopped without an answer."""
+
+    def __init__(self, reason: Message) -> None:
+        super().__init__(reason)
+        self.reason = reason
 
 
 class TimedOut(GaveUp):
@@ -17,9 +24,11 @@ class TimedOut(GaveUp):
 
 
 class Deadline:
-    def __init__(self, seconds: float, clock: Callable[[], float] = time.monotonic, excuse: str = "") -> None:
+    def __init__(
+        self, seconds: float, clock: Callable[[], float] = time.monotonic, reason: Message | None = None
+    ) -> None:
         self.seconds = seconds
-        self.excuse = excuse or f"no answer in {seconds:g} s"
+        self.reason = reason or m.OUT_OF_TIME(seconds=seconds)
         self.clock = clock
         self.end = clock() + seconds
 
@@ -29,13 +38,13 @@ class Deadline:
 
     def check(self) -> None:
         if self.clock() > self.end:
-            raise TimedOut(self.excuse)
+            raise TimedOut(self.reason)
 
     def within(self, seconds: float) -> Deadline:
-        """One that ends after this long, or with this one."""
+        """A deadline that ends after this many seconds, or with this one if that is sooner."""
         return Deadline(min(seconds, self.left), self.clock)
 
     def for_checking(self) -> Deadline:
         """A result that came at the last moment still gets a little time to be checked."""
         seconds = max(self.left, 0) + self.seconds / 5 + 0.1
-        return Deadline(seconds, self.clock, "a result was found, but could not be checked in time")
+        return Deadline(seconds, self.clock, m.CHECK_OUT_OF_TIME())

@@ -7,30 +7,32 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import islice, product
 
+from educe.messages import logic as m
 from educe.reasoners.logic import checker, portfolio
 from educe.reasoners.logic import formulas as f
 from educe.reasoners.logic.answers import Answer
-from educe.reasoners.logic.certificates import Refutation, Source, Step
+from educe.reasoners.logic.certificates import ClauseSource, ProofStep, Refutation
 from educe.reasoners.logic.clausal import ClauseSet
 from educe.reasoners.logic.deadline import Deadline, GaveUp
 from educe.reasoners.logic.formulas import Formula, Premise, Problem, Term
 from educe.reasoners.logic.proof import Proof
 from educe.reasoners.logic.prover import decide
-from educe.reasoners.logic.superposition.derivation import Clause, Use, from_input, steps_to
+from educe.reasoners.logic.superposition.derivation import Clause, ParentUse, from_input, steps_to
 from educe.reasoners.logic.superposition.saturation import Saturation
 from educe.reasoners.logic.superposition.strategies import ANSWER, Inputs, Strategy
 from educe.reasoners.logic.superposition.terms import Instance
 
 ANSWERS = 20
-"""How many are sought unless the caller says."""
+"""How many answers are sought unless the caller gives a number."""
 _UNASKED_SHARE = 0.05
-"""The share of the time limit that those then get."""
+"""The share of the time limit for further answers that the caller did not ask for."""
 _TO_NAME = 2.0
+"""Seconds spent on finding constants for an answer that has a Skolem term."""
 _STRATEGIES = (Strategy("largest", "swswswa", foreign=3), Strategy("support", "wwwwa"))
 
 
 def with_answers(proof: Proof, whole: Problem, most: int | None, deadline: Deadline) -> Proof:
-    """`whole` has the proof's goal, and all the premises, of which it may have been given only some."""
+    """Add answers to a proof. `whole` is its problem with all the premises; the proof may have had fewer."""
     if not proof.answers or not whole.wants_answers:
         return proof
     proof = _with_named_answer(proof, deadline)
@@ -72,7 +74,7 @@ def _with_named_answer(proof: Proof, deadline: Deadline) -> Proof:
         better = decide(replace(problem, goals=[goal]), proof.method, brief.within(brief.left / 3))
         if better.status == "proved":
             better.answers = [dict(zip(names, map(f.show_term, row), strict=True))]
-            better.reason = f"The proof is of {goal}, from which the conclusion follows."
+            better.remark = m.PROOF_OF_INSTANCE(formula=str(goal))
             return better
     return proof
 
@@ -99,7 +101,7 @@ class _AnswerSearch:
         searches = {self._collect(saturation, found, most): 1 for saturation, found in findings.items()}
         with suppress(GaveUp):
             portfolio.take_turns(searches, self.deadline)
-        uses: dict[Term, Use] = {}
+        uses: dict[Term, ParentUse] = {}
         for saturation, found in findings.items():
             uses |= map(_grounded, _standing(saturation, found))
         if len(uses) > most:
@@ -131,11 +133,11 @@ class _AnswerSearch:
     def _answer(self, atom: Term) -> Answer:
         return dict(zip(self.names, map(f.show_term, atom[1:]), strict=True))
 
-    def _check(self, uses: dict[Term, Use]) -> None:
-        """One refutation serves for all: that of the claim that some of them is no answer."""
+    def _check(self, uses: dict[Term, ParentUse]) -> None:
+        """Check all the answers at once, by refuting the claim that at least one of them fails."""
         denial = f.join("or", [f.literal(False, atom) for atom in uses])
-        sources = [*self.clauses.sources, Source(denial, len(self.premises), {})]
-        denied = Step(tuple((False, atom) for atom in uses), "input", source=len(sources) - 1)
+        sources = [*self.clauses.sources, ClauseSource(denial, len(self.premises), {})]
+        denied = ProofStep(tuple((False, atom) for atom in uses), "input", source=len(sources) - 1)
         empty = Clause((), "resolution", ((from_input(denied, True), None), *uses.values()), Instance({}))
         refutation = Refutation(steps_to(empty), sources, self.clauses.definitions)
         problem = Problem([*self.premises, Premise(denial)])
@@ -143,12 +145,12 @@ class _AnswerSearch:
 
 
 def _standing(saturation: Saturation, answers: list[Clause]) -> list[Clause]:
-    """Those that no simpler or more general one has replaced."""
+    """The answer clauses that no simpler or more general clause has replaced."""
     return [clause for clause in answers if clause in saturation.active.filed]
 
 
-def _grounded(answer: Clause) -> tuple[Term, Use]:
-    """Its atom with new constants for its variables. What holds of those holds of anything."""
+def _grounded(answer: Clause) -> tuple[Term, ParentUse]:
+    """The answer's atom with a new constant for each variable. What holds of a new constant holds of anything."""
     atom = answer.literals[0][1]
     anything = {name: f.function(f"_{number}") for number, name in enumerate(f.variables(atom), 1)}
     return f.assign(atom, anything), (answer, anything)

@@ -10,19 +10,19 @@ from itertools import combinations, compress, count, product
 from typing import NamedTuple
 
 from educe.reasoners.logic import formulas as f
-from educe.reasoners.logic.certificates import Model, Step
+from educe.reasoners.logic.certificates import Model, ProofStep
 from educe.reasoners.logic.formulas import EQUALS, Literals, Term
-from educe.reasoners.logic.propositional.sat import Clause, Solver
+from educe.reasoners.logic.propositional.sat import SatClause, SatSolver
 
 _MOST_INSTANCES = 500_000
 _MOST_ORDERED = 200
-"""Constants that take their things in order. The clauses for that grow with the square of their number."""
+"""Symmetry is broken for this many constants only, since its clauses grow with the square of their number."""
 _MOST_SPLIT = 200
 """A clause with more variables than this is left whole."""
 _CLAUSES_PER_TURN = 2_000
 
 
-class Flat(NamedTuple):
+class FlatLiteral(NamedTuple):
     """A literal of a flat clause."""
 
     sign: bool
@@ -30,7 +30,7 @@ class Flat(NamedTuple):
     variables: tuple[int, ...]
 
 
-def search_models(inputs: list[Step]) -> Generator[None, None, Model | None]:
+def search_models(inputs: list[ProofStep]) -> Generator[None, None, Model | None]:
     flattener = _Flattener()
     for step in inputs:
         flattener.add(step.literals)
@@ -39,7 +39,7 @@ def search_models(inputs: list[Step]) -> Generator[None, None, Model | None]:
         encoding = _Encoding(flattener.clauses, flattener.functions, size)
         if encoding.instances() > _MOST_INSTANCES or encoding.is_needless():
             break
-        solver = Solver(encoding.variables, proving=False)
+        solver = SatSolver(encoding.variables, proving=False)
         for number, clause in enumerate(encoding.clauses()):
             solver.add(clause)
             if number % _CLAUSES_PER_TURN == 0:
@@ -52,7 +52,7 @@ def search_models(inputs: list[Step]) -> Generator[None, None, Model | None]:
 class _Encoding:
     """The problem for one size. Each symbol has a block of propositions, one for each row of things."""
 
-    def __init__(self, flat_clauses: list[list[Flat]], functions: Collection[str], size: int) -> None:
+    def __init__(self, flat_clauses: list[list[FlatLiteral]], functions: Collection[str], size: int) -> None:
         self.flat_clauses = flat_clauses
         self.functions = functions
         self.size = size
@@ -71,10 +71,10 @@ class _Encoding:
         return of_clauses + of_functions
 
     def is_needless(self) -> bool:
-        """Where all functions are constants, a model needs no more things than there are of those."""
+        """Whether this size can be skipped: with constants as the only functions, one thing for each is enough."""
         return len(self.constants) == len(self.functions) and self.size > max(1, len(self.constants))
 
-    def clauses(self) -> Iterator[Clause]:
+    def clauses(self) -> Iterator[SatClause]:
         yield from self._symmetry_breaking()
         for symbol in self.functions:  # each has exactly one value
             for first in self.blocks[symbol][:: self.size]:
@@ -84,15 +84,15 @@ class _Encoding:
         for clause in self.flat_clauses:
             yield from self._instances_of(clause)
 
-    def _symmetry_breaking(self) -> Iterator[Clause]:
+    def _symmetry_breaking(self) -> Iterator[SatClause]:
         """Things are interchangeable, so each constant takes one that is in use, or the next."""
         blocks = [self.blocks[symbol] for symbol in self.constants]
         for number, block in enumerate(blocks[:_MOST_ORDERED]):
             for thing in range(1, self.size):
                 yield [-block[thing], *(earlier[thing - 1] for earlier in blocks[thing - 1 : number])]
 
-    def _instances_of(self, clause: list[Flat]) -> Iterator[Clause]:
-        """Made a literal at a time, for all the assignments at once."""
+    def _instances_of(self, clause: list[FlatLiteral]) -> Iterator[SatClause]:
+        """The ground instances of a flat clause, built one literal at a time for all assignments at once."""
         names, size = _variables(clause), self.size
         wanted = [True] * size ** len(names)
         columns = []
@@ -133,18 +133,18 @@ def _column(start: int, strides: list[int], size: int) -> list[int]:
     return column
 
 
-def _variables(clause: list[Flat]) -> list[int]:
+def _variables(clause: list[FlatLiteral]) -> list[int]:
     return list(dict.fromkeys(name for flat in clause for name in flat.variables))
 
 
 class _Flattener:
-    """Instances grow with the power of a clause's variables, so both steps here aim at few of them."""
+    """Instances grow with the power of a clause's variables, so naming and splitting both keep those few."""
 
     def __init__(self) -> None:
-        self.clauses: list[list[Flat]] = []
+        self.clauses: list[list[FlatLiteral]] = []
         self.functions: dict[str, None] = {}
         self._links = (f"link{number}" for number in count())
-        """Symbols of its own, which are no part of a model."""
+        """New symbols that name ground terms and join split clauses. They are no part of a model."""
         self._named: dict[Term, Term] = {}
 
     def add(self, literals: Literals) -> None:
@@ -163,7 +163,7 @@ class _Flattener:
         return self._named[term]
 
     def _flatten(self, literals: Literals) -> None:
-        flats: list[Flat] = []
+        flats: list[FlatLiteral] = []
         names: dict[Term, int] = {}
         same: list[tuple[int, int]] = []
 
@@ -175,19 +175,19 @@ class _Flattener:
                 flats.append(relation(False, term, names[term]))
             return names[term]
 
-        def relation(sign: bool, term: Term, value: int) -> Flat:
+        def relation(sign: bool, term: Term, value: int) -> FlatLiteral:
             self.functions[term[0]] = None
-            return Flat(sign, term[0], (*map(name, term[1:]), value))
+            return FlatLiteral(sign, term[0], (*map(name, term[1:]), value))
 
         for sign, atom in literals:
             if atom[0] != EQUALS:
-                flats.append(Flat(sign, atom[0], tuple(map(name, atom[1:]))))
+                flats.append(FlatLiteral(sign, atom[0], tuple(map(name, atom[1:]))))
                 continue
             left, right = sorted(atom[1:], key=lambda side: type(side) is int or side in names)
             if not sign:
                 same.append((name(left), name(right)))
             elif type(left) is int:
-                flats.append(Flat(True, EQUALS, (left, right)))
+                flats.append(FlatLiteral(True, EQUALS, (left, right)))
             else:
                 flats.append(relation(True, left, name(right)))
         while same:
@@ -199,7 +199,7 @@ class _Flattener:
             ]
         self._split(list(dict.fromkeys(flats)))
 
-    def _split(self, clause: list[Flat]) -> None:
+    def _split(self, clause: list[FlatLiteral]) -> None:
         """Move the literals of the least connected variable to a clause of their own, joined by a new predicate."""
         while 2 < len(names := _variables(clause)) < _MOST_SPLIT:
             neighbours: dict[int, set[int]] = {name: set() for name in names}
@@ -211,7 +211,9 @@ class _Flattener:
                 break
             inner = [flat for flat in clause if group.issuperset(flat.variables)]
             outer = [flat for flat in clause if not group.issuperset(flat.variables)]
-            link = Flat(True, next(self._links), tuple(name for name in _variables(outer) if name in group))
+            link = FlatLiteral(
+                True, next(self._links), tuple(name for name in _variables(outer) if name in group)
+            )
             self.clauses.append([*inner, link])
             clause = [link._replace(sign=False), *outer]
         self.clauses.append(clause)

@@ -11,6 +11,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple, TypeAlias
 
+from educe.messages import Words
+from educe.messages import logic as m
+
 Term: TypeAlias = Any
 Literal: TypeAlias = tuple[bool, Term]
 Literals: TypeAlias = tuple[Literal, ...]
@@ -183,9 +186,10 @@ def is_propositional(*formulas: Formula) -> bool:
 
 class Premise(NamedTuple):
     formula: Formula
-    label: str = "premise"
+    label: Words = m.PREMISE()
+    """How a proof cites it."""
     supports: bool = False
-    """It is part of the question, so that a search may start from it."""
+    """Whether it is part of the question, and so in the set of support from which a search may start."""
 
 
 @dataclass(frozen=True)
@@ -202,8 +206,8 @@ class Problem:
 
     @cached_property
     def claims(self) -> list[Premise]:
-        """What holds in a counter-model, and so what a proof shows to be contradictory."""
-        return self.premises + [Premise(negation(goal), "negated conclusion", True) for goal in self.goals]
+        """The premises and the negated goals. A counter-model satisfies them all; a proof refutes them."""
+        return self.premises + [Premise(negation(goal), m.NEGATED_CONCLUSION(), True) for goal in self.goals]
 
     @cached_property
     def formulas(self) -> list[Formula]:
@@ -234,7 +238,7 @@ Namer: TypeAlias = Callable[[Any], str]
 
 
 def primes(count: int) -> str:
-    """What tells one more variable of a name from the others."""
+    """The mark that tells variables of the same name apart: x, x′, x′′ and so on."""
     return "′" * count if count <= 3 else f"′{count}′"
 
 

@@ -6,11 +6,11 @@ from collections.abc import Generator, Iterator
 from itertools import combinations, product
 
 from educe.reasoners.logic import formulas as f
-from educe.reasoners.logic.certificates import Model, Step
+from educe.reasoners.logic.certificates import Model, ProofStep
 from educe.reasoners.logic.deadline import Deadline
 from educe.reasoners.logic.formulas import EQUALS, Literals, Term
 from educe.reasoners.logic.propositional.grounding import GroundClauses, herbrand_model
-from educe.reasoners.logic.propositional.sat import Solver
+from educe.reasoners.logic.propositional.sat import SatSolver
 from educe.reasoners.logic.superposition.terms import substitute
 
 _MOST_INSTANCES = 150_000
@@ -19,8 +19,8 @@ _MOST_SPELT_OUT = 50
 
 
 def search_instances(
-    inputs: list[Step], deadline: Deadline
-) -> Generator[None, None, list[Step] | Model | None]:
+    inputs: list[ProofStep], deadline: Deadline
+) -> Generator[None, None, list[ProofStep] | Model | None]:
     atoms = [atom for step in inputs for _, atom in step.literals]
     constants = f.proper_terms(*atoms) or [f.function("thing")]
     if any(len(term) > 1 for term in constants):
@@ -44,7 +44,7 @@ def search_instances(
         ground.add(law, None)
         yield
 
-    solver = Solver(len(ground.numbers), proving=True)
+    solver = SatSolver(len(ground.numbers), proving=True)
     satisfiable = yield from ground.solve(solver)
     if satisfiable is None:
         return None

@@ -6,7 +6,8 @@ from collections.abc import Generator
 from functools import cache, partial
 from typing import Any, TypeAlias
 
-from educe.reasoners.logic.certificates import Model, Step
+from educe.messages import logic as m
+from educe.reasoners.logic.certificates import Model, ProofStep
 from educe.reasoners.logic.clausal import ClauseSet
 from educe.reasoners.logic.deadline import Deadline, GaveUp, TimedOut
 from educe.reasoners.logic.finite_models import search_models
@@ -16,7 +17,7 @@ from educe.reasoners.logic.superposition.saturation import SATURATED, Saturation
 from educe.reasoners.logic.superposition.strategies import Inputs, Strategy
 
 Search: TypeAlias = Generator[None, None, Any]
-"""It yields often, and returns what it found, or None if it can do no more."""
+"""A search is a generator. It yields often to give up its turn, and returns its result, or None for none."""
 
 _TURN = 0.015
 _LOOK_FOR_MODEL = 0.3
@@ -68,7 +69,7 @@ def take_turns(shares: dict[Search, int], deadline: Deadline) -> Any:
     return None
 
 
-def search(clauses: ClauseSet, deadline: Deadline) -> list[Step] | Model | None:
+def search(clauses: ClauseSet, deadline: Deadline) -> list[ProofStep] | Model | None:
     """A refutation or a model. None means that a complete strategy has saturated the clauses."""
     prepare, began = cache(partial(Inputs, clauses)), deadline.clock()
 
@@ -82,7 +83,7 @@ def search(clauses: ClauseSet, deadline: Deadline) -> list[Step] | Model | None:
     shares = dict([first, (models, _MODELS_SHARE), *others, (instances, _INSTANCES_SHARE)])
     found = take_turns(shares, deadline)
     if found is None:
-        raise GaveUp("every search has reached its limit of size")
+        raise GaveUp(m.SEARCHES_TOO_LARGE())
     if found is SATURATED:
         brief = deadline.within(_LOOK_FOR_MODEL + _LOOK_LONGER * (deadline.clock() - began))
         try:

@@ -8,8 +8,10 @@ from typing import Any
 
 from educe.errors import printable
 from educe.explain.tree import Justification
+from educe.messages import Message, Words
+from educe.messages import logic as m
 from educe.reasoners.logic.answers import Answer, extract_answers
-from educe.reasoners.logic.certificates import Line, Model, Refutation, Table
+from educe.reasoners.logic.certificates import Model, Refutation, SequentLine, TruthRows
 from educe.reasoners.logic.display import models, steps
 from educe.reasoners.logic.display.normal_form import NormalForm
 from educe.reasoners.logic.formats import dimacs, tptp
@@ -24,19 +26,24 @@ class Proof:
     method: str
     status: str = "gave_up"
     """`proved`, `refuted` or `gave_up`. Without a conclusion, the first two mean unsatisfiable and satisfiable."""
-    reason: str = ""
-    """Why it gave up, or what else a reader should know."""
+    remark: Message | None = None
+    """Why the prover gave up, or what else a reader should know."""
     timed_out: bool = False
     checked: bool = True
     """False where there is nothing to check: after saturation, and on the word of python-sat."""
     refutation: Refutation | None = None
-    lines: list[Line] | None = None
-    table: Table | None = None
+    lines: list[SequentLine] | None = None
+    table: TruthRows | None = None
     world: Model | None = None
+    """The model as the checker reads it. `model` gives it in the names of the problem."""
     other_answers: list[Answer] = field(default_factory=list)
     """More values for an existential conclusion. Each of these fits."""
     answers_left: bool = False
     """The search for other answers ended at a limit."""
+
+    @property
+    def reason(self) -> str:
+        return str(self.remark or "")
 
     @property
     def szs(self) -> str:
@@ -48,10 +55,12 @@ class Proof:
         return "CounterSatisfiable" if self.problem.goals else "Satisfiable"
 
     @property
-    def verdict(self) -> str:
+    def verdict(self) -> Message:
         if self.status == "gave_up":
-            return f"gave up: {self.reason}"
-        return self.status if self.problem.goals else f"{self.status}: {self.szs.lower()}"
+            return m.GAVE_UP(reason=self.remark)
+        if self.status == "proved":
+            return m.PROVED() if self.problem.goals else m.UNSATISFIABLE()
+        return m.REFUTED() if self.problem.goals else m.SATISFIABLE()
 
     @property
     def length(self) -> int:
@@ -78,12 +87,13 @@ class Proof:
     def steps(self) -> list[dict[str, Any]]:
         """Numbered clauses, Wang's lines, or the rows of the table."""
         if self.refutation:
-            return list(steps.of_refutation(self.problem, self.refutation))
+            entries = steps.of_refutation(self.problem, self.refutation)
+            return [entry | {"from": str(entry["from"])} if "from" in entry else entry for entry in entries]
         return steps.of_table(self.table) if self.table else steps.of_lines(self.lines or [])
 
     @property
     def from_contradiction(self) -> bool:
-        """Whether the proof of a conclusion has no use for that conclusion."""
+        """Whether the proof never uses the negated conclusion, so that the premises alone are contradictory."""
         if not (self.refutation and self.problem.goals):
             return False
         sources = self.refutation.sources
@@ -100,21 +110,21 @@ class Proof:
             "checked": self.checked and self.status != "gave_up",
             "answers": self.answers,
             "other_answers": self.other_answers,
-            "notes": self.notes(),
+            "notes": [*map(str, self.notes())],
         }
 
     # For people
 
-    def notes(self) -> list[str]:
-        notes = [self.reason] if self.reason else []
+    def notes(self) -> list[Message]:
+        notes = [self.remark] if self.remark else []
         if self.from_contradiction:
-            notes.append("The premises contradict each other, so anything follows from them.")
+            notes.append(m.FROM_CONTRADICTION())
         if self.answers_left:
-            notes.append("There may be more answers.")
+            notes.append(m.MORE_ANSWERS())
         return notes
 
     def status_lines(self) -> list[str]:
-        """What the tools of a problem file's format look for."""
+        """The SZS and DIMACS result lines, which other tools read."""
         lines = [f"% SZS status {self.szs} for {self.problem.name}"]
         if self.problem.format == "dimacs":
             lines.append(dimacs.solution_line(self.szs))
@@ -127,48 +137,55 @@ class Proof:
     def work(self) -> list[str]:
         """The table, the tree or the numbered clauses."""
         if self.table:
-            return steps.show_table(self.table, self.model, self._model_title)
+            return steps.show_table(self.table, self.model, str(self._model_title))
         if self.lines:
             return steps.show_tree(self.lines, self.steps)
         if self.refutation:
-            return self._abbreviations() + steps.show_clauses(self.problem, self.refutation)
+            return [*map(str, self._abbreviations()), *steps.show_clauses(self.problem, self.refutation)]
         return []
 
-    def _abbreviations(self) -> list[str]:
+    def _abbreviations(self) -> list[Words]:
         return steps.abbreviations(self.refutation) if self.refutation else []
 
     @property
-    def _model_title(self) -> str:
-        return "counter-model" if self.problem.goals else "model"
+    def _model_title(self) -> Message:
+        return m.COUNTER_MODEL() if self.problem.goals else m.MODEL()
 
-    def findings(self) -> list[str]:
-        """The answers or the model."""
+    def _findings(self) -> tuple[Words, list[Words]] | None:
+        """The answers or the model, as a first line and the lines under it."""
         if self.answers:
-            others = [f"also: {_bindings(answer)}" for answer in self.other_answers]
-            return [f"answer: {'; or '.join(map(_bindings, self.answers))}", *others]
+            others: list[Words] = [m.OTHER_ANSWER(values=_bindings(each)) for each in self.other_answers]
+            return m.ANSWER(values=m.ALTERNATIVES(map(_bindings, self.answers))), others
         if self.model is None:
-            return []
+            return None
         if self.problem.format == "dimacs":
-            return dimacs.value_lines(self.model)
-        show = models.show_assignment if self.problem.is_propositional else models.show_structure
-        return show(self._model_title, self.model)
+            first, *rest = dimacs.value_lines(self.model)
+            return first, [*rest]
+        if self.problem.is_propositional:
+            return models.show_assignment(self._model_title, self.model), []
+        return models.show_structure(self._model_title, self.model)
 
     def outcome(self) -> list[str]:
-        """All but the work."""
-        return [self.verdict, *self.findings(), *(self.notes() if self.status != "gave_up" else [])]
+        """The lines that follow the work: the verdict, the answers or the model, and the notes."""
+        lines: list[Words] = [self.verdict]
+        if findings := self._findings():
+            first, rest = findings
+            is_structure = self.model is not None and not self.problem.is_propositional
+            lines += [f"{first}:", *(f"  {line}" for line in rest)] if is_structure else [first, *rest]
+        return [*map(str, lines + (self.notes() if self.status != "gave_up" else []))]
 
     def justification(self) -> list[Justification]:
         """The proof as it appears in `how`."""
-        notes = [Justification(text, kind="note") for text in self._abbreviations() + self.notes()]
+        notes = [Justification(text, kind="note") for text in [*self._abbreviations(), *self.notes()]]
+        entries = steps.of_refutation(self.problem, self.refutation) if self.refutation else ()
         lines = [
-            Justification(f"{step['number']}. {step['clause']}", steps.grounds(step)) for step in self.steps
+            Justification(f"{each['number']}. {each['clause']}", steps.grounds(each)) for each in entries
         ]
         if len(lines) > _MOST_IN_HOW:
-            folded = Justification(f"… {len(lines) - _MOST_IN_HOW - 1} more steps", kind="folded")
+            folded = Justification(m.MORE_STEPS(count=len(lines) - _MOST_IN_HOW - 1), kind="folded")
             lines[_MOST_IN_HOW:-1] = [folded]
-        if findings := self.findings():
-            details = [Justification(line.strip()) for line in findings[1:]]
-            lines.append(Justification(findings[0].rstrip(":"), "", details))
+        if findings := self._findings():
+            lines.append(Justification(findings[0], "", [*map(Justification, findings[1])]))
         return notes + lines
 
     def __str__(self) -> str:

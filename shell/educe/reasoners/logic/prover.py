@@ -6,10 +6,11 @@ from contextlib import suppress
 from typing import Any
 
 from educe.errors import Error
+from educe.messages import logic as m
 from educe.phrases import suggest
 from educe.reasoners.logic import checker, portfolio
 from educe.reasoners.logic import formulas as f
-from educe.reasoners.logic.certificates import Model, Step
+from educe.reasoners.logic.certificates import Model, ProofStep
 from educe.reasoners.logic.clausal import ClauseSet
 from educe.reasoners.logic.deadline import Deadline, GaveUp, TimedOut
 from educe.reasoners.logic.formulas import Problem, Term
@@ -17,7 +18,7 @@ from educe.reasoners.logic.proof import Proof
 from educe.reasoners.logic.propositional import tables
 from educe.reasoners.logic.propositional.grounding import GroundClauses, herbrand_model
 from educe.reasoners.logic.propositional.python_sat import ask_python_sat
-from educe.reasoners.logic.propositional.sat import Solver
+from educe.reasoners.logic.propositional.sat import SatSolver
 from educe.reasoners.logic.propositional.wang import wang
 
 _ALONE = 0.5
@@ -29,19 +30,19 @@ _TO_CONFIRM = 0.4
 def decide(problem: Problem, method: str, deadline: Deadline) -> Proof:
     if method not in METHODS:
         mend = suggest(method, METHODS) or f"use {', '.join(METHODS)}"
-        raise Error(f"`{method}` is not a method", help=mend)
+        raise Error(f"`{method}` is not a method", help=mend, code="unknown-method")
     if problem.is_too_deep:
-        return Proof(problem, method, reason=f"a premise is nested more than {f.DEPTH} deep")
+        return Proof(problem, method, remark=m.PREMISE_TOO_DEEP(limit=f.DEPTH))
     method = _suitable(method, problem)
     proof = Proof(problem, method)
     try:
         _METHODS[method](proof, deadline)
     except GaveUp as error:
-        return Proof(problem, method, reason=str(error), timed_out=isinstance(error, TimedOut))
+        return Proof(problem, method, remark=error.reason, timed_out=isinstance(error, TimedOut))
     except RecursionError:
-        return Proof(problem, method, reason="the terms have grown too deep")
+        return Proof(problem, method, remark=m.TERMS_TOO_DEEP())
     except checker.Rejected as fault:
-        return Proof(problem, method, reason=f"a fault in educe: the checker rejected the result ({fault})")
+        return Proof(problem, method, remark=m.REJECTED(fault=str(fault)))
     return proof
 
 
@@ -54,10 +55,11 @@ def _suitable(method: str, problem: Problem) -> str:
     raise Error(
         f"the method `{method}` is propositional, but there is a quantifier or an equation in {culprit}",
         help="use the method `resolution`",
+        code="method-not-first-order",
     )
 
 
-def _accept_refutation(proof: Proof, clauses: ClauseSet, steps: list[Step], deadline: Deadline) -> None:
+def _accept_refutation(proof: Proof, clauses: ClauseSet, steps: list[ProofStep], deadline: Deadline) -> None:
     refutation = clauses.refutation(steps)
     checker.check_refutation(proof.problem, refutation, deadline.for_checking().check)
     proof.status, proof.refutation = "proved", refutation
@@ -69,7 +71,7 @@ def _accept_model(proof: Proof, model: Model, deadline: Deadline) -> None:
 
 
 def _accept_assignment(proof: Proof, holding: list[Term], deadline: Deadline) -> None:
-    """What holds may include names for subformulas, which are no part of the model."""
+    """`holding` has the true atoms. Those that only name subformulas are left out of the model."""
     atoms = proof.problem.atoms
     stated = set(atoms).intersection(holding)
     _accept_model(proof, herbrand_model([*stated], f.proper_terms(*atoms)), deadline)
@@ -88,9 +90,7 @@ def _by_table(proof: Proof, deadline: Deadline) -> None:
         proof.status = "proved"
     else:
         _by_clause_learning(proof, deadline)
-        proof.reason = (
-            f"None of the {columns.height:,} rows is a counter-model. A refutation is shorter to show."
-        )
+        proof.remark = m.TABLE_NOT_SHOWN(rows=columns.height)
 
 
 def _by_wang(proof: Proof, deadline: Deadline) -> None:
@@ -107,7 +107,7 @@ def _by_clause_learning(proof: Proof, deadline: Deadline) -> None:
     clauses, ground = ClauseSet(proof.problem, deadline), GroundClauses()
     for step in clauses.inputs:
         ground.add(step.literals, step)
-    solver = Solver(len(ground.numbers), proving=True)
+    solver = SatSolver(len(ground.numbers), proving=True)
 
     def solve() -> portfolio.Search:
         satisfiable = yield from ground.solve(solver)
@@ -118,14 +118,12 @@ def _by_clause_learning(proof: Proof, deadline: Deadline) -> None:
         found = portfolio.take_turns({ask_python_sat(len(ground.numbers), ground.clauses): 1}, deadline)
         if found is False and (found := _briefly(own, _TO_CONFIRM * deadline.seconds, deadline)) is None:
             proof.status, proof.checked = "proved", False
-            proof.reason = (
-                "python-sat finds the clauses unsatisfiable. With more time educe may find a proof."
-            )
+            proof.remark = m.BY_PYTHON_SAT()
             return
     if found is None:
         found = portfolio.take_turns({own: 1}, deadline)
     if found is None:
-        raise GaveUp("the search has reached its limit of memory")
+        raise GaveUp(m.OUT_OF_MEMORY())
     if found:
         _accept_assignment(proof, ground.holding(found), deadline)
     else:
@@ -148,9 +146,7 @@ def _by_resolution(proof: Proof, deadline: Deadline) -> None:
         _accept_refutation(proof, clauses, found, deadline)
     else:
         proof.status, proof.checked = "refuted", False
-        proof.reason = (
-            "A complete strategy saturated the clauses without a contradiction. No finite model was found."
-        )
+        proof.remark = m.SATURATED()
 
 
 _METHODS = {

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -15,19 +15,22 @@ from educe.explain.tree import Justification
 from educe.ir import program as p
 from educe.ir.attributes import Attribute, Kind
 from educe.ir.lowering.conditions import Lowering
+from educe.messages import Message
+from educe.messages import logic as m
 from educe.phrases import suggest
+from educe.reasoners.caches import PicklesWithoutCaches
 from educe.reasoners.logic import formulas as f
-from educe.reasoners.logic.certificates import Step
+from educe.reasoners.logic.certificates import ProofStep
 from educe.reasoners.logic.clausal import ClauseSet
 from educe.reasoners.logic.deadline import Deadline
 from educe.reasoners.logic.formats.notation import Notation
 from educe.reasoners.logic.formulas import Formula, Problem
-from educe.reasoners.logic.premises.facts import FactReader, Known
+from educe.reasoners.logic.premises.facts import CaseFacts, FactReader
 from educe.reasoners.logic.premises.links import linked
-from educe.reasoners.logic.premises.stages import Staged
-from educe.reasoners.logic.premises.theory import Theory
+from educe.reasoners.logic.premises.stages import StagedQuestion
+from educe.reasoners.logic.premises.theory import ProvingSolver, Theory
 from educe.reasoners.logic.proof import Proof
-from educe.reasoners.logic.superposition.strategies import impure
+from educe.reasoners.logic.superposition.strategies import without_pure_clauses
 from educe.reasoners.protocol import Grounds, Host, Reasoner
 from educe.syntax import nodes as s
 from educe.syntax.parser import parse_expression
@@ -45,16 +48,19 @@ class Logic(Reasoner):
     def __init__(self, host: Host) -> None:
         super().__init__(host)
         self._waiting: list[tuple[p.External, Provable]] | None = []
-        """The calls that were lowered before all the rules, on which their readings depend."""
+        """The calls lowered during loading. What they read depends on all the rules, so `finish` connects them.
 
-    @cached_property
-    def _theory(self) -> Theory:
-        return Theory(self.program)
+        None once loading is over.
+        """
+        self._theory = Theory(self.program)
 
     def declare(self, statements: Sequence[s.Reasoner]) -> None:
         for statement in statements:
             raise Error(
-                "logic needs no `reasoner` statement", statement.span, "write `axiom …` or `provable(…)`"
+                "logic needs no `reasoner` statement",
+                statement.span,
+                "write `axiom …` or `provable(…)`",
+                code="logic-needs-no-statement",
             )
         notation = Notation()
         for axiom in self.program.statements:
@@ -70,11 +76,12 @@ class Logic(Reasoner):
 
     def call(self, node: s.Call | s.Provable, lowering: Lowering) -> p.Term:
         assert isinstance(node, s.Provable)
-        question = self._theory.names.question(node.formula, self._variables_around(node.span))
-        self._refuse_strangers(question, node.formula)
+        theory = self._theory if self._waiting is not None else self._theory.for_query()
+        question = theory.names.question(node.formula, self._variables_around(node.span))
+        self._refuse_undeclared(question, node.formula)
         names = f.free_variables(f.join("and", question.formulas))
         parameters = tuple(lowering.term(s.Variable(name, node.span)) for name in names)
-        solver = Provable(self._theory, question, names)
+        solver = Provable(theory, question, names)
         call = p.External(solver, parameters, f"provable({' '.join(node.formula.text.split())})")
         if self._waiting is None:
             return p.External(solver, solver.connect(parameters), call.text)
@@ -101,28 +108,34 @@ class Logic(Reasoner):
             stack += node if isinstance(node, tuple | list) and not isinstance(node, Span) else ()
         return {node.name for node in stack if isinstance(node, s.Variable)}
 
-    def _refuse_strangers(self, question: Problem, span: Span) -> None:
-        """A name that nothing declares is a slip, unless the formula plainly brings letters of its own."""
+    def _refuse_undeclared(self, question: Problem, span: Span) -> None:
+        """An undeclared predicate is a typing slip, unless the formula repeats one, as `p or not p` does."""
         uses = Counter(part.term[0] for part in f.subformulas(*question.formulas) if part.kind == "atom")
-        strangers = [
+        undeclared = [
             symbol for symbol in uses if symbol != f.EQUALS and not self._theory.names.attribute(symbol)
         ]
-        if strangers and all(uses[symbol] == 1 for symbol in strangers):
-            name = f.name_of(strangers[0])
+        if undeclared and all(uses[symbol] == 1 for symbol in undeclared):
+            name = f.name_of(undeclared[0])
             mend = suggest(name, [attribute.name for attribute in self.program.names.values()])
             raise Error(
-                f"no axiom, fact or rule speaks of `{name}`", span, mend or "state what is known of it"
+                f"no axiom, fact or rule speaks of `{name}`",
+                span,
+                mend or "state what is known of it",
+                code="unknown-predicate",
             )
 
 
-class Provable:
+class Provable(ProvingSolver, PicklesWithoutCaches):
     """The solver of one call. Its readings are the values of the rule's variables, and then the facts."""
 
     def __init__(self, theory: Theory, question: Problem, parameters: list[str]) -> None:
         self.theory = theory
         self.question = question
         self.parameters = parameters
-        self._attempt = lru_cache(maxsize=256)(self._prove)
+
+    @cached_property
+    def _attempt(self) -> Callable[[CaseFacts, Formula], Proof]:
+        return lru_cache(maxsize=256)(self._prove)
 
     def connect(self, parameters: Sequence[Any]) -> tuple[p.Reading, ...]:
         self.premises, attributes = self.theory.around(self.question)
@@ -130,8 +143,8 @@ class Provable:
         self.facts = FactReader(self.theory, attributes, things)
         return (*parameters, *self.facts.reads)
 
-    def _prove(self, known: Known, goal: Formula) -> Proof:
-        staged = Staged(Problem([], [goal]), self.theory, self.premises, known)
+    def _prove(self, known: CaseFacts, goal: Formula) -> Proof:
+        staged = StagedQuestion(Problem([], [goal]), self.theory, self.premises, known)
         return staged.decide("auto", Deadline(SECONDS, time.thread_time))
 
     @cached_property
@@ -167,13 +180,13 @@ class Provable:
         steps = ClauseSet(Problem(self.premises, [f.closed(self._goal)]), Deadline(math.inf)).inputs
         for atom in {atom[0]: atom for step in steps for _, atom in step.literals}.values():
             if self._may_be_known(self.theory.names.attribute(atom[0])):
-                steps += [Step(((sign, atom),), "input") for sign in (True, False)]
-        groups = [{atom[0] for _, atom in step.literals} for step in impure(steps)]
+                steps += [ProofStep(((sign, atom),), "input") for sign in (True, False)]
+        groups = [{atom[0] for _, atom in step.literals} for step in without_pure_clauses(steps)]
         seeds = [f.EQUALS, *(atom[0] for atom in self.question.atoms)]
         return set(map(self.theory.names.attribute, linked(groups, seeds)))
 
     def _may_be_known(self, attribute: Attribute | None) -> bool:
-        """Whether a case can have facts of it."""
+        """Whether a case can state, answer or deny the attribute, and not only conclude it."""
         if attribute is None:
             return False
         return bool(
@@ -186,8 +199,8 @@ class Provable:
             return [_UNDECIDED]
         return [TRUE if proof.status == "proved" else FALSE]
 
-    def seek(self, readings: Sequence[Any], output: int) -> list[tuple[int, str | None]]:
-        return [(index, "its answer may complete the proof") for index in self._judge(readings)[1]]
+    def seek(self, readings: Sequence[Any], output: int) -> list[tuple[int, Message]]:
+        return [(index, m.MAY_COMPLETE_PROOF()) for index in self._judge(readings)[1]]
 
     def explain(self, readings: Sequence[Any], output: int, grounds: Grounds) -> list[Justification]:
         proof, missing = self._judge(readings)
@@ -195,8 +208,8 @@ class Provable:
             return []
         if missing:
             wanted = [*map(grounds, missing)]
-            return [Justification("no proof yet", "it may need these answers", wanted, "missing")]
+            return [Justification(m.NO_PROOF_YET(), m.MAY_NEED_ANSWERS(), wanted, "missing")]
         if proof.status == "gave_up":
-            return [Justification("the prover gave up", proof.reason, kind="fault")]
-        claim = "proved by refuting its negation" if proof.status == "proved" else "it does not follow"
-        return [Justification(claim, "checked" if proof.checked else "", proof.justification(), "proof")]
+            return [Justification(m.PROVER_GAVE_UP(), proof.remark or "", kind="fault")]
+        claim = m.PROVED_BY_REFUTATION() if proof.status == "proved" else m.DOES_NOT_FOLLOW()
+        return [Justification(claim, m.CHECKED() if proof.checked else "", proof.justification(), "proof")]

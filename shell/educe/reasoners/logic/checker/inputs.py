@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from educe.reasoners.logic.checker.basics import inside, put, require
 
 if TYPE_CHECKING:
-    from educe.reasoners.logic.certificates import Path, Refutation, Source
+    from educe.reasoners.logic.certificates import ClauseSource, Position, Refutation
     from educe.reasoners.logic.formulas import Formula, Literals, Term
 
-Scan: TypeAlias = "dict[Path, int]"
+Scan: TypeAlias = "dict[Position, int]"
 """Where each conjunction of a source last gave a clause. The next search starts there, which keeps it linear."""
 
 
@@ -32,8 +32,8 @@ def check_new_symbols(claims: list[Formula], proof: Refutation) -> None:
         taken.add(head[0])
 
 
-def check_source(claims: list[Formula], source: Source, definitions: dict[Term, Formula]) -> None:
-    """It is a claim with names for some of its parts, or it says what one of those names stands for."""
+def check_source(claims: list[Formula], source: ClauseSource, definitions: dict[Term, Formula]) -> None:
+    """A source must be a claim with names for some of its parts, or the definition of one such name."""
     formula = source.formula
     if source.claim is not None:
         stated = _unfolded(formula, definitions) if definitions else formula
@@ -53,19 +53,19 @@ def _unfolded(formula: Formula, definitions: dict[Term, Formula]) -> Formula:
     return formula._replace(parts=tuple([_unfolded(part, definitions) for part in formula.parts]))
 
 
-def implies(source: Source, clause: Literals, renaming: dict[Any, Term], scan: Scan) -> bool:
+def implies(source: ClauseSource, clause: Literals, renaming: dict[Any, Term], scan: Scan) -> bool:
     """Whether the formula of a source, with its witnesses, implies the clause."""
     return _Implication(source, clause, renaming, scan).holds(source.formula, True, (), {})
 
 
 class _Implication:
-    def __init__(self, source: Source, clause: Literals, renaming: dict[Any, Term], scan: Scan) -> None:
+    def __init__(self, source: ClauseSource, clause: Literals, renaming: dict[Any, Term], scan: Scan) -> None:
         self._source = source
         self._clause = set(clause)
         self._renaming = renaming
         self._scan = scan
 
-    def holds(self, formula: Formula, sign: bool, path: Path, values: dict[Any, Term]) -> bool:
+    def holds(self, formula: Formula, sign: bool, path: Position, values: dict[Any, Term]) -> bool:
         kind, parts, term = formula
         if kind == "atom":
             return (sign, put(put(term, values), self._renaming) if term[1:] else term) in self._clause
@@ -92,7 +92,7 @@ class _Implication:
         return False
 
     def _witnesses(
-        self, formula: Formula, existential: bool, path: Path, values: dict[Any, Term]
+        self, formula: Formula, existential: bool, path: Position, values: dict[Any, Term]
     ) -> dict[Any, Term]:
         witnesses = self._source.witnesses.get(path, ())
         require(len(witnesses) == len(formula.term), "a quantifier has no witness")

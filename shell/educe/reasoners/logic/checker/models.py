@@ -5,10 +5,10 @@ from __future__ import annotations
 from itertools import product
 from typing import TYPE_CHECKING
 
-from educe.reasoners.logic.checker.basics import Tick, connect, require
+from educe.reasoners.logic.checker.basics import Rejected, Tick, connect, require
 
 if TYPE_CHECKING:
-    from educe.reasoners.logic.certificates import Model, Table
+    from educe.reasoners.logic.certificates import Model, TruthRows
     from educe.reasoners.logic.formulas import Formula, Problem, Term
 
 Values = dict[str, int | None]
@@ -18,35 +18,39 @@ Values = dict[str, int | None]
 def check_model(problem: Problem, model: Model, tick: Tick = lambda: None) -> None:
     """Every premise is true in the model, and every goal false."""
     require(model.size > 0, "the model is empty")
-    world = _World(model, tick)
+    evaluator = _Evaluator(model, tick)
     for claim in problem.claims:
-        require(world.truth(claim.formula, {}, False), f"the model does not satisfy the {claim.label}")
+        if not evaluator.truth(claim.formula, {}, False):
+            raise Rejected(f"the model does not satisfy the {claim.label}")
 
 
-class _World:
+class _Evaluator:
     def __init__(self, model: Model, tick: Tick) -> None:
         self.things = range(model.size)
         self.table = model.values
         self.tick = tick
 
-    def truth(self, formula: Formula, values: Values, glance: bool) -> bool | None:
-        """None where it depends on a variable that has no value yet. A glance tries no values."""
+    def truth(self, formula: Formula, values: Values, partial: bool) -> bool | None:
+        """None where it depends on a variable that has no value yet.
+
+        With `partial`, inner quantifiers try no values: that is a quick look at whether the outer values decide.
+        """
         kind, parts, term = formula
         if kind == "atom":
             return self._holds(term, values)
         if kind == "or":  # as `connect` has it, but without a generator for each clause of a large file
             found: bool | None = False
             for part in parts:
-                if value := self.truth(part, values, glance):
+                if value := self.truth(part, values, partial):
                     return True
                 found = None if value is None else found
             return found
         if kind == "not":
-            value = self.truth(parts[0], values, glance)
+            value = self.truth(parts[0], values, partial)
             return None if value is None else not value
         if kind in ("forall", "exists"):
-            return self._quantified(formula, values | dict.fromkeys(term), glance)
-        return connect(kind, (self.truth(part, values, glance) for part in parts))
+            return self._quantified(formula, values | dict.fromkeys(term), partial)
+        return connect(kind, (self.truth(part, values, partial) for part in parts))
 
     def _holds(self, atom: Term, values: Values) -> bool | None:
         if len(atom) == 1:
@@ -66,23 +70,23 @@ class _World:
         require(found in self.things, "a function leaves the model")
         return found
 
-    def _quantified(self, formula: Formula, values: Values, glance: bool) -> bool | None:
+    def _quantified(self, formula: Formula, values: Values, partial: bool) -> bool | None:
         """Gives the variables values one by one, and only while those so far leave the body open."""
         decisive, names = formula.kind == "exists", formula.term
         stack = [(values, 0)]
         while stack:
             self.tick()
             values, done = stack.pop()
-            found = self.truth(formula.parts[0], values, glance or done < len(names))
-            if glance or found is decisive:
+            found = self.truth(formula.parts[0], values, partial or done < len(names))
+            if partial or found is decisive:
                 return found
             if found is None:
                 stack += [(values | {names[done]: thing}, done + 1) for thing in self.things]
         return not decisive
 
 
-def check_table(problem: Problem, table: Table, tick: Tick = lambda: None) -> None:
-    """Every assignment has its row, every cell is right, and no row is a counter-model."""
+def check_table(problem: Problem, table: TruthRows, tick: Tick = lambda: None) -> None:
+    """Every assignment has its row, every entry is right, and no row is a counter-model."""
 
     def truth(formula: Formula, values: dict[Term, bool]) -> bool | None:
         if formula.kind == "atom":
@@ -96,5 +100,5 @@ def check_table(problem: Problem, table: Table, tick: Tick = lambda: None) -> No
     for row in table.rows:
         tick()
         values = dict(zip(table.atoms, row, strict=False))
-        require(row[width:] == tuple(truth(column, values) for column in table.columns), "a cell is wrong")
+        require(row[width:] == tuple(truth(column, values) for column in table.columns), "an entry is wrong")
         require(not all(truth(claim.formula, values) for claim in problem.claims), "a row is a counter-model")

@@ -8,7 +8,7 @@ from educe.reasoners.logic.checker.basics import Rejected, Tick, inside, put, re
 from educe.reasoners.logic.checker.inputs import Scan, check_new_symbols, check_source, implies
 
 if TYPE_CHECKING:
-    from educe.reasoners.logic.certificates import Refutation, Step
+    from educe.reasoners.logic.certificates import ProofStep, Refutation
     from educe.reasoners.logic.formulas import Literals, Problem, Term
 
 _TRIVIAL = "t = t"
@@ -38,7 +38,7 @@ def check_refutation(problem: Problem, proof: Refutation, tick: Tick = lambda: N
     require(proof.steps and not proof.steps[-1].literals, "the last step is not the empty clause")
 
 
-def _follows(step: Step, steps: list[Step]) -> bool:
+def _follows(step: ProofStep, steps: list[ProofStep]) -> bool:
     """Whether denying the step makes an instance of a parent false. Variables act as constants."""
     parents = [steps[parent].literals for parent in step.parents]
     for index, values in enumerate(step.substitutions[: len(parents)]):

@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING
 from educe.reasoners.logic.checker.basics import Tick, connect, require
 
 if TYPE_CHECKING:
-    from educe.reasoners.logic.certificates import Line
+    from educe.reasoners.logic.certificates import SequentLine
     from educe.reasoners.logic.formulas import Formula, Problem
 
     Signed = set[tuple[bool, Formula]]
     """Formulas with the truth that a counter-model gives them: true on the left, and false on the right."""
 
 
-def check_lines(problem: Problem, lines: list[Line], tick: Tick = lambda: None) -> None:
+def check_lines(problem: Problem, lines: list[SequentLine], tick: Tick = lambda: None) -> None:
     """The first line is the problem, and each line is closed or follows from those under it."""
     sides = [{(True, part) for part in line.left} | {(False, part) for part in line.right} for line in lines]
     stated = {(True, premise.formula) for premise in problem.premises}

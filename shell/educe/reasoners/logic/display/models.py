@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
+from educe.messages import Words
+from educe.messages import logic as m
 from educe.reasoners.logic import formulas as f
 from educe.reasoners.logic.certificates import Model
 from educe.reasoners.logic.formulas import Problem, Term
@@ -41,21 +43,22 @@ def _structure(problem: Problem, model: Model) -> dict[str, Any]:
     return {"domain": list(range(model.size)), "functions": functions, "predicates": predicates}
 
 
-def show_assignment(title: str, truths: dict[str, bool]) -> list[str]:
-    pairs = ", ".join(f"{name} = {str(truth).lower()}" for name, truth in truths.items())
-    return [f"{title}: {pairs or 'any assignment'}"]
+def show_assignment(title: Words, truths: dict[str, bool]) -> Words:
+    pairs = ", ".join([f"{name} = {str(truth).lower()}" for name, truth in truths.items()])
+    return m.ASSIGNMENT(model=title, values=pairs) if pairs else m.ANY_ASSIGNMENT(model=title)
 
 
-def show_structure(title: str, structure: dict[str, Any]) -> list[str]:
-    lines = [f"{title} on {{{', '.join(map(str, structure['domain']))}}}:"]
-    by_function: dict[str, list[str]] = {}  # the constants share one line
+def show_structure(title: Words, structure: dict[str, Any]) -> tuple[Words, list[Words]]:
+    """A heading, and under it a line for the constants, for each function and for each predicate."""
+    by_function: dict[str, list[str]] = {}
     for term, thing in structure["functions"].items():
         by_function.setdefault(term.rpartition("(")[0], []).append(f"{term} = {thing}")
-    lines += [f"  {', '.join(entries)}" for entries in by_function.values()]
+    lines: list[Words] = [", ".join(entries) for entries in by_function.values()]
     for name, rows in structure["predicates"].items():
         if isinstance(rows, bool):
-            lines.append(f"  {name} is {str(rows).lower()}")
+            lines.append(m.IS_TRUE(name=name) if rows else m.IS_FALSE(name=name))
+        elif things := ", ".join(str(tuple(row) if len(row) > 1 else row[0]) for row in rows):
+            lines.append(m.TRUE_OF(name=name, things=things))
         else:
-            things = [str(tuple(row) if len(row) > 1 else row[0]) for row in rows]
-            lines.append(f"  {name} is true of {', '.join(things) or 'nothing'}")
-    return lines
+            lines.append(m.TRUE_OF_NOTHING(name=name))
+    return m.STRUCTURE(model=title, domain=f"{{{', '.join(map(str, structure['domain']))}}}"), lines

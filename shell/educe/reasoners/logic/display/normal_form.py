@@ -25,6 +25,7 @@ class NormalForm:
             raise LimitError(
                 f"the normal form is too large to show: the limit is {_MOST_CLAUSES:,} clauses of one formula",
                 help="the provers avoid this growth by naming subformulas",
+                code="normal-form-too-large",
             )
         self._clauses = ClauseSet(problem, Deadline(float("inf")), abbreviate=False)
 

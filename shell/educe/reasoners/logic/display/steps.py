@@ -7,12 +7,14 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
+from educe.messages import Words
+from educe.messages import logic as m
 from educe.reasoners.logic import formulas as f
-from educe.reasoners.logic.certificates import Line, Refutation, Step, Table
+from educe.reasoners.logic.certificates import ProofStep, Refutation, SequentLine, TruthRows
 from educe.reasoners.logic.formulas import Problem
 
 Entry = dict[str, Any]
-"""One step, as the JSON has it."""
+"""One step, with the keys of the JSON. Its `from` may still be a message."""
 
 _LETTERS = "xyzuvw"
 _WIDEST = 60
@@ -28,7 +30,7 @@ def with_remarks(rows: list[tuple[str, str]]) -> list[str]:
 
 
 def namer(clause: int, mark: str = "") -> f.Namer:
-    """Each clause has variables of its own, which carry its number."""
+    """Names the variables of one clause. They carry its number, such as x3, so no two clauses share one."""
 
     def name(variable: int) -> str:
         primes, letter = divmod(variable, len(_LETTERS))
@@ -50,13 +52,13 @@ def of_refutation(problem: Problem, refutation: Refutation) -> Iterator[Entry]:
         }
         if step.source is not None:
             claim = refutation.sources[step.source].claim
-            entry["from"] = "definition" if claim is None else problem.claims[claim].label
+            entry["from"] = m.DEFINITION() if claim is None else problem.claims[claim].label
         elif step.substitutions and (unifier := _unifier(step, number, mark)):
             entry["unifier"] = unifier
         yield entry
 
 
-def _unifier(step: Step, number: int, mark: str) -> dict[str, str]:
+def _unifier(step: ProofStep, number: int, mark: str) -> dict[str, str]:
     unifier = {}
     for use, (parent, values) in enumerate(zip(step.parents, step.substitutions, strict=False)):
         copy = "*" * step.parents[:use].count(parent)
@@ -65,49 +67,55 @@ def _unifier(step: Step, number: int, mark: str) -> dict[str, str]:
     return unifier
 
 
-def grounds(entry: Entry) -> str:
+def grounds(entry: Entry) -> Words:
+    """What stands beside a clause: where it comes from, or the inference that gave it."""
     if "from" in entry:
-        return str(entry["from"])
-    text = f"{entry['rule']} {', '.join(map(str, entry['parents']))}".rstrip()
+        label: Words = entry["from"]
+        return label
+    inference = m.INFERENCE_RULES[entry["rule"]](parents=", ".join(map(str, entry["parents"])))
     if "unifier" not in entry:
-        return text
+        return inference
     pairs = ", ".join(f"{variable} ↦ {value}" for variable, value in entry["unifier"].items())
-    return f"{text} with {{{pairs}}}"
+    return m.WITH_UNIFIER(inference=inference, unifier=f"{{{pairs}}}")
 
 
 def show_clauses(problem: Problem, refutation: Refutation) -> list[str]:
     width, entries = len(str(len(refutation.steps))), of_refutation(problem, refutation)
     return with_remarks(
-        [(f"{entry['number']:>{width}}. {entry['clause']}", grounds(entry)) for entry in entries]
+        [(f"{entry['number']:>{width}}. {entry['clause']}", str(grounds(entry))) for entry in entries]
     )
 
 
-def abbreviations(refutation: Refutation) -> list[str]:
-    """What the names for subformulas in its steps stand for."""
+def abbreviations(refutation: Refutation) -> list[Words]:
+    """The meaning of each name for a subformula that the refutation uses."""
     if not refutation.definitions:
         return []
     used = {atom[0] for step in refutation.steps for _, atom in step.literals}
     definitions = refutation.definitions.items()
-    return [f"{f.show_term(head)} stands for {body}" for head, body in definitions if head[0] in used]
+    return [
+        m.STANDS_FOR(name=f.show_term(head), formula=str(body))
+        for head, body in definitions
+        if head[0] in used
+    ]
 
 
 # Wang's algorithm
 
 
-def of_lines(lines: list[Line]) -> list[Entry]:
+def of_lines(lines: list[SequentLine]) -> list[Entry]:
     show = cache(f.show)  # a line repeats most of the one above it
     return [
         {
             "number": number,
             "line": f"{', '.join(map(show, line.left))} ⊢ {', '.join(map(show, line.right))}".strip(),
-            "rule": line.step,
+            "rule": str(line.step),
             "parents": [] if line.parent is None else [line.parent + 1],
         }
         for number, line in enumerate(lines, 1)
     ]
 
 
-def show_tree(lines: list[Line], entries: list[Entry]) -> list[str]:
+def show_tree(lines: list[SequentLine], entries: list[Entry]) -> list[str]:
     """Only a split indents, so that a long run of simple steps stays on the page."""
     last_under = {line.parent: number for number, line in enumerate(lines)}
     rows = []
@@ -115,33 +123,33 @@ def show_tree(lines: list[Line], entries: list[Entry]) -> list[str]:
     for number, (line, entry) in enumerate(zip(lines, entries, strict=True)):
         margin = "" if line.parent is None else margins[line.parent]
         branch = stem = ""
-        if line.parent is not None and lines[line.parent].step.startswith("split"):
+        if line.parent is not None and lines[line.parent].splits:
             branch, stem = ("└─ ", "   ") if number == last_under[line.parent] else ("├─ ", "│  ")
         margins.append(margin + stem)
-        rows.append((f"{margin}{branch}{entry['number']}. {entry['line']}", line.step))
+        rows.append((f"{margin}{branch}{entry['number']}. {entry['line']}", str(line.step)))
     return with_remarks(rows)
 
 
 # Truth tables
 
 
-def headings(table: Table) -> list[str]:
+def headings(table: TruthRows) -> list[str]:
     return [*map(f.show_term, table.atoms), *map(f.show, table.columns)]
 
 
-def of_table(table: Table) -> list[Entry]:
+def of_table(table: TruthRows) -> list[Entry]:
     names = headings(table)
     rows = (dict(zip(names, row, strict=True)) for row in table.rows)
     return [{"number": number, "row": row} for number, row in enumerate(rows, 1)]
 
 
-def show_table(table: Table, marked: dict[str, bool] | None = None, mark: str = "") -> list[str]:
+def show_table(table: TruthRows, marked: dict[str, bool] | None = None, mark: str = "") -> list[str]:
     """`mark` stands beside the row in which the atoms have the values of `marked`."""
     names = headings(table)
-    cells = [{True: "T".center(len(name)), False: "F".center(len(name))} for name in names]
+    letters = [{True: "T".center(len(name)), False: "F".center(len(name))} for name in names]
     wanted = None if marked is None else tuple(marked[name] for name in names[: len(table.atoms)])
     lines = [" │ ".join(names)]
     for row in table.rows:
-        line = " │ ".join([cell[value] for cell, value in zip(cells, row, strict=True)])
+        line = " │ ".join([letter[value] for letter, value in zip(letters, row, strict=True)])
         lines.append(f"{line}  ← {mark}" if line and row[: len(table.atoms)] == wanted else line)
     return lines

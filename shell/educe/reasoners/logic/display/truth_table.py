@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from educe.errors import printable
-from educe.reasoners.logic.certificates import Table
+from educe.reasoners.logic.certificates import TruthRows
 from educe.reasoners.logic.display import steps
 
 
 @dataclass(repr=False)
 class TruthTable:
-    table: Table
+    table: TruthRows
     models: dict[str, int]
     """For each formula, the number of rows in which it is true."""
     equivalent: bool | None

@@ -48,9 +48,10 @@ def read_dimacs(source: Source) -> Problem:
             message,
             header.span,
             "see that the file is whole and each clause ends with 0, or correct the header",
+            code="dimacs-header-mismatch",
         )
     if not header and not premises:
-        raise Error(f"{source.name} holds no clause")
+        raise Error(f"{source.name} holds no clause", code="empty-problem")
     return Problem(premises, [], Path(source.name).stem, "dimacs")
 
 
@@ -68,14 +69,23 @@ def _read_lines(source: Source) -> tuple[_Header | None, list[int]]:
                 numbers += row
             elif any(row) and not header:  # with one, the count of clauses tells whether any are lost
                 message = "this clause follows a line with `%`, which ends the file"
-                raise Error(message, Span(source, *found.span()), "start a comment with `c`")
+                raise Error(
+                    message, Span(source, *found.span()), "start a comment with `c`", code="dimacs-syntax"
+                )
             if header and not ended and (largest := max(map(abs, row))) > header.variables:
                 message = f"the header declares {header.variables} variables, but this is variable {largest}"
-                raise Error(message, Span(source, *found.span()), "correct the header")
+                raise Error(
+                    message, Span(source, *found.span()), "correct the header", code="dimacs-header-mismatch"
+                )
         elif not header and not numbers and (counts := _HEADER.fullmatch(line)):
             header, ended = _Header(int(counts[1]), int(counts[2]), Span(source, *found.span())), False
         elif line[0] != "c" and not ended:
-            raise Error("this line is no clause, header or comment", Span(source, *found.span()), _LAYOUT)
+            raise Error(
+                "this line is no clause, header or comment",
+                Span(source, *found.span()),
+                _LAYOUT,
+                code="dimacs-syntax",
+            )
     return header, numbers
 
 

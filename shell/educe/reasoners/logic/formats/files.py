@@ -18,4 +18,5 @@ def read_problem(path: Path) -> Problem:
     raise Error(
         f"{path} is neither a TPTP problem nor DIMACS clauses",
         help='those start with `fof(`, `cnf(`, `include(` or `p cnf`; give formulas in quotes, as in "p -> q, p |- q"',
+        code="unknown-problem-format",
     )

@@ -10,6 +10,7 @@ from typing import Any
 import lark
 
 from educe.errors import Error, LimitError, Span
+from educe.messages import logic as m
 from educe.reasoners.logic import formulas as f
 from educe.reasoners.logic.formulas import Formula, Premise, Problem, Term
 from educe.syntax import nodes as s
@@ -25,7 +26,7 @@ _SLIPS = {
     r"(?:therefore|hence|so)\b": "write `|-` or `∴` before the conclusion",
     r"[<>+*/≤≥]|-(?!>)": "a formula has no arithmetic; its connectives are not, and, or, -> and <->",
 }
-"""The mend for an error, by the text that starts at it."""
+"""The mend for a syntax error, by a pattern for the text at which the parser stopped."""
 _KINDS = {"any": "or", "all": "and", "negation": "not", "implies": "implies", "iff": "iff"}
 Node = lark.Tree[Any]
 
@@ -35,16 +36,20 @@ def _parser() -> lark.Lark:
     return load_grammar("formula", start=["axiom", "question", "formula"])
 
 
+def _token_of(error: lark.UnexpectedInput) -> lark.Token | None:
+    return error.token if isinstance(error, lark.UnexpectedToken) else None
+
+
 def syntax_error(span: Span, error: lark.UnexpectedInput, mend: str) -> Error:
-    token = getattr(error, "token", None)
+    token = _token_of(error)
     if token is not None and token.type == "$END":
         end = span.start + len(span.text.rstrip())
         unclosed = span.text.count("(") > span.text.count(")")
         cause = "a bracket is not closed" if unclosed else "the formula ends too soon"
-        return Error(cause, Span(span.source, end, end + 1), mend)
+        return Error(cause, Span(span.source, end, end + 1), mend, code="formula-syntax")
     start = span.start + (error.pos_in_stream or 0)
     place = Span(span.source, start, start + min(len(token or "?"), 40))
-    return Error(f"`{place.text}` cannot stand here in a formula", place, mend)
+    return Error(f"`{place.text}` cannot stand here in a formula", place, mend, code="formula-syntax")
 
 
 def refuse_depth(formula: Formula, span: Span) -> None:
@@ -54,7 +59,10 @@ def refuse_depth(formula: Formula, span: Span) -> None:
 
 def _too_deep(span: Span) -> Error:
     return LimitError(
-        f"this is nested more than {f.DEPTH} deep", span, "give an inner part a name of its own"
+        f"this is nested more than {f.DEPTH} deep",
+        span,
+        "give an inner part a name of its own",
+        code="formula-too-deep",
     )
 
 
@@ -78,9 +86,11 @@ def _parse(span: Span, start: str) -> Node:
 
 
 def _misread(span: Span, start: str, error: lark.UnexpectedInput) -> Error:
-    token = getattr(error, "token", None)
+    token = _token_of(error)
     if start == "question" and token is not None and token.type == "$END" and _lacks_turnstile(span.text):
-        return Error("this is a list of formulas with no `|-` in it", span, _TURNSTILE)
+        return Error(
+            "this is a list of formulas with no `|-` in it", span, _TURNSTILE, code="missing-turnstile"
+        )
     position = error.pos_in_stream or 0
     if re.search(r"(forall|exists|∀|∃)\s*\??\w+\s+\??\w+\s*$", span.text[max(0, position - 200) : position]):
         return syntax_error(span, error, "put commas between the names, as in `forall x, y: …`")
@@ -136,7 +146,7 @@ class Notation:
             where = f"at {first.place}" if first.source is not span.source else f"in `{first.text}`"
             here = "1 argument" if len(arguments) == 1 else f"{len(arguments)} arguments"
             message = f"`{name}` has {here} here, but {arity} {where}"
-            raise Error(message, span, "give it the same number everywhere")
+            raise Error(message, span, "give it the same number everywhere", code="predicate-arity")
         return f.predicate(spell_name(spelling), *arguments)
 
     def formula(self, span: Span) -> Formula:
@@ -144,7 +154,7 @@ class Notation:
 
     def axiom(self, span: Span) -> Premise:
         label, node = _parse(span, "axiom").children
-        cited = f"axiom {label} ({span.place})" if label else f"the axiom at {span.place}"
+        cited = m.NAMED_AXIOM(name=str(label), place=span.place) if label else m.AXIOM(place=span.place)
         return Premise(f.closed(_Reader(self, span).formula(node, {})), cited)
 
     def question(self, span: Span, outer: Collection[str] = ()) -> Problem:
@@ -200,7 +210,12 @@ class _Reader:
         token, *arguments = node.children
         if token.type not in ("NAME", "QUOTED") or (not arguments and fold(token) in bound):
             mend = f"say something of it, as in `good({token})` or `{token} = a`"
-            raise Error(f"`{token}` is a thing, but stands where a statement belongs", self._at(token), mend)
+            raise Error(
+                f"`{token}` is a thing, but stands where a statement belongs",
+                self._at(token),
+                mend,
+                code="term-as-formula",
+            )
         return self.notation.predicate(_name(token), self._at(token), *self._terms(arguments, bound), *value)
 
     def _equation(self, sides: list[Any], bound: dict[str, str]) -> Term:
@@ -217,7 +232,11 @@ class _Reader:
             key, place = fold(token).lstrip("?"), self._at(token)
             if arguments:
                 if key in bound:
-                    raise Error(f"`{token}` is a variable, so it takes no arguments", place)
+                    raise Error(
+                        f"`{token}` is a variable, so it takes no arguments",
+                        place,
+                        code="variable-as-function",
+                    )
                 yield self.notation.function(_name(token), *self._terms(arguments, bound))
             elif token.type == "VARIABLE" or (token.type == "NAME" and key in bound):
                 yield bound.get(key, token.casefold())
@@ -228,6 +247,7 @@ class _Reader:
                     f"nothing binds `{token}`, so it could be a variable or a constant",
                     place,
                     f'write `forall {token}: …` or `exists {token}: …` before it, or `"{token}"` for a constant',
+                    code="unbound-name",
                 )
             else:
                 yield self.notation.constant(_name(token))
@@ -243,6 +263,6 @@ def _value(place: Span) -> Value:
     try:
         literal = parse_expression(place.text.removeprefix("-"))
     except Error as error:
-        raise Error(error.message, place, error.help) from None
+        raise Error(error.message, place, error.help, code=error.code) from None
     assert isinstance(literal, s.Literal)
     return -literal.value if negative else literal.value

@@ -47,7 +47,7 @@ class _Include(NamedTuple):
 
 
 class _Unreadable(Exception):
-    """A fault that the builder finds, which knows no places: its message and its mend."""
+    """Raised with a message and a mend by `_Builder`, which knows no places. `_statements` adds the place."""
 
 
 def _word(token: str) -> str:
@@ -151,14 +151,19 @@ def _statements(source: Source) -> Iterator[tuple[_Annotated | _Include, Span]]:
         if span.start >= end:
             continue
         if typed := re.match(r"(thf|tff|tcf|tpi)\s*\(", span.text):
-            raise Error(f"the `{typed[1]}` language of TPTP is not read", span, "use `fof` or `cnf`")
+            raise Error(
+                f"the `{typed[1]}` language of TPTP is not read",
+                span,
+                "use `fof` or `cnf`",
+                code="tptp-unsupported",
+            )
         try:
             yield _parser().parse(span.text), span  # type: ignore[misc]
         except lark.UnexpectedInput as error:
             mend = "write `fof(name, axiom, FORMULA).`, with brackets wherever connectives are mixed"
             raise syntax_error(span, error, mend) from None
         except _Unreadable as error:
-            raise Error(error.args[0], span, error.args[1]) from None
+            raise Error(error.args[0], span, error.args[1], code="tptp-syntax") from None
 
 
 class _Includes:
@@ -182,7 +187,11 @@ class _Includes:
         path = self._locate(include.file, span)
         key = path.resolve()
         if key in chain or len(chain) > limits.INCLUDE_DEPTH:
-            raise Error(f"{include.file} includes itself, or includes are nested too deep", span)
+            raise Error(
+                f"{include.file} includes itself, or includes are nested too deep",
+                span,
+                code="tptp-include-cycle",
+            )
         if key not in self.files:
             self.files[key] = self.read(read_source(path, span), (*chain, key))
         entries = self.files[key]
@@ -190,7 +199,9 @@ class _Includes:
             return entries
         wanted = set(include.names)
         if missing := wanted - {entry.name for entry in entries}:
-            raise Error(f"{include.file} has no formula called `{min(missing)}`", span)
+            raise Error(
+                f"{include.file} has no formula called `{min(missing)}`", span, code="tptp-include-missing"
+            )
         return [entry for entry in entries if entry.name in wanted]
 
     def _locate(self, name: str, span: Span) -> Path:
@@ -201,7 +212,10 @@ class _Includes:
             if os.path.isfile(folder / name):
                 return folder / name
         raise Error(
-            f"cannot find {name}", span, "put it beside the problem, or set TPTP to the library's folder"
+            f"cannot find {name}",
+            span,
+            "put it beside the problem, or set TPTP to the library's folder",
+            code="tptp-include-missing",
         )
 
 
@@ -211,17 +225,17 @@ def _refuse_unreadable(entry: _Annotated) -> None:
     symbols = f.symbols(*f.atoms(entry.formula)) if "$" in entry.span.text else []
     if defined := [symbol for symbol in symbols if symbol[0] == "$"]:
         mend = "the defined words that educe knows are $true, $false and $distinct; it has no arithmetic"
-        raise Error(f"`{f.name_of(defined[0])}` is not read", entry.span, mend)
+        raise Error(f"`{f.name_of(defined[0])}` is not read", entry.span, mend, code="tptp-unsupported")
     if entry.role not in _ASSERTED and entry.role not in _ASKED:
         message = f"`{entry.role}` is not a role of a formula in a problem"
-        raise Error(message, entry.span, "write `axiom` or `conjecture`")
+        raise Error(message, entry.span, "write `axiom` or `conjecture`", code="tptp-syntax")
 
 
 def read_tptp(source: Source) -> Problem:
     path = source.path or Path(source.name)
     entries = [entry for entry in _Includes(path).read(source, (path.resolve(),)) if entry.role != "type"]
     if not entries:
-        raise Error(f"{source.name} holds no formula")
+        raise Error(f"{source.name} holds no formula", code="empty-problem")
     premises, conjectures = [], []
     for entry in entries:
         _refuse_unreadable(entry)
@@ -242,7 +256,8 @@ def _distinctness(atoms: list[Term]) -> list[Premise]:
     objects = [(symbol,) for symbol in f.symbols(*atoms) if _is_distinct(symbol)]
     if len(objects) > _MOST_DISTINCT:
         raise LimitError(
-            f"the problem has equality and more than {_MOST_DISTINCT} numbers or distinct objects"
+            f"the problem has equality and more than {_MOST_DISTINCT} numbers or distinct objects",
+            code="too-many-distinct-objects",
         )
     return [Premise(formula, "distinct objects") for formula in _inequalities(objects)]
 

@@ -10,6 +10,7 @@ from educe.engine.belief import Belief
 from educe.engine.probe import instantiate
 from educe.ir import program as p
 from educe.ir.attributes import Attribute, Kind
+from educe.messages import logic as m
 from educe.reasoners.logic import formulas as f
 from educe.reasoners.logic.formulas import Premise
 from educe.reasoners.logic.premises.theory import Theory
@@ -19,12 +20,12 @@ _MOST_INSTANCES = 200
 _numbers = count()
 
 
-class Known(NamedTuple):
+class CaseFacts(NamedTuple):
     premises: tuple[Premise, ...]
     spare: tuple[Premise, ...]
     """Rows of relations that rules also conclude. Most follow from the premises, but some may have been added."""
     unanswered: tuple[int, ...]
-    """The readings of inputs that have no answer."""
+    """The indices of the readings that are inputs without an answer."""
 
 
 Signs = dict[tuple[Attribute, Row], bool]
@@ -35,10 +36,10 @@ class FactReader:
     """Says what to read from the engine, and turns those readings into premises."""
 
     def __init__(self, theory: Theory, attributes: list[Attribute], things: list[p.Term]) -> None:
-        """Every answer counts. One with arguments is sought only for the `things` that the question names."""
+        """All answers become premises. An input with arguments is asked only about the question's `things`."""
         self.theory = theory
         self.beliefs: list[p.Whole] = []
-        """One instance each, or all that has been answered of an input with arguments."""
+        """Each reads one instance, or all the answers to an input with arguments."""
         self._listed: list[Attribute] = []
         """The relations whose certain rows are read."""
         self._sought: set[p.Whole] = set()
@@ -69,8 +70,8 @@ class FactReader:
                 self._listed.append(attribute)
             self.beliefs += instances
 
-    def known(self, readings: Sequence[Any], values: dict[str, Any]) -> Known:
-        """`values` are those of the variables among the things."""
+    def known(self, readings: Sequence[Any], values: dict[str, Any]) -> CaseFacts:
+        """The premises that these readings give. `values` has the rule's variables that occur in the question."""
         signs: Signs = dict(self._standing)
         unanswered, spare = [], []
         for attribute, (rows, _) in zip(self._listed, readings[len(self.beliefs) :], strict=True):
@@ -91,10 +92,10 @@ class FactReader:
             if attribute.asked and reading.status == "unknown" and (not key or read in self._sought):
                 unanswered.append(index)
         premises = (self._premise(*place, sign) for place, sign in signs.items() if UNKNOWN not in place[1])
-        return Known(tuple(premises), tuple(spare), tuple(unanswered))
+        return CaseFacts(tuple(premises), tuple(spare), tuple(unanswered))
 
     def _certain(self, attribute: Attribute, key: Row, belief: Belief) -> Signs:
-        """A proposition that merely has no evidence is not denied."""
+        """The propositions that a belief makes certain or rules out. One that merely lacks evidence is left out."""
         ruled_out = belief.given or (attribute.kind is Kind.SINGLE and belief.cf == 1)
         values: list[Value] = [YES]
         if attribute.valued:
@@ -112,7 +113,7 @@ class FactReader:
         names = self.theory.names
         formula = names.proposition(attribute, [*map(names.value, row)])
         fact = self._stated.get((attribute, row))
-        label = f"the fact at {fact.span.place}" if fact and (fact.cf > 0) == sign else "a fact of this case"
+        label = m.STATED_FACT(place=fact.span.place) if fact and (fact.cf > 0) == sign else m.CASE_FACT()
         return Premise(formula if sign else f.negation(formula), label)
 
 

@@ -1,4 +1,4 @@
-"""What is joined to what, by chains of shared names."""
+"""Finds the names that are connected through premises that share them."""
 
 from __future__ import annotations
 

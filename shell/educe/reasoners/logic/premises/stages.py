@@ -14,7 +14,7 @@ from educe.ir.program import Program, references
 from educe.ir.scopes import close_scopes
 from educe.reasoners.logic.deadline import Deadline
 from educe.reasoners.logic.formulas import Premise, Problem
-from educe.reasoners.logic.premises.facts import FactReader, Known
+from educe.reasoners.logic.premises.facts import CaseFacts, FactReader
 from educe.reasoners.logic.premises.links import linked
 from educe.reasoners.logic.premises.theory import Theory
 from educe.reasoners.logic.proof import Proof
@@ -25,12 +25,12 @@ MemoryFor: TypeAlias = Callable[[Sequence[Attribute]], WorkingMemory]
 
 
 @dataclass
-class Staged:
+class StagedQuestion:
     question: Problem
     theory: Theory
     general: Sequence[Premise]
     """The axioms and rules."""
-    known: Known
+    known: CaseFacts
 
     @property
     def whole(self) -> Problem:
@@ -40,7 +40,10 @@ class Staged:
         return Problem(premises + self.question.premises, self.question.goals)
 
     def decide(self, method: str, deadline: Deadline) -> Proof:
-        """The first stage gives the shortest work to read. A refutation stands only if the whole agrees."""
+        """Try the premises that share symbols with the question, since they give the shortest work to read.
+
+        A counter-model of those counts only if all the premises together have one too.
+        """
         near = premises = [*self.general, *self.known.premises]
         if self.question.goals:
             groups = [self.theory.symbols_of(premise.formula) for premise in premises]
@@ -55,7 +58,7 @@ class Staged:
         return first
 
 
-def question_in(program: Program, memory_for: MemoryFor, span: Span) -> Staged:
+def question_in(program: Program, memory_for: MemoryFor, span: Span) -> StagedQuestion:
     """A typed question, with the facts that the case has now."""
     theory = Theory(program)
     question = theory.names.question(span)
@@ -66,4 +69,4 @@ def question_in(program: Program, memory_for: MemoryFor, span: Span) -> Staged:
     needed = [reference.attribute for reference in references(*reads)]
     memory = memory_for(needed)
     memory.ensure(needed)
-    return Staged(question, theory, general, facts.known(Probe(memory).readings(reads, {}), {}))
+    return StagedQuestion(question, theory, general, facts.known(Probe(memory).readings(reads, {}), {}))

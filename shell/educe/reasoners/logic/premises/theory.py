@@ -5,7 +5,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
+from copy import copy
 from functools import cached_property, lru_cache
 from itertools import combinations
 from math import comb
@@ -13,12 +14,13 @@ from math import comb
 from educe.errors import Span
 from educe.ir import program as p
 from educe.ir.attributes import Attribute, Fact
+from educe.reasoners.caches import PicklesWithoutCaches
 from educe.reasoners.logic import formulas as f
 from educe.reasoners.logic.formats.notation import Notation
 from educe.reasoners.logic.formulas import Formula, Premise, Problem, Term
 from educe.reasoners.logic.premises.links import linked
 from educe.syntax import nodes as s
-from educe.types.values import NO, UNKNOWN, YES, List, Structure, Value, fold, spell
+from educe.types.values import NO, UNKNOWN, YES, List, Structure, Value, fold, spell, spell_name
 
 _MOST_REMEMBERED = 20_000
 _MOST_GROUPS = 1_000
@@ -29,7 +31,7 @@ class _NotLogic(Exception):
     """The rule uses `not`, arithmetic or something else that an implication does not say."""
 
 
-class Names(Notation):
+class ProgramNotation(Notation):
     """The notation of formulas that speak of a knowledge base."""
 
     def __init__(self, program: p.Program) -> None:
@@ -37,6 +39,15 @@ class Names(Notation):
         self.program = program
         self.spellings |= {key: word for key, word in program.words.items() if type(word) is str}
         self.predicates |= {key: (a.name, a.arity + a.valued, a.span) for key, a in program.names.items()}
+
+    def copy(self) -> ProgramNotation:
+        twin = copy(self)
+        twin.spellings, twin.values, twin.predicates = (
+            {**self.spellings},
+            {**self.values},
+            {**self.predicates},
+        )
+        return twin
 
     def question(self, span: Span, outer: Collection[str] = ()) -> Problem:
         """The predicates that a question brings of its own are forgotten after it."""
@@ -66,7 +77,8 @@ class Names(Notation):
 
     def value(self, value: Value) -> Term:
         if isinstance(value, Structure):
-            return self.function(value.name, *map(self.value, value.arguments))
+            name = self.spellings.get(fold(value.name), value.name)
+            return f.function(spell_name(name), *map(self.value, value.arguments))
         if isinstance(value, List):
             return _list([*map(self.value, value), f.function("[]")])
         value = repr(value) if value is YES or value is NO else value
@@ -81,11 +93,24 @@ def _list(parts: list[Term]) -> Term:
     return term
 
 
-class Theory:
+class ProvingSolver:
+    """The base of the solver of `provable`, by which a theory knows the rules that call the prover."""
+
+
+class Theory(PicklesWithoutCaches):
     def __init__(self, program: p.Program) -> None:
         self.program = program
-        self.names = Names(program)
-        self.symbols_of = lru_cache(maxsize=_MOST_REMEMBERED)(lambda formula: f.symbols(*f.atoms(formula)))
+        self.names = ProgramNotation(program)
+
+    def for_query(self) -> Theory:
+        """A copy whose notation may learn a query's spellings, so that a loaded program does not change."""
+        twin = Theory(self.program)
+        vars(twin).update(axioms=self.axioms, rules=self.rules, names=self.names.copy())
+        return twin
+
+    @cached_property
+    def symbols_of(self) -> Callable[[Formula], list[str]]:
+        return lru_cache(maxsize=_MOST_REMEMBERED)(lambda formula: f.symbols(*f.atoms(formula)))
 
     @cached_property
     def axioms(self) -> list[Premise]:
@@ -139,24 +164,26 @@ class Theory:
 
     @cached_property
     def after_proofs(self) -> set[Attribute]:
-        """The names that rest on `provable`, which therefore cannot read them."""
+        """The attributes that depend on a `provable`. A proof may not read them, or it would depend on itself."""
 
         def calls(attribute: Attribute) -> bool:
             nodes = p.walk(*_inputs(attribute))
-            return any(type(node) is p.External and node.text.startswith("provable(") for node in nodes)
+            return any(
+                isinstance(node, p.External) and isinstance(node.solver, ProvingSolver) for node in nodes
+            )
 
         return self._resting_on(filter(calls, self.program.attributes))
 
     @cached_property
     def beyond_logic(self) -> set[Attribute]:
-        """The names that may hold for reasons that are no premises, or whose rows may never end."""
+        """The attributes that can hold for reasons that the premises do not state, or that can have endless rows."""
         attributes = self.program.attributes
         return self._resting_on(
             a for a in attributes if a.provider or a.inherits or not all(map(self._is_plain, a.rules))
         )
 
     def _is_plain(self, rule: p.Rule) -> bool:
-        """Whether it is a premise that builds no values, and takes all its variables from listed rows."""
+        """Whether the rule is a premise that builds no values and binds all its variables from stored rows."""
         nodes = list(p.walk(rule.head, rule.condition))
         atoms = (part for part in p.conjuncts(rule.condition) if type(part) is p.Atom)
         listed = (atom for atom in atoms if not (atom.attribute.asked or atom.attribute.score))

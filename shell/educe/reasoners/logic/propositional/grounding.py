@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Generator
 from itertools import repeat
 
-from educe.reasoners.logic.certificates import Model, Step
+from educe.reasoners.logic.certificates import Model, ProofStep
 from educe.reasoners.logic.formulas import EQUALS, Literals, Term
-from educe.reasoners.logic.propositional.sat import Clause, Solver
+from educe.reasoners.logic.propositional.sat import SatClause, SatSolver
 
 _CLAUSES_PER_TURN = 10_000
 
@@ -15,13 +15,15 @@ _CLAUSES_PER_TURN = 10_000
 class GroundClauses:
     def __init__(self) -> None:
         self.numbers: dict[Term, int] = {}
-        self.clauses: list[Clause] = []
-        self.origins: list[Step | None] = []
+        self.clauses: list[SatClause] = []
+        self.origins: list[ProofStep | None] = []
         """For each clause, the input clause that it is an instance of, or None for a law of equality."""
         self.substitutions: list[dict[int, Term] | None] = []
         """For each clause, the values of its origin's variables."""
 
-    def add(self, literals: Literals, origin: Step | None, values: dict[int, Term] | None = None) -> None:
+    def add(
+        self, literals: Literals, origin: ProofStep | None, values: dict[int, Term] | None = None
+    ) -> None:
         numbers = self.numbers
         clause: dict[int, None] = {}
         for sign, atom in literals:
@@ -37,7 +39,7 @@ class GroundClauses:
         self.origins.append(origin)
         self.substitutions.append(values)
 
-    def solve(self, solver: Solver) -> Generator[None, None, bool | None]:
+    def solve(self, solver: SatSolver) -> Generator[None, None, bool | None]:
         for number, clause in enumerate(self.clauses):
             solver.add(clause)
             if number % _CLAUSES_PER_TURN == 0:
@@ -48,13 +50,13 @@ class GroundClauses:
     def holding(self, true: list[bool]) -> list[Term]:
         return [atom for atom, number in self.numbers.items() if true[number]]
 
-    def refutation(self, solver: Solver, binary: bool, tick: Callable[[], None]) -> list[Step]:
+    def refutation(self, solver: SatSolver, binary: bool, tick: Callable[[], None]) -> list[ProofStep]:
         """With `binary`, each resolution is a step. Otherwise each learned clause is."""
         return _Transcript(self, solver, binary).steps_to_conflict(tick)
 
 
 def herbrand_model(holding: list[Term], terms: list[Term]) -> Model:
-    """Just these atoms hold. Each of the ground terms is a thing of its own, but where an equation joins them.
+    """The model in which just these atoms hold. Ground terms are different things unless an equation joins them.
 
     The terms include their arguments, and the equations are sorted and closed under transitivity.
     """
@@ -71,7 +73,7 @@ def herbrand_model(holding: list[Term], terms: list[Term]) -> Model:
     return Model(len(things) or 1, values | {key(atom): True for atom in holding if atom[0] != EQUALS})
 
 
-def _key(clause: Clause) -> tuple[int, ...]:
+def _key(clause: SatClause) -> tuple[int, ...]:
     """The same for equal clauses. It is a tuple because the garbage collector need not visit those."""
     return tuple(sorted(clause))
 
@@ -79,7 +81,7 @@ def _key(clause: Clause) -> tuple[int, ...]:
 class _Transcript:
     """Writes out, as steps, the clauses that a solver's final conflict rests on."""
 
-    def __init__(self, ground: GroundClauses, solver: Solver, binary: bool) -> None:
+    def __init__(self, ground: GroundClauses, solver: SatSolver, binary: bool) -> None:
         self.solver = solver
         self.binary = binary
         self.ground = ground
@@ -87,16 +89,16 @@ class _Transcript:
         self.literals = [(True, None), *zip(repeat(True), atoms), *zip(repeat(False), reversed(atoms))]
         """By the solver's number for each, so that the negative ones count from the end."""
         self.given = {id(clause): place for place, clause in enumerate(ground.clauses)}
-        self.steps: list[Step] = []
+        self.steps: list[ProofStep] = []
         self.written: dict[tuple[int, ...], int] = {}
         """The number of the step that states each clause."""
         self.inputs: dict[int, int] = {}
-        """The same for the inputs, by their identity."""
+        """The number of the step that states each input clause, by the `id` of that input."""
 
-    def steps_to_conflict(self, tick: Callable[[], None]) -> list[Step]:
+    def steps_to_conflict(self, tick: Callable[[], None]) -> list[ProofStep]:
         conflict, written = self.solver.conflict, self.written
         assert conflict is not None
-        stack: list[tuple[Clause, list[Clause] | None]] = [([] if conflict else conflict, None)]
+        stack: list[tuple[SatClause, list[SatClause] | None]] = [([] if conflict else conflict, None)]
         while stack:
             clause, chain = stack.pop()
             if _key(clause) in written:
@@ -114,8 +116,8 @@ class _Transcript:
                 self._write(clause, "resolution", tuple([written[_key(link)] for link in chain]))
         return self.steps[: written[()] + 1]
 
-    def _chain_of(self, clause: Clause) -> list[Clause]:
-        """Units and the empty clause are made here from the reasons of level 0."""
+    def _chain_of(self, clause: SatClause) -> list[SatClause]:
+        """The clauses that resolve to this one. A unit or the empty clause starts from a reason of level 0."""
         solver = self.solver
         if id(clause) in solver.chains:
             chain = solver.chains[id(clause)][1]
@@ -126,16 +128,16 @@ class _Transcript:
         fixed.sort(key=abs)
         return chain + [[-literal] for literal in fixed]
 
-    def _literals(self, clause: Clause) -> Literals:
+    def _literals(self, clause: SatClause) -> Literals:
         return tuple([self.literals[literal] for literal in sorted(clause, key=abs)])
 
-    def _write(self, clause: Clause, rule: str, parents: tuple[int, ...], *values: dict[int, Term]) -> int:
+    def _write(self, clause: SatClause, rule: str, parents: tuple[int, ...], *values: dict[int, Term]) -> int:
         number = self.written.setdefault(_key(clause), len(self.steps))
         if number == len(self.steps):
-            self.steps.append(Step(self._literals(clause), rule, parents, values))
+            self.steps.append(ProofStep(self._literals(clause), rule, parents, values))
         return number
 
-    def _write_given(self, clause: Clause) -> None:
+    def _write_given(self, clause: SatClause) -> None:
         place = self.given[id(clause)]
         step, values = self.ground.origins[place], self.ground.substitutions[place]
         if step is None:
@@ -149,7 +151,7 @@ class _Transcript:
         else:
             self._write(clause, "instance", (number,), values or {})
 
-    def _write_resolvents(self, clause: Clause, chain: list[Clause]) -> None:
+    def _write_resolvents(self, clause: SatClause, chain: list[SatClause]) -> None:
         resolvent, number = set(chain[0]), self.written[_key(chain[0])]
         for link in chain[1:]:
             pivot = next(literal for literal in link if -literal in resolvent)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Generator
 
-from educe.reasoners.logic.propositional.sat import Clause
+from educe.reasoners.logic.propositional.sat import SatClause
 
 _CLAUSES_PER_TURN = 10_000
 _CONFLICTS_PER_TURN = 5_000
@@ -12,8 +12,10 @@ _PROPAGATIONS_PER_TURN = 1_000_000
 """Python handles Ctrl-C between turns, so a turn must be short on a large problem too."""
 
 
-def ask_python_sat(variables: int, clauses: list[Clause]) -> Generator[None, None, list[bool] | bool | None]:
-    """An assignment in the form of `Solver.true`; False if there is none; None without the extra."""
+def ask_python_sat(
+    variables: int, clauses: list[SatClause]
+) -> Generator[None, None, list[bool] | bool | None]:
+    """An assignment in the form of `SatSolver.true`; False if there is none; None without the extra."""
     try:
         from pysat.solvers import Glucose4
     except ImportError:

@@ -9,7 +9,7 @@ from collections.abc import Generator, Iterable, Iterator
 from heapq import heapify, heappop, heappush
 from typing import TypeAlias
 
-Clause: TypeAlias = list[int]
+SatClause: TypeAlias = list[int]
 
 _MOST_REMEMBERED = 30_000_000
 """Links in all the chains together, which bounds the memory of a long search."""
@@ -17,34 +17,34 @@ _LINKS_PER_CHAIN = 40
 """What the lists and the entry of one chain take, counted in links."""
 _RESTART_UNIT = 100
 _DECAY = 1.05
-_DECISION: Clause = []
+_DECISION: SatClause = []
 
 
-class Solver:
+class SatSolver:
     def __init__(self, variables: int, proving: bool) -> None:
         self.proving = proving
         self.true = [False] * (2 * variables + 1)
-        self.watches: list[list[Clause]] = [[] for _ in self.true]
+        self.watches: list[list[SatClause]] = [[] for _ in self.true]
         """By literal, the clauses that have it in one of their first two places."""
         self.trail: list[int] = []
         self.decisions: list[int] = []
         """Where each level starts on the trail."""
         self.propagated = 0
-        # These three go by the false literal of each assigned variable, which is how clauses meet it.
+        # These three are indexed by the false literal of each assigned variable: conflict analysis sees that one.
         self.level = [0] * len(self.true)
         self.place = [0] * len(self.true)
         self.reason = [_DECISION] * len(self.true)
         self.order = _Order(variables)
-        self.learned: list[tuple[int, Clause]] = []
-        """Each with the number of levels that it spans."""
-        self.chains: dict[int, tuple[Clause, list[Clause]]] = {}
-        """By the identity of a learned clause. It leaves out the units that cancel literals of level 0."""
+        self.learned: list[tuple[int, SatClause]] = []
+        """The learned clauses, each after its literal block distance: the number of decision levels in it."""
+        self.chains: dict[int, tuple[SatClause, list[SatClause]]] = {}
+        """By `id`, each learned clause with the clauses resolved to get it, but for the units of level 0."""
         self.remembered = 0
-        self.conflict: Clause | None = None
+        self.conflict: SatClause | None = None
         """A clause that the units falsify."""
 
-    def add(self, clause: Clause) -> None:
-        """Before `run`. No literal may be repeated."""
+    def add(self, clause: SatClause) -> None:
+        """Add a clause that repeats no literal. Input clauses must be added before `run`."""
         if len(clause) > 1:
             self.watches[clause[0]].append(clause)
             self.watches[clause[1]].append(clause)
@@ -80,14 +80,14 @@ class Solver:
                 self._learn(conflict)
         return False
 
-    def _assign(self, literal: int, reason: Clause) -> None:
+    def _assign(self, literal: int, reason: SatClause) -> None:
         self.true[literal] = True
         self.level[-literal] = len(self.decisions)
         self.place[-literal] = len(self.trail)
         self.reason[-literal] = reason
         self.trail.append(literal)
 
-    def _propagate(self) -> Clause | None:
+    def _propagate(self) -> SatClause | None:
         """Assign what the clauses force. Gives a clause that has become false, if any."""
         true, watches, trail = self.true, self.watches, self.trail
         level, place, reason, current = self.level, self.place, self.reason, len(self.decisions)
@@ -138,7 +138,7 @@ class Solver:
             self.order.release(self.trail[start:], self.true)
             del self.trail[start:], self.decisions[level:]
 
-    def _learn(self, conflict: Clause) -> None:
+    def _learn(self, conflict: SatClause) -> None:
         clause, chain, seen = self._analyse(conflict)
         self.order.bump(seen)
         if self.proving:
@@ -150,7 +150,7 @@ class Solver:
         self._backtrack(self.level[clause[1]] if len(clause) > 1 else 0)
         self._assign(clause[0], clause)
 
-    def _analyse(self, conflict: Clause) -> tuple[Clause, list[Clause], set[int]]:
+    def _analyse(self, conflict: SatClause) -> tuple[SatClause, list[SatClause], set[int]]:
         """The clause to learn, its chain, and the false literals met on the way.
 
         It resolves back to the first unique implication point, and then cuts what the rest implies.
@@ -196,7 +196,7 @@ class Solver:
 
 
 class _Order:
-    """Which variable to decide next: the one most active in recent conflicts, with the sign that it last had."""
+    """VSIDS with phase saving. The variable to decide next is the one most active in recent conflicts."""
 
     def __init__(self, variables: int) -> None:
         self.activity = [0.0] * (variables + 1)
@@ -206,7 +206,7 @@ class _Order:
         """Whether the heap has an entry with the variable's present activity."""
         self.increment = 1.0
 
-    def prime(self, clauses: Iterable[Clause]) -> None:
+    def prime(self, clauses: Iterable[SatClause]) -> None:
         """Begin with the variables that many short clauses hold with both signs (after Jeroslow and Wang)."""
         weight = [0.0] * (2 * len(self.activity) - 1)
         for clause in clauses:
@@ -230,7 +230,7 @@ class _Order:
         return 0
 
     def release(self, literals: list[int], true: list[bool]) -> None:
-        """Unassign these."""
+        """Unassign these literals, save their phases, and make their variables candidates again."""
         phase, queued, activity, heap = self.phase, self.queued, self.activity, self.heap
         for literal in literals:
             variable = abs(literal)

@@ -5,8 +5,9 @@ from __future__ import annotations
 from functools import reduce
 from operator import and_, or_
 
+from educe.messages import logic as m
 from educe.reasoners.logic import formulas as f
-from educe.reasoners.logic.certificates import Table
+from educe.reasoners.logic.certificates import TruthRows
 from educe.reasoners.logic.deadline import Deadline, GaveUp
 from educe.reasoners.logic.formulas import Formula, Term
 
@@ -21,7 +22,7 @@ class Columns:
     def __init__(self, formulas: list[Formula], deadline: Deadline) -> None:
         self.atoms = f.atoms(*formulas)
         if len(self.atoms) > MOST_ATOMS:
-            raise GaveUp(f"a table of {len(self.atoms)} propositions is too long; the limit is {MOST_ATOMS}")
+            raise GaveUp(m.TABLE_TOO_LONG(count=len(self.atoms), limit=MOST_ATOMS))
         self.deadline = deadline
         self.height = 1
         self._atoms: dict[Term, int] = {}
@@ -47,13 +48,13 @@ class Columns:
         """The atoms that are true in the first row where the column is."""
         return [atom for atom in self.atoms if self._atoms[atom] & column & -column]
 
-    def table(self, formulas: list[Formula]) -> Table:
+    def table(self, formulas: list[Formula]) -> TruthRows:
         """A lone formula has a column for each of its parts."""
         shown = _inside_out(formulas[0]) if len(formulas) == 1 else formulas
         columns = [formula for formula in dict.fromkeys(shown) if formula.kind != "atom"]
         bits = [*map(self._atoms.get, self.atoms), *map(self.of, columns)]
-        cells = [[digit == "1" for digit in reversed(f"{column:0{self.height}b}")] for column in bits]
-        return Table(self.atoms, columns, list(zip(*cells, strict=True)) or [()])
+        truths = [[digit == "1" for digit in reversed(f"{column:0{self.height}b}")] for column in bits]
+        return TruthRows(self.atoms, columns, list(zip(*truths, strict=True)) or [()])
 
 
 def _inside_out(formula: Formula) -> list[Formula]:

@@ -5,8 +5,10 @@ from __future__ import annotations
 from functools import cache, partial
 from typing import NamedTuple
 
+from educe.messages import Message
+from educe.messages import logic as m
 from educe.reasoners.logic import formulas as f
-from educe.reasoners.logic.certificates import Line
+from educe.reasoners.logic.certificates import SequentLine
 from educe.reasoners.logic.deadline import Deadline, GaveUp
 from educe.reasoners.logic.formulas import Formula, Problem, Term
 
@@ -19,81 +21,78 @@ class Sequent(NamedTuple):
     right: Side
 
 
-class Move(NamedTuple):
-    """What can be done with one formula of a line."""
+class Expansion(NamedTuple):
+    """The rule of Wang's algorithm that takes one formula of a line apart."""
 
     subject: Formula
     on_left: bool
-    text: str
+    step: Message
     branches: list[Sequent]
     """For each new line, what takes the formula's place."""
 
 
-def wang(problem: Problem, deadline: Deadline) -> list[Line]:
+def wang(problem: Problem, deadline: Deadline) -> list[SequentLine]:
     """The tree, each line before those under it. It stops at an open line, which has no subject."""
-    lines: list[Line] = []
+    lines: list[SequentLine] = []
     first = Sequent(tuple(premise.formula for premise in problem.premises), tuple(problem.goals))
     stack: list[tuple[Sequent, int | None]] = [(first, None)]
-    move_for = cache(_move)
+    expand = cache(_expansion)
     while stack:
         deadline.check()
         if len(lines) == _MOST_LINES:
-            raise GaveUp(
-                f"the tree has more than {_MOST_LINES:,} lines; Robinson's method may need far fewer"
-            )
+            raise GaveUp(m.TREE_TOO_LONG(limit=_MOST_LINES))
         (left, right), parent = stack.pop()
         rights = set(right)
         if shared := next((each for each in left if each.kind == "atom" and each in rights), None):
-            lines.append(Line(left, right, parent, f"closed: {shared} is on both sides", shared))
+            lines.append(SequentLine(left, right, parent, m.CLOSED(formula=str(shared)), shared))
             continue
-        moves = [move_for(each, True) for each in left if each.kind != "atom"]
-        moves += [move_for(each, False) for each in right if each.kind != "atom"]
-        if not moves:
-            lines.append(Line(left, right, parent, "open: no proposition is on both sides", None))
+        options = [expand(each, True) for each in left if each.kind != "atom"]
+        options += [expand(each, False) for each in right if each.kind != "atom"]
+        if not options:
+            lines.append(SequentLine(left, right, parent, m.OPEN(), None))
             break
-        move = min(moves, key=lambda move: len(move.branches))
-        if len(move.branches) > 1:  # only splits are left
+        rule = min(options, key=lambda rule: len(rule.branches))
+        if len(rule.branches) > 1:  # only splits are left
             assignment = {each.term: each not in rights for each in left + right if each.kind == "atom"}
-            move = min(moves, key=partial(_cost, assignment))
-        for branch in reversed(move.branches):
-            new_left = _replaced(left, move.subject if move.on_left else None, branch.left)
-            new_right = _replaced(right, None if move.on_left else move.subject, branch.right)
+            rule = min(options, key=partial(_cost, assignment))
+        for branch in reversed(rule.branches):
+            new_left = _replaced(left, rule.subject if rule.on_left else None, branch.left)
+            new_right = _replaced(right, None if rule.on_left else rule.subject, branch.right)
             stack.append((Sequent(new_left, new_right), len(lines)))
-        lines.append(Line(left, right, parent, move.text.format(move.subject), move.subject))
+        lines.append(SequentLine(left, right, parent, rule.step, rule.subject, len(rule.branches) > 1))
     return lines
 
 
-def _move(formula: Formula, on_left: bool) -> Move:
+def _expansion(formula: Formula, on_left: bool) -> Expansion:
     kind, parts, _ = formula
-    side = "left" if on_left else "right"
 
-    def move(text: str, *branches: Side, across: bool = False) -> Move:
+    def expansion(step: Message, *branches: Side, across: bool = False) -> Expansion:
         sequents = [Sequent(new, ()) if on_left != across else Sequent((), new) for new in branches]
-        return Move(formula, on_left, text, sequents)
+        return Expansion(formula, on_left, step, sequents)
 
     if kind == "not":
-        return move("move {} across", parts, across=True)
+        return expansion(m.MOVE_ACROSS(formula=str(formula)), parts, across=True)
     if kind == "implies":
-        return move("write → with ¬ and ∨", (f.join("or", [f.negation(parts[0]), parts[1]]),))
+        return expansion(m.REWRITE_IMPLICATION(), (f.join("or", [f.negation(parts[0]), parts[1]]),))
     if kind == "iff":
         both_ways = [Formula("implies", parts), Formula("implies", parts[::-1])]
-        return move("write ↔ as two implications", (f.join("and", both_ways),))
-    sign = "∧" if kind == "and" else "∨"
+        return expansion(m.REWRITE_EQUIVALENCE(), (f.join("and", both_ways),))
     if (kind == "and") == on_left:
-        return move(f"{sign} on the {side} becomes a comma" if parts else "drop {}", parts)
+        comma = m.COMMA_LEFT if on_left else m.COMMA_RIGHT
+        return expansion(comma() if parts else m.DROP(formula=str(formula)), parts)
     if not parts:
-        return move(f"closed: {{}} is on the {side}")
-    return move(f"split the {sign} on the {side}", *((part,) for part in parts))
+        return expansion((m.CLOSED_LEFT if on_left else m.CLOSED_RIGHT)(formula=str(formula)))
+    return expansion(m.SPLIT_LEFT() if on_left else m.SPLIT_RIGHT(), *((part,) for part in parts))
 
 
-def _cost(assignment: dict[Term, bool], move: Move) -> tuple[bool, int]:
+def _cost(assignment: dict[Term, bool], rule: Expansion) -> tuple[bool, int]:
     """Of two splits, the cheaper leaves fewer lines that the line's own propositions do not already close.
 
     A formula that those propositions already satisfy comes last: to split it would only copy the rest of
     the work into each branch.
     """
-    truths = [_truth(part, assignment) for part in move.subject.parts]
-    return move.on_left in truths, truths.count(None)
+    truths = [_truth(part, assignment) for part in rule.subject.parts]
+    return rule.on_left in truths, truths.count(None)
 
 
 def _truth(formula: Formula, assignment: dict[Term, bool]) -> bool | None:

@@ -5,35 +5,39 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TypeAlias
 
-from educe.reasoners.logic.certificates import Step
+from educe.reasoners.logic.certificates import ProofStep
 from educe.reasoners.logic.formulas import EQUALS, Literal, Literals, Term, variables_in
 from educe.reasoners.logic.superposition.terms import Bindings, Instance, substitute
 
-Use: TypeAlias = "tuple[Clause, Bindings | None]"
+ParentUse: TypeAlias = "tuple[Clause, Bindings | None]"
 """A parent, with the renaming or matcher that was applied to it before the unifier."""
 
 
 class Clause:
     __slots__ = ("input", "instance", "literals", "rule", "supported", "uses", "waiting")
 
-    def __init__(self, literals: Literals, rule: str, uses: tuple[Use, ...], instance: Instance) -> None:
+    def __init__(
+        self, literals: Literals, rule: str, uses: tuple[ParentUse, ...], instance: Instance
+    ) -> None:
         self.literals = literals
         self.rule = rule
         self.uses = uses
         self.instance = instance
-        self.input: Step | None = None
+        self.input: ProofStep | None = None
         self.supported = False
-        """It descends from the question."""
+        """Whether it is in the set of support: it descends from the question."""
         self.waiting = False
 
 
-def from_input(step: Step, supported: bool) -> Clause:
+def from_input(step: ProofStep, supported: bool) -> Clause:
     clause = Clause(step.literals, step.rule, (), Instance({}))
     clause.input, clause.supported = step, supported
     return clause
 
 
-def derive(literals: Iterable[Literal], rule: str, uses: tuple[Use, ...], unifier: Bindings) -> Clause | None:
+def derive(
+    literals: Iterable[Literal], rule: str, uses: tuple[ParentUse, ...], unifier: Bindings
+) -> Clause | None:
     """The instance of these literals, without repeats or `t ≠ t`. None if it is a tautology."""
     instance = Instance(unifier)
     signs: dict[Term, bool] = {}
@@ -53,9 +57,9 @@ def derive(literals: Iterable[Literal], rule: str, uses: tuple[Use, ...], unifie
     return clause
 
 
-def steps_to(last: Clause) -> list[Step]:
+def steps_to(last: Clause) -> list[ProofStep]:
     numbers: dict[Clause, int] = {}
-    steps: list[Step] = []
+    steps: list[ProofStep] = []
     stack = [last]
     while stack:
         clause = stack[-1]
@@ -67,11 +71,11 @@ def steps_to(last: Clause) -> list[Step]:
     return steps
 
 
-def _step(clause: Clause, numbers: dict[Clause, int]) -> Step:
+def _step(clause: Clause, numbers: dict[Clause, int]) -> ProofStep:
     uses: dict[object, tuple[int, Bindings]] = {}
     for parent, first in clause.uses:
         names = variables_in(parent.literals)
         values = {name: substitute(first[name] if first else name, clause.instance) for name in names}
         uses[parent, *values.values()] = numbers[parent], values
     parents, substitutions = zip(*uses.values(), strict=True)
-    return Step(clause.literals, clause.rule, parents, substitutions)
+    return ProofStep(clause.literals, clause.rule, parents, substitutions)

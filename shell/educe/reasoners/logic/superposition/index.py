@@ -65,7 +65,7 @@ def bits(mask: int) -> Iterator[int]:
 
 
 class TermIndex:
-    """Distinct terms, each with what the clauses that hold it noted about it."""
+    """Finds terms that match or unify with a given one. Each term carries a note from every clause that has it."""
 
     def __init__(self) -> None:
         self.root: Node = {0: 0}

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from educe.reasoners.logic import formulas as f
 from educe.reasoners.logic.formulas import EQUALS, Literal, Literals, Term
-from educe.reasoners.logic.superposition.derivation import Clause, Use, derive
+from educe.reasoners.logic.superposition.derivation import Clause, ParentUse, derive
 from educe.reasoners.logic.superposition.index import TermIndex
 from educe.reasoners.logic.superposition.simplification import Direction, Simplifier, readings
 from educe.reasoners.logic.superposition.terms import (
@@ -33,13 +33,13 @@ class Calculus:
         self.ordering = active.ordering
         self.selection = selection
         self.atoms = TermIndex(), TermIndex()
-        """The eligible atoms by their sign, each with its clause and the rest of that."""
+        """The eligible atoms by their sign, each with its clause and that clause's other literals."""
         self.sides = TermIndex()
         """The sides of eligible equations that may be replaced by the other."""
         self.targets = TermIndex()
         """The terms within eligible literals."""
         self.overflowed = False
-        """An inference has been left out for its size."""
+        """Whether an inference was left out because its unifier was too large."""
 
     def index(self, clause: Clause) -> list[int]:
         """Make an active clause a partner of later ones. Gives the places of its eligible literals."""
@@ -77,13 +77,13 @@ class Calculus:
 
     # The rules
 
-    def _resolvents(self, sign: bool, atom: Term, rest: Literals, use: Use) -> Derived:
+    def _resolvents(self, sign: bool, atom: Term, rest: Literals, use: ParentUse) -> Derived:
         for opposite, notes in self.atoms[not sign].find(atom, unifying=True):
             if (unifier := self._unifier(atom, opposite)) is not None:
                 for other, other_rest in notes.values():
                     yield derive(rest + other_rest, "resolution", (use, (other, None)), unifier)
 
-    def _superpositions_from(self, equation: Term, rest: Literals, use: Use) -> Derived:
+    def _superpositions_from(self, equation: Term, rest: Literals, use: ParentUse) -> Derived:
         for direction in self._directions(equation):
             for target, clauses in self.targets.find(direction.left, unifying=True):
                 unifier = self._unifier(direction.left, target)
@@ -92,7 +92,7 @@ class Calculus:
                         changed = _replaced(other.literals, target, direction.right)
                         yield derive([*changed, *rest], "superposition", ((other, None), use), unifier)
 
-    def _superpositions_into(self, target: Term, literals: Literals, use: Use) -> Derived:
+    def _superpositions_into(self, target: Term, literals: Literals, use: ParentUse) -> Derived:
         given = use[0]
         for left, notes in self.sides.find(target, unifying=True):
             if (unifier := self._unifier(left, target)) is not None:
@@ -101,7 +101,7 @@ class Calculus:
                         changed = _replaced(literals, target, direction.right)
                         yield derive([*changed, *rest], "superposition", (use, (other, None)), unifier)
 
-    def _factors(self, sign: bool, atom: Term, rest: Literals, use: Use) -> Derived:
+    def _factors(self, sign: bool, atom: Term, rest: Literals, use: ParentUse) -> Derived:
         for other_sign, other in rest:
             if other_sign != sign or other[0] != atom[0]:
                 continue
@@ -111,7 +111,7 @@ class Calculus:
             elif sign:
                 yield from self._equality_factors(atom, other, rest, use)
 
-    def _equality_factors(self, equation: Term, other: Term, rest: Literals, use: Use) -> Derived:
+    def _equality_factors(self, equation: Term, other: Term, rest: Literals, use: ParentUse) -> Derived:
         for direction in self._directions(equation):
             for _, other_left, other_right in readings(other):
                 unifier = self._unifier(direction.left, other_left)
@@ -133,7 +133,7 @@ class Calculus:
             if selection == "none" or not negative or len(maximal) == 1:
                 return maximal
             negative = [place for place in negative if place in maximal] or negative
-        return [max(negative, key=lambda place: _appeal(literals[place][1]))]
+        return [max(negative, key=lambda place: _selection_rank(literals[place][1]))]
 
     def _directions(self, equation: Term) -> list[Direction]:
         """From each side that can be the larger to the other."""
@@ -173,7 +173,7 @@ def _replaced(literals: Literals, old: Term, new: Term) -> list[Literal]:
     return [(sign, replace(atom, old, new)) for sign, atom in literals]
 
 
-def _appeal(atom: Term) -> tuple[int, int]:
+def _selection_rank(atom: Term) -> tuple[int, int]:
     """Select what can be solved at once, then what is ground, then what has the fewest partners."""
     names = f.variables(atom)
     if atom[0] == EQUALS and type(atom[1]) is int and type(atom[2]) is int:

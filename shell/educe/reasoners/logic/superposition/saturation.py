@@ -10,12 +10,12 @@ from collections.abc import Generator, Iterator
 from heapq import heapify, heappop, heappush
 from itertools import chain, count, cycle
 
-from educe.reasoners.logic.certificates import Step
+from educe.reasoners.logic.certificates import ProofStep
 from educe.reasoners.logic.formulas import Literals
 from educe.reasoners.logic.superposition.derivation import Clause, from_input, steps_to
 from educe.reasoners.logic.superposition.inferences import HEAVIEST, Calculus, solve_variables
 from educe.reasoners.logic.superposition.simplification import Simplifier
-from educe.reasoners.logic.superposition.strategies import Inputs, Scales, Strategy
+from educe.reasoners.logic.superposition.strategies import ClauseWeights, Inputs, Strategy
 
 _MOST_WAITING = 45_000
 _MOST_ACTIVE = 30_000
@@ -27,14 +27,14 @@ class Saturation:
     def __init__(self, inputs: Inputs, strategy: Strategy) -> None:
         self.inputs = inputs
         self.strategy = strategy
-        self.scales = Scales(inputs, strategy)
+        self.weights = ClauseWeights(inputs, strategy)
         self.active = Simplifier(inputs.ordering(strategy), inputs.equality)
         self.calculus = Calculus(self.active, strategy.selection)
         self.waiting = _Queues()
         self.complete = strategy.selection != "support" and inputs.whole
-        """Nothing that a refutation could need has been left out."""
+        """True while nothing that a refutation could need has been left out."""
 
-    def run(self) -> Generator[None, None, list[Step] | str | None]:
+    def run(self) -> Generator[None, None, list[ProofStep] | str | None]:
         """Yields often. Ends with a refutation, with `SATURATED`, or with None if it cannot tell."""
         for clause in self.clauses():
             if clause and not clause.literals:
@@ -87,7 +87,7 @@ class Saturation:
         if clause is None or not clause.literals:
             return clause
         if clause.literals not in seen:
-            weight = self.scales.weigh(clause.literals)
+            weight = self.weights.weigh(clause.literals)
             if weight <= HEAVIEST or clause.input:
                 self.waiting.push(clause, weight)
             else:
@@ -96,7 +96,7 @@ class Saturation:
 
 
 class _Queues:
-    """The clauses that wait. One that is taken from one queue stays in the others, no longer marked as waiting."""
+    """The passive clauses. A clause taken from one queue stays in the others, and `waiting` tells them to skip it."""
 
     def __init__(self) -> None:
         self.by_weight: dict[str, list[tuple[int, int, Clause]]] = {"w": [], "s": []}

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from educe.reasoners.logic.formulas import EQUALS, Literals, Term, subterms, variables
-from educe.reasoners.logic.superposition.derivation import Clause, Use, derive
+from educe.reasoners.logic.superposition.derivation import Clause, ParentUse, derive
 from educe.reasoners.logic.superposition.index import Node, TermIndex, bits, generalisations, insert, partners
 from educe.reasoners.logic.superposition.ordering import Ordering
 from educe.reasoners.logic.superposition.terms import Bindings, match, replace, size, substitute
@@ -40,9 +40,9 @@ class Simplifier:
         self.filed: dict[Clause, list[tuple[TermIndex, Term, Any]]] = {}
         """The active clauses, each with its entries in the indexes."""
         self._rules = TermIndex()
-        self._normal_forms: dict[Term, tuple[Term, tuple[Use, ...]]] = {}
+        self._normal_forms: dict[Term, tuple[Term, tuple[ParentUse, ...]]] = {}
         self._units = TermIndex(), TermIndex()
-        """By sign, as are the other pairs."""
+        """The unit clauses. This pair, like `_literals` and `_slots`, is indexed by sign."""
         self._subterms = TermIndex()
         self._clauses: list[tuple[Clause, Literals]] = []
         """By number, each with its literals from the largest down. A set of clauses has a bit for each."""
@@ -53,7 +53,7 @@ class Simplifier:
         self._first_slots = self._empty_slots = 0
 
     def file(self, clause: Clause, index: TermIndex, term: Term, note: Any) -> None:
-        """Enter the clause in an index, for as long as it is active."""
+        """Enter a term of the clause in an index. `remove` takes it out again."""
         entries = self.filed[clause]
         key = clause, len(entries)
         index.add(term, key, note)
@@ -120,7 +120,7 @@ class Simplifier:
         return clause
 
     def _rewrite(self, clause: Clause) -> Clause | None:
-        uses: list[Use] = []
+        uses: list[ParentUse] = []
         literals = []
         for sign, atom in clause.literals:
             if sign and atom[0] == EQUALS and len(clause.literals) == 1:
@@ -131,12 +131,12 @@ class Simplifier:
             literals.append((sign, atom))
         return derive(literals, "rewriting", ((clause, None), *uses), {}) if uses else clause
 
-    def _normal_arguments(self, term: Term, uses: list[Use]) -> Term:
+    def _normal_arguments(self, term: Term, uses: list[ParentUse]) -> Term:
         before = len(uses)
         arguments = [part if type(part) is int else self._normal(part, uses) for part in term[1:]]
         return term if len(uses) == before else (term[0], *arguments)
 
-    def _normal(self, term: Term, uses: list[Use]) -> Term:
+    def _normal(self, term: Term, uses: list[ParentUse]) -> Term:
         if known := self._normal_forms.get(term):
             uses += known[1]
             return known[0]
@@ -150,14 +150,14 @@ class Simplifier:
         self._normal_forms[term] = normal, tuple(uses[before:])
         return normal
 
-    def _normal_side(self, side: Term, other: Term, uses: list[Use]) -> Term:
+    def _normal_side(self, side: Term, other: Term, uses: list[ParentUse]) -> Term:
         if type(side) is int:
             return side
         side = self._normal_arguments(side, uses)
         smaller = self._rewrite_top(side, other, uses)
         return side if smaller is None else self._normal_side(smaller, other, uses)
 
-    def _rewrite_top(self, term: Term, other: Term, uses: list[Use]) -> Term:
+    def _rewrite_top(self, term: Term, other: Term, uses: list[ParentUse]) -> Term:
         for matcher, notes in self._rules.matching(term):
             for rule, right, oriented in notes.values():
                 result = substitute(right, matcher)
@@ -173,12 +173,12 @@ class Simplifier:
         renames = all(type(value) is int for value in values) and len(set(values)) == len(values)
         return not renames or result == other or self.ordering.greater(other, result)
 
-    def _unit(self, sign: bool, atom: Term) -> Use | None:
+    def _unit(self, sign: bool, atom: Term) -> ParentUse | None:
         for matcher, notes in self._units[sign].matching(atom):
             return next(iter(notes.values())), matcher
         return None
 
-    def _equation(self, atom: Term) -> Use | None:
+    def _equation(self, atom: Term) -> ParentUse | None:
         """A unit that makes the two sides equal, at the top or at the one place where they differ."""
         while not (use := self._unit(True, atom)):
             _, left, right = atom
@@ -258,7 +258,7 @@ def _largest_first(literals: Literals) -> Literals:
     return tuple(sorted(literals, key=lambda literal: -size(literal[1])))
 
 
-def _without(clause: Clause, index: int, use: Use) -> Clause | None:
+def _without(clause: Clause, index: int, use: ParentUse) -> Clause | None:
     rest = clause.literals[:index] + clause.literals[index + 1 :]
     return derive(rest, "resolution", ((clause, None), use), {})
 

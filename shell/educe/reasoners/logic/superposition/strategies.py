@@ -6,7 +6,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from educe.reasoners.logic import formulas as f
-from educe.reasoners.logic.certificates import Step
+from educe.reasoners.logic.certificates import ProofStep
 from educe.reasoners.logic.clausal import ClauseSet
 from educe.reasoners.logic.formulas import EQUALS, Formula, Literals
 from educe.reasoners.logic.superposition.ordering import Ordering, PathOrdering
@@ -48,7 +48,7 @@ class Inputs:
         self.clauses = clauses
         chosen = _relevant(clauses) if relevant else clauses.inputs
         self.whole = len(chosen) == len(clauses.inputs)
-        self.steps = impure(chosen)
+        self.steps = without_pure_clauses(chosen)
         self.supported = [step.source in clauses.support for step in self.steps]
         """For each step, whether it is part of the question."""
         if not any(self.supported):
@@ -72,7 +72,7 @@ class Inputs:
         return kind({symbol: place for place, symbol in enumerate(ranked)}, levels, weightless)
 
 
-class Scales:
+class ClauseWeights:
     """Weighs clauses. The lighter one is, the sooner it is taken."""
 
     def __init__(self, inputs: Inputs, strategy: Strategy) -> None:
@@ -100,7 +100,7 @@ def _is_unary(symbol: str) -> bool:
     return f.arity_of(symbol) == 1 and not f.is_predicate(symbol)
 
 
-def impure(steps: list[Step]) -> list[Step]:
+def without_pure_clauses(steps: list[ProofStep]) -> list[ProofStep]:
     """Leave out the clauses with a predicate that has one sign only, since no refutation can use them."""
     holders: dict[tuple[bool, str], set[int]] = {}
     for number, step in enumerate(steps):
@@ -119,7 +119,7 @@ def impure(steps: list[Step]) -> list[Step]:
     return [step for number, step in enumerate(steps) if number not in dropped]
 
 
-def _relevant(clauses: ClauseSet) -> list[Step]:
+def _relevant(clauses: ClauseSet) -> list[ProofStep]:
     """A premise is taken to define its rarest symbols, and is wanted once one of those is (as in SInE)."""
     symbols = [f.symbols(*f.atoms(source.formula)) for source in clauses.sources]
     counts = Counter(symbol for each in symbols for symbol in each)

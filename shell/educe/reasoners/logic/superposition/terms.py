@@ -1,6 +1,6 @@
 """Unification, matching and substitution on the terms of clauses, whose variables are numbers.
 
-Only here do both sides hold variables. The engine matches patterns against values that have none.
+The rule engine needs none of this: it matches patterns against values, which have no variables.
 """
 
 from __future__ import annotations

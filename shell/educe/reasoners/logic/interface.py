@@ -1,4 +1,4 @@
-"""What people and programs ask of the provers, in text."""
+"""The provers' public functions, which take formulas as text."""
 
 from __future__ import annotations
 
@@ -42,7 +42,11 @@ def prove(
     """
     _check_bounds(seconds, answers)
     if kb is not None and not isinstance(text, str):
-        raise Error("a problem file brings its own premises", help="leave out the knowledge base")
+        raise Error(
+            "a problem file brings its own premises",
+            help="leave out the knowledge base",
+            code="problem-file-with-knowledge-base",
+        )
     if kb is None:
         problem = Notation().question(typed(text)) if isinstance(text, str) else read_problem(Path(text))
         deadline = Deadline(seconds)
@@ -70,9 +74,9 @@ def prove_from(
 
 def _check_bounds(seconds: float, answers: int | None) -> None:
     if not seconds > 0:
-        raise Error("the time limit must be above 0 seconds")
+        raise Error("the time limit must be above 0 seconds", code="invalid-prover-limit")
     if answers is not None and answers < 1:
-        raise Error("the number of answers must be 1 or more")
+        raise Error("the number of answers must be 1 or more", code="invalid-prover-limit")
 
 
 def valid(formula: str, seconds: float = SECONDS) -> bool:
@@ -98,7 +102,7 @@ def _formulas(*texts: str) -> list[Formula]:
 def _follows(problem: Problem, seconds: float) -> bool:
     proof = decide(problem, "auto", Deadline(seconds))
     if proof.status == "gave_up":
-        raise LimitError(f"the prover {proof.verdict}")
+        raise LimitError(f"the prover {proof.verdict}", code="prover-gave-up")
     return proof.status == "proved"
 
 
@@ -115,15 +119,19 @@ def truth_table(formula: str, *others: str) -> TruthTable:
     """One formula with a column for each of its parts, or several side by side."""
     formulas = _formulas(formula, *others)
     if not f.is_propositional(*formulas):
-        raise Error("a formula with a quantifier or an equation has no truth table", help="use `prove`")
+        raise Error(
+            "a formula with a quantifier or an equation has no truth table",
+            help="use `prove`",
+            code="no-truth-table",
+        )
     if (count := len(f.atoms(*formulas))) > tables.MOST_LISTED:
         message = f"a table of {count} propositions is too long to list; the limit is {tables.MOST_LISTED}"
-        raise LimitError(message, help="use `prove`")
+        raise LimitError(message, help="use `prove`", code="truth-table-too-long")
     try:
         columns = tables.Columns(formulas, Deadline(SECONDS))
         truths = {str(each): columns.of(each) for each in formulas}
         table = columns.table(formulas)
-    except GaveUp as reason:
-        raise LimitError(str(reason)) from None
+    except GaveUp as error:
+        raise LimitError(error.reason) from None
     counts = {name: column.bit_count() for name, column in truths.items()}
     return TruthTable(table, counts, len(set(truths.values())) == 1 if others else None)
