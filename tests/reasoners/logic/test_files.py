@@ -97,7 +97,7 @@ def test_include(solve, tmp_path):
 
 def test_dimacs(solve):
     assert solve(CLAUSES).model == {"1": False, "2": True, "3": True}
-    assert solve(CLAUSES).status_lines()[1:] + solve(CLAUSES).findings() == ["s SATISFIABLE", "v -1 2 3 0"]
+    assert solve(CLAUSES).status_lines()[1:] + solve(CLAUSES).outcome()[1:] == ["s SATISFIABLE", "v -1 2 3 0"]
     assert solve("p cnf 1 2\n1 0\n-1").szs == "Unsatisfiable"
     assert solve("p cnf 1 2\n1 0\n0\n").szs == "Unsatisfiable"
     assert solve("p cnf 0 0\n").szs == "Satisfiable"

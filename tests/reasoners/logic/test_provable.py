@@ -126,6 +126,16 @@ def test_text_that_is_no_word_stays_exact():
     assert session.query("provable(exists x: p(x) & q(x))").status == "no"
 
 
+@pytest.mark.parametrize("rule", ["", "odd if provable(exists x: p(x))."])
+def test_a_query_leaves_no_spelling_behind_for_later_sessions(rule):
+    kb = educe.parse(f"relation p(a). relation q(a). {rule}")
+    kb.session().query("provable(p(ab))")
+    session = kb.session()
+    session.add("p", "Ab")
+    session.add("q", "aB")
+    assert session.query("provable(exists x: p(x) & q(x))").status == "no"
+
+
 def test_giving_up_is_unknown(monkeypatch):
     monkeypatch.setattr(reasoner, "SECONDS", 0.05)
     kb = educe.parse("""

@@ -52,7 +52,11 @@ class Logic(Reasoner):
 
         None once loading is over.
         """
-        self._theory = Theory(self.program)
+
+    @cached_property
+    def _theory(self) -> Theory:
+        """Made at its first use, when the program has its declarations."""
+        return Theory(self.program)
 
     def declare(self, statements: Sequence[s.Reasoner]) -> None:
         for statement in statements:
