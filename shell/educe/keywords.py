@@ -3,11 +3,28 @@
 A test ties this list to `grammar/language.lark`.
 """
 
-STATEMENTS = (
-    *"ask attribute relation function goal rule default test title include threshold strategy".split(),
-    *"fuzzy hedge inherit axiom reasoner move plan".split(),
-)
-"""Each opens a statement, and is a plain name anywhere else."""
+STATEMENTS = {
+    "ask": 'ask age: number 0..120 "How old are you?".',
+    "attribute": "attribute fault: one of battery, starter.",
+    "relation": "relation order(id, customer, amount: number).",
+    "function": "function notify(who, amount).",
+    "goal": "goal fault, identity(?o).",
+    "rule": "rule flat_battery: if CONDITION then CONCLUSION.",
+    "default": "default CONCLUSION if CONDITION.",
+    "test": 'test "name": given ANSWER; ANSWER expect CONDITION.',
+    "title": 'title "Car faults".',
+    "include": 'include "other.kb".',
+    "threshold": "threshold 0.1.",
+    "strategy": "strategy specificity, order for fault.",
+    "fuzzy": "fuzzy age 0..100: young = falling(20, 40); old = rising(50, 70).",
+    "hedge": "hedge fairly = ?m ^ 0.8.",
+    "inherit": "inherit locomotion via isa.",
+    "axiom": "axiom forall x: man(x) -> mortal(x).",
+    "reasoner": 'reasoner asia: bayes from "asia.bif".',
+    "move": "move drive: when CONDITION do ACTION cost 1.",
+    "plan": "plan trip: until CONDITION estimate EXPRESSION.",
+}
+"""Each word that opens a statement, with the form that a syntax error shows. Elsewhere it is a plain name."""
 
 ACTIONS = tuple("add remove change set forget print call stop".split())
 
@@ -30,6 +47,9 @@ CONSTANTS = ("yes", "no", "true", "false", "unknown")
 
 KEYWORDS = (*CONNECTIVES, *STATEMENTS, *ACTIONS, *QUALIFIERS, *CONSTANTS, "every")
 """The single words that an editor highlights and completes."""
+
+GRAMMAR_WORDS = frozenset((*CONNECTIVES, *STATEMENTS, *ACTIONS, *QUALIFIERS, *" ".join(PHRASES).split()))
+"""The words that the grammar tells from other names."""
 
 RESERVED = frozenset((*CONNECTIVES, *CONSTANTS))
 """A name or a word that is spelt like one of these is printed in quotes."""

@@ -78,7 +78,9 @@ def check(node, parent):
     assert text == text.strip()
     if isinstance(node, s.Name):  # some are no expression alone: `not` in a cf, `{battery age}`
         assert text.strip("'‘’") == node.text
-    elif text in ("-", "−") or isinstance(node, s.Junction) and node.span == parent.span and "none" in text[:4]:
+    elif (
+        text in ("-", "−") or isinstance(node, s.Junction) and node.span == parent.span and "none" in text[:4]
+    ):
         pass  # the 0 of `-x` and the `or` of `none of` are not written
     elif isinstance(node, s.Conditional) and not re.match(r"\(\s*if\b", text):
         assert shape(parse_expression(f"(if {text}")) == shape(node)
@@ -126,7 +128,9 @@ def test_comments_keep_their_places():
 @pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem)
 def test_no_prefix_of_a_file_crashes_the_parser(path):
     """Statements are parsed one by one, so a prefix of a file is whole statements and a prefix of the next."""
-    forms = {re.sub(r'"[^"]*"|\w+', "w", each.span.text): each for each in statements(path.read_text("utf-8"))}
+    forms = {
+        re.sub(r'"[^"]*"|\w+', "w", each.span.text): each for each in statements(path.read_text("utf-8"))
+    }
     for statement in random.Random(0).sample(list(forms.values()), min(6, len(forms))):
         text = statement.span.text
         for end in range(len(text)):

@@ -17,6 +17,7 @@ from typing import Any
 import lark
 
 from educe.errors import Span
+from educe.keywords import GRAMMAR_WORDS
 from educe.syntax import nodes as s
 from educe.syntax.builder import Builder, construction
 from educe.syntax.grammars import load_grammar
@@ -81,9 +82,7 @@ class FormParser:
         patterns = {terminal.name: terminal.pattern.to_regexp() for terminal in self._lark.terminals}
         self._split = re.compile(rf"(#[^\n]*|\.\.|{'|'.join(patterns[name] for name in _FILLERS)})").split
         self._date = re.compile(patterns["DATE"])
-        spelt = " ".join(pattern for name, pattern in patterns.items() if name not in _FILLERS)
-        keywords = set(re.findall(r"[a-z]+", re.sub(r"\\u....|\\.|\(\?\w+:", " ", spelt)))
-        self._keyword = re.compile("|".join(keywords), re.IGNORECASE)
+        self._keyword = re.compile("|".join(GRAMMAR_WORDS), re.IGNORECASE)
         self._kind = lru_cache(maxsize=10_000)(self._kind_of)
 
     def _kind_of(self, word: str) -> str:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
+from educe.keywords import ACTIONS
 from educe.syntax.slips import date_spellings
 
 _COMPARISONS = {
@@ -30,11 +31,11 @@ _COUNTS = {
 }
 _OTHER_VERBS = {"assert": "add", "declare": "add", "retract": "remove", "modify": "change", "halt": "stop"}
 _OPERAND = r"[\w?.()']*[\w)']"
-_VERBS = r"print|add|remove|change|set|call|forget|assert|retract"
+_VERBS = "|".join((*ACTIONS, "assert", "retract"))
 
 
 class Habit(NamedTuple):
-    """A way of writing that comes from elsewhere. It counts only if it touches the failure."""
+    """A way of writing that comes from elsewhere. It counts only where it covers the place at which parsing failed."""
 
     pattern: str
     cause: str

@@ -5,13 +5,10 @@ from __future__ import annotations
 import re
 
 from educe.errors import Error, Span
+from educe.keywords import ACTIONS, STATEMENTS
 from educe.phrases import suggest
 from educe.syntax.habits import HABITS
 
-_STATEMENT_WORDS = (
-    "ask attribute relation function goal rule default test title include threshold strategy "
-    "fuzzy hedge inherit axiom reasoner move plan when"
-)
 _REACH = 120
 _OPENINGS = {"query": "if ", "findings": "given "}
 """A typed condition or answer has the faults that it would have after these words."""
@@ -27,7 +24,7 @@ _EXPECTED = {
     "UNTIL": "`until`",
     "OF": "`of`",
     "ELSE": "`else`",
-    "ADD": "an action (add, remove, change, set, forget, print, call or stop)",
+    "ADD": f"an action ({', '.join(ACTIONS[:-1])} or {ACTIONS[-1]})",
     "_ONE_OF": "a type (yesno, number, integer, text, date, time, one of …, any of …)",
     "NAME": "a name",
     "NUMBER": "a number",
@@ -41,22 +38,8 @@ _EXPECTED = {
     "LPAR": "`(`",
     "EQUALS": "`=`",
 }
-_FORMS = {
-    "ask": 'ask age: number 0..120 "How old are you?".',
-    "attribute": "attribute fault: one of battery, starter.",
-    "relation": "relation order(id, customer, amount: number).",
-    "rule": "rule flat_battery: if CONDITION then CONCLUSION.",
-    "test": 'test "name": given ANSWER; ANSWER expect CONDITION.',
-    "fuzzy": "fuzzy age 0..100: young = falling(20, 40); old = rising(50, 70).",
-    "if": "if CONDITION then CONCLUSION.",
-    "when": "when CONDITION do ACTION; ACTION.",
-    "move": "move drive: when CONDITION do ACTION cost 1.",
-    "plan": "plan trip: until CONDITION estimate EXPRESSION.",
-    "reasoner": 'reasoner asia: bayes from "asia.bif".',
-    "inherit": "inherit locomotion via isa.",
-    "title": 'title "Car faults".',
-    "include": 'include "other.kb".',
-}
+"""Lark's terminals in the author's words, the most telling first."""
+_FORMS = {**STATEMENTS, "if": "if CONDITION then CONCLUSION.", "when": "when CONDITION do ACTION; ACTION."}
 
 
 def missing_full_stop(span: Span) -> Error:
@@ -105,7 +88,7 @@ def _habit_at(statement: Span, failure: int, before: str) -> Error | None:
 def _mend(before: str, word: str, expected: set[str]) -> str | None:
     first, *others = before.casefold().split() or [""]
     keywords = [name.lower() for name in expected if name.isalpha() and _EXPECTED.get(name, "`")[0] == "`"]
-    if not others and first not in _FORMS and (close := suggest(first, _STATEMENT_WORDS.split())):
+    if not others and first not in _FORMS and (close := suggest(first, [*STATEMENTS, "when"])):
         return close
     if word.casefold() not in keywords and (close := suggest(word, keywords)):
         return close
