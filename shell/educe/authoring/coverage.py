@@ -12,8 +12,11 @@ from educe.check.faults import conclusion
 from educe.engine.memory import WorkingMemory
 from educe.engine.probe import Bindings, Probe
 from educe.errors import Error
+from educe.explain.citations import cite
 from educe.ir import program as p
 from educe.ir.printer import is_lifted
+from educe.messages import Message
+from educe.messages import authoring as m
 from educe.session.inputs.answers import Instance
 from educe.types.values import UNKNOWN
 
@@ -23,7 +26,7 @@ if TYPE_CHECKING:
 
 _MOST_CALLS = 1000
 _MOST_MATCHES = 50
-_MOST_STEPS = 200
+_MOST_FIRINGS_WATCHED = 200
 
 
 class Coverage:
@@ -31,10 +34,12 @@ class Coverage:
 
     def __init__(self, kb: KnowledgeBase) -> None:
         program = kb.program
-        claimed = [rule for attribute in program.attributes for rule in reasoner_rules(attribute)]
+        by_reasoners = [rule for attribute in program.attributes for rule in reasoner_rules(attribute)]
         branches: dict[tuple[int, tuple[p.Condition, ...]], p.Labelled] = {}
         self._branch_of: dict[p.Labelled, p.Labelled] = {}
-        for rule in sorted([*program.rules, *program.action_rules, *claimed], key=lambda rule: rule.order):
+        for rule in sorted(
+            [*program.rules, *program.action_rules, *by_reasoners], key=lambda rule: rule.order
+        ):
             written = tuple(part for part in p.conjuncts(rule.condition) if not is_lifted(part))
             self._branch_of[rule] = branches.setdefault((rule.order, written), rule)
         self.rules = list(branches.values())
@@ -50,9 +55,9 @@ class Coverage:
         return list(self._unfired)
 
     def follow(self, session: Session, test: p.Test) -> None:
-        """Run the action rules of a test, and look at the state between firings too."""
+        """Run the action rules of a test, and observer at the state between firings too."""
         agenda = session.agenda
-        for _ in range(_MOST_STEPS if self._watches_steps(session) else 0):
+        for _ in range(_MOST_FIRINGS_WATCHED if self._may_hold_briefly(session) else 0):
             self._observe(session.memory, ())
             if not agenda.run(1) or agenda.stopped:
                 break
@@ -62,25 +67,29 @@ class Coverage:
             self._unfired.pop(pattern.rule, None)
         self._observe(session.memory, [expectation.condition for expectation in test.expectations])
 
-    def _watches_steps(self, session: Session) -> bool:
+    def _may_hold_briefly(self, session: Session) -> bool:
         """Whether a rule that concludes could hold only for a while."""
         concluding = any(type(rule) is not p.ActionRule for rule in self._unfired)
         return concluding and bool(session.kb.program.action_rules)
 
     def _observe(self, memory: WorkingMemory, expected: Iterable[p.Condition]) -> None:
-        look = _Look(memory)
+        observer = _Observer(memory)
         for condition in expected:
-            look.holds(condition, {})
+            observer.holds(condition, {})
         concluding = (rule for rule in self._unfired if type(rule) is not p.ActionRule)
         for rule in dict.fromkeys((*concluding, *self._callers)):
-            if not _is_called(rule) and look.holds(rule.condition, {}) and type(rule) is not p.ActionRule:
+            if not _is_called(rule) and observer.holds(rule.condition, {}) and type(rule) is not p.ActionRule:
                 self._unfired.pop(rule, None)
         if any(map(_is_called, self._unfired)):
-            for clause in look.called_clauses():
+            for clause in observer.called_clauses():
                 self._unfired.pop(self._branch_of[clause], None)
 
-    def _described(self, rule: p.Labelled) -> str:
-        return rule.cite() + (f", for {conclusion(rule)}" if isinstance(rule, p.Rule) else "")
+    def _described(self, rule: p.Labelled) -> Message:
+        return (
+            m.RULE_FOR(rule=cite(rule), conclusion=conclusion(rule))
+            if isinstance(rule, p.Rule)
+            else cite(rule)
+        )
 
     def to_dict(self) -> dict[str, Any]:
         unfired = [
@@ -88,19 +97,24 @@ class Coverage:
                 "rule": rule.label,
                 "file": rule.span.source.name,
                 "line": rule.span.line,
-                "text": self._described(rule),
+                "text": str(self._described(rule)),
             }
             for rule in self._unfired
         ]
         return {"rules": len(self.rules), "fired": len(self.rules) - len(unfired), "unfired": unfired}
 
     def __str__(self) -> str:
-        fired = f"the tests fired {len(self.rules) - len(self._unfired):,} of {len(self.rules):,} rules"
-        return "\n".join([fired, *(f"  never fired: {self._described(rule)}" for rule in self._unfired)])
+        fired = m.COVERAGE(fired=len(self.rules) - len(self._unfired), rules=len(self.rules))
+        return "\n".join(
+            [str(fired), *(f"  {m.NEVER_FIRED(rule=self._described(rule))}" for rule in self._unfired)]
+        )
 
 
-class _Look:
-    """At one state. Clauses that run on demand leave no trace, so it notes the calls that conditions make."""
+class _Observer:
+    """Tells which rules hold in one state.
+
+    Clauses that run on demand leave no trace in the memory, so it notes the calls that conditions make.
+    """
 
     def __init__(self, memory: WorkingMemory) -> None:
         self.probe = Probe(memory)

@@ -15,7 +15,7 @@ from educe.syntax.parser import parse_statements, source_of
 
 
 def title_of(path: Path) -> str:
-    """Only that line is parsed, since loading may train a model or need an extra."""
+    """Only the `title` line is parsed, since loading may train a model or need an extra."""
     lines = [line for line in read_text(path).splitlines() if line.startswith("title ")]
     statements = parse_statements(source_of(str(path), "\n".join(lines))).statements
     titles = (st.value.value for st in statements if isinstance(st, s.Setting) and st.word == "title")
@@ -30,13 +30,17 @@ def copy_out(name: str, target: Path) -> list[Path]:
     source = bundled().get(name.removesuffix(".kb"))
     if source is None:
         mend = suggest(name, bundled()) or "`educe examples` lists them"
-        raise LoadError([Error(f"there is no example called {name}", help=mend)])
+        raise LoadError([Error(f"there is no example called {name}", help=mend, code="no-such-example")])
     main = target if target.suffix.lower() == ".kb" and not target.is_dir() else target / source.name
     contents = {main: source.read_bytes()}
     for needed in load(source).access.used:
         copy, content = main.parent / os.path.relpath(needed, source.parent), needed.read_bytes()
         if copy == main:
-            raise Error(f"{name} reads a file called {main.name}", help="give the copy another name")
+            raise Error(
+                f"{name} reads a file called {main.name}",
+                help="give the copy another name",
+                code="file-exists",
+            )
         if not (os.path.isfile(copy) and copy.read_bytes() == content):
             contents[copy] = content
     _create(contents)
@@ -49,14 +53,14 @@ def _create(contents: dict[Path, bytes]) -> None:
         for path, content in contents.items():
             if os.path.lexists(path):
                 mend = "name another file or folder to copy it to"
-                raise Error(f"{path} already exists, so nothing was copied", help=mend)
+                raise Error(f"{path} already exists, so nothing was copied", help=mend, code="file-exists")
             try:
                 path.parent.mkdir(parents=True, exist_ok=True)
                 with path.open("xb") as file:
                     made.append(path)
                     file.write(content)
             except OSError as error:
-                raise Error(f"cannot write {path}: {error.strerror}") from None
+                raise Error(f"cannot write {path}: {error.strerror}", code="cannot-write") from None
     except BaseException:
         for path in made:
             path.unlink()

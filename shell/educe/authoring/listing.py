@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, repeat
 
 from educe.engine.memory import WorkingMemory
 from educe.engine.production.agenda import ranks
 from educe.engine.production.matches import rule_of
 from educe.engine.table import Table
 from educe.errors import Error
-from educe.explain.wording import number
+from educe.explain.numbers import number
 from educe.ir import program as p
 from educe.ir.attributes import Attribute
+from educe.messages import Message
+from educe.messages import authoring as m
 from educe.phrases import suggest
 from educe.session.knowledge import KnowledgeBase
 from educe.session.naming import all_rules, rules_called
@@ -34,29 +36,31 @@ def facts(session: Session | Result, name: str, most: int) -> Iterator[str]:
             lines, total = [f"# {attribute.name}: {error.message}"], 0
         yield from lines
         if total > most:
-            yield f"# … {total:,} facts of {attribute.name} in all"
+            yield f"# {m.FACTS_IN_ALL(total=total, name=attribute.name)}"
 
 
 def _first_facts(memory: WorkingMemory, attribute: Attribute, most: int) -> tuple[list[str], int]:
-    """And how many there are in all. Of a plain table, which may be huge, only the first rows are read."""
+    """The first facts, and how many there are. Of a plain table, which may be huge, only those rows are read."""
     memory.ensure([attribute])
-    table = memory.state[attribute.slot]
-    if type(table) is Table and table.crisp and not table.beliefs and not attribute.valued:
+    table = memory.contents(attribute)
+    if type(table) is Table and table.crisp and not (table.beliefs or table.copies or attribute.valued):
         return [attribute.proposition(row, YES) for row in islice(table.rows, most)], len(table.rows)
     lines = list(_facts(memory, attribute))
     return lines[:most], len(lines)
 
 
 def _facts(memory: WorkingMemory, attribute: Attribute) -> Iterator[str]:
-    stated_rows = () if attribute.derived else getattr(memory.state[attribute.slot], "rows", ())
+    contents = memory.contents(attribute)
+    stated_rows = contents.rows if isinstance(contents, Table) and not attribute.derived else {}
     for key, belief in instances(memory, p.Goal(attribute, (UNKNOWN,) * attribute.arity)):
-        if UNKNOWN in key and key in stated_rows:  # a row with an empty cell
-            yield attribute.instance(key)
+        if UNKNOWN in key and key in stated_rows:  # a row with an empty field
+            yield from repeat(attribute.instance(key), contents.copies.get(key, 1))
         for value, cf in belief.believed:
             denied = value is NO and not attribute.valued
             if belief.evidence or not denied:
                 text = attribute.proposition(key, YES if denied else value, denied)
-                yield text if cf == 1 else f"{text} cf {number(cf)}"
+                times = contents.copies.get(attribute.row(key, value), 1)
+                yield from repeat(text if cf == 1 else f"{text} cf {number(cf)}", times)
 
 
 def _decides(rule: p.Labelled, attribute: Attribute) -> bool:
@@ -92,30 +96,34 @@ def statements(kb: KnowledgeBase, name: str) -> list[s.Statement]:
         orders |= {order for order, each in enumerate(program.statements) if _declares(each, attribute)}
     if not orders:
         known = [*(rule.label for rule in all_rules(program)), *(a.name for a in program.names.values())]
-        raise Error(f"there is no rule or attribute called `{name}`", help=suggest(name, known))
+        raise Error(
+            f"there is no rule or attribute called `{name}`", help=suggest(name, known), code="unknown-name"
+        )
     return [program.statements[order] for order in sorted(orders)]
 
 
 def _declares(statement: s.Statement, attribute: Attribute) -> bool:
     if attribute.provider and attribute.provider.span == statement.span:
         return True
-    subject = statement.subject if isinstance(statement, s.Declaration) else getattr(statement, "name", None)
+    subject: object = statement.subject if isinstance(statement, s.Declaration) else None
+    if isinstance(statement, s.Relation | s.Fuzzy | s.Reasoner):
+        subject = statement.name
     return isinstance(subject, s.Name | s.Call) and s.name_of(subject).key == fold(attribute.name)
 
 
-def why_first(session: Session) -> str:
+def why_first(session: Session) -> Message:
     """What puts the first match on the agenda before the second."""
     waiting = session.agenda.waiting(2)
     if len(waiting) < 2:
-        return "nothing else can fire" if waiting else "nothing can fire"
+        return m.NOTHING_ELSE_FIRES() if waiting else m.NOTHING_FIRES()
     (one, time), (other, other_time) = ((rule_of(match), match[1]) for match in waiting)
     strategy = session.kb.program.strategy
     if one.priority != other.priority:
-        return "the first has the highest priority"
+        return m.BY_PRIORITY()
     if ranks(one, strategy)[0] == ranks(other, strategy)[0] and time != other_time:
-        return "the first was made true by a later change than the second"
+        return m.BY_RECENCY()
     if one.tests > other.tests and "specificity" in strategy[: (*strategy, "order").index("order")]:
-        return "the first has more tests than the second"
+        return m.BY_SPECIFICITY()
     if one is not other:
-        return "the first comes earlier in the file than the second, and nothing else separates them"
-    return "one change made both true, and the first has the newer facts"
+        return m.BY_ORDER()
+    return m.BY_NEWER_FACTS()

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from educe.authoring.testing import run_test
 from educe.counterfactuals.what_if import rehearse
 from educe.errors import Error
-from educe.explain.wording import number, rounded
+from educe.explain.numbers import number, rounded
 from educe.files import read_text, replacing
 from educe.ir.attributes import Attribute
 from educe.session.inputs.answers import Given, written
@@ -81,13 +81,18 @@ def as_test(session: Session, name: str) -> str:
     """The statement has been run, and passes."""
     given, expected = list(_given(session)), _expectations(rehearse(session).result())
     if not expected:
-        raise Error("there is no conclusion for a test to expect", help="consult first, or name a `goal`")
+        raise Error(
+            "there is no conclusion for a test to expect",
+            help="consult first, or name a `goal`",
+            code="nothing-to-record",
+        )
     parts = [_listed(word, items) for word, items in (("given", given), ("expect", expected)) if items]
     text = "\n".join([f"test {quote(name)}:", *parts]) + "."
     if cause := _failure(session.kb, text):
         raise Error(
             f"a `test` cannot repeat this session: {cause}",
             help="a test gives each answer once, and all at the start; `save` keeps any session",
+            code="cannot-record",
         )
     return text
 

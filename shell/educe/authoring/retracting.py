@@ -29,7 +29,9 @@ def without(kb: KnowledgeBase, text: str) -> KnowledgeBase | None:
     try:
         return kb.revised(kept)
     except Error as error:
-        raise Error(f"the rest of the knowledge base needs it: {error.message}", error.span) from None
+        raise Error(
+            f"the rest of the knowledge base needs it: {error.message}", error.span, code="still-needed"
+        ) from None
 
 
 def retract(session: Session, text: str) -> bool:

@@ -11,12 +11,14 @@ from educe.engine.memory import WorkingMemory
 from educe.engine.probe import Probe, instantiate
 from educe.errors import Error, Span
 from educe.explain.how import How
+from educe.explain.numbers import cf_figure, number, tell_apart
 from educe.explain.summary import describe_conflicts
 from educe.explain.tree import Justification
-from educe.explain.wording import number
 from educe.ir import program as p
 from educe.ir.attributes import Attribute
 from educe.ir.printer import Printer
+from educe.messages import COMMAS, Message, Words
+from educe.messages import authoring as m
 from educe.session.inputs.answers import group_findings
 from educe.session.result import can_conflict, instances
 from educe.session.session import Session
@@ -32,19 +34,23 @@ _SECONDS = 0.25
 
 
 class Failure(NamedTuple):
-    message: str
+    words: Words
     span: Span
     chain: str
     explanation: Justification | None = None
 
+    @property
+    def message(self) -> str:
+        return str(self.words)
+
     def __str__(self) -> str:
-        text = f"{self.span.place}: {self.message}"
-        if self.chain == "backward":
-            text += " (only chaining backward)"
+        words = m.ONLY_BACKWARD(failure=self.words) if self.chain == "backward" else self.words
+        text = f"{self.span.place}: {words}"
         return f"{text}\n{self.explanation}" if self.explanation else text
 
     def to_dict(self) -> dict[str, Any]:
-        fields = {"message": self.message, "line": self.span.line, "chain": self.chain}
+        fields: dict[str, Any] = {"message": self.message, "line": self.span.line, "chain": self.chain}
+        fields |= self.words.to_dict() if isinstance(self.words, Message) else {}
         return fields | {"explanation": self.explanation.to_dict()} if self.explanation else fields
 
 
@@ -86,7 +92,7 @@ def run_test(
             if failures:
                 break
     except Error as error:
-        failures = [Failure(error.message, error.span or test.span, chain)]
+        failures = [Failure(error.cause, error.span or test.span, chain)]
     return TestResult(test.name, test.span, failures)
 
 
@@ -95,7 +101,7 @@ def run_tests(kb: KnowledgeBase, coverage: Coverage | None = None) -> list[TestR
 
 
 class _Judge:
-    """Of one test's expectations, in one direction of chaining."""
+    """Checks the expectations of one test, in one direction of chaining."""
 
     def __init__(self, session: Session, test: p.Test, chain: str) -> None:
         self.session = session
@@ -126,8 +132,10 @@ class _Judge:
     def _printed(self, line: str, failure: partial[Failure]) -> Failure | None:
         if line in self.session.output:
             return None
-        printed = ", ".join(map(quote, self.session.output[:10])) or "nothing"
-        message = f"expected {quote(line)} to be printed, but the run printed {printed}"
+        if printed := self.session.output[:10]:
+            message = m.NOT_PRINTED(line=quote(line), lines=COMMAS(map(quote, printed)))
+        else:
+            message = m.NOTHING_PRINTED(line=quote(line))
         for rule in self.session.kb.program.action_rules:
             if any(action.verb == "print" and action.terms == (p.Const(line),) for action in rule.actions):
                 return failure(message, explanation=self._why_not(Target(rule.condition, rule)))
@@ -137,14 +145,16 @@ class _Judge:
         if any(belief.status == "conflict" for _, belief in instances(self.memory, goal)):
             return None
         how, name = self._how(), goal.attribute.instance(goal.key)
-        message = f"expected a conflict on {name}, but there is none"
+        message = m.NO_CONFLICT(name=name)
         return failure(message, explanation=how.finish(how.instance(*goal)))
 
     def _open_conflict(self, condition: p.Condition, failure: partial[Failure]) -> Failure | None:
         for attribute, key in _read(self.memory, condition):
             belief = self.probe.belief(attribute, key)
             if belief.status == "conflict" and attribute not in self.contested:
-                return failure(f"open conflict: {describe_conflicts(attribute, key, belief)[0]['message']}")
+                return failure(
+                    m.OPEN_CONFLICT(conflict=describe_conflicts(attribute, key, belief)[0]["message"])
+                )
         return None
 
     def _condition(self, expected: p.Expectation, failure: partial[Failure]) -> Failure | None:
@@ -152,11 +162,13 @@ class _Judge:
         strength = self.probe.strength(condition, {})
         if strength > 0 if cf is None else strength and abs(strength - cf) <= _CF_TOLERANCE:
             return None
-        text = expected_text(expected)
-        if strength > 0:
-            how, message = self._how(), f"expected {text}, but it holds with cf {number(strength)}"
+        if cf is not None and strength > 0:
+            wanted, found = cf_figure(cf), cf_figure(strength)
+            tell_apart([wanted, found])
+            text = expected_text(expected._replace(cf=None))
+            how, message = self._how(), m.OTHER_CF(expected=text, expected_cf=wanted, cf=found)
             return failure(message, explanation=how.finish(how.grounds(condition, {})))
-        message = f"expected {text}, but it {'fails' if strength else 'is unknown'}"
+        message = (m.FAILS if strength else m.IS_UNKNOWN)(expected=expected_text(expected))
         return failure(message, explanation=self._why_not(Target(condition)))
 
 

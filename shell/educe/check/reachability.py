@@ -11,7 +11,7 @@ from educe.check.formulas import meet
 from educe.engine.belief import passes
 from educe.engine.combination import combine
 from educe.explain.citations import cite
-from educe.explain.wording import number
+from educe.explain.numbers import number
 from educe.ir import program as p
 from educe.ir.attributes import Attribute
 from educe.ir.printer import Printer

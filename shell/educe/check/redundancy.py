@@ -13,7 +13,7 @@ from educe.check.partitions import bits
 from educe.check.translation import substitute
 from educe.engine.combination import combine
 from educe.explain.citations import cite
-from educe.explain.wording import number
+from educe.explain.numbers import number
 from educe.ir import program as p
 from educe.ir.attributes import Attribute, Kind
 from educe.ir.printer import canonical_conditions

@@ -76,7 +76,7 @@ class Candidates:
         extra = [wanted] if wanted is not UNKNOWN and attribute.domain.admits(wanted) else []
         if attribute.kind is Kind.SINGLE:
             return [((value, 1),) for value in dict.fromkeys([*self.values(attribute, now.value), *extra])]
-        held = [value for value, _ in now.believed]
+        held = [value for value, _ in now.believed for _ in range(now.copies.get((value,), 1))]
         named = dict.fromkeys([*attribute.domain.choices.values(), *self.constants[attribute], *held, *extra])
         return [
             tuple((value, 1) for value in values) or ((NOTHING, 1),) for values in _sets_near(held, named)

@@ -8,7 +8,9 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from educe.check.partitions import Partition
-from educe.types.values import Value, show, tidy
+from educe.messages import Words
+from educe.messages import counterfactuals as m
+from educe.types.values import Value, spell, tidy
 
 _DIGITS = 4
 
@@ -20,24 +22,28 @@ class _Edge(NamedTuple):
 
 def margin(
     name: str, value: Value, samples: list[Value], partition: Partition, works: Callable[[Value], bool]
-) -> str:
+) -> Words:
     """Goes outward from `value` through the samples, and bisects where they stop working."""
     ordered = sorted(filter(partition.orders, samples))
     low = _edge(value, [other for other in reversed(ordered) if other < value], partition, works)
     high = _edge(value, [other for other in ordered if other > value], partition, works)
     if low and high and low.value == high.value:
-        return f"{name} = {show(value)}"
-    dated = type(value) is date
-    lower = ("after", "on or after") if dated else ("above", "at least")
-    upper = ("before", "on or before") if dated else ("below", "at most")
+        return f"{name} = {spell(value)}"
+    temporal = type(value) is date
+    lower = (m.AFTER, m.ON_OR_AFTER) if temporal else (m.ABOVE, m.AT_LEAST)
+    upper = (m.BEFORE, m.ON_OR_BEFORE) if temporal else (m.BELOW, m.AT_MOST)
     bounds = [
-        f"{words[edge.included]} {show(edge.value)}" for edge, words in ((low, lower), (high, upper)) if edge
+        words[edge.included](value=spell(edge.value)) for edge, words in ((low, lower), (high, upper)) if edge
     ]
     if not bounds:
-        return f"{name} has any value (say {show(value)})"
+        return m.ANY_VALUE(name=name, value=spell(value))
+    span = (
+        m.TWO_BOUNDS(name=name, low=bounds[0], high=bounds[1])
+        if bounds[1:]
+        else m.ONE_BOUND(name=name, bound=bounds[0])
+    )
     named = any(edge and edge.included and edge.value == value for edge in (low, high))
-    text = f"{name} {' but '.join(bounds)}"
-    return text if named else f"{text} (say {show(value)})"
+    return span if named else m.FOR_EXAMPLE(range=span, value=spell(value))
 
 
 def _edge(

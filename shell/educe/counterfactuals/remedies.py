@@ -1,4 +1,4 @@
-"""Changes of answers that work, as people and programs are told them."""
+"""Remedies: changes of answers that have been run and work, as people and programs are told them."""
 
 from __future__ import annotations
 
@@ -7,9 +7,11 @@ from typing import Any, NamedTuple
 
 from educe.counterfactuals.candidates import candidates_of
 from educe.counterfactuals.margins import margin
-from educe.counterfactuals.trials import Changes, Trials, in_order
+from educe.counterfactuals.trials import Intervention, Trials, in_order
 from educe.engine.strata import Deadline
 from educe.ir.attributes import Kind
+from educe.messages import AND, COMMAS, Message, Words
+from educe.messages import counterfactuals as m
 from educe.session.inputs.answers import Given, written
 from educe.types.values import NOTHING, YES, Value, spell, to_json, to_python
 
@@ -17,12 +19,16 @@ _MOST_ALTERNATIVES = 12
 
 
 class Remedy(NamedTuple):
-    text: str
+    words: Message
     """For people: `income above 1000 (say 1001) and not student`."""
     answers: dict[str, Any]
     """As `what_if` and `give` take them."""
     given: str
     """The same, as `--given` takes them."""
+
+    @property
+    def text(self) -> str:
+        return str(self.words)
 
     def __str__(self) -> str:
         return self.text
@@ -32,8 +38,8 @@ class Remedy(NamedTuple):
         return {"text": self.text, "answers": answers, "given": self.given}
 
 
-class Describer:
-    """It runs the neighbours of each answer too, to say which others would do as well."""
+class RemedyWriter:
+    """Puts changes into words. It tries values near each new answer too, to say which others would do as well."""
 
     def __init__(self, trials: Trials, seconds: float) -> None:
         self.trials = trials
@@ -41,19 +47,19 @@ class Describer:
         self.candidates = candidates_of(trials.session.kb.forward)
         self.deadline = Deadline(seconds)
 
-    def remedy(self, changes: Changes) -> Remedy:
+    def remedy(self, changes: Intervention) -> Remedy:
         answers = in_order(changes)
         return Remedy(
-            " and ".join(self._in_words(given, changes) for given in answers),
+            AND(self._in_words(given, changes) for given in answers),
             {given.name: _in_python(given) for given in answers},
             "; ".join(part for given in answers for part in written(given)),
         )
 
-    def _in_words(self, given: Given, changes: Changes) -> str:
+    def _in_words(self, given: Given, changes: Intervention) -> Words:
         attribute, key, parts = given
         value = parts[0][0]
         if value is NOTHING or not attribute.valued:
-            return written(given)[0] + self._only_surer(given)
+            return self._noting_certainty(written(given)[0], given)
         if attribute.kind is Kind.MULTI:
             return f"{given.name} is {', '.join(spell(each) for each, _ in parts)}"
         present = self.asked.get(given.instance, given).parts[0][0]
@@ -66,17 +72,17 @@ class Describer:
             text = margin(given.name, value, values, partition, works)
             return attribute.proposition(key, value) if self.deadline.passed else text
         others = [spell(other) for other in values[:_MOST_ALTERNATIVES] if other != value and works(other)]
-        text = attribute.proposition(key, value) + self._only_surer(given)
-        return f"{text} (or {', '.join(others)})" if others else text
+        answer = self._noting_certainty(attribute.proposition(key, value), given)
+        return m.OR_VALUES(answer=answer, values=COMMAS(others)) if others else answer
 
-    def _only_surer(self, given: Given) -> str:
-        """The words that tell a change from the present answer, if only its certainty differs."""
+    def _noting_certainty(self, answer: str, given: Given) -> Words:
+        """Says "for certain" if that is all that tells the change from the present answer."""
         if given.instance not in self.asked:
-            return ""
+            return answer
         (value, cf), (old_value, old_cf) = given.parts[0], self.asked[given.instance].parts[0]
-        return " for certain" if value == old_value and cf * old_cf > 0 else ""
+        return m.FOR_CERTAIN(answer=answer) if value == old_value and cf * old_cf > 0 else answer
 
-    def _works_with(self, changes: Changes, given: Given, value: Value) -> bool:
+    def _works_with(self, changes: Intervention, given: Given, value: Value) -> bool:
         return not self.deadline.passed and self.trials.works(changes | {given.instance: ((value, 1),)})
 
 

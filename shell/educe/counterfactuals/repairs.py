@@ -1,4 +1,4 @@
-"""Guesses at the answers that would turn a condition, and how such guesses combine.
+"""Repairs, which are untested guesses at the answers that would make a condition hold or fail, and how they combine.
 
 A list of repairs holds alternatives. An empty repair means that nothing need change.
 """

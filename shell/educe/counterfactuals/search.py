@@ -1,6 +1,6 @@
 """Finds the smallest changes of answers that make a condition hold. Each has been run before it is reported.
 
-Working back through the rules finds a remedy quickly, but may miss a smaller one. So every set of fewer changes
+Abduction finds a remedy quickly, but may miss a smaller one. So every set of fewer changes
 that meets the obstacles is tried after it, by size, as far as the number of trials allows.
 """
 
@@ -11,11 +11,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import count, islice
 
+from educe.counterfactuals.abduction import Abduction
 from educe.counterfactuals.obstacles import obstacles
 from educe.counterfactuals.repairs import MOST_CHANGED
 from educe.counterfactuals.situation import Situation
-from educe.counterfactuals.trials import Changes, Trials
-from educe.counterfactuals.working_back import Repairer
+from educe.counterfactuals.trials import Intervention, Trials
 from educe.engine.strata import Deadline
 from educe.errors import Error
 from educe.session.inputs.answers import Instance
@@ -37,18 +37,18 @@ def _trials_allowed(session: Workspace) -> int:
     return max(_FEWEST_TRIALS, min(_MOST_TRIALS, _EFFORT // size))
 
 
-class Search:
+class RemedySearch:
     def __init__(self, trials: Trials, seconds: float) -> None:
         self.trials = trials
         self.target = trials.target
         self.deadline = Deadline(seconds)
         self.complete = False
         """After `run`: whether all that is smaller than the first remedy has been ruled out."""
-        self._found: dict[frozenset[Instance], Changes] = {}
+        self._found: dict[frozenset[Instance], Intervention] = {}
 
-    def run(self) -> list[Changes]:
+    def run(self) -> list[Intervention]:
         """The remedies, smallest first; of equal ones, those that revise the fewest answers."""
-        self._work_back()
+        self._abduce()
         self.complete = self._try_by_size()
         asked = self.trials.session.asked
         least = [changes for key, changes in self._found.items() if not any(k < key for k in self._found)]
@@ -59,25 +59,25 @@ class Search:
     def _least_size(self) -> int:
         return min(map(len, self._found), default=MOST_CHANGED + 1)
 
-    def _try(self, changes: Changes) -> bool:
+    def _try(self, changes: Intervention) -> bool:
         if frozenset(changes) in self._found:
             return True
         if not self.trials.works(changes):
             return False
-        pared = self.trials.pared(changes)
-        self._found.setdefault(frozenset(pared), pared)
+        minimal = self.trials.minimal(changes)
+        self._found.setdefault(frozenset(minimal), minimal)
         return True
 
-    def _situation(self, changes: Changes) -> tuple[Situation, Workspace]:
+    def _situation(self, changes: Intervention) -> tuple[Situation, Workspace]:
         session = self.trials.changed(changes)
-        return Situation(self.target.model_in(session), session.asked), session
+        return Situation(self.target.memory_in(session), session.asked), session
 
-    # Working back
+    # Abduction
 
-    def _work_back(self) -> None:
+    def _abduce(self) -> None:
         """A repair may bring a new obstacle to light, which a later round repairs in turn."""
         tickets = count()
-        queue: list[tuple[int, int, Changes]] = [(0, next(tickets), {})]
+        queue: list[tuple[int, int, Intervention]] = [(0, next(tickets), {})]
         for _ in range(_MOST_ROUNDS):
             if not queue or queue[0][0] >= self._least_size:
                 return
@@ -91,22 +91,22 @@ class Search:
     def _has_enough(self, size: int) -> bool:
         return sum(len(found) <= size for found in self._found) >= _MOST_REPORTED
 
-    def _repaired(self, changes: Changes) -> Iterator[Changes]:
+    def _repaired(self, changes: Intervention) -> Iterator[Intervention]:
         """With each repair's nearest answers, and with its farthest."""
         if self.deadline.passed:
             return
         with suppress(Error):
-            repairer = Repairer(self._situation(changes)[0], self.deadline)
-            for repair in repairer.repairs(self.target.condition, {}):
+            abduction = Abduction(self._situation(changes)[0], self.deadline)
+            for repair in abduction.repairs(self.target.condition, {}):
                 yield changes | {instance: answers[0] for instance, answers in repair.items()}
                 yield changes | {instance: answers[-1] for instance, answers in repair.items()}
 
-    # Trying all
+    # Exhaustive search
 
     def _try_by_size(self) -> bool:
         """Single changes are always tried, as other ways. Gives whether no smaller remedy can be left."""
         allowed = _trials_allowed(self.trials.session)
-        level: list[Changes] = [{}]
+        level: list[Intervention] = [{}]
         size = 1
         while level and (size < self._least_size or size == 1 and not self._has_enough(1)):
             level = list(islice(self._widened(level), allowed + 1))
@@ -121,7 +121,7 @@ class Search:
             size += 1
         return True
 
-    def _widened(self, level: list[Changes]) -> Iterator[Changes]:
+    def _widened(self, level: list[Intervention]) -> Iterator[Intervention]:
         """Each of these sets of changes, with another answer to one of its obstacles."""
         seen = set()
         for changes in level:
@@ -130,7 +130,7 @@ class Search:
                     seen.add(key)
                     yield wider
 
-    def _one_more(self, changes: Changes) -> Iterator[Changes]:
+    def _one_more(self, changes: Intervention) -> Iterator[Intervention]:
         with suppress(Error):
             situation, session = self._situation(changes)
             inputs = situation.inputs_among(obstacles(situation, self.target), self.target.condition, {})

@@ -17,7 +17,8 @@ from educe.session.inputs.answers import Given, Instance, Parts
 if TYPE_CHECKING:
     from educe.session.session import Session
 
-Changes: TypeAlias = dict[Instance, Parts]
+Intervention: TypeAlias = dict[Instance, Parts]
+"""The answers that a trial gives in place of the session's own."""
 
 
 class Target(NamedTuple):
@@ -30,8 +31,8 @@ class Target(NamedTuple):
     def is_firing(self) -> bool:
         return type(self.rule) is p.ActionRule
 
-    def model_in(self, session: Session, memory: WorkingMemory | None = None) -> WorkingMemory:
-        """A model of the session in which all that the condition reads is worked out."""
+    def memory_in(self, session: Session, memory: WorkingMemory | None = None) -> WorkingMemory:
+        """A working memory of the session in which all that the condition reads is worked out."""
         reads = [reference.attribute for reference in p.references(self.condition)]
         memory = memory or session.model_for(reads)
         memory.ensure(reads)
@@ -40,10 +41,10 @@ class Target(NamedTuple):
     def is_met(self, session: Session, memory: WorkingMemory | None = None) -> bool:
         if self.is_firing:
             return any(rule_of(match) is self.rule for _, _, match in session.agenda.log)
-        return Probe(self.model_in(session, memory)).strength(self.condition, {}) > 0
+        return Probe(self.memory_in(session, memory)).strength(self.condition, {}) > 0
 
 
-def in_order(changes: Changes) -> list[Given]:
+def in_order(changes: Intervention) -> list[Given]:
     """As the file declares their inputs."""
     answers = (Given(attribute, key, parts) for (attribute, key), parts in changes.items())
     return sorted(answers, key=lambda given: (given.attribute.slot, given.name))
@@ -59,13 +60,13 @@ class Trials:
     def unchanged(self) -> Session:
         return with_answers(self.session, ())
 
-    def changed(self, changes: Changes) -> Session:
+    def changed(self, changes: Intervention) -> Session:
         return with_answers(self.session, in_order(changes)) if changes else self.unchanged
 
-    def was_tried(self, changes: Changes) -> bool:
+    def was_tried(self, changes: Intervention) -> bool:
         return frozenset(changes.items()) in self._outcomes
 
-    def works(self, changes: Changes) -> bool:
+    def works(self, changes: Intervention) -> bool:
         key = frozenset(changes.items())
         if key not in self._outcomes:
             self._outcomes[key] = False
@@ -73,8 +74,8 @@ class Trials:
                 self._outcomes[key] = self.target.is_met(self.changed(changes))
         return self._outcomes[key]
 
-    def pared(self, changes: Changes) -> Changes:
-        """Changes that work, without any that they can do without."""
+    def minimal(self, changes: Intervention) -> Intervention:
+        """These changes, which work, less any that they can do without."""
         while True:
             smaller = ({i: parts for i, parts in changes.items() if i != left_out} for left_out in changes)
             enough = next(filter(self.works, smaller), None)

@@ -6,17 +6,22 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeGuard, TypeVar
 
+from educe.engine.belief import Belief
+from educe.engine.memory import WorkingMemory
 from educe.engine.table import Table
 from educe.errors import Error
-from educe.explain.tree import Justification, shortened
-from educe.explain.wording import measures, shares_text, values_text
+from educe.explain.tree import Justification, shortened, tell_numbers_apart
+from educe.explain.values import belief_words, listed, measures, shares, written
 from educe.ir import program as p
+from educe.ir.attributes import Attribute
+from educe.messages import COMMAS, SEMICOLONS, Words, reasons
+from educe.messages import counterfactuals as m
 from educe.session.history import Advanced, Calls, spell_call
 from educe.session.inputs.answers import Given
 from educe.session.result import Outcome, Result, instances
-from educe.types.values import UNKNOWN, Row, quote, spell
+from educe.types.values import UNKNOWN, YES, Row, Value, quote, spell, to_json
 
 if TYPE_CHECKING:
     from educe.session.knowledge import KnowledgeBase
@@ -24,6 +29,8 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 _MOST_SHOWN = 40
+Repeats = dict[Value, int]
+"""Of one instance: each value that is stated or answered more than once, with how many times."""
 
 
 class Change(NamedTuple):
@@ -31,14 +38,17 @@ class Change(NamedTuple):
     before: Outcome
     after: Outcome
     goal: bool
+    repeats: tuple[Repeats, Repeats]
+    """Before and after. Equal rows all count, so a change may lie in these alone."""
 
     def to_dict(self) -> dict[str, Any]:
-        return {
-            "name": self.name,
-            "goal": self.goal,
-            "before": self.before.to_dict(),
-            "after": self.after.to_dict(),
-        }
+        before, after = map(_outcome_dict, (self.before, self.after), self.repeats)
+        return {"name": self.name, "goal": self.goal, "before": before, "after": after}
+
+
+def _outcome_dict(outcome: Outcome, repeats: Repeats) -> dict[str, Any]:
+    repeated = [{"value": to_json(value), "times": times} for value, times in repeats.items()]
+    return outcome.to_dict() | ({"repeats": repeated} if repeated else {})
 
 
 def rehearse(session: Session, case: Mapping[Any, Any] | str = "") -> Session:
@@ -93,16 +103,31 @@ def as_case(kb: KnowledgeBase, text: str) -> str:
     return text
 
 
-def _standing(outcome: Outcome) -> str:
+def _standing(outcome: Outcome, repeats: Repeats) -> Words:
     """All that a person is told of an instance, so that two outcomes differ when these words do."""
     attribute, belief = outcome.captioned, outcome.belief
     if measures(belief) and not belief.believed:
-        return "; ".join(f"{measure} {shares_text(table)}" for measure, table in measures(belief).items())
-    held = ", ".join(spell(value) for value, _ in belief.provisional)
+        return SEMICOLONS(
+            m.MEASURE(measure=name, shares=shares(table)) for name, table in measures(belief).items()
+        )
+    held = listed([spell(value) for value, _ in belief.provisional])
     if belief.status == "conflict":
-        return f"in conflict ({held})" if held else "in conflict"
-    text = values_text(attribute, belief)
-    return f"{text} (provisionally {held})" if held else text
+        return m.IN_CONFLICT_BETWEEN(values=held) if held else m.IN_CONFLICT()
+    words = belief_words(attribute, belief)
+    if repeats and attribute.valued:
+        each = (m.VALUE_TIMES(value=written(value), times=times) for value, times in repeats.items())
+        words = m.VALUES_REPEATED(belief=words, repeats=COMMAS(each))
+    elif repeats:
+        words = m.FACT_REPEATED(belief=words, times=repeats[YES])
+    return m.PROVISIONALLY(belief=words, values=held) if held else words
+
+
+def _repeats(memory: WorkingMemory, attribute: Attribute) -> dict[Row, Repeats]:
+    """By instance."""
+    found: dict[Row, Repeats] = {}
+    for row, times in memory.copies(attribute).items():
+        found.setdefault(row[: attribute.arity], {})[attribute.value_in(row)] = times
+    return found
 
 
 def _only_in(one: Iterable[T], other: Iterable[T]) -> list[T]:
@@ -149,31 +174,32 @@ class WhatIf(Result):
         found: dict[str, Change] = {}
         for goals, sought in ((self.goals, True), (others, False)):
             for goal in goals:
-                for before, after in self._differences(goal):
-                    if sought or not after.belief.given:
-                        found.setdefault(after.name, Change(after.name, before, after, sought))
+                for change in self._changes_of(goal, sought):
+                    if sought or not change.after.belief.given:
+                        found.setdefault(change.name, change)
         return list(found.values())
 
     def _keys(self, goal: p.Goal) -> Iterable[Row]:
         """The instances that may differ. Of two plain tables, which may be huge, only the rows that do."""
-        attribute, models = goal.attribute, (self.before.memory, self.memory)
-        for memory in models:
-            memory.ensure([attribute])
-        old, new = tables = [memory.state[attribute.slot] for memory in models]
-        plain = all(type(table) is Table and table.crisp and not table.beliefs for table in tables)
-        if plain and set(goal.key) == {UNKNOWN}:
-            rows = (
+        attribute, memories = goal.attribute, (self.before.memory, self.memory)
+        old, new = (memory.contents(attribute) for memory in memories)
+        if _is_plain(old) and _is_plain(new) and set(goal.key) == {UNKNOWN}:
+            rows = [
                 row for one, other in ((old, new), (new, old)) for row in one.rows if row not in other.rows
-            )
-            return dict.fromkeys(row[: attribute.arity] for row in rows)
-        return dict.fromkeys(key for memory in models for key, _ in instances(memory, goal))
+            ]
+            return dict.fromkeys(row[: attribute.arity] for row in (*rows, *old.copies, *new.copies))
+        return dict.fromkeys(key for memory in memories for key, _ in instances(memory, goal))
 
-    def _differences(self, goal: p.Goal) -> Iterator[tuple[Outcome, Outcome]]:
+    def _changes_of(self, goal: p.Goal, sought: bool) -> Iterator[Change]:
+        attribute, results = goal.attribute, (self.before, self)
+        for result in results:
+            result.memory.ensure([attribute])
+        old, new = (_repeats(result.memory, attribute) for result in results)
         for key in self._keys(goal):
-            before, after = (result.outcome(goal.attribute, key) for result in (self.before, self))
-            if before.belief is not after.belief:
-                if before.values != after.values or _standing(before) != _standing(after):
-                    yield before, after
+            before, after = (result.outcome(attribute, key) for result in results)
+            repeats = old.get(key, {}), new.get(key, {})
+            if repeats[0] != repeats[1] or before.belief is not after.belief and _differ(before, after):
+                yield Change(after.name, before, after, sought, repeats)
 
     def to_dict(self) -> dict[str, Any]:
         changes = [change.to_dict() for change in self.changes]
@@ -185,34 +211,44 @@ class WhatIf(Result):
         nodes = [_described(change) for change in shown if change.goal]
         others = [_described(change) for change in shown if not change.goal]
         if self.goals and others and not nodes:
-            nodes.append(Justification("no goal would change"))
+            nodes.append(Justification(m.NO_GOAL_CHANGES()))
         if others:
             total = len(others) + len(self.changes) - len(shown)
-            nodes.append(Justification("also", supports=shortened(others, total, "changes")))
+            nodes.append(Justification(m.ALSO(), supports=shortened(others, total, reasons.MORE_CHANGES)))
         else:
-            nodes = shortened(nodes, len(self.changes), "changes")
+            nodes = shortened(nodes, len(self.changes), reasons.MORE_CHANGES)
         nodes += self._actions()
-        return Justification("", supports=nodes or [Justification("nothing would change")], kind="group")
+        nodes = nodes or [Justification(m.NOTHING_CHANGES())]
+        return tell_numbers_apart(Justification("", supports=nodes, kind="group"))
 
     def _actions(self) -> list[Justification]:
         actions = [
-            *(f"would print {quote(line)}" for line in self.printed),
-            *(f"would not print {quote(line)}" for line in self.unprinted),
-            *(f"would call {call}" for call in self.calls),
+            *(m.WOULD_PRINT(line=quote(line)) for line in self.printed),
+            *(m.WOULD_NOT_PRINT(line=quote(line)) for line in self.unprinted),
+            *(m.WOULD_CALL(call=call) for call in self.calls),
         ]
         if self.question:
-            actions.append(f"would next ask for {self.question}")
+            actions.append(m.WOULD_ASK(name=self.question))
         nodes = [Justification(action, kind="action") for action in actions[:_MOST_SHOWN]]
-        return shortened(nodes, len(actions), "actions")
+        return shortened(nodes, len(actions), m.MORE_ACTIONS)
 
     def __repr__(self) -> str:
         return str(self.differences())
 
 
+def _is_plain(contents: Belief | Table) -> TypeGuard[Table]:
+    return isinstance(contents, Table) and contents.crisp and not contents.beliefs
+
+
+def _differ(before: Outcome, after: Outcome) -> bool:
+    if list(before.belief.believed) != list(after.belief.believed):
+        return True
+    return str(_standing(before, {})) != str(_standing(after, {}))
+
+
 def _described(change: Change) -> Justification:
-    node = Justification(
-        change.name, f"{_standing(change.before)} → {_standing(change.after)}", kind="change"
-    )
+    before, after = map(_standing, (change.before, change.after), change.repeats)
+    node = Justification(change.name, m.BECOMES(before=before, after=after), kind="change")
     if change.goal and change.after.status == "unknown" and (missing := change.after.missing):
-        node.supports = [Justification("would need", ", ".join(missing[:10]), kind="missing")]
+        node.supports = [Justification(m.WOULD_NEED(), COMMAS(missing[:10]), kind="missing")]
     return node

@@ -1,4 +1,4 @@
-"""Works back from a condition, through the rules, to answers that should turn it."""
+"""Abduction: works back from a condition, through the rules, to answers that would make it hold or fail."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from educe.check.translation import substitute
-from educe.counterfactuals.climbing import Climb
+from educe.counterfactuals.hill_climbing import HillClimb
 from educe.counterfactuals.repairs import Repair, all_of, any_of, smallest, some_of
 from educe.counterfactuals.situation import Situation
 from educe.engine.probe import Bindings, instantiate
@@ -32,7 +32,7 @@ class _Partial(NamedTuple):
     repairs: list[Repair]
 
 
-class Repairer:
+class Abduction:
     """`sign` is 1 to make a condition hold, and -1 to make it fail."""
 
     def __init__(self, situation: Situation, deadline: Deadline) -> None:
@@ -67,7 +67,7 @@ class Repairer:
                 value = instantiate(node.parts[-1], bindings)
             return self._proposition(Proposition(node.attribute, self.probe.key(node, bindings), value), sign)
         direct = self._by_constant(node, bindings, sign)
-        return direct or Climb(self.situation, node, bindings, sign).repairs(self.deadline)
+        return direct or HillClimb(self.situation, node, bindings, sign).repairs(self.deadline)
 
     def _by_constant(self, node: p.Condition, bindings: Bindings, sign: int) -> list[Repair]:
         """The commonest test, of an attribute against a constant, needs no trial."""
@@ -140,7 +140,7 @@ class Repairer:
 
     def _proposition(self, sought: Proposition, sign: int) -> list[Repair]:
         if (sought, sign) not in self._known:
-            self._known[sought, sign] = []  # nothing rests on itself
+            self._known[sought, sign] = []  # meanwhile, so that a recursive rule cannot explain itself
             self._depth += 1
             self._known[sought, sign] = any_of(self._ways(sought, sign))
             self._depth -= 1

@@ -1,6 +1,6 @@
-"""Repairs a test that cannot be worked back through, such as one on a score, a formula or a reasoner.
+"""Hill climbing over the answers, for a test that abduction cannot see into: a score, a formula or a reasoner.
 
-It tries the inputs under the test one at a time, and keeps the best step until the test turns.
+Each round tries other answers to one input at a time, and keeps the one that comes nearest to reversing the test.
 """
 
 from __future__ import annotations
@@ -15,22 +15,24 @@ from educe.engine.strata import Deadline
 from educe.errors import Error
 from educe.ir import program as p
 from educe.session.inputs.answers import Instance, Parts
+from educe.types.functions import subtract
 from educe.types.values import Value, is_number
 
 _TURNED = math.inf
+"""The nearness of answers under which the test comes out as wanted."""
 _FARTHEST = 10**300
 _ENOUGH_INPUTS = 40
-"""A round that has found a step looks no further than this."""
+"""A round that has found a better neighbour tries no more inputs than this."""
 _MOST_INPUTS = 400
 
 
-class _Step(NamedTuple):
+class _Neighbour(NamedTuple):
     nearness: float
     instance: Instance
     answer: Parts
 
 
-class Climb:
+class HillClimb:
     """Toward making a test hold, or with `sign` -1 fail."""
 
     def __init__(self, situation: Situation, test: p.Condition, bindings: Bindings, sign: int) -> None:
@@ -49,41 +51,43 @@ class Climb:
             turning, best = self._round(deadline)
             if turning:
                 return turning
-            steps = [(best.instance, best.answer)] if best else self._blanks_filled()
-            if not steps:
+            answers = [(best.instance, best.answer)] if best else self._blanks_filled()
+            if not answers:
                 break
-            for instance, answer in steps:
+            for instance, answer in answers:
                 self.taken[instance] = (answer,)
                 self._enter(instance, answer)
         return []
 
-    def _round(self, deadline: Deadline) -> tuple[list[Repair], _Step | None]:
-        """The repairs that one more step completes, and the best step that only comes nearer."""
+    def _round(self, deadline: Deadline) -> tuple[list[Repair], _Neighbour | None]:
+        """The repairs that one more answer completes, and the best neighbour that only comes nearer."""
         turning: list[Repair] = []
         best, nearest = None, self._nearness()
         for tried, instance in enumerate(self.inputs):
             if len(turning) == MOST_KEPT or best and tried >= _ENOUGH_INPUTS or deadline.passed:
                 break
-            steps = self._steps(instance)
-            if fitting := tuple(step.answer for step in steps if step.nearness == _TURNED):
+            neighbours = self._neighbours(instance)
+            if fitting := tuple(
+                neighbour.answer for neighbour in neighbours if neighbour.nearness == _TURNED
+            ):
                 turning.append(self.taken | {instance: fitting})
-            for step in steps:
-                if step.nearness > nearest:
-                    best, nearest = step, step.nearness
+            for neighbour in neighbours:
+                if neighbour.nearness > nearest:
+                    best, nearest = neighbour, neighbour.nearness
         return turning, best
 
-    def _steps(self, instance: Instance) -> list[_Step]:
+    def _neighbours(self, instance: Instance) -> list[_Neighbour]:
         attribute, key = instance
-        steps = []
+        neighbours = []
         for answer in self.situation.other_answers(instance):
             self._enter(instance, answer)
-            steps.append(_Step(self._nearness(), instance, answer))
+            neighbours.append(_Neighbour(self._nearness(), instance, answer))
         if instance in self.taken:
             self._enter(instance, self.taken[instance][0])
         else:
             before = self.situation.belief(attribute, key)
             self.memory.answer(attribute, key, None if attribute.derived and not before.given else before)
-        return steps
+        return neighbours
 
     def _blanks_filled(self) -> list[tuple[Instance, Parts]]:
         """A formula has no value to improve on while any of its inputs is missing."""
@@ -129,4 +133,4 @@ def _nearness(probe: Probe, test: p.Condition, bindings: Bindings, sign: int) ->
 
 
 def _distance(one: Value, other: Value) -> float:
-    return float(min(abs(one - other), _FARTHEST))
+    return float(min(abs(subtract(one, other)), _FARTHEST))
