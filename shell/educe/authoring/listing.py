@@ -111,7 +111,11 @@ def _declares(statement: s.Statement, attribute: Attribute) -> bool:
     return isinstance(subject, s.Name | s.Call) and s.name_of(subject).key == fold(attribute.name)
 
 
-def why_first(session: Session) -> Message:
+def why_first(session: Session) -> str:
+    return str(agenda_order(session))
+
+
+def agenda_order(session: Session) -> Message:
     """What puts the first match on the agenda before the second."""
     waiting = session.agenda.waiting(2)
     if len(waiting) < 2:
