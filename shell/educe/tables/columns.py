@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import time, timedelta
 from decimal import Decimal
 from typing import Any
@@ -15,10 +15,11 @@ from educe.types.notation import UNSETTLED, Notation, date_readings, plain_numbe
 from educe.types.values import UNKNOWN, YES, Value, fold, tidy
 
 REMEMBERED = 4096
-_PLAIN_NUMBER = re.compile(r"-?(0|[1-9]\d{0,99})(\.\d{0,27}[1-9])?")
+_PLAIN_NUMBER = re.compile(r"(?!-0$)-?(0|[1-9]\d{0,99})(\.\d{0,27}[1-9])?", re.ASCII)
 _EXACT = r"(?:0|[1-9]\d{0,7}+)(?:\.\d{1,20}+)?+|[1-9]\d{8,14}+(?:\.\d{1,12}+)?+"
 """Numbers of at most 28 digits, which need no rounding."""
 _PLAIN_NUMBERS = re.compile(rf"(?:-?(?:{_EXACT})\n|\n)*+", re.ASCII)
+_SHORTEST_NUMBERS = re.compile(r"(?:(?:0|-?[1-9]\d*+)?\n|-?(?:0|[1-9]\d*+)\.\d++(?<!0)\n)*+", re.ASCII)
 _PLAIN_DATE = re.compile(r"\d{4}-\d\d-\d\d(T\d\d:\d\d(:\d\d)?)?")
 
 
@@ -29,6 +30,12 @@ def plain_numbers(cells: Sequence[Any]) -> str | None:
     except TypeError:
         return None
     return lines if _PLAIN_NUMBERS.fullmatch(lines) and lines.count("\n") == len(cells) else None
+
+
+def _padded(number: Decimal) -> str | None:
+    """The digits of a number like JSON's `1.10`, which as a code is not `1.1`."""
+    digits = str(number)
+    return digits if re.fullmatch(r"\d+\.\d*[1-9]0+", digits) else None
 
 
 class Column(dict[Any, Value]):
@@ -81,7 +88,21 @@ class Column(dict[Any, Value]):
         except TypeError:  # a list among them cannot be remembered
             return [self[cell] if type(cell) is str else self.read(cell) for cell in cells]
 
+    def merges(self, texts: Collection[str]) -> bool:
+        """Whether two of these cells differ and give one number, as the codes `1.10` and `1.1` would."""
+        if _SHORTEST_NUMBERS.fullmatch("\n".join(texts) + "\n"):
+            return False
+        values = [self.attempt(text) for text in set(map(str.strip, texts))]
+        numbers = [value for value in values if value is not UNKNOWN]
+        return len(set(numbers)) < len(numbers)
+
+    def as_codes(self) -> Column:
+        """The same column, read so that cells that differ stay different."""
+        return Column(self.name, self.position, Domain("text"), self.words, self.notation, untyped=True)
+
     def read(self, cell: Any) -> Value:
+        if type(cell) is Decimal and self.domain.sort in ("word", "text") and (digits := _padded(cell)):
+            cell = digits
         if isinstance(cell, str | time | timedelta | UUID):  # the language has no type for the last three
             cell = str(cell).strip()
         if self.untyped and self.domain.sort in ("word", "text", "any", "yesno"):

@@ -101,11 +101,10 @@ class TypeGuess:
     def _varied(self) -> bool:
         return len(self.spellings) > _MOST_CHOICES
 
-    def add(self, cells: Sequence[Any]) -> None:
-        self.cells += len(cells)
+    def add(self, texts: Sequence[str]) -> None:
+        self.cells += len(texts)
         if self._varied and not self.sorts:
             return
-        texts = cells if set(map(type, cells)) <= {str} else list(map(_as_text, cells))
         if "number" in self.sorts and (lines := plain_numbers(texts)):
             self._add_numbers(texts, lines)
         elif not self._seen.issuperset(texts):
@@ -205,6 +204,8 @@ class Survey:
         """It fills a field without a type, which takes a mixed column as it is."""
         self.guess = TypeGuess(0 if self.untyped else _MOST_STRAYS) if self.declared.sort == "any" else None
         self.decimal, self.dates = DecimalMarks(), DateOrders()
+        self.numerals: set[str] = set()
+        """Of an untyped column that may hold numbers, every different cell."""
 
     @property
     def numeric(self) -> bool:
@@ -216,7 +217,10 @@ class Survey:
 
     def add(self, cells: Sequence[Any]) -> None:
         if self.guess:
-            self.guess.add(cells)
+            texts = cells if set(map(type, cells)) <= {str} else list(map(_as_text, cells))
+            self.guess.add(texts)
+            if self.untyped and self.numeric:
+                self.numerals.update(texts)
         if not (self.numeric or self.dated):
             return
         try:

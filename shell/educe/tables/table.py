@@ -57,9 +57,13 @@ class Table:
         surveys = [Survey(domain) for domain in domains.values()]
         self._survey([(i, s) for i, s in zip(positions, surveys, strict=True) if self._in_doubt(i, s)])
         settled = [survey.settle() for survey in surveys]
-        return [
+        columns = [
             Column(self.header[i], i, domain, words or {}, self._notation(i, survey, surveys), survey.untyped)
             for i, survey, domain in zip(positions, surveys, settled, strict=True)
+        ]
+        return [
+            column.as_codes() if survey.numeric and column.merges(survey.numerals) else column
+            for column, survey in zip(columns, surveys, strict=True)
         ]
 
     def prepare(self, domains: Mapping[int, Domain | None]) -> None:

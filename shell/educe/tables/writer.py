@@ -28,7 +28,7 @@ _IS_FORMULA, _HAS_FORMULA = re.compile(_FORMULA), re.compile(rf"\0{_FORMULA}")
 
 def write_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     """The extension gives the format."""
-    plain = (list(map(to_python, row)) for row in rows)
+    plain = ([cell if type(cell) is Decimal else to_python(cell) for cell in row] for row in rows)
     write_columns(path, header, (list(zip(*piece, strict=True)) for piece in pieces(plain, 2000)))
 
 
