@@ -42,7 +42,9 @@ def read_percept(kb: KnowledgeBase, percept: Mapping[str, Any] | str) -> Percept
     for entry in kb.read_case(_as_case(kb, parts["remove"]))[0]:
         if isinstance(entry, Given):
             raise AnswerError(
-                f"`remove` takes rows of a relation, and not {entry.name}", help="give it null or false"
+                f"`remove` takes rows of a relation, and not {entry.name}",
+                help="give it null or false",
+                code="invalid-percept",
             )
         removed += [(entry[0], row) for row in entry[1]]
     answers = [entry for entry in entries if isinstance(entry, Given)]
@@ -82,11 +84,13 @@ def _parse(line: str, place: str) -> Mapping[str, Any]:
         content = parse_json(line)
     except json.JSONDecodeError as error:
         message = f"{place}: the line is not JSON: {error.msg} at column {error.colno}"
-        raise AnswerError(message, help=_EXAMPLE) from None
+        raise AnswerError(message, help=_EXAMPLE, code="percept-not-json") from None
     except ValueError as error:
-        raise AnswerError(f"{place}: the line is not JSON: {error}", help=_EXAMPLE) from None
+        raise AnswerError(
+            f"{place}: the line is not JSON: {error}", help=_EXAMPLE, code="percept-not-json"
+        ) from None
     if not isinstance(content, dict):
-        raise AnswerError(f"{place}: a percept is a JSON object", help=_EXAMPLE)
+        raise AnswerError(f"{place}: a percept is a JSON object", help=_EXAMPLE, code="invalid-percept")
     return content
 
 
@@ -100,7 +104,9 @@ def _lines(stream: BinaryIO, name: str) -> Iterator[tuple[int, str]]:
             *lines, rest = (rest + decoder.decode(chunk, final=not chunk)).split("\n")
         except UnicodeDecodeError:
             raise AnswerError(
-                f"{name}:{number}: the line is not UTF-8 text", help="write it as UTF-8"
+                f"{name}:{number}: the line is not UTF-8 text",
+                help="write it as UTF-8",
+                code="percept-not-utf8",
             ) from None
         for line in lines if chunk else [*lines, rest]:
             yield number, line
@@ -109,5 +115,7 @@ def _lines(stream: BinaryIO, name: str) -> Iterator[tuple[int, str]]:
             return
         if len(rest) > LINE_BYTES:
             raise AnswerError(
-                f"{name}:{number}: the line is longer than {LINE_BYTES // 10**6} MB", help=_EXAMPLE
+                f"{name}:{number}: the line is longer than {LINE_BYTES // 10**6} MB",
+                help=_EXAMPLE,
+                code="percept-too-long",
             )

@@ -47,6 +47,7 @@ def _live(agent: Agent, steps: int, dirt: Sequence[float], random: Random) -> tu
             raise Error(
                 f"in step {turn.step} the agent answered {'; '.join(turn.actions)}",
                 help=f"a vacuum agent gives one of {', '.join(ACTIONS)} for each percept",
+                code="invalid-vacuum-action",
             )
         dirty[location] &= action != "suck"
         location = DESTINATIONS.get(action, location)

@@ -50,17 +50,21 @@ def plot(
 def _check(kind: str | None, kinds: Iterable[str]) -> None:
     if kind is not None and kind not in kinds:
         mend = suggest(kind, kinds) or f"the kinds are {', '.join(kinds)}"
-        raise Error(f"`{kind}` is no kind of picture", help=mend)
+        raise Error(f"`{kind}` is no kind of picture", help=mend, code="unknown-picture-kind")
 
 
 def _session(source: KnowledgeBase | Session, case: Case | None) -> Session:
-    """A session is drawn as it stands, and is left so."""
+    """The session to draw. A caller's own session is copied before a case is added to it."""
     if isinstance(source, Session):
         session = source.copy() if case else source
     elif isinstance(source, KnowledgeBase):
         session = source.session()
     else:
-        raise Error("a picture is drawn from a knowledge base or a session", help="pass `educe.load(…)`")
+        raise Error(
+            "a picture is drawn from a knowledge base or a session",
+            help="pass `educe.load(…)`",
+            code="invalid-picture-source",
+        )
     if case:
         session.give(case)
     return session

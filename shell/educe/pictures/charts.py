@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple, TypeAlias
 
 
-class Curve(NamedTuple):
+class Series(NamedTuple):
     label: str
     xs: list[float]
     ys: list[float | None]
@@ -23,17 +23,17 @@ class Mark(NamedTuple):
     label: str
 
 
-class Lines(NamedTuple):
+class LineChart(NamedTuple):
     title: str
     x_label: str
     y_label: str
-    curves: list[Curve]
+    curves: list[Series]
     marks: list[Mark]
     y_range: tuple[float, float] | None = None
     x_range: tuple[float, float] | None = None
 
 
-class Bars(NamedTuple):
+class BarChart(NamedTuple):
     title: str
     measures: dict[str, dict[str, float]]
     """For each measure, a number from -1 to 1 for each value."""
@@ -54,7 +54,7 @@ class Surface(NamedTuple):
     """A row for each y."""
 
 
-Chart: TypeAlias = Lines | Bars | Surface
+Chart: TypeAlias = LineChart | BarChart | Surface
 
 
 def spread(low: float, high: float, count: int) -> list[float]:
@@ -62,6 +62,6 @@ def spread(low: float, high: float, count: int) -> list[float]:
     return [*(low + (high - low) * step / (count - 1) for step in range(count - 1)), high]
 
 
-def figure(value: float) -> str:
+def short_number(value: float) -> str:
     """A number short enough for an axis."""
     return f"{value:,.0f}" if 1000 <= abs(value) < 1e12 else f"{value + 0.0:.4g}"

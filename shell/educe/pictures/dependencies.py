@@ -9,7 +9,7 @@ from educe.ir import program as p
 from educe.ir.attributes import Attribute, Kind
 from educe.phrases import abridged
 from educe.pictures.graphs import Edge, Graph, reached
-from educe.pictures.steps import Step, Use, steps
+from educe.pictures.rule_boxes import Mention, RuleBox, rule_boxes
 from educe.types.values import UNKNOWN, Value, spell
 
 _MOST_VALUES = 4
@@ -23,6 +23,7 @@ class Dependencies(Graph):
         """The nodes of each name: itself, and those of its values that rules conclude."""
         self._links: dict[tuple[int, int, bool], dict[str, None]] = {}
         self._undrawn: list[Edge] = []
+        """Dependencies that count for `upstream`, but get no arrow."""
 
     def name(self, attribute: Attribute, value: Value = UNKNOWN) -> int:
         derived = "derived" if attribute.rules or attribute.provider else "fact"
@@ -40,8 +41,8 @@ class Dependencies(Graph):
     def link(self, source: int, target: int, words: str = "", dashed: bool = False) -> None:
         self._links.setdefault((source, target, dashed), {})[words] = None
 
-    def read(self, use: Use, source: int, target: int, words: str = "", dashed: bool = False) -> None:
-        if use.unnamed:
+    def read(self, mention: Mention, source: int, target: int, words: str = "", dashed: bool = False) -> None:
+        if mention.unnamed:
             self._undrawn.append(Edge(source, target))
         else:
             self.link(source, target, words, dashed)
@@ -49,8 +50,8 @@ class Dependencies(Graph):
     def upstream(self, starts: Iterable[int]) -> set[int]:
         return reached(starts, ((edge.target, edge.source) for edge in self.edges + self._undrawn))
 
-    def close(self) -> Dependencies:
-        """One edge for each pair of nodes, with all the words that belong to it."""
+    def merge_links(self) -> Dependencies:
+        """Turn the links into edges: one for each pair of nodes, with all their labels joined."""
         for (source, target, dashed), words in self._links.items():
             self.edges.append(Edge(source, target, abridged([*filter(None, words)], _MOST_VALUES), dashed))
         return self
@@ -58,40 +59,42 @@ class Dependencies(Graph):
 
 def rule_graph(program: p.Program, title: str) -> Dependencies:
     """A value that rules conclude gets a node of its own, so that a path shows which rule feeds which."""
-    graph, every = Dependencies(program, title), list(steps(program))
-    given = [use for step in every for use in step.gives]
-    whole = {use.attribute for use in given if use.value is UNKNOWN or use.attribute.asked}
-    apart = {(use.attribute, use.value): None for use in given if use.attribute not in whole}
+    graph, boxes = Dependencies(program, title), list(rule_boxes(program))
+    given = [mention for rule in boxes for mention in rule.gives]
+    whole = {mention.attribute for mention in given if mention.value is UNKNOWN or mention.attribute.asked}
+    apart = {(mention.attribute, mention.value): None for mention in given if mention.attribute not in whole}
 
-    def end(use: Use) -> tuple[int, str]:
-        if (use.attribute, use.value) in apart:
-            return graph.name(use.attribute, use.value), use.words
-        words = use.words if use.value is UNKNOWN else f"{spell(use.value)} {use.words}".rstrip()
-        return graph.name(use.attribute), words
+    def end(mention: Mention) -> tuple[int, str]:
+        if (mention.attribute, mention.value) in apart:
+            return graph.name(mention.attribute, mention.value), mention.words
+        words = (
+            mention.words if mention.value is UNKNOWN else f"{spell(mention.value)} {mention.words}".rstrip()
+        )
+        return graph.name(mention.attribute), words
 
-    for step in every:
-        sources = [end(use) for use in step.reads]
-        box = graph.node(step.key, step.label, step.kind)
-        for use, (source, words) in zip(step.reads, sources, strict=True):
-            graph.read(use, source, box, words, use.negated)
-        for use in step.gives:
-            graph.link(box, *end(use), use.negated)
+    for rule in boxes:
+        sources = [end(mention) for mention in rule.reads]
+        box = graph.node(rule.key, rule.label, rule.kind)
+        for mention, (source, words) in zip(rule.reads, sources, strict=True):
+            graph.read(mention, source, box, words, mention.negated)
+        for mention in rule.gives:
+            graph.link(box, *end(mention), mention.negated)
     for attribute, value in apart:
         if graph.number_of((attribute, UNKNOWN)) is not None:  # some rule reads it, whatever its value
             graph.link(graph.name(attribute, value), graph.name(attribute))
-    for attribute, higher, lower in _rivals(every):
+    for attribute, higher, lower in _rivals(boxes):
         if (attribute, higher) in apart:
             graph.link(graph.name(attribute, higher), graph.name(attribute, lower), "outranks", dashed=True)
-    return graph.close()
+    return graph.merge_links()
 
 
-def _rivals(every: Iterable[Step]) -> Iterator[tuple[Attribute, Value, Value]]:
+def _rivals(boxes: Iterable[RuleBox]) -> Iterator[tuple[Attribute, Value, Value]]:
     """Each value of a single-valued attribute, with each other one that rules conclude at the next priority down."""
     levels: dict[Attribute, dict[float, dict[Value, None]]] = {}
-    for step in every:
-        for attribute, value, _, negated, _ in step.gives:
+    for rule in boxes:
+        for attribute, value, _, negated, _ in rule.gives:
             if attribute.kind is Kind.SINGLE and not negated:
-                levels.setdefault(attribute, {}).setdefault(step.priority, {})[value] = None
+                levels.setdefault(attribute, {}).setdefault(rule.priority, {})[value] = None
     for attribute, values in levels.items():
         for below, above in pairwise(sorted(values)):
             for higher, lower in product(values[above], values[below]):
@@ -101,10 +104,10 @@ def _rivals(every: Iterable[Step]) -> Iterator[tuple[Attribute, Value, Value]]:
 
 def name_graph(program: p.Program, title: str) -> Dependencies:
     graph = Dependencies(program, title)
-    for step in steps(program):
-        sources = {use: graph.name(use.attribute) for use in step.reads}
-        for given in step.gives:
+    for rule in rule_boxes(program):
+        sources = {mention: graph.name(mention.attribute) for mention in rule.reads}
+        for given in rule.gives:
             target = graph.name(given.attribute)
-            for use, source in sources.items():
-                graph.read(use, source, target)
-    return graph.close()
+            for mention, source in sources.items():
+                graph.read(mention, source, target)
+    return graph.merge_links()

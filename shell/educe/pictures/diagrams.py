@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
 from educe.engine.memory import WorkingMemory
@@ -14,36 +14,31 @@ from educe.phrases import abridged, suggest
 from educe.pictures.dependencies import Dependencies, name_graph, rule_graph
 from educe.pictures.graphs import Edge, Graph, Node
 from educe.pictures.output import PictureError
-from educe.pictures.steps import uses
+from educe.pictures.rule_boxes import mentions
+from educe.reasoners.bayes.reasoner import definitions_in
 from educe.session.result import Outcome, instances
 from educe.session.session import Session
 from educe.types.values import UNKNOWN, Value, fold, show
 
 if TYPE_CHECKING:
-    from educe.reasoners.bayes.network import Definition
     from educe.session.knowledge import KnowledgeBase
 
 _MOST_STATES = 8
 _MOST_LEVELS = 40
 _MOST_ABREAST = 8
-"""Boxes are wide. An explanation with no more grounds than this fits a page best if it runs upwards."""
-_LOOKS = {"rule": "rule", "answer": "input", "fact": "fact"}
+"""An explanation with at most this many leaves is drawn bottom to top. More wide boxes would not fit abreast."""
+_STYLES = {"rule": "rule", "answer": "input", "fact": "fact"}
 
 
 def title_of(kb: KnowledgeBase) -> str:
     return kb.title or (kb.path.stem if kb.path else "")
 
 
-def definitions(program: p.Program) -> Mapping[Attribute, Definition]:
-    """The variables of its Bayesian networks."""
-    return getattr(program.reasoners.get("bayes"), "definitions", {})
-
-
 def usual_kind(kb: KnowledgeBase, answered: bool) -> str:
     """A file without rules is its network. Otherwise the rules are drawn or, for a case, its explanation."""
     program = kb.program
     if not (program.rules or program.action_rules or program.moves):
-        if definitions(program):
+        if definitions_in(program):
             return "bayes"
         if any(attribute.inherits for attribute in program.attributes):
             return "semantic"
@@ -54,7 +49,7 @@ def _dependencies(build: Callable[[p.Program, str], Dependencies]) -> Callable[[
     def draw(session: Session, name: str | None) -> Graph:
         kb = session.kb
         graph = build(kb.program, title_of(kb))
-        for attribute, definition in definitions(kb.program).items():
+        for attribute, definition in definitions_in(kb.program).items():
             target = graph.name(attribute)
             graph.edges += [Edge(graph.name(parent), target) for parent in definition.parents]
         if not name:
@@ -73,16 +68,18 @@ def _named(kb: KnowledgeBase, text: str) -> list[tuple[Attribute, Value]]:
     if fold(text.strip("'")) in kb.program.names or text.isidentifier():
         return [(kb.attribute(text), UNKNOWN)]
     query = kb.query_of(text)
-    return [(use.attribute, use.value) for use in uses(query.term or query.condition)]
+    return [(mention.attribute, mention.value) for mention in mentions(query.term or query.condition)]
 
 
 def bayesian(session: Session, name: str | None) -> Graph:
     """Each variable with its answer, or its distribution given the answers."""
     kb = session.kb
-    variables = definitions(kb.program)
+    variables = definitions_in(kb.program)
     if not variables:
         raise PictureError(
-            "this knowledge base has no Bayesian network", help="`prob(…) = …` statements make one"
+            "this knowledge base has no Bayesian network",
+            help="`prob(…) = …` statements make one",
+            code="nothing-to-draw",
         )
     graph = Graph(title_of(kb), "TB")
     for attribute in variables:
@@ -90,7 +87,7 @@ def bayesian(session: Session, name: str | None) -> Graph:
     numbers = {attribute: place for place, attribute in enumerate(variables)}
     graph.edges = [Edge(numbers[parent], numbers[a]) for a in variables for parent in variables[a].parents]
     if name and kb.attribute(name) not in variables:
-        raise PictureError(f"`{name}` is no variable of the network")
+        raise PictureError(f"`{name}` is no variable of the network", code="unknown-picture-subject")
     kept = graph.upstream([numbers[kb.attribute(name)]]) if name else set(numbers.values())
     result = session.result()
     for attribute, place in numbers.items():
@@ -111,12 +108,12 @@ def _variable(outcome: Outcome) -> Node:
 
 
 def semantic(session: Session, name: str | None) -> Graph:
-    """Things, with what is said of each one itself, joined by the facts of every two-place relation."""
-    kb, model = session.kb, session.result().memory
+    """A semantic network: each thing with its own, uninherited properties, joined by two-place relations."""
+    kb, memory = session.kb, session.result().memory
     attributes = [attribute for attribute in kb.program.names.values() if not attribute.on_demand]
-    links = list(_links(model, attributes))
+    links = list(_links(memory, attributes))
     things: dict[Value, list[str]] = {thing: [] for *ends, _ in links for thing in ends}
-    for thing, said in _properties(model, attributes):
+    for thing, said in _properties(memory, attributes):
         things.setdefault(thing, []).append(said)
     graph = Graph(title_of(kb), "BT")
     numbers = {
@@ -128,29 +125,35 @@ def semantic(session: Session, name: str | None) -> Graph:
         return graph
     starts = [place for thing, place in numbers.items() if fold(show(thing)) == fold(name)]
     if not starts:
-        raise PictureError(f"the network has nothing called `{name}`", help=suggest(name, map(show, things)))
+        raise PictureError(
+            f"the network has nothing called `{name}`",
+            help=suggest(name, map(show, things)),
+            code="unknown-picture-subject",
+        )
     return graph.only(graph.upstream(starts) | graph.downstream(starts))
 
 
-def _links(model: WorkingMemory, attributes: list[Attribute]) -> Iterator[tuple[Value, Value, str]]:
+def _links(memory: WorkingMemory, attributes: list[Attribute]) -> Iterator[tuple[Value, Value, str]]:
     """The facts of the two-place relations that are stated, or that something inherits along."""
     inherited = {attribute.inherits for attribute in attributes}
     pairs = [attribute for attribute in attributes if attribute.arity == 2 and not attribute.valued]
     relations = [relation for relation in pairs if relation in inherited or not relation.rules]
     if not relations:
         mend = "state some facts like `isa(bird, animal).`"
-        raise PictureError("this knowledge base has no relation with two places to draw", help=mend)
+        raise PictureError(
+            "this knowledge base has no relation with two places to draw", help=mend, code="nothing-to-draw"
+        )
     for relation in relations:
-        for key, belief in instances(model, p.Goal(relation, (UNKNOWN,) * relation.arity)):
+        for key, belief in instances(memory, p.Goal(relation, (UNKNOWN,) * relation.arity)):
             if belief.truth > 0 and UNKNOWN not in key[:2]:
                 doubt = "" if belief.truth == 1 else f" (cf {number(belief.truth)})"
                 yield key[0], key[1], relation.name + doubt
 
 
-def _properties(model: WorkingMemory, attributes: list[Attribute]) -> Iterator[tuple[Value, str]]:
+def _properties(memory: WorkingMemory, attributes: list[Attribute]) -> Iterator[tuple[Value, str]]:
     for attribute in attributes:
         if attribute.arity == 1 and (attribute.inherits or not attribute.rules):
-            for (thing,), belief in instances(model, p.Goal(attribute, (UNKNOWN,))):
+            for (thing,), belief in instances(memory, p.Goal(attribute, (UNKNOWN,))):
                 inherited = (belief.detail or {}).get("ancestors")
                 if thing is not UNKNOWN and belief.believed and not inherited:
                     plain = not attribute.valued and belief.truth == 1
@@ -165,10 +168,10 @@ def explanation(session: Session, name: str | None) -> Graph:
     stack = [(node, -1) for node in reversed([root] if root.claim else root.supports)]
     while stack:
         node, above = stack.pop()
-        note = node.note.removesuffix("as above").removesuffix(", ")
+        note = str(node.note_words)
         shared = node.kind in ("answer", "fact", "conclusion", "added")
-        look = "goal" if above < 0 else _look_of(node)
-        here = graph.node(node.claim if shared else node, f"{node.claim}\n{note}".strip(), look)
+        kind = "goal" if above < 0 else _style_of(node)
+        here = graph.node(node.claim if shared else node, f"{node.claim}\n{note}".strip(), kind)
         if above not in (-1, here):
             edges[Edge(here, above, dashed=node.state in ("fails", "unknown"))] = None
         stack += ((support, here) for support in reversed(node.supports))
@@ -178,10 +181,10 @@ def explanation(session: Session, name: str | None) -> Graph:
     return graph
 
 
-def _look_of(node: Justification) -> str:
+def _style_of(node: Justification) -> str:
     if node.state in ("fails", "unknown"):
         return node.state
-    return _LOOKS.get(node.kind) or node.state or "derived"
+    return _STYLES.get(node.kind) or node.state or "derived"
 
 
 OF_A_CASE = ("bayes", "semantic", "how")

@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 
 from educe.errors import printable
 from educe.explain.wording import number
-from educe.pictures.charts import Bars, Chart, Lines, Surface
+from educe.pictures.charts import BarChart, Chart, LineChart, Surface
 
 _SETTINGS: Any = {
     "text.parse_math": False,  # a `$` in a name is money
@@ -32,9 +32,9 @@ _UNDATED: dict[str, Any] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}
 def draw(chart: Chart) -> Figure:
     with rc_context(_SETTINGS):
         figure = Figure(figsize=(8, 4), layout="constrained")
-        if isinstance(chart, Lines):
+        if isinstance(chart, LineChart):
             _lines(figure, chart)
-        elif isinstance(chart, Bars):
+        elif isinstance(chart, BarChart):
             _bars(figure, chart)
         else:
             _surface(figure, chart)
@@ -71,7 +71,7 @@ def _legend(axes: Axes, handles: list[Any], labels: list[str]) -> None:
     )
 
 
-def _lines(figure: Figure, chart: Lines) -> None:
+def _lines(figure: Figure, chart: LineChart) -> None:
     axes = figure.add_subplot(xlabel=_text(chart.x_label), ylabel=_text(chart.y_label))
     families = list(dict.fromkeys(curve.family or curve.label for curve in chart.curves))
     hedged = dict.fromkeys(families, 0)
@@ -102,7 +102,7 @@ def _lines(figure: Figure, chart: Lines) -> None:
         )
 
 
-def _bars(figure: Figure, chart: Bars) -> None:
+def _bars(figure: Figure, chart: BarChart) -> None:
     values, count = chart.values, len(chart.measures)
     figure.set_figheight(min(1.4 + 0.32 * len(values) * count, 40))
     axes = figure.add_subplot(xlabel=_text(", ".join(chart.measures)))

@@ -26,29 +26,29 @@ _MERMAID_SIGNS = re.compile(
 )
 
 
-class Look(NamedTuple):
+class NodeStyle(NamedTuple):
     rounded: bool
     fill: str
     border: str
 
 
-LOOKS = {
-    "input": Look(True, "#dcebfa", "#2b79c9"),
-    "fact": Look(False, "#dcebfa", "#2b79c9"),
-    "derived": Look(True, "#ffffff", "#57606a"),
-    "goal": Look(True, "#fff1c2", "#a8700a"),
-    "rule": Look(False, "#eeeeee", "#8c959f"),
-    "action": Look(False, "#ece2fb", "#8250df"),
-    "holds": Look(True, "#dcf5e1", "#238636"),
-    "fails": Look(True, "#fde3e1", "#d83a34"),
-    "unknown": Look(True, "#fff1c2", "#a8700a"),
+STYLES = {
+    "input": NodeStyle(True, "#dcebfa", "#2b79c9"),
+    "fact": NodeStyle(False, "#dcebfa", "#2b79c9"),
+    "derived": NodeStyle(True, "#ffffff", "#57606a"),
+    "goal": NodeStyle(True, "#fff1c2", "#a8700a"),
+    "rule": NodeStyle(False, "#eeeeee", "#8c959f"),
+    "action": NodeStyle(False, "#ece2fb", "#8250df"),
+    "holds": NodeStyle(True, "#dcf5e1", "#238636"),
+    "fails": NodeStyle(True, "#fde3e1", "#d83a34"),
+    "unknown": NodeStyle(True, "#fff1c2", "#a8700a"),
 }
 
 
 class Node(NamedTuple):
     label: str
     kind: str
-    """One of `LOOKS`."""
+    """One of `STYLES`."""
 
 
 class Edge(NamedTuple):
@@ -121,10 +121,10 @@ class Graph:
             '  edge [color="#6e7781", fontname="Helvetica", fontsize=9, arrowsize=0.7];',
         ]
         for number, node in enumerate(self.nodes):
-            look = LOOKS[node.kind]
-            style = "filled,rounded" if look.rounded else "filled"
-            colours = f'fillcolor="{look.fill}", color="{look.border}"'
-            lines.append(f'  n{number} [label={_dot_text(node.label)}, style="{style}", {colours}];')
+            style = STYLES[node.kind]
+            outline = "filled,rounded" if style.rounded else "filled"
+            colours = f'fillcolor="{style.fill}", color="{style.border}"'
+            lines.append(f'  n{number} [label={_dot_text(node.label)}, style="{outline}", {colours}];')
         for edge in self.edges:
             settings = [f"label={_dot_text(edge.label)}"] * bool(edge.label) + ["style=dashed"] * edge.dashed
             listed = f" [{', '.join(settings)}]" if settings else ""
@@ -134,14 +134,14 @@ class Graph:
     def mermaid(self) -> str:
         lines = [f"flowchart {self.direction}"]
         for number, node in enumerate(self.nodes):
-            opening, closing = "()" if LOOKS[node.kind].rounded else "[]"
+            opening, closing = "()" if STYLES[node.kind].rounded else "[]"
             lines.append(f"  n{number}{opening}{_mermaid_text(node.label)}{closing}:::{node.kind}")
         for edge in self.edges:
             label = f"|{_mermaid_text(edge.label)}|" if edge.label else ""
             lines.append(f"  n{edge.source} {'-.->' if edge.dashed else '-->'}{label} n{edge.target}")
         for kind in dict.fromkeys(node.kind for node in self.nodes):
             lines.append(
-                f"  classDef {kind} fill:{LOOKS[kind].fill},stroke:{LOOKS[kind].border},color:#1f2328"
+                f"  classDef {kind} fill:{STYLES[kind].fill},stroke:{STYLES[kind].border},color:#1f2328"
             )
         return "\n".join([*lines, ""])
 
@@ -153,7 +153,11 @@ class Graph:
         if format in ("svg", "png", "pdf"):
             return lay_out(self.render("dot"), format, len(self.nodes), len(self.edges))
         if format not in FORMATS.values():
-            raise Error(f"a graph cannot be written as {format}", help="write dot, mermaid, svg, png or pdf")
+            raise Error(
+                f"a graph cannot be written as {format}",
+                help="write dot, mermaid, svg, png or pdf",
+                code="unknown-picture-format",
+            )
         text = self.dot() if format == "dot" else self.mermaid()
         return (f"```mermaid\n{text}```\n" if format == "markdown" else text).encode(errors="replace")
 

@@ -18,7 +18,9 @@ class PictureError(Error):
 def format_of(path: Path, formats: Mapping[str, str]) -> str:
     if path.suffix.lower() not in formats:
         raise PictureError(
-            f"the name {path.name} does not tell the format", help=f"end it in {', '.join(formats)}"
+            f"the name {path.name} does not tell the format",
+            help=f"end it in {', '.join(formats)}",
+            code="unknown-picture-format",
         )
     return formats[path.suffix.lower()]
 

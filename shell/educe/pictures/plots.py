@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from educe.errors import Error
-from educe.pictures.charts import Chart, Lines
+from educe.pictures.charts import Chart, LineChart
 from educe.pictures.output import INSTALL, format_of, write_bytes
 
 if TYPE_CHECKING:
@@ -22,7 +22,9 @@ def _figures() -> Any:
         import_module("matplotlib")
     except ImportError:
         raise Error(
-            "drawing to a file needs Matplotlib", help=f"{INSTALL}; or draw in the terminal"
+            "drawing to a file needs Matplotlib",
+            help=f"{INSTALL}; or draw in the terminal",
+            code="missing-extra",
         ) from None
     return import_module("educe.pictures.figures")
 
@@ -34,9 +36,9 @@ class Plot:
 
     def text(self, width: int = 80) -> str:
         """For a terminal. It needs no extra."""
-        from educe.pictures.sketch import sketch
+        from educe.pictures.text_charts import draw_as_text
 
-        return sketch(self.chart, width)
+        return draw_as_text(self.chart, width)
 
     def figure(self) -> Figure:
         """A new Matplotlib figure, to change or to save."""
@@ -49,7 +51,11 @@ class Plot:
     def render(self, format: str) -> bytes:
         """`svg`, `png`, `pdf` or `text`."""
         if format not in FORMATS.values():
-            raise Error(f"a plot cannot be written as {format}", help="write svg, png, pdf or text")
+            raise Error(
+                f"a plot cannot be written as {format}",
+                help="write svg, png, pdf or text",
+                code="unknown-picture-format",
+            )
         return f"{self.text()}\n".encode() if format == "text" else _figures().render(self.chart, format)
 
     def save(self, path: str | os.PathLike[str], format: str | None = None) -> None:
@@ -58,7 +64,7 @@ class Plot:
 
     def to_dict(self) -> dict[str, Any]:
         found = {"kind": self.kind, **self.chart._asdict()}
-        if isinstance(self.chart, Lines):
+        if isinstance(self.chart, LineChart):
             found["curves"] = [curve._asdict() for curve in self.chart.curves]
             found["marks"] = [mark._asdict() for mark in self.chart.marks]
         return found

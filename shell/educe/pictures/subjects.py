@@ -10,11 +10,12 @@ from educe.ir import program as p
 from educe.ir.attributes import Attribute
 from educe.phrases import abridged, suggest
 from educe.pictures import fuzzy
-from educe.pictures.charts import Bars, Chart, Curve, Lines, Mark, figure
-from educe.pictures.diagrams import definitions
+from educe.pictures.charts import BarChart, Chart, LineChart, Mark, Series, short_number
 from educe.pictures.output import PictureError
-from educe.pictures.steps import providers
+from educe.pictures.rule_boxes import providers
 from educe.pictures.sweeps import sweep
+from educe.reasoners.bayes.reasoner import definitions_in
+from educe.reasoners.neural.reasoner import history_of
 from educe.session.result import Outcome
 from educe.session.session import Session
 from educe.types.values import fold, is_number
@@ -31,7 +32,10 @@ _MOST_BARS = 60
 def chart(session: Session, name: str | None, kind: str | None, over: Sequence[str]) -> tuple[str, Chart]:
     kb = session.kb
     if over and kind not in (None, "surface"):
-        raise PictureError(f"only a surface runs over inputs, and this is a plot of the kind {kind}")
+        raise PictureError(
+            f"only a surface runs over inputs, and this is a plot of the kind {kind}",
+            code="invalid-plot-axis",
+        )
     kind = "surface" if over else kind
     name = name or _only_subject(kb, kind)
     if kind == "surface":
@@ -41,12 +45,18 @@ def chart(session: Session, name: str | None, kind: str | None, over: Sequence[s
     if kind == "training" or trained and kind is None and not (known and session.asked):
         if not trained:
             raise PictureError(
-                f"`{name}` has no record of its training", help="`educe learn neural` keeps one"
+                f"`{name}` has no record of its training",
+                help="`educe learn neural` keeps one",
+                code="nothing-to-draw",
             )
         return "training", _training(name, trained)
     if not known and name.isidentifier():
         mend = suggest(name, [*(a.name for a in kb.program.names.values()), *_histories(kb)])
-        raise PictureError(f"the knowledge base has nothing called `{name}`", help=mend or _choices(kb, kind))
+        raise PictureError(
+            f"the knowledge base has nothing called `{name}`",
+            help=mend or _choices(kb, kind),
+            code="unknown-picture-subject",
+        )
     if not kb.names_attribute(name):
         tested = fuzzy.terms_in([kb.query_of(name).condition])
         if len(tested) == 1 and kind in (None, "sets"):
@@ -87,7 +97,7 @@ def _subjects(kb: KnowledgeBase, kind: str | None) -> list[str]:
         "sets": [a.name for a in program.names.values() if a.sets],
         "output": [a.name for a in program.names.values() if a.fuzzy and a.provider],
         "surface": [a.name for a in goals if _is_quantity(a)],
-        "distribution": [a.name for a in (*goals, *definitions(program)) if not _is_quantity(a)],
+        "distribution": [a.name for a in (*goals, *definitions_in(program)) if not _is_quantity(a)],
         "training": [name for name in _histories(kb) if name in program.names][:1],
     }
     return list(
@@ -103,9 +113,13 @@ def _choices(kb: KnowledgeBase, kind: str | None) -> str | None:
 def _only_subject(kb: KnowledgeBase, kind: str | None) -> str:
     names = _subjects(kb, kind)
     if not names:
-        raise PictureError("there is nothing here for such a plot", help="`educe graph` draws the rules")
+        raise PictureError(
+            "there is nothing here for such a plot",
+            help="`educe graph` draws the rules",
+            code="nothing-to-draw",
+        )
     if len(names) > 1:
-        raise PictureError("say what to plot", help=_choices(kb, kind))
+        raise PictureError("say what to plot", help=_choices(kb, kind), code="ambiguous-picture-subject")
     return names[0]
 
 
@@ -113,37 +127,38 @@ def _histories(kb: KnowledgeBase) -> dict[str, History]:
     """By the folded name of each trained reasoner, and of each of its outputs."""
     found: dict[str, History] = {}
     for provider in providers(kb.program):
-        model = getattr(getattr(provider.solver, "plugin", None), "model", None)
-        if (history := getattr(model, "history", None)) and history.loss:
-            names = [provider.solver.statement.name.text, *(output.name for output in provider.outputs)]
-            found |= dict.fromkeys(map(fold, names), history)
+        if (trained := history_of(provider)) and trained[1].loss:
+            names = [trained[0], *(output.name for output in provider.outputs)]
+            found |= dict.fromkeys(map(fold, names), trained[1])
     return found
 
 
-def _training(name: str, history: History) -> Lines:
+def _training(name: str, history: History) -> LineChart:
     records = {"training": history.loss, "validation": history.validation}
     curves = [
-        Curve(label, [*range(1, len(losses) + 1)], [*losses]) for label, losses in records.items() if losses
+        Series(label, [*range(1, len(losses) + 1)], [*losses]) for label, losses in records.items() if losses
     ]
     kept = Mark(history.best, f"kept: epoch {history.best}")
     title = f"The training of {name}: {history.measure} by epoch"
     if len(history.loss) == 1:  # one point shows nothing
-        title = f"The training of {name} ended after one epoch: {history.measure} {figure(history.loss[0])}"
-    return Lines(title, "epoch", history.measure, curves, [kept])
+        title = (
+            f"The training of {name} ended after one epoch: {history.measure} {short_number(history.loss[0])}"
+        )
+    return LineChart(title, "epoch", history.measure, curves, [kept])
 
 
-def _distribution(session: Session, name: str) -> Bars:
+def _distribution(session: Session, name: str) -> BarChart:
     """What a reasoner gives for each value; failing that, the cf of each value that has evidence."""
     session.kb.instance(name)
     outcome = session.result()[name]
     tables = measures(outcome.belief) or {"cf": _certainties(outcome, session.kb.program.threshold)}
-    bars = Bars(f"{outcome.name}: {' and '.join(tables)}", tables)
+    bars = BarChart(f"{outcome.name}: {' and '.join(tables)}", tables)
     if len(bars.values) <= _MOST_BARS:
         return bars
     last = list(tables.values())[-1]
     kept = sorted(last, key=lambda value: -last[value])[:_MOST_BARS]
     title = f"{bars.title}; the {_MOST_BARS} of {len(last):,} values from {number(last[kept[-1]])} up"
-    return Bars(title, {measure: {v: table.get(v, 0) for v in kept} for measure, table in tables.items()})
+    return BarChart(title, {measure: {v: table.get(v, 0) for v in kept} for measure, table in tables.items()})
 
 
 def _certainties(outcome: Outcome, threshold: float) -> dict[str, float]:
@@ -151,7 +166,9 @@ def _certainties(outcome: Outcome, threshold: float) -> dict[str, float]:
     if not believed:
         mend = f"answer {abridged(outcome.missing, _MOST_NAMED)}" if outcome.missing else None
         raise PictureError(
-            f"no value of `{outcome.name}` is believed, so there is nothing to draw", help=mend
+            f"no value of `{outcome.name}` is believed, so there is nothing to draw",
+            help=mend,
+            code="picture-needs-answers",
         )
     evidence = (outcome.belief.evidence or {}) if attribute.valued else {}
     # Evidence for a value that was overridden, or that waits, would be read as belief in it.

@@ -14,7 +14,7 @@ from educe.engine.probe import Probe
 from educe.ir import program as p
 from educe.ir.attributes import Attribute
 from educe.ir.scopes import free
-from educe.pictures.charts import Chart, Curve, Lines, Surface, spread
+from educe.pictures.charts import Chart, LineChart, Series, Surface, spread
 from educe.pictures.output import PictureError
 from educe.session.queries import Query
 from educe.session.session import Session
@@ -52,16 +52,24 @@ def _axis(session: Session, text: str) -> Axis:
     name, _, limits = (part.strip() for part in text.partition("="))
     attribute = session.kb.attribute(name)
     if attribute.arity or not (attribute.domain.numeric or attribute.fuzzy):
-        raise PictureError(f"`{attribute.name}` is not one number, so a plot cannot run over it")
+        raise PictureError(
+            f"`{attribute.name}` is not one number, so a plot cannot run over it", code="invalid-plot-axis"
+        )
     mend = f'plot it over a range, such as "{attribute.name}=0..100"'
     found = range_of(attribute)
     if limits:
         ends = [attribute.domain.read(end, {}, attribute.name) for end in limits.split("..")]
         if len(ends) != 2 or not all(map(is_number, ends)) or not 0 < float(ends[1] - ends[0]) < math.inf:
-            raise PictureError(f"{limits} is no range from a small number to a large one", help=mend)
+            raise PictureError(
+                f"{limits} is no range from a small number to a large one",
+                help=mend,
+                code="invalid-plot-range",
+            )
         found = float(ends[0]), float(ends[1])
     if not found:
-        raise PictureError(f"`{attribute.name}` has no range with two ends", help=mend)
+        raise PictureError(
+            f"`{attribute.name}` has no range with two ends", help=mend, code="invalid-plot-range"
+        )
     return Axis(attribute, *found)
 
 
@@ -78,13 +86,14 @@ def _axes(session: Session, name: str, over: Sequence[str], under: list[Attribut
             raise PictureError(
                 f"`{name}` {found}",
                 help="name one or two inputs to plot it over (--over), and answer the rest",
+                code="invalid-plot-axis",
             )
     axes = [_axis(session, text) for text in over]
     if len(axes) > 2 or len({axis.attribute for axis in axes}) < len(axes):
-        raise PictureError("a plot runs over one input, or over two different ones")
+        raise PictureError("a plot runs over one input, or over two different ones", code="invalid-plot-axis")
     for axis in axes:
         if axis.attribute not in under:
-            raise PictureError(f"`{name}` does not rest on `{axis.attribute.name}`")
+            raise PictureError(f"`{name}` does not rest on `{axis.attribute.name}`", code="invalid-plot-axis")
     return axes
 
 
@@ -100,14 +109,16 @@ def sweep(session: Session, name: str, over: Sequence[str]) -> Chart:
         varied = {axis.attribute for axis in axes}
         open_ = [attribute.name for attribute in under if attribute.asked and attribute not in varied]
         mend = f"answer the other inputs: {', '.join(open_)}" if open_ else None
-        raise PictureError(f"`{name}` is unknown over the whole range", help=mend)
+        raise PictureError(
+            f"`{name}` is unknown over the whole range", help=mend, code="picture-needs-answers"
+        )
     measure = axis_label(query.term.attribute) if type(query.term) is p.Read else name if query.term else "cf"
     title = f"{name} over {' and '.join(axis.attribute.name for axis in axes)}"
     labels = [axis_label(axis.attribute) for axis in axes]
     if len(axes) == 2:
         return Surface(title, labels[0], labels[1], measure, grids[0], grids[1], rows)
     y_range = None if query.term else (-1, 1)
-    return Lines(title, labels[0], measure, [Curve(measure, grids[0], rows[0])], [], y_range)
+    return LineChart(title, labels[0], measure, [Series(measure, grids[0], rows[0])], [], y_range)
 
 
 def _query(session: Session, name: str) -> Query:
@@ -116,7 +127,7 @@ def _query(session: Session, name: str) -> Query:
         session.kb.instance(name)  # refuses it, and shows how to name an instance
     query = session.kb.query_of(f"'{named.name}'" if named else name)
     if free(query.term or query.condition):
-        raise PictureError(f"`{name}` has a variable, so it has no one value to draw")
+        raise PictureError(f"`{name}` has a variable, so it has no one value to draw", code="not-one-number")
     return query
 
 
@@ -125,22 +136,27 @@ def _attributes_under(session: Session, name: str, query: Query) -> list[Attribu
     under = [attribute for attribute in session.kb.program.attributes if attribute in cone]
     if changed := [attribute.name for attribute in under if attribute.changed]:
         raise PictureError(
-            f"`{name}` rests on `{changed[0]}`, which action rules change, and a plot fires none"
+            f"`{name}` rests on `{changed[0]}`, which action rules change, and a plot fires none",
+            code="plot-rests-on-actions",
         )
     return under
 
 
 def _height(
-    model: WorkingMemory, name: str, query: Query, axes: Sequence[Axis], *point: float
+    memory: WorkingMemory, name: str, query: Query, axes: Sequence[Axis], *point: float
 ) -> float | None:
-    threshold = model.plan.program.threshold
+    threshold = memory.plan.program.threshold
     for axis, x in zip(axes, point, strict=True):
         value = x if type(x) is int else from_float(x)
-        model.answer(axis.attribute, (), answered(axis.attribute, [(value, 1)], threshold))
-    model.ensure(query.reads)
+        memory.answer(axis.attribute, (), answered(axis.attribute, [(value, 1)], threshold))
+    memory.ensure(query.reads)
     if query.term is None:
-        return float(Probe(model).strength(query.condition, {})) or None
-    value, cf = Probe(model).value(query.term, {})
+        return float(Probe(memory).strength(query.condition, {})) or None
+    value, cf = Probe(memory).value(query.term, {})
     if cf and not is_number(value):
-        raise PictureError(f"`{name}` is not a number", help=f'draw the cf of one value: "{name} is VALUE"')
+        raise PictureError(
+            f"`{name}` is not a number",
+            help=f'draw the cf of one value: "{name} is VALUE"',
+            code="not-one-number",
+        )
     return float(value) if cf and math.isfinite(value) else None

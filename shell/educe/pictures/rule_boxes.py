@@ -1,4 +1,4 @@
-"""What each rule and reasoner reads and gives, in the words that go on an arrow."""
+"""Each rule and reasoner as a box of a graph: the names that it reads, and those that it concludes or changes."""
 
 from __future__ import annotations
 
@@ -9,44 +9,48 @@ from typing import NamedTuple
 from educe.explain.wording import number
 from educe.ir import program as p
 from educe.ir.attributes import Attribute
+from educe.reasoners.bayes.probability import Probability
+from educe.reasoners.fuzzy.system import Formula, FuzzyRule
+from educe.reasoners.protocol import rules_run_by
 from educe.types.values import UNKNOWN, Value, spell
 
 _MIRRORED = str.maketrans("<>", "><")
 
 
-class Use(NamedTuple):
-    """One place where a name is read or given."""
+class Mention(NamedTuple):
+    """One place where a rule reads, concludes or changes a name."""
 
     attribute: Attribute
     value: Value = UNKNOWN
     """`UNKNOWN` unless it is one fixed value."""
     words: str = ""
+    """The label of its arrow, such as `> 5` or `cf 0.8`."""
     negated: bool = False
     unnamed: bool = False
-    """A `prob` reads its whole network, though it names only some variables."""
+    """True for a variable that a `prob` depends on but does not name. It gets no arrow."""
 
 
-class Step(NamedTuple):
+class RuleBox(NamedTuple):
     """A rule, or a reasoner's inference, as a box between what it reads and what it gives."""
 
     key: Hashable
     label: str
     kind: str
-    reads: list[Use]
-    gives: list[Use]
+    reads: list[Mention]
+    gives: list[Mention]
     priority: float = 0
 
 
-def uses(*nodes: p.Reading) -> Iterator[Use]:
+def mentions(*nodes: p.Reading) -> Iterator[Mention]:
     stack = [(node, "", False) for node in reversed(nodes)]
     while stack:
         node, words, negated = stack.pop()
-        if type(node) is p.External and (named := getattr(node.solver, "named", None)):
+        if type(node) is p.External and isinstance(node.solver, Probability) and (named := node.solver.named):
             read = (reference.attribute for reference in p.references(node))
-            yield from (Use(a, UNKNOWN, "prob", negated, unnamed=a not in named) for a in read)
+            yield from (Mention(a, UNKNOWN, "prob", negated, unnamed=a not in named) for a in read)
             continue
         if isinstance(node, p.Atom | p.Read | p.HasValue | p.Whole):
-            yield Use(node.attribute, _value_of(node), words, negated)
+            yield Mention(node.attribute, _value_of(node), words, negated)
         negated ^= type(node) is p.Not
         for child in reversed(p.children(node)):
             stack.append((child, _test_in_words(node) if type(child) is p.Read else "", negated))
@@ -81,52 +85,53 @@ def providers(program: p.Program) -> list[p.Provider]:
     return list(dict.fromkeys(a.provider for a in program.attributes if a.provider and not a.hidden))
 
 
-def claimed_rules(provider: p.Provider | None) -> Sequence[p.Labelled]:
-    """The written rules that a reasoner, and not the rule engine, draws its conclusion from."""
-    return getattr(provider.solver, "rules", ()) if provider else ()
-
-
-def steps(program: p.Program) -> Iterator[Step]:
+def rule_boxes(program: p.Program) -> Iterator[RuleBox]:
     yield from map(_concluding, program.rules)
     yield from map(_acting, (*program.action_rules, *program.moves))
     for provider in providers(program):
         yield from _inferring(provider)
     for heir in program.attributes:
         if link := heir.inherits:
-            yield Step(("inherit", link), "inherit", "rule", [Use(link)], [Use(heir)])
+            yield RuleBox(("inherit", link), "inherit", "rule", [Mention(link)], [Mention(heir)])
 
 
-def _branch_key(rule: p.Labelled, reads: Sequence[Use]) -> Hashable:
+def _branch_key(rule: p.Labelled, reads: Sequence[Mention]) -> Hashable:
     """The branches of an `else` differ in what they read, and so get a box each."""
     return rule.order, *dict.fromkeys(reads)
 
 
-def _concluding(rule: p.Rule) -> Step:
+def _concluding(rule: p.Rule) -> RuleBox:
     attribute, value = rule.head.attribute, _value_of(rule.head)
     words = "" if rule.strict else f"cf {number(rule.cf)}"
     if attribute.score:
         value, words = UNKNOWN, "adds" if value is UNKNOWN else f"adds {spell(value)}"
-    reads, given = list(uses(rule.condition)), Use(attribute, value, words, rule.cf < 0)
-    return Step(_branch_key(rule, reads), _label(rule), "rule", reads, [given], rule.priority)
+    reads, given = list(mentions(rule.condition)), Mention(attribute, value, words, rule.cf < 0)
+    return RuleBox(_branch_key(rule, reads), _label(rule), "rule", reads, [given], rule.priority)
 
 
-def _acting(rule: p.ActionRule) -> Step:
+def _acting(rule: p.ActionRule) -> RuleBox:
     changes = [
-        Use(action.attribute, UNKNOWN, action.verb, action.verb in ("remove", "forget"))
+        Mention(action.attribute, UNKNOWN, action.verb, action.verb in ("remove", "forget"))
         for action in rule.actions
         if action.attribute
     ]
     terms = [term for action in rule.actions for term in action.terms if term is not None]
-    return Step(rule, _label(rule), "action", list(uses(rule.condition, *terms)), changes)
+    return RuleBox(rule, _label(rule), "action", list(mentions(rule.condition, *terms)), changes)
 
 
-def _inferring(provider: p.Provider) -> Iterator[Step]:
-    for rule in claimed_rules(provider):
-        reads, term = list(uses(rule.condition)), getattr(rule, "term", "")
-        formula = list(uses(getattr(term, "term", p.ALWAYS)))  # a Sugeno term reads names too
-        gives = [Use(output, words=str(term)) for output in provider.outputs]
-        yield Step(_branch_key(rule, reads), _label(rule), "rule", reads + formula, gives)
-    if not claimed_rules(provider):
-        yield Step(
-            provider, provider.name, "rule", list(uses(*provider.reads)), [*map(Use, provider.outputs)]
+def _inferring(provider: p.Provider) -> Iterator[RuleBox]:
+    for rule in rules_run_by(provider):
+        reads, term = list(mentions(rule.condition)), rule.term if isinstance(rule, FuzzyRule) else ""
+        formula = (
+            list(mentions(term.term)) if isinstance(term, Formula) else []
+        )  # Sugeno terms read names too
+        gives = [Mention(output, words=str(term)) for output in provider.outputs]
+        yield RuleBox(_branch_key(rule, reads), _label(rule), "rule", reads + formula, gives)
+    if not rules_run_by(provider):
+        yield RuleBox(
+            provider,
+            provider.name,
+            "rule",
+            list(mentions(*provider.reads)),
+            [*map(Mention, provider.outputs)],
         )

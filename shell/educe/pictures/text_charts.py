@@ -9,7 +9,7 @@ from rich.cells import cell_len, set_cell_size
 
 from educe.errors import printable
 from educe.explain.wording import number
-from educe.pictures.charts import Bars, Chart, Curve, Lines, Surface, figure, spread
+from educe.pictures.charts import BarChart, Chart, LineChart, Series, Surface, short_number, spread
 
 _RISING = " ▁▂▃▄▅▆▇█"
 _WIDENING = " ▏▎▍▌▋▊▉█"
@@ -17,12 +17,12 @@ _SHADES = "·░▒▓█"
 _SURFACE_ROWS = 15
 
 
-def sketch(chart: Chart, width: int) -> str:
+def draw_as_text(chart: Chart, width: int) -> str:
     width = max(width, 40)
-    if isinstance(chart, Lines):
+    if isinstance(chart, LineChart):
         lines = _lines(chart, width)
     else:
-        lines = _bars(chart, width) if isinstance(chart, Bars) else _surface(chart, width)
+        lines = _bars(chart, width) if isinstance(chart, BarChart) else _surface(chart, width)
     return "\n".join(_plain(line).rstrip() for line in [chart.title, *lines])
 
 
@@ -64,7 +64,7 @@ def _column(x: float, low: float, high: float, columns: int) -> int:
     return min(columns - 1, max(0, round((x - low) / (high - low or 1) * (columns - 1))))
 
 
-def _heights(curve: Curve, low: float, high: float, columns: int) -> list[float | None]:
+def _heights(curve: Series, low: float, high: float, columns: int) -> list[float | None]:
     """The curve at the middle of each column."""
     heights: list[float | None] = []
     if curve.style == "stem":
@@ -82,11 +82,13 @@ def _heights(curve: Curve, low: float, high: float, columns: int) -> list[float 
     return heights
 
 
-def _lines(chart: Lines, width: int) -> list[str]:
+def _lines(chart: LineChart, width: int) -> list[str]:
     known = [y for curve in chart.curves for y in curve.ys if y is not None]
     bottom, top = chart.y_range or (min([0, *known]), max([0, *known]) if any(known) else 1)
     low, high = chart.x_range or (min(c.xs[0] for c in chart.curves), max(c.xs[-1] for c in chart.curves))
-    scale = ["", ""] if (bottom, top) == (0, 1) == chart.y_range else [figure(top), figure(bottom)]
+    scale = (
+        ["", ""] if (bottom, top) == (0, 1) == chart.y_range else [short_number(top), short_number(bottom)]
+    )
     margin = _margin([*scale, *(curve.label for curve in chart.curves)], width)
     columns = width - margin - 2
     marked = {_column(mark.x, low, high, columns) for mark in chart.marks}
@@ -106,13 +108,13 @@ def _lines(chart: Lines, width: int) -> list[str]:
 
 def _strip(shares: list[float | None], row: int, rows: int, marked: set[int]) -> str:
     """One row of a curve, counted from the bottom. A character shows eight heights."""
-    cells = []
+    characters = []
     for column, share in enumerate(shares):
-        cell = " " if row else "?"
+        character = " " if row else "?"
         if share is not None:
-            cell = _RISING[min(8, max(0, round(share * rows * 8) - 8 * row))]
-        cells.append("┊" if cell == " " and column in marked else cell)
-    return "".join(cells)
+            character = _RISING[min(8, max(0, round(share * rows * 8) - 8 * row))]
+        characters.append("┊" if character == " " and column in marked else character)
+    return "".join(characters)
 
 
 def _pointer(label: str, column: int, width: int) -> str:
@@ -123,7 +125,7 @@ def _pointer(label: str, column: int, width: int) -> str:
     return f"{' ' * column}▲ {label}"
 
 
-def _bars(chart: Bars, width: int) -> list[str]:
+def _bars(chart: BarChart, width: int) -> list[str]:
     several = len(chart.measures) > 1
     margin = _margin(chart.values, width)
     inner = _margin(list(chart.measures), width) if several else 0
@@ -143,7 +145,7 @@ def _surface(chart: Surface, width: int) -> list[str]:
     known = [z for row in chart.zs for z in row if z is not None]
     least, most = min(known), max(known)
     shown = sorted({round(y) for y in spread(0, len(chart.ys) - 1, _SURFACE_ROWS)}, reverse=True)
-    labelled = {row: figure(chart.ys[row]) for row in (shown[0], shown[len(shown) // 2], shown[-1])}
+    labelled = {row: short_number(chart.ys[row]) for row in (shown[0], shown[len(shown) // 2], shown[-1])}
     margin = _margin(list(labelled.values()), width)
     columns = min(width - margin - 2, 72)
 
@@ -154,11 +156,15 @@ def _surface(chart: Surface, width: int) -> list[str]:
 
     lines = [chart.y_label]
     for row in shown:
-        cells = (shade(chart.zs[row][round(x)]) for x in spread(0, len(chart.xs) - 1, columns))
-        lines.append(f"{labelled.get(row, ''):>{margin}} {'┤' if row in labelled else '│'}{''.join(cells)}")
+        characters = (shade(chart.zs[row][round(x)]) for x in spread(0, len(chart.xs) - 1, columns))
+        lines.append(
+            f"{labelled.get(row, ''):>{margin}} {'┤' if row in labelled else '│'}{''.join(characters)}"
+        )
     limits = spread(least, most, len(_SHADES) + 1)
-    key = " ".join(f"{figure(limit)} {mark * 2}" for limit, mark in zip(limits, [*_SHADES, ""], strict=True))
-    key = key if most > least else f"{figure(least)} everywhere"
+    key = " ".join(
+        f"{short_number(limit)} {mark * 2}" for limit, mark in zip(limits, [*_SHADES, ""], strict=True)
+    )
+    key = key if most > least else f"{short_number(least)} everywhere"
     return [
         *lines,
         *_axis(chart.xs[0], chart.xs[-1], chart.x_label, margin, columns),
