@@ -15,7 +15,7 @@ from educe.pictures.dependencies import Dependencies, name_graph, rule_graph
 from educe.pictures.graphs import Edge, Graph, Node
 from educe.pictures.output import PictureError
 from educe.pictures.rule_boxes import mentions
-from educe.reasoners.bayes.reasoner import definitions_in
+from educe.pictures.solvers import bayesian_variables
 from educe.session.result import Outcome, instances
 from educe.session.session import Session
 from educe.types.values import UNKNOWN, Value, fold, show
@@ -38,7 +38,7 @@ def usual_kind(kb: KnowledgeBase, answered: bool) -> str:
     """A file without rules is its network. Otherwise the rules are drawn or, for a case, its explanation."""
     program = kb.program
     if not (program.rules or program.action_rules or program.moves):
-        if definitions_in(program):
+        if bayesian_variables(program):
             return "bayes"
         if any(attribute.inherits for attribute in program.attributes):
             return "semantic"
@@ -49,7 +49,7 @@ def _dependencies(build: Callable[[p.Program, str], Dependencies]) -> Callable[[
     def draw(session: Session, name: str | None) -> Graph:
         kb = session.kb
         graph = build(kb.program, title_of(kb))
-        for attribute, definition in definitions_in(kb.program).items():
+        for attribute, definition in bayesian_variables(kb.program).items():
             target = graph.name(attribute)
             graph.edges += [Edge(graph.name(parent), target) for parent in definition.parents]
         if not name:
@@ -74,7 +74,7 @@ def _named(kb: KnowledgeBase, text: str) -> list[tuple[Attribute, Value]]:
 def bayesian(session: Session, name: str | None) -> Graph:
     """Each variable with its answer, or its distribution given the answers."""
     kb = session.kb
-    variables = definitions_in(kb.program)
+    variables = bayesian_variables(kb.program)
     if not variables:
         raise PictureError(
             "this knowledge base has no Bayesian network",

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from educe.engine.probe import Probe
 from educe.explain.wording import number
@@ -13,15 +13,15 @@ from educe.ir.attributes import Attribute
 from educe.ir.membership import FuzzyTerm, Polyline, Shape
 from educe.pictures.charts import LineChart, Mark, Series, short_number, spread
 from educe.pictures.output import PictureError
-from educe.pictures.rule_boxes import providers
+from educe.pictures.solvers import concluded_term, providers
 from educe.pictures.sweeps import axis_label, range_of
-from educe.reasoners.fuzzy.averages import Average
-from educe.reasoners.fuzzy.mamdani import Mamdani
-from educe.reasoners.fuzzy.system import FuzzyRule, System
 from educe.reasoners.protocol import rules_run_by
 from educe.session.result import Outcome
 from educe.session.session import Session
 from educe.types.values import Value, is_number
+
+if TYPE_CHECKING:
+    from educe.reasoners.fuzzy.system import System
 
 _POINTS = 401
 
@@ -38,7 +38,7 @@ def _hedged_in_rules(program: p.Program, attribute: Attribute) -> list[FuzzyTerm
     rules: list[p.Labelled] = [*program.rules, *program.action_rules, *program.moves]
     rules += [rule for provider in providers(program) for rule in rules_run_by(provider)]
     tested = terms_in(rule.condition for rule in rules).get(attribute, {}).values()
-    concluded = [rule.term for rule in rules_run_by(attribute.provider) if isinstance(rule, FuzzyRule)]
+    concluded = map(concluded_term, rules_run_by(attribute.provider))
     return [term for term in (*tested, *concluded) if type(term) is FuzzyTerm and term.hedges]
 
 
@@ -141,6 +141,8 @@ def output(session: Session, attribute: Attribute) -> LineChart:
 
 
 def _system_of(attribute: Attribute) -> System:
+    from educe.reasoners.fuzzy.system import System
+
     if attribute.provider and isinstance(attribute.provider.solver, System):
         return attribute.provider.solver
     raise PictureError(
@@ -162,6 +164,9 @@ def _defuzzified(
     system: System, heights: Sequence[float], readings: Sequence[Any]
 ) -> tuple[str, list[Series]]:
     """The name of the defuzzifier, and the joined set or the weighted numbers that it works on."""
+    from educe.reasoners.fuzzy.averages import Average
+    from educe.reasoners.fuzzy.mamdani import Mamdani
+
     if isinstance(system, Mamdani):
         [xs], [ys] = system.outline(heights)
         return system.method.defuzzifier, [Series("joined", xs.tolist(), ys.tolist(), "area")]

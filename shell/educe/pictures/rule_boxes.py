@@ -9,8 +9,8 @@ from typing import NamedTuple
 from educe.explain.wording import number
 from educe.ir import program as p
 from educe.ir.attributes import Attribute
-from educe.reasoners.bayes.probability import Probability
-from educe.reasoners.fuzzy.system import Formula, FuzzyRule
+from educe.ir.membership import FuzzyTerm
+from educe.pictures.solvers import concluded_term, named_by_prob, providers
 from educe.reasoners.protocol import rules_run_by
 from educe.types.values import UNKNOWN, Value, spell
 
@@ -45,7 +45,7 @@ def mentions(*nodes: p.Reading) -> Iterator[Mention]:
     stack = [(node, "", False) for node in reversed(nodes)]
     while stack:
         node, words, negated = stack.pop()
-        if type(node) is p.External and isinstance(node.solver, Probability) and (named := node.solver.named):
+        if type(node) is p.External and (named := named_by_prob(node)):
             read = (reference.attribute for reference in p.references(node))
             yield from (Mention(a, UNKNOWN, "prob", negated, unnamed=a not in named) for a in read)
             continue
@@ -79,10 +79,6 @@ def _label(rule: p.Labelled) -> str:
     if rule.priority == -math.inf:
         return f"{name}\ndefault"
     return f"{name}\npriority {rule.priority:g}" if rule.priority else name
-
-
-def providers(program: p.Program) -> list[p.Provider]:
-    return list(dict.fromkeys(a.provider for a in program.attributes if a.provider and not a.hidden))
 
 
 def rule_boxes(program: p.Program) -> Iterator[RuleBox]:
@@ -121,11 +117,10 @@ def _acting(rule: p.ActionRule) -> RuleBox:
 
 def _inferring(provider: p.Provider) -> Iterator[RuleBox]:
     for rule in rules_run_by(provider):
-        reads, term = list(mentions(rule.condition)), rule.term if isinstance(rule, FuzzyRule) else ""
-        formula = (
-            list(mentions(term.term)) if isinstance(term, Formula) else []
-        )  # Sugeno terms read names too
-        gives = [Mention(output, words=str(term)) for output in provider.outputs]
+        reads, term = list(mentions(rule.condition)), concluded_term(rule)
+        # A Sugeno term is an expression, which reads names too.
+        formula = [] if term is None or isinstance(term, FuzzyTerm) else list(mentions(term.term))
+        gives = [Mention(output, words=str(term or "")) for output in provider.outputs]
         yield RuleBox(_branch_key(rule, reads), _label(rule), "rule", reads + formula, gives)
     if not rules_run_by(provider):
         yield RuleBox(

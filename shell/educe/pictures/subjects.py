@@ -12,10 +12,8 @@ from educe.phrases import abridged, suggest
 from educe.pictures import fuzzy
 from educe.pictures.charts import BarChart, Chart, LineChart, Mark, Series, short_number
 from educe.pictures.output import PictureError
-from educe.pictures.rule_boxes import providers
+from educe.pictures.solvers import bayesian_variables, neural_models
 from educe.pictures.sweeps import sweep
-from educe.reasoners.bayes.reasoner import definitions_in
-from educe.reasoners.neural.reasoner import history_of
 from educe.session.result import Outcome
 from educe.session.session import Session
 from educe.types.values import fold, is_number
@@ -97,7 +95,7 @@ def _subjects(kb: KnowledgeBase, kind: str | None) -> list[str]:
         "sets": [a.name for a in program.names.values() if a.sets],
         "output": [a.name for a in program.names.values() if a.fuzzy and a.provider],
         "surface": [a.name for a in goals if _is_quantity(a)],
-        "distribution": [a.name for a in (*goals, *definitions_in(program)) if not _is_quantity(a)],
+        "distribution": [a.name for a in (*goals, *bayesian_variables(program)) if not _is_quantity(a)],
         "training": [name for name in _histories(kb) if name in program.names][:1],
     }
     return list(
@@ -126,10 +124,10 @@ def _only_subject(kb: KnowledgeBase, kind: str | None) -> str:
 def _histories(kb: KnowledgeBase) -> dict[str, History]:
     """By the folded name of each trained reasoner, and of each of its outputs."""
     found: dict[str, History] = {}
-    for provider in providers(kb.program):
-        if (trained := history_of(provider)) and trained[1].loss:
-            names = [trained[0], *(output.name for output in provider.outputs)]
-            found |= dict.fromkeys(map(fold, names), trained[1])
+    for name, model in neural_models(kb.program).items():
+        if model.history and model.history.loss:
+            names = [name, *(output.name for output in model.outputs)]
+            found |= dict.fromkeys(map(fold, names), model.history)
     return found
 
 

@@ -132,6 +132,6 @@ def truth_table(formula: str, *others: str) -> TruthTable:
         truths = {str(each): columns.of(each) for each in formulas}
         table = columns.table(formulas)
     except GaveUp as error:
-        raise LimitError(error.reason) from None
+        raise LimitError(error.reason, code=error.reason.code) from None
     counts = {name: column.bit_count() for name, column in truths.items()}
     return TruthTable(table, counts, len(set(truths.values())) == 1 if others else None)
