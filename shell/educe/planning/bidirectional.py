@@ -8,7 +8,7 @@ from itertools import count
 
 from educe.engine.statespace.moves import Edges
 from educe.engine.statespace.store import State
-from educe.planning.frontier import Node, Tracer, path_to
+from educe.planning.frontier import Node, Phase, Tracer, path_to
 from educe.planning.problem import Budget, Cost
 from educe.planning.reversal import Reversal
 from educe.planning.space import StateSpace
@@ -18,7 +18,8 @@ from educe.types.functions import add
 class _Side:
     """One of the two searches."""
 
-    def __init__(self, state: State, neighbours: Callable[[State], Edges]) -> None:
+    def __init__(self, direction: str, state: State, neighbours: Callable[[State], Edges]) -> None:
+        self.phase = Phase(direction=direction)
         self.neighbours = neighbours
         self.frontier: list[Node[State]] = [(0, 0, 0, state, 0, 0, None)]
         self.reached = {state: self.frontier[0]}
@@ -38,7 +39,7 @@ class _Side:
         g, _, _, state, _, depth, _ = node
         current = self.reached[state] is node
         if trace and current:
-            trace(self.frontier)
+            trace(self.frontier, self.phase)
         heappop(self.frontier)
         if not current:
             return None
@@ -58,7 +59,8 @@ def search(space: StateSpace, budget: Budget[State], trace: Tracer[State] | None
         return [space.start]
     if not space.is_goal(reversal.goal):  # it is the only state that could be one
         return None
-    forward, backward = _Side(space.start, reversal.successors), _Side(reversal.goal, reversal.predecessors)
+    forward = _Side("forward", space.start, reversal.successors)
+    backward = _Side("backward", reversal.goal, reversal.predecessors)
     best: Cost | None = None
     middle = space.start
     while (

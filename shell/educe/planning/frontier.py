@@ -14,7 +14,18 @@ from educe.types.functions import add
 Node: TypeAlias = tuple[Cost, Cost, int, S, Cost, int, "Node[S] | None"]
 """f, h and a serial number, by which nodes are ordered; then the state, g, the depth and the parent.
 It is a plain tuple, because a search makes millions."""
-Tracer: TypeAlias = Callable[[list[Node[S]]], None]
+
+
+class Phase(NamedTuple):
+    """What changes in the course of a search, apart from its frontier."""
+
+    depth_limit: int | None = None
+    direction: str | None = None
+    """`forward` or `backward`, in a bidirectional search."""
+    temperature: float | None = None
+
+
+Tracer: TypeAlias = Callable[[list[Node[S]], Phase], None]
 """Sees the frontier, as a heap, before each node is taken from it."""
 
 
@@ -66,7 +77,7 @@ def search(
             heappop(frontier)  # a better way to this state has been found since
             continue
         if trace:
-            trace(frontier)
+            trace(frontier, Phase(depth_limit=limit))
         heappop(frontier)
         if is_goal(state):
             return path_to(node)

@@ -7,7 +7,7 @@ from random import Random
 from typing import Generic
 
 from educe.messages import planning as m
-from educe.planning.frontier import Tracer
+from educe.planning.frontier import Phase, Tracer
 from educe.planning.problem import Budget, Cost, GaveUp, Problem, S
 from educe.types.functions import add
 from educe.types.values import show
@@ -31,24 +31,24 @@ class Walk(Generic[S]):
         self.trace = trace
         self.costs: dict[S, Cost] = {problem.start: 0}
         self.state = problem.start
-        self._show()
 
-    def _show(self) -> None:
+    def show(self, temperature: float | None = None) -> None:
         if self.trace:
             h = self.problem.estimate(self.state)
-            self.trace([(h, h, 0, self.state, self.costs[self.state], len(self.costs) - 1, None)])
+            node = (h, h, 0, self.state, self.costs[self.state], len(self.costs) - 1, None)
+            self.trace([node], Phase(temperature=temperature))
 
     def options(self) -> list[tuple[S, Cost]]:
         edges = list(self.problem.successors(self.state))
         self.budget.spend(self.state, 1, len(self.costs) + len(edges))
         return edges
 
-    def go(self, child: S, cost: Cost) -> None:
+    def go(self, child: S, cost: Cost, temperature: float | None = None) -> None:
         self.costs.setdefault(child, add(self.costs[self.state], cost))
         while next(reversed(self.costs)) != child:
             self.costs.popitem()
         self.state = child
-        self._show()
+        self.show(temperature)
 
     @property
     def arrived(self) -> bool:
@@ -65,6 +65,7 @@ def climb(
     heights = []
     for attempt in range(restarts + 1):
         walk = Walk(problem, budget, trace)
+        walk.show()
         if attempt:
             _scramble(walk, random.randint(1, max(_SCRAMBLE, attempt)), random)
         heights.append(_descend(walk, random))
@@ -102,12 +103,14 @@ def anneal(
     walk = Walk(problem, budget, trace)
     best = height = problem.estimate(walk.state)
     if walk.arrived:
+        walk.show()
         return walk.path()
     # The estimate's own steps set the scale, so no temperature needs tuning to its units.
     steps = [abs(float(problem.estimate(child)) - float(height)) for child, _ in walk.options()]
     heat = sum(steps) / len(steps) if any(steps) else 1.0
     for attempt in range(restarts + 1):
         walk = Walk(problem, budget, trace) if attempt else walk
+        walk.show(heat)
         height, edges, length = problem.estimate(walk.state), walk.options(), _ROUND * (attempt + 1)
         for time in range(length):
             if not edges:
@@ -116,7 +119,7 @@ def anneal(
             h = problem.estimate(child)
             temperature = heat / _COOLING ** (time / length)
             if h <= height or random.random() < math.exp((float(height) - float(h)) / temperature):
-                walk.go(child, cost)
+                walk.go(child, cost, temperature)
                 if walk.arrived:
                     return walk.path()
                 height, best, edges = h, min(best, h), walk.options()

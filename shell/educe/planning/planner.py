@@ -130,13 +130,13 @@ def _tracer(problem: Problem[S], result: Plan) -> frontier.Tracer[S] | None:
     note = m.TRACE_CUT(steps=_MOST_FRAMES)
     by_depth = result.search in ("dfs", "dls", "ids")  # the deepest is first, so f is the depth negated
 
-    def trace(nodes: list[frontier.Node[S]]) -> None:
+    def trace(nodes: list[frontier.Node[S]], phase: frontier.Phase) -> None:
         if len(frames) < _MOST_FRAMES:
             first = [
                 FrontierEntry(problem.describe(state), *map(to_python, (g, h, -f if by_depth else f)))
                 for f, h, _, state, g, _, _ in nsmallest(_MOST_ENTRIES, nodes)
             ]
-            frames.append(TraceFrame(first, len(nodes)))
+            frames.append(TraceFrame(first, len(nodes), phase))
         elif note not in result.note_words:
             result.note_words.append(note)
 

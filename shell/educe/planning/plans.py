@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 from educe.messages import Message, Words
 from educe.messages import planning as m
 from educe.phrases import aligned
+from educe.planning.frontier import Phase
 from educe.planning.problem import Cost, Edge
-from educe.types.values import show, spell, to_json, to_python
+from educe.types.values import from_float, show, spell, to_json, to_python
 
 
 class PlanStep(NamedTuple):
@@ -53,16 +54,28 @@ class TraceFrame(NamedTuple):
     first: list[FrontierEntry]
     """In order, so the first is the one that is taken."""
     size: int
+    phase: Phase
+
+    def _heading(self, number: int) -> Message:
+        depth_limit, direction, temperature = self.phase
+        if depth_limit is not None:
+            return m.TRACE_STEP_WITHIN(number=number, depth=depth_limit)
+        if direction:
+            return (m.TRACE_STEP_FORWARD if direction == "forward" else m.TRACE_STEP_BACKWARD)(number=number)
+        if temperature is not None:
+            return m.TRACE_STEP_AT(number=number, temperature=show(from_float(float(f"{temperature:.4g}"))))
+        return m.TRACE_STEP(number=number)
 
     def lines(self, number: int) -> list[str]:
         rows = [[f"g={show(e.g)}", f"h={show(e.h)}", f"f={show(e.f)}", e.state] for e in self.first]
         lines = [f"  {' ' if i else '→'} {line}" for i, line in enumerate(aligned(rows))]
         more = [f"    {m.MORE_NODES(more=self.size - len(rows))}"] if self.size > len(rows) else []
-        return [str(m.TRACE_STEP(number=number)), *lines, *more]
+        return [str(self._heading(number)), *lines, *more]
 
     def to_dict(self) -> dict[str, Any]:
         entries = [{name: to_json(value) for name, value in e._asdict().items()} for e in self.first]
-        return {"frontier": entries, "size": self.size}
+        phase = {name: value for name, value in self.phase._asdict().items() if value is not None}
+        return {"frontier": entries, "size": self.size, **phase}
 
 
 class Overshoot(NamedTuple):
