@@ -54,3 +54,20 @@ TRACE_STEP_FORWARD = Wording("plan.trace-step-forward", "step {number}, forward 
 TRACE_STEP_BACKWARD = Wording("plan.trace-step-backward", "step {number}, backward from the goal")
 TRACE_STEP_AT = Wording("plan.trace-step-at", "step {number}, temperature {temperature}")
 MORE_NODES = Wording("plan.more-nodes", "… and {more:,} more")
+
+ADMISSIBLE = Wording("estimate.admissible", "admissible: {verdict}")
+CONSISTENT = Wording("estimate.consistent", "consistent: {verdict}")
+HOLDS = Wording("estimate.holds", "yes")
+FAILS = Wording("estimate.fails", "no; {cause}")
+NOT_SETTLED = Wording("estimate.not-settled", "not settled; no fault was found")
+INCONSISTENCY = Wording(
+    "estimate.inconsistency",
+    "the estimate falls from {estimate} ({state}) to {next_estimate} ({next_state}), but {move} costs only {cost}",
+)
+NOT_ZERO_AT_GOAL = Wording("estimate.not-zero-at-goal", "the estimate is not 0 at every goal")
+ALL_STATES = Wording(
+    "estimate.all-states", "checked the {count} reachable state", "checked all {count:,} reachable states"
+)
+SOME_STATES = Wording(
+    "estimate.some-states", "checked only {count} state: {cause}", "checked only {count:,} states: {cause}"
+)

@@ -13,6 +13,7 @@ from educe.ir import program as p
 from educe.messages import planning as m
 from educe.phrases import suggest
 from educe.planning import frontier
+from educe.planning.admissibility import EstimateCheck, check_estimate
 from educe.planning.dispatch import find_path
 from educe.planning.methods import METHODS, SECONDS_TO_COMPARE, find_method, read_settings
 from educe.planning.plans import Comparison, FrontierEntry, Overshoot, Plan, PlanStep, TraceFrame
@@ -53,13 +54,16 @@ class Planner:
         self.starts = starts
         self.plan = find_plan(starts[0].plan.program, name)
 
+    def _problem(self) -> tuple[StateSpace, Problem[Any]]:
+        space = StateSpace(self.starts, self.plan)
+        if len(self.starts) == 1:
+            return space, space
+        return space, Sensorless(space, [space.store.state_of(memory) for memory in self.starts])
+
     def search(self, method: str = "astar", **settings: Any) -> Plan:
         """`settings` are the fields of `Settings`."""
         method, chosen = find_method(method), read_settings(settings)
-        space = StateSpace(self.starts, self.plan)
-        problem: Problem[Any] = space
-        if len(self.starts) > 1:
-            problem = Sensorless(space, [space.store.state_of(memory) for memory in self.starts])
+        space, problem = self._problem()
         result = Plan(self.plan.name, method, "none", trace=[] if chosen.trace else None)
         budget = Budget(problem, chosen.seconds, chosen.megabytes, chosen.progress)
         path = None
@@ -103,6 +107,19 @@ class Planner:
                 found[method] = self.search(method, **settings)
             except NotApplicable as error:
                 found[method] = Plan(self.plan.name, method, "not_applicable", reason_words=error.cause)
+        return found
+
+    def check_estimate(self, **settings: Any) -> EstimateCheck:
+        """Whether the plan's estimate is admissible and consistent, as far as the limits let it look."""
+        chosen = read_settings(settings)
+        if not self.plan.estimate:
+            mend = "add `estimate EXPRESSION` before the full stop"
+            raise NotApplicable(f"plan {self.plan.name} has no estimate to check", self.plan.span, mend)
+        space, problem = self._problem()
+        found = check_estimate(problem, Budget(problem, chosen.seconds, chosen.megabytes, chosen.progress))
+        found.reason_words = found.reason_words or space.undecided()
+        if space.estimator and space.estimator.lacking:
+            found.note_words.append(m.ESTIMATE_MISSING())
         return found
 
     def samples(self, method: str = "astar", problems: int = 100, **settings: Any) -> Samples:

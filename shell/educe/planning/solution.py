@@ -14,6 +14,14 @@ _ROUNDING = 10**12
 """Roots are floats, so an excess of less than one part in this many is no overshoot."""
 
 
+def excess(estimate: Cost, cost: Cost) -> Cost:
+    """By how much an estimate is too high, or 0."""
+    if estimate <= cost:
+        return 0
+    difference = subtract(estimate, cost)
+    return difference if difference > divide(cost, _ROUNDING) else 0
+
+
 class Solution(Generic[S]):
     def __init__(self, problem: Problem[S], path: list[S]) -> None:
         self.problem = problem
@@ -29,6 +37,6 @@ class Solution(Generic[S]):
         """The first state whose estimate is above what remains."""
         for state, remaining in self.remaining():
             estimate = self.problem.estimate(state)
-            if subtract(estimate, remaining) > divide(remaining, _ROUNDING):
+            if excess(estimate, remaining):
                 return Overshoot(self.problem.describe(state), to_python(estimate), to_python(remaining))
         return None
