@@ -75,6 +75,12 @@ PROOF_OF_INSTANCE = Wording(
 TABLE_NOT_SHOWN = Wording(
     "logic.table-not-shown", "None of the {rows:,} rows is a counter-model. A refutation is shorter to show."
 )
+NO_MORE_RESOLVENTS = Wording(
+    "logic.no-more-resolvents", "No new resolvent can be made, and none is the empty clause."
+)
+MORE_RESOLVENTS = Wording(
+    "logic.more-resolvents", "Only the first {count} clauses are listed. No resolvent is the empty clause."
+)
 BY_PYTHON_SAT = Wording(
     "logic.by-python-sat",
     "python-sat finds the clauses unsatisfiable. With more time educe may find a proof.",

@@ -5,7 +5,7 @@ import pytest
 
 from educe.reasoners.logic import checker, clausal, prove
 from educe.reasoners.logic import formulas as f
-from educe.reasoners.logic.certificates import ClauseSource, ProofStep, Refutation
+from educe.reasoners.logic.certificates import ClauseSource, Derivation, ProofStep
 from educe.reasoners.logic.checker import Rejected, check_lines, check_model, check_refutation, check_table
 from educe.reasoners.logic.formats.notation import Notation, typed
 from educe.reasoners.logic.superposition import inferences
@@ -83,14 +83,14 @@ def test_a_skolem_function_must_take_its_variables(monkeypatch):
         ProofStep((), "resolution", (0, 1), ({0: other}, {0: one})),
     ]
     with pytest.raises(Rejected, match="leaves out a variable"):
-        check_refutation(swapped, Refutation(steps, sources, {}))
+        check_refutation(swapped, Derivation(steps, sources, {}))
 
 
 def test_a_definition_may_not_be_circular():
     liar = f.atom(f.predicate("liar"))
     source = ClauseSource(f.Formula("iff", (liar, f.negation(liar))), None, {})
     steps = [ProofStep(((sign, liar.term),), "input", (), (), 0) for sign in (True, False)]
-    forged = Refutation(
+    forged = Derivation(
         [*steps, ProofStep((), "resolution", (0, 1))], [source], {liar.term: f.negation(liar)}
     )
     with pytest.raises(Rejected, match="definition"):

@@ -3,6 +3,7 @@ import signal
 import subprocess
 import sys
 import time
+from itertools import product
 
 import pytest
 
@@ -158,6 +159,43 @@ def test_robinson_lists_only_the_clauses_that_it_uses_and_each_is_a_resolvent():
         one, other = map(literals.get, step["parents"])
         [pivot] = [name for name in one | other if f"¬{name}" in one | other]
         assert literals[step["number"]] == (one | other) - {pivot, f"¬{pivot}"}
+
+
+def test_robinson_lists_the_resolvents_of_a_proof_that_fails():
+    proof = prove("p -> q, q -> r |- r -> p", method="robinson")
+    assert [(step["clause"], step["parents"]) for step in proof.steps] == [
+        ("¬p ∨ q", []),
+        ("¬q ∨ r", []),
+        ("r", []),
+        ("¬p", []),
+        ("¬p ∨ r", [1, 2]),
+    ]
+    assert proof.status == "refuted"
+    assert "No new resolvent" in str(proof)
+    assert prove("p -> q, q -> r |- r -> p").steps == []
+
+
+def test_the_resolvents_of_a_proof_that_fails_are_closed_under_resolution():
+    def opposite(literal):
+        return literal[1:] if literal[0] == "¬" else f"¬{literal}"
+
+    rng, derived = random.Random(4), 0
+    for _ in range(40):
+        given = [[rng.choice(["", "~"]) + letter for letter in rng.sample("pqrs", 3)] for _ in range(5)]
+        proof = prove(", ".join(map(" | ".join, given)) + " |-", method="robinson")
+        listed = {frozenset(step["clause"].split(" ∨ ")) for step in proof.steps}
+        derived += len(proof.steps) - len(given)
+        for one, other in product(listed, repeat=2):
+            for pivot in (literal for literal in one if opposite(literal) in other):
+                resolvent = (one - {pivot}) | (other - {opposite(pivot)})
+                assert resolvent in listed or any(opposite(each) in resolvent for each in resolvent)
+    assert derived > 40
+
+
+def test_a_long_list_of_resolvents_is_cut_and_says_so():
+    proof = prove(", ".join(f"p{n} -> p{n + 1}" for n in range(30)) + " |-", method="robinson")
+    assert (proof.status, len(proof.steps)) == ("refuted", 200)
+    assert "Only the first 200" in str(proof)
 
 
 def test_a_long_chain_of_equivalences_does_not_blow_up():

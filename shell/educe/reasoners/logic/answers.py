@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from educe.reasoners.logic import formulas as f
-from educe.reasoners.logic.certificates import Position, ProofStep, Refutation
+from educe.reasoners.logic.certificates import Derivation, Position, ProofStep
 from educe.reasoners.logic.formulas import Problem, Term
 
 Answer = dict[str, str]
@@ -13,7 +13,7 @@ _MOST_ALTERNATIVES = 50
 _MOST_SYMBOLS = 10_000
 
 
-def extract_answers(problem: Problem, refutation: Refutation) -> list[Answer]:
+def extract_answers(problem: Problem, refutation: Derivation) -> list[Answer]:
     """Values for the leading `exists` of the goal. If there are several, the proof shows that one of them fits."""
     if len(problem.goals) != 1 or problem.goals[0].kind != "exists":
         return []

@@ -37,7 +37,9 @@ class ProofStep(NamedTuple):
     """For an input clause, the number of its `ClauseSource`."""
 
 
-class Refutation(NamedTuple):
+class Derivation(NamedTuple):
+    """Clauses derived from a problem. It is a refutation if the last is empty."""
+
     steps: list[ProofStep]
     sources: list[ClauseSource]
     definitions: dict[Term, Formula]

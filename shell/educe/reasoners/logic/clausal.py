@@ -10,7 +10,7 @@ from math import prod
 from typing import Any
 
 from educe.reasoners.logic import formulas as f
-from educe.reasoners.logic.certificates import ClauseSource, Position, ProofStep, Refutation
+from educe.reasoners.logic.certificates import ClauseSource, Derivation, Position, ProofStep
 from educe.reasoners.logic.deadline import Deadline
 from educe.reasoners.logic.formulas import Formula, Literals, Problem, Term
 
@@ -54,7 +54,7 @@ class ClauseSet:
             if claim.supports:
                 self.support.update(range(first, len(self.sources)))
 
-    def refutation(self, steps: list[ProofStep]) -> Refutation:
+    def refutation(self, steps: list[ProofStep]) -> Derivation:
         """The steps that the last one rests on, inputs first."""
         used = {len(steps) - 1}
         for number in reversed(range(len(steps))):
@@ -67,7 +67,7 @@ class ClauseSet:
         for step in map(steps.__getitem__, order):
             parents = tuple([places[parent] for parent in step.parents])
             kept.append(ProofStep(step.literals, step.rule, parents, step.substitutions) if parents else step)
-        return Refutation(kept, self.sources, self.definitions)
+        return Derivation(kept, self.sources, self.definitions)
 
     @cached_property
     def _taken(self) -> set[str]:

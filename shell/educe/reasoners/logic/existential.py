@@ -11,7 +11,7 @@ from educe.messages import logic as m
 from educe.reasoners.logic import checker, portfolio
 from educe.reasoners.logic import formulas as f
 from educe.reasoners.logic.answers import Answer
-from educe.reasoners.logic.certificates import ClauseSource, ProofStep, Refutation
+from educe.reasoners.logic.certificates import ClauseSource, Derivation, ProofStep
 from educe.reasoners.logic.clausal import ClauseSet
 from educe.reasoners.logic.deadline import Deadline, GaveUp
 from educe.reasoners.logic.formulas import Formula, Premise, Problem, Term
@@ -139,7 +139,7 @@ class _AnswerSearch:
         sources = [*self.clauses.sources, ClauseSource(denial, len(self.premises), {})]
         denied = ProofStep(tuple((False, atom) for atom in uses), "input", source=len(sources) - 1)
         empty = Clause((), "resolution", ((from_input(denied, True), None), *uses.values()), Instance({}))
-        refutation = Refutation(steps_to(empty), sources, self.clauses.definitions)
+        refutation = Derivation(steps_to(empty), sources, self.clauses.definitions)
         problem = Problem([*self.premises, Premise(denial)])
         checker.check_refutation(problem, refutation, self.deadline.for_checking().check)
 

@@ -11,7 +11,7 @@ from educe.explain.tree import Justification
 from educe.messages import Message, Words
 from educe.messages import logic as m
 from educe.reasoners.logic.answers import Answer, extract_answers
-from educe.reasoners.logic.certificates import Model, Refutation, SequentLine, TruthRows
+from educe.reasoners.logic.certificates import Derivation, Model, SequentLine, TruthRows
 from educe.reasoners.logic.display import models, steps
 from educe.reasoners.logic.display.normal_form import NormalForm
 from educe.reasoners.logic.formats import dimacs, tptp
@@ -31,7 +31,9 @@ class Proof:
     timed_out: bool = False
     checked: bool = True
     """False where there is nothing to check: after saturation, and on the word of python-sat."""
-    refutation: Refutation | None = None
+    refutation: Derivation | None = None
+    resolvents: Derivation | None = None
+    """What Robinson's method derives where it finds no refutation."""
     lines: list[SequentLine] | None = None
     table: TruthRows | None = None
     world: Model | None = None
@@ -63,9 +65,13 @@ class Proof:
         return m.REFUTED() if self.problem.goals else m.SATISFIABLE()
 
     @property
+    def _clauses(self) -> Derivation | None:
+        return self.refutation or self.resolvents
+
+    @property
     def length(self) -> int:
-        if self.refutation:
-            return len(self.refutation.steps)
+        if self._clauses:
+            return len(self._clauses.steps)
         return len(self.table.rows if self.table else self.lines or ())
 
     @cached_property
@@ -86,8 +92,8 @@ class Proof:
     @cached_property
     def steps(self) -> list[dict[str, Any]]:
         """Numbered clauses, Wang's lines, or the rows of the table."""
-        if self.refutation:
-            entries = steps.of_refutation(self.problem, self.refutation)
+        if self._clauses:
+            entries = steps.of_derivation(self.problem, self._clauses)
             return [entry | {"from": str(entry["from"])} if "from" in entry else entry for entry in entries]
         return steps.of_table(self.table) if self.table else steps.of_lines(self.lines or [])
 
@@ -140,12 +146,12 @@ class Proof:
             return steps.show_table(self.table, self.model, str(self._model_title))
         if self.lines:
             return steps.show_tree(self.lines, self.steps)
-        if self.refutation:
-            return [*map(str, self._abbreviations()), *steps.show_clauses(self.problem, self.refutation)]
+        if self._clauses:
+            return [*map(str, self._abbreviations()), *steps.show_clauses(self.problem, self._clauses)]
         return []
 
     def _abbreviations(self) -> list[Words]:
-        return steps.abbreviations(self.refutation) if self.refutation else []
+        return steps.abbreviations(self._clauses) if self._clauses else []
 
     @property
     def _model_title(self) -> Message:
@@ -177,7 +183,7 @@ class Proof:
     def justification(self) -> list[Justification]:
         """The proof as it appears in `how`."""
         notes = [Justification(text, kind="note") for text in [*self._abbreviations(), *self.notes()]]
-        entries = steps.of_refutation(self.problem, self.refutation) if self.refutation else ()
+        entries = steps.of_derivation(self.problem, self.refutation) if self.refutation else ()
         lines = [
             Justification(f"{each['number']}. {each['clause']}", steps.grounds(each)) for each in entries
         ]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from contextlib import suppress
 from typing import Any
 
@@ -10,7 +11,7 @@ from educe.messages import logic as m
 from educe.phrases import suggest
 from educe.reasoners.logic import checker, portfolio
 from educe.reasoners.logic import formulas as f
-from educe.reasoners.logic.certificates import Model, ProofStep
+from educe.reasoners.logic.certificates import Derivation, Model, ProofStep
 from educe.reasoners.logic.clausal import ClauseSet
 from educe.reasoners.logic.deadline import Deadline, GaveUp, TimedOut
 from educe.reasoners.logic.formulas import Problem, Term
@@ -18,6 +19,7 @@ from educe.reasoners.logic.proof import Proof
 from educe.reasoners.logic.propositional import tables
 from educe.reasoners.logic.propositional.grounding import GroundClauses, herbrand_model
 from educe.reasoners.logic.propositional.python_sat import ask_python_sat
+from educe.reasoners.logic.propositional.resolvents import resolvents
 from educe.reasoners.logic.propositional.sat import SatSolver
 from educe.reasoners.logic.propositional.wang import wang
 
@@ -33,10 +35,12 @@ def decide(problem: Problem, method: str, deadline: Deadline) -> Proof:
         raise Error(f"`{method}` is not a method", help=mend, code="unknown-method")
     if problem.is_too_deep:
         return Proof(problem, method, remark=m.PREMISE_TOO_DEEP(limit=f.DEPTH))
-    method = _suitable(method, problem)
+    named, method = method, _suitable(_ALIASES.get(method, method), problem)
     proof = Proof(problem, method)
     try:
         _METHODS[method](proof, deadline)
+        if named == "robinson" and proof.status == "refuted":
+            _list_resolvents(proof)
     except GaveUp as error:
         return Proof(problem, method, remark=error.reason, timed_out=isinstance(error, TimedOut))
     except RecursionError:
@@ -131,6 +135,15 @@ def _by_clause_learning(proof: Proof, deadline: Deadline) -> None:
         _accept_refutation(proof, clauses, steps, deadline)
 
 
+def _list_resolvents(proof: Proof) -> None:
+    """Show why resolution fails. The verdict stands already, and the work is small, so no deadline applies."""
+    clauses = ClauseSet(proof.problem, Deadline(math.inf))
+    steps, complete = resolvents(clauses.inputs)
+    proof.resolvents = Derivation(steps, clauses.sources, clauses.definitions)
+    checker.check_steps(proof.problem, proof.resolvents)
+    proof.remark = m.NO_MORE_RESOLVENTS() if complete else m.MORE_RESOLVENTS(count=len(steps))
+
+
 def _briefly(search: portfolio.Search, seconds: float, deadline: Deadline) -> Any:
     with suppress(TimedOut):
         return portfolio.take_turns({search: 1}, deadline.within(min(seconds, deadline.left / 2)))
@@ -156,4 +169,5 @@ _METHODS = {
     "resolution": _by_resolution,
     "sat": _by_clause_learning,
 }
-METHODS = ("auto", *_METHODS)
+_ALIASES = {"harvard": "wang"}
+METHODS = ("auto", *_METHODS, *_ALIASES)

@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from educe.reasoners.logic.checker.basics import inside, put, require
 
 if TYPE_CHECKING:
-    from educe.reasoners.logic.certificates import ClauseSource, Position, Refutation
+    from educe.reasoners.logic.certificates import ClauseSource, Derivation, Position
     from educe.reasoners.logic.formulas import Formula, Literals, Term
 
 Scan: TypeAlias = "dict[Position, int]"
 """Where each conjunction of a source last gave a clause. The next search starts there, which keeps it linear."""
 
 
-def check_new_symbols(claims: list[Formula], proof: Refutation) -> None:
+def check_new_symbols(claims: list[Formula], proof: Derivation) -> None:
     """Each definition and Skolem function has a symbol of its own, so any model can be extended to them."""
     witnesses = (term for source in proof.sources for terms in source.witnesses.values() for term in terms)
     new = Counter(term[0] for term in [*proof.definitions, *witnesses] if type(term) is tuple)

@@ -8,14 +8,20 @@ from educe.reasoners.logic.checker.basics import Rejected, Tick, inside, put, re
 from educe.reasoners.logic.checker.inputs import Scan, check_new_symbols, check_source, implies
 
 if TYPE_CHECKING:
-    from educe.reasoners.logic.certificates import ProofStep, Refutation
+    from educe.reasoners.logic.certificates import Derivation, ProofStep
     from educe.reasoners.logic.formulas import Literals, Problem, Term
 
 _TRIVIAL = "t = t"
 
 
-def check_refutation(problem: Problem, proof: Refutation, tick: Tick = lambda: None) -> None:
-    """Each input follows from a claim, each other step from its parents, and the last is empty."""
+def check_refutation(problem: Problem, proof: Derivation, tick: Tick = lambda: None) -> None:
+    """Every step follows, and the last is the empty clause."""
+    check_steps(problem, proof, tick)
+    require(proof.steps and not proof.steps[-1].literals, "the last step is not the empty clause")
+
+
+def check_steps(problem: Problem, proof: Derivation, tick: Tick = lambda: None) -> None:
+    """Each input follows from a claim, and each other step from its parents."""
     claims = [claim.formula for claim in problem.claims]
     check_new_symbols(claims, proof)
     scans: dict[int, Scan] = {}  # for each source that has been checked
@@ -35,7 +41,6 @@ def check_refutation(problem: Problem, proof: Refutation, tick: Tick = lambda: N
             follows = implies(proof.sources[step.source], step.literals, renaming, scans[step.source])
         if not follows:
             raise Rejected(f"step {number + 1} does not follow")
-    require(proof.steps and not proof.steps[-1].literals, "the last step is not the empty clause")
 
 
 def _follows(step: ProofStep, steps: list[ProofStep]) -> bool:

@@ -10,7 +10,7 @@ from typing import Any
 from educe.messages import Words
 from educe.messages import logic as m
 from educe.reasoners.logic import formulas as f
-from educe.reasoners.logic.certificates import ProofStep, Refutation, SequentLine, TruthRows
+from educe.reasoners.logic.certificates import Derivation, ProofStep, SequentLine, TruthRows
 from educe.reasoners.logic.formulas import Problem
 
 Entry = dict[str, Any]
@@ -26,7 +26,7 @@ def with_remarks(rows: list[tuple[str, str]]) -> list[str]:
     return [f"{line:<{width}}   {remark}".rstrip() for line, remark in rows]
 
 
-# Refutations
+# Numbered clauses
 
 
 def namer(clause: int, mark: str = "") -> f.Namer:
@@ -39,11 +39,11 @@ def namer(clause: int, mark: str = "") -> f.Namer:
     return name
 
 
-def of_refutation(problem: Problem, refutation: Refutation) -> Iterator[Entry]:
+def of_derivation(problem: Problem, derivation: Derivation) -> Iterator[Entry]:
     # Variables get a `?` if a constant could be taken for one.
     names = () if problem.is_propositional else map(f.name_of, problem.symbols)
     mark = "?" if any(re.fullmatch(rf"[{_LETTERS}]\d+", name) for name in names) else ""
-    for number, step in enumerate(refutation.steps, 1):
+    for number, step in enumerate(derivation.steps, 1):
         entry: Entry = {
             "number": number,
             "clause": f.show_clause(step.literals, namer(number, mark)),
@@ -51,7 +51,7 @@ def of_refutation(problem: Problem, refutation: Refutation) -> Iterator[Entry]:
             "parents": [parent + 1 for parent in step.parents],
         }
         if step.source is not None:
-            claim = refutation.sources[step.source].claim
+            claim = derivation.sources[step.source].claim
             entry["from"] = m.DEFINITION() if claim is None else problem.claims[claim].label
         elif step.substitutions and (unifier := _unifier(step, number, mark)):
             entry["unifier"] = unifier
@@ -79,19 +79,19 @@ def grounds(entry: Entry) -> Words:
     return m.WITH_UNIFIER(inference=inference, unifier=f"{{{pairs}}}")
 
 
-def show_clauses(problem: Problem, refutation: Refutation) -> list[str]:
-    width, entries = len(str(len(refutation.steps))), of_refutation(problem, refutation)
+def show_clauses(problem: Problem, derivation: Derivation) -> list[str]:
+    width, entries = len(str(len(derivation.steps))), of_derivation(problem, derivation)
     return with_remarks(
         [(f"{entry['number']:>{width}}. {entry['clause']}", str(grounds(entry))) for entry in entries]
     )
 
 
-def abbreviations(refutation: Refutation) -> list[Words]:
-    """The meaning of each name for a subformula that the refutation uses."""
-    if not refutation.definitions:
+def abbreviations(derivation: Derivation) -> list[Words]:
+    """The meaning of each name for a subformula that the derivation uses."""
+    if not derivation.definitions:
         return []
-    used = {atom[0] for step in refutation.steps for _, atom in step.literals}
-    definitions = refutation.definitions.items()
+    used = {atom[0] for step in derivation.steps for _, atom in step.literals}
+    definitions = derivation.definitions.items()
     return [
         m.STANDS_FOR(name=f.show_term(head), formula=str(body))
         for head, body in definitions
