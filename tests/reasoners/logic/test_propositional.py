@@ -95,6 +95,12 @@ def test_kowalski_form_marks_horn_clauses():
         ("p -> q <-> r", "(p -> q) <-> r"),
         (r"p /\ q \/ r ⊃ s ≡ p", "(((p and q) or r) -> s) <-> p"),
         ("(∀x)(∃y)(p(x) -> q(y)) & r", "(forall x: exists y: p(x) -> q(y)) and r"),
+        ("p ⋀ q ⋁ r ≣ s", "((p and q) or r) <-> s"),
+        ("∀x, ∃y P(x,y)", "forall x: exists y: p(x, y)"),
+        (
+            "∃x, y, ∀z, ∃w: r(x, y, z) -> r(z, w, w)",
+            "exists x, y: forall z: exists w: r(x, y, z) -> r(z, w, w)",
+        ),
         ("P AND Not Q", "p & ~q"),
         ("'traffic light'", "Traffic_Light"),
         ("notice or android", "(notice) | (android)"),
@@ -147,6 +153,34 @@ def test_wang_shows_each_step():
         ("p ⊢ ¬q, q", [3]),
         ("p, q ⊢ q", [5]),
     ]
+
+
+@pytest.mark.parametrize("method", ["wang", "harvard"])
+@pytest.mark.parametrize(
+    ("text", "first_line", "status"),
+    [
+        ("p, q -> r, s", "p, q ⊢ r, s", "refuted"),
+        ("p, (p -> q) → q", "p, p → q ⊢ q", "proved"),
+        ("p -> q, q -> r => ~p, r", "p → q, q → r ⊢ ¬p, r", "proved"),
+        ("-> p, ~p", "⊢ p, ¬p", "proved"),
+        ("p, ~p -->", "p, ¬p ⊢", "proved"),
+        ("p -> p", "⊢ p → p", "proved"),
+        ("p, p -> q |- q", "p, p → q ⊢ q", "proved"),
+    ],
+)
+def test_wang_takes_an_arrow_between_lists_for_the_turnstile(method, text, first_line, status):
+    for proof in (prove(text, method=method), prove(text, educe.parse(""), method)):
+        assert (proof.steps[0]["line"], proof.status, proof.method) == (first_line, status, "wang")
+
+
+@pytest.mark.parametrize(("text", "method"), [("p -> q, q -> r, s", "wang"), ("p, q -> r, s", "auto")])
+def test_an_arrow_that_may_be_an_implication_is_not_taken_for_the_turnstile(text, method):
+    with pytest.raises(educe.Error, match=r"no `\|-`"):
+        prove(text, method=method)
+
+
+def test_a_comma_before_a_quantifier_still_separates_premises():
+    assert prove("p(a), forall x: p(x) -> q(x), ∃y r(y), ∀x, ∃y s(x, y) |- q(a)").status == "proved"
 
 
 def test_robinson_lists_only_the_clauses_that_it_uses_and_each_is_a_resolvent():

@@ -19,7 +19,7 @@ from educe.reasoners.logic.formulas import Formula, Premise, Problem
 from educe.reasoners.logic.premises.stages import MemoryFor, question_in
 from educe.reasoners.logic.proof import Proof
 from educe.reasoners.logic.propositional import tables
-from educe.reasoners.logic.prover import decide
+from educe.reasoners.logic.prover import WANG, decide
 
 
 class HasPremises(Protocol):
@@ -48,7 +48,10 @@ def prove(
             code="problem-file-with-knowledge-base",
         )
     if kb is None:
-        problem = Notation().question(typed(text)) if isinstance(text, str) else read_problem(Path(text))
+        if isinstance(text, str):
+            problem = Notation().question(typed(text), arrow_sequent=method in WANG)
+        else:
+            problem = read_problem(Path(text))
         deadline = Deadline(seconds)
         return with_answers(decide(problem, method, deadline), problem, answers, deadline)
     session: Any = kb.session() if hasattr(kb, "session") else kb
@@ -67,7 +70,7 @@ def prove_from(
 ) -> Proof:
     """`prove`, with the axioms and plain rules of a program and the certain facts of one case as premises."""
     _check_bounds(seconds, answers)
-    staged = question_in(program, memory_for, typed(text))
+    staged = question_in(program, memory_for, typed(text), arrow_sequent=method in WANG)
     deadline = Deadline(seconds)
     return with_answers(staged.decide(method, deadline), staged.whole, answers, deadline)
 

@@ -35,7 +35,7 @@ def decide(problem: Problem, method: str, deadline: Deadline) -> Proof:
         raise Error(f"`{method}` is not a method", help=mend, code="unknown-method")
     if problem.is_too_deep:
         return Proof(problem, method, remark=m.PREMISE_TOO_DEEP(limit=f.DEPTH))
-    named, method = method, _suitable(_ALIASES.get(method, method), problem)
+    named, method = method, _suitable("wang" if method in WANG else method, problem)
     proof = Proof(problem, method)
     try:
         _METHODS[method](proof, deadline)
@@ -169,5 +169,6 @@ _METHODS = {
     "resolution": _by_resolution,
     "sat": _by_clause_learning,
 }
-_ALIASES = {"harvard": "wang"}
-METHODS = ("auto", *_METHODS, *_ALIASES)
+WANG = ("wang", "harvard")
+"""The names that courses give to Wang's algorithm."""
+METHODS = ("auto", *_METHODS, "harvard")

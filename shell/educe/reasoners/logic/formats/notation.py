@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
@@ -72,9 +73,33 @@ def typed(text: str) -> Span:
     return Span(source, 0, len(source.text.rstrip().removesuffix(".")))
 
 
-def _parse(span: Span, start: str) -> Node:
+def _with_turnstile(text: str) -> str:
+    """Wang wrote `p, q -> r, s` for `p, q |- r, s`. Gives the text with that arrow replaced, at the same length.
+
+    The arrow stands outside all brackets, and is the only one there, or the only double one.
+    """
     try:
-        tree = _parser().parse(span.text, start=start)
+        _parser().parse(text, start="question")
+        return text
+    except lark.UnexpectedInput:
+        pass
+    depth, arrows = 0, []
+    with suppress(lark.UnexpectedInput):  # the parser reports it
+        for token in _parser().lex(text):
+            if token.type == "TURNSTILE":
+                return text
+            depth += (token in ("(", "[")) - (token in (")", "]"))
+            if token.type == "_IMPLIES" and not depth:
+                arrows.append(token)
+    arrows = [arrow for arrow in arrows if arrow[0] in "=⇒"] or arrows
+    if len(arrows) != 1:
+        return text
+    return text[: arrows[0].start_pos] + "⊢".ljust(len(arrows[0])) + text[arrows[0].end_pos :]
+
+
+def _parse(span: Span, start: str, arrow_sequent: bool = False) -> Node:
+    try:
+        tree = _parser().parse(_with_turnstile(span.text) if arrow_sequent else span.text, start=start)
     except lark.UnexpectedInput as error:
         raise _misread(span, start, error) from None
     level = [tree]
@@ -157,15 +182,18 @@ class Notation:
         cited = m.NAMED_AXIOM(name=str(label), place=span.place) if label else m.AXIOM(place=span.place)
         return Premise(f.closed(_Reader(self, span).formula(node, {})), cited)
 
-    def question(self, span: Span, outer: Collection[str] = ()) -> Problem:
-        """`A, B |- C, D`, or a lone conclusion. A free variable is universal, unless it is one of `outer`."""
+    def question(self, span: Span, outer: Collection[str] = (), arrow_sequent: bool = False) -> Problem:
+        """`A, B |- C, D`, or a lone conclusion. A free variable is universal, unless it is one of `outer`.
+
+        With `arrow_sequent`, an arrow between two lists of formulas may stand for `|-`.
+        """
 
         def read(node: Node) -> Formula:
             formula = _Reader(self, span).formula(node, {})
             universal = [name for name in f.free_variables(formula) if name not in outer]
             return f.quantify("forall", universal, formula)
 
-        parts: list[Any] = _parse(span, "question").children
+        parts: list[Any] = _parse(span, "question", arrow_sequent).children
         if len(parts) == 1:
             return Problem([], [read(parts[0])])
         left, _, right = parts

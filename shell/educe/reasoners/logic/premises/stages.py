@@ -58,10 +58,10 @@ class StagedQuestion:
         return first
 
 
-def question_in(program: Program, memory_for: MemoryFor, span: Span) -> StagedQuestion:
+def question_in(program: Program, memory_for: MemoryFor, span: Span, arrow_sequent: bool) -> StagedQuestion:
     """A typed question, with the facts that the case has now."""
     theory = Theory(program)
-    question = theory.names.question(span)
+    question = theory.names.question(span, arrow_sequent=arrow_sequent)
     general, attributes = theory.around(question)
     facts = FactReader(theory, attributes, theory.names.things_in(question))
     reads = tuple(facts.reads)

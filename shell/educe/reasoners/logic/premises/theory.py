@@ -49,11 +49,11 @@ class ProgramNotation(Notation):
         )
         return twin
 
-    def question(self, span: Span, outer: Collection[str] = ()) -> Problem:
+    def question(self, span: Span, outer: Collection[str] = (), arrow_sequent: bool = False) -> Problem:
         """The predicates that a question brings of its own are forgotten after it."""
         known = len(self.predicates)
         try:
-            return super().question(span, outer)
+            return super().question(span, outer, arrow_sequent)
         finally:
             while len(self.predicates) > known:
                 self.predicates.popitem()
