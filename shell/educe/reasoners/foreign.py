@@ -4,19 +4,25 @@ from __future__ import annotations
 
 import math
 import re
+from bisect import bisect_left
+from collections.abc import Collection
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import lark
 
 from educe.errors import Error, Source, Span
+from educe.files import read_text
 from educe.syntax import nodes as s
 from educe.syntax.grammars import load_grammar
+from educe.syntax.parser import source_of
 from educe.types.values import fold
 
 Tree = lark.Tree[lark.Token]
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 _MOST_EXPECTED = 9
+_UNDECODED = re.compile("[\udc80-\udcff]")
 
 
 @cache
@@ -24,16 +30,39 @@ def _parser(grammar: str) -> lark.Lark:
     return load_grammar(grammar, propagate_positions=True)
 
 
+class ForeignFile:
+    """The text of another tool's file.
+
+    These formats name no encoding, and their comments are often in an old one. So bytes that are not UTF-8 are
+    let through as U+FFFD, and a reader refuses them only where they would become part of a name.
+    """
+
+    def __init__(self, path: Path, span: Span | None, encoding: str | None = None) -> None:
+        """`span` is the statement that named the file."""
+        text = source_of("", read_text(path, span, encoding=encoding, errors="surrogateescape")).text
+        self._undecoded = [] if text.isascii() else [found.start() for found in _UNDECODED.finditer(text)]
+        self.source = Source(str(path), _UNDECODED.sub("\ufffd", text) if self._undecoded else text, path)
+
+    def check_decoded(self, start: int, end: int, mend: str = "save the file again as UTF-8") -> None:
+        index = bisect_left(self._undecoded, start)
+        if index < len(self._undecoded) and (position := self._undecoded[index]) < end:
+            span = Span(self.source, position, position + 1)
+            raise Error("this character is not UTF-8 text", span, mend, code="not-utf8")
+
+
 class Reader:
     """One file, parsed with the grammar that is named after its format."""
 
-    def __init__(self, source: Source, grammar: str, text: str | None = None) -> None:
-        """`text` is parsed in place of the source's own, and has everything at the same position."""
-        self.source = source
+    def __init__(self, file: ForeignFile, grammar: str, text: str | None = None) -> None:
+        """`text` is parsed in place of the file's own, and has everything at the same position."""
+        self.file = file
+        self.source = source = file.source
         self.start = first_line(source)
         try:
             self.tree = _parser(grammar).parse(text or source.text)
         except lark.UnexpectedInput as error:
+            position = error.pos_in_stream or 0
+            file.check_decoded(position, position + 1)
             raise _syntax_error(error, source, grammar) from None
 
     def span(self, node: lark.Token | Tree) -> Span:
@@ -49,7 +78,11 @@ def _syntax_error(error: lark.UnexpectedInput, source: Source, grammar: str) -> 
     ended = isinstance(error, lark.UnexpectedToken) and error.token.type == "$END"
     start = len(source.text.rstrip()) if ended else error.pos_in_stream or 0
     word = re.search(r"\w+|\S", source.text[start : start + 40])
-    terminals = getattr(error, "expected", None) or getattr(error, "allowed", None) or ()
+    terminals: Collection[str] = ()
+    if isinstance(error, lark.UnexpectedToken):
+        terminals = error.expected
+    elif isinstance(error, lark.UnexpectedCharacters):
+        terminals = error.allowed or ()
     wanted = sorted({_describe(_parser(grammar), terminal) for terminal in terminals})
     mend = f"expected {' or '.join(wanted)}" if 0 < len(wanted) <= _MOST_EXPECTED else None
     if not word:

@@ -9,20 +9,20 @@ from pathlib import Path
 from typing import Any
 
 from educe.errors import Error, Span
-from educe.files import read_text
 from educe.ir import program as p
 from educe.ir.lowering.conditions import Lowering
 from educe.ir.lowering.vocabulary import Vocabulary, subject_of
 from educe.ir.solver import FunctionSource
 from educe.phrases import suggest
+from educe.reasoners.foreign import ForeignFile
 from educe.reasoners.protocol import Plugin, Reasoner
 from educe.syntax import nodes as s
-from educe.syntax.parser import Parsed, source_of
+from educe.syntax.parser import Parsed
 from educe.types.values import fold
 
 GROUP = "educe.reasoners"
 FORMATS = {".bif": "bayes.bif", ".fis": "fuzzy.fis", ".fcl": "fuzzy.fcl"}
-"""For each foreign format, the module whose `read(source)` gives its statements."""
+"""For each foreign format, the module whose `read(file)` gives its statements."""
 _kinds: dict[str, Any] = {}
 
 
@@ -93,8 +93,7 @@ class Plugins:
         module = FORMATS.get(path.suffix.lower())
         if module is None:
             return None
-        source = source_of(str(path), read_text(path, span), path)
-        parsed: Parsed = import_module(f"educe.reasoners.{module}").read(source)
+        parsed: Parsed = import_module(f"educe.reasoners.{module}").read(ForeignFile(path, span))
         return parsed
 
     def open(

@@ -7,12 +7,13 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+import lark
 import numpy as np
 
-from educe.errors import Error, LimitError, Source, Span
+from educe.errors import Error, LimitError, Span
 from educe.phrases import suggest
 from educe.reasoners.bayes.network import MOST_ENTRIES, check_size
-from educe.reasoners.foreign import Reader, first_line, named, parts_of, read_numbers, unquoted
+from educe.reasoners.foreign import ForeignFile, Reader, first_line, named, parts_of, read_numbers, unquoted
 from educe.syntax import nodes as s
 from educe.syntax.parser import Parsed
 from educe.types.values import fold
@@ -23,9 +24,13 @@ if TYPE_CHECKING:
 ROUNDING = 0.02
 """How far from 1 a row may sum, and still be renormalised."""
 _QUOTED = r'"(?:[^"\\\n]|\\.)*+"'
-# After a letter or a colon, two slashes belong to a state or to an address.
-_QUOTED_OR_COMMENT = re.compile(rf"({_QUOTED})|(?<![^\W\d])(?<!:)//[^\n]*|(?s:/\*.*?(?:\*/|\Z))")
+# The two slashes of an address start no comment, and neither do any within a property of one line.
+_KEPT = rf'{_QUOTED}|://|\b(?i:property)[ \t](?:{_QUOTED}|[^";{{}}\n])*+;'
+_KEPT_OR_COMMENT = re.compile(rf"({_KEPT})|//[^\n]*|(?s:/\*.*?(?:\*/|\Z))")
 _QUOTED_OR_BAR = re.compile(rf"({_QUOTED})|\|")
+_NAME_THE_ENCODING = (
+    'save the file as UTF-8, or write `reasoner NAME: bayes from "FILE" encoding "windows-1252".`'
+)
 _ITEMS = [
     re.compile(rf"{_QUOTED}|{item}")
     for item in (
@@ -57,8 +62,9 @@ class Node(NamedTuple):
     span: Span
 
 
-def read(source: Source) -> Parsed:
+def read(file: ForeignFile) -> Parsed:
     """A network file by itself is the one statement that loads it."""
+    source = file.source
     assert source.path is not None
     span = first_line(source)
     origin = s.Origin(source.path.name, {}, span)
@@ -66,7 +72,7 @@ def read(source: Source) -> Parsed:
 
 
 def _comments_blanked(text: str) -> str:
-    return _QUOTED_OR_COMMENT.sub(lambda found: found[1] or " " * len(found[0]), text)
+    return _KEPT_OR_COMMENT.sub(lambda found: found[1] or " " * len(found[0]), text)
 
 
 def _splittings(text: str) -> Iterator[list[str]]:
@@ -83,22 +89,25 @@ def _items(text: str, count: int) -> list[str]:
 
 
 class BifReader(Reader):
-    def __init__(self, source: Source) -> None:
+    def __init__(self, file: ForeignFile) -> None:
+        source = file.source
         if source.text.lstrip().startswith("<"):
             mend = "save the network in the plain BIF format"
             raise Error("this is XML, and not BIF", Span(source, 0, 1), mend)
-        super().__init__(source, "bif", _comments_blanked(source.text))
+        super().__init__(file, "bif", _comments_blanked(source.text))
         self.variables: dict[str, Variable] = {}
         self.entries = 0
 
     def nodes(self) -> list[Node]:
         for block in parts_of(self.tree, "variable"):
             name, type_ = block.children
+            self._check_decoded(name, *type_.children)
             self._declare(self.name(name), *type_.children)
         if not self.variables:
             raise Error("this network has no variable", self.start, "a .bif file has `variable` blocks")
         nodes: dict[str, Node] = {}
         for block in parts_of(self.tree, "probability"):
+            self._check_decoded(*block.children)
             node = self._node(*block.children)
             if nodes.setdefault(node.name.key, node) is not node:
                 raise Error(f"`{node.name.text}` has a second `probability` block", node.span, "keep one")
@@ -106,6 +115,13 @@ class BifReader(Reader):
             if key not in nodes:
                 raise Error(f"`{name.text}` has no `probability` block", name.span, "add its table")
         return [nodes[key] for key in self.variables]
+
+    def _check_decoded(self, *tokens: lark.Token) -> None:
+        """Comments within a token are blank by now, so only what is left of it counts."""
+        for token in tokens:
+            for found in re.finditer("\ufffd", token):
+                position = self.span(token).start + found.start()
+                self.file.check_decoded(position, position + 1, _NAME_THE_ENCODING)
 
     def _declare(self, name: s.Name, sort: Any, count: Any, listed: Any) -> None:
         if earlier := self.variables.get(name.key):

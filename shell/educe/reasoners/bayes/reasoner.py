@@ -9,7 +9,6 @@ from functools import cached_property
 import numpy as np
 
 from educe.errors import Error, Source
-from educe.files import read_text
 from educe.ir import program as p
 from educe.ir.analysis.strata import strong_components
 from educe.ir.attributes import Attribute, Kind
@@ -22,11 +21,11 @@ from educe.reasoners.bayes.network import Definition, Network
 from educe.reasoners.bayes.posteriors import Posteriors
 from educe.reasoners.bayes.probability import Probability
 from educe.reasoners.events import attributes_in, lower_event, states_of
+from educe.reasoners.foreign import ForeignFile
 from educe.reasoners.plugins import conclusions_of
 from educe.reasoners.protocol import Host, Reasoner
 from educe.reasoners.settings import read_settings
 from educe.syntax import nodes as s
-from educe.syntax.parser import source_of
 from educe.types.domains import TRUTHS, Domain
 from educe.types.notation import read_number
 from educe.types.values import NO, YES, Value, fold, show, spell
@@ -65,13 +64,14 @@ class Bayes(Reasoner):
     def _load(self, statement: s.Reasoner) -> None:
         read_settings(statement, None, self.vocabulary)
         origin = statement.origin
-        if origin is None or origin.options:
+        if origin is None or origin.options.keys() - {"encoding"}:
             mend = f'write `reasoner {statement.name.text}: bayes from "network.bif".`'
             raise Error("this reasoner needs a network file, and nothing else", statement.span, mend)
         path = self.host.locate(origin.location, origin.span)
-        source = source_of(str(path), read_text(path, origin.span), path)
+        file = ForeignFile(path, origin.span, origin.options.get("encoding"))
+        source = file.source
         try:
-            nodes = BifReader(source).nodes()
+            nodes = BifReader(file).nodes()
             self._adopt(nodes, statement)
         except Error:  # any word of the file may be a variable, so rules that name one are no second fault
             self.vocabulary.doubtful.update(map(fold, re.findall(r"[^\W\d][\w-]*", source.text)))

@@ -6,10 +6,12 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import lark
+
 from educe import limits
-from educe.errors import Error, LimitError, Source
+from educe.errors import Error, LimitError
 from educe.phrases import suggest
-from educe.reasoners.foreign import Reader, named, parts_of, read_numbers
+from educe.reasoners.foreign import ForeignFile, Reader, named, parts_of, read_numbers
 from educe.reasoners.fuzzy import shapes
 from educe.reasoners.fuzzy import translation as make
 from educe.reasoners.fuzzy.shapes import Form
@@ -42,13 +44,14 @@ FORMS = {
 }
 METHODS = {
     "AND": {"MIN": "", "PROD": "and_product", "BDIF": "and_bounded"},
-    "OR": {"MAX": "", "ASUM": "or_probabilistic", "BSUM": "or_bounded"},
+    "OR": {"MAX": "", "ASUM": "or_probabilistic", "BSUM": "or_bounded", "NSUM": "or_bounded"},
     "ACT": {"MIN": "", "PROD": "product"},
     "ACCU": {
         "MAX": "maximum",
         "BSUM": "bounded_sum",
         "SUM": "sum",
-        "NSUM": "sum",  # scaling the whole sum moves none of the numbers that it can be turned into
+        "UNBOUNDEDSUM": "sum",
+        "NSUM": "bounded_sum",  # jFuzzyLogic and fuzzylite divide the sum by max(1, sum) at each point
         "PROBOR": "probabilistic_sum",
         "ASUM": "probabilistic_sum",
     },
@@ -69,7 +72,7 @@ _USUAL_ACCUMULATION = "SUM"
 """The standard demands an ACCU. Without one, jFuzzyLogic and fuzzylite both add the rules up."""
 _OR_FOR = {"MIN": "MAX", "PROD": "ASUM", "BDIF": "BSUM"}
 """The pairs that keep De Morgan's laws. Where only one of a pair is given, it names both."""
-_AND_FOR = {or_: and_ for and_, or_ in _OR_FOR.items()}
+_AND_FOR = {or_: and_ for and_, or_ in _OR_FOR.items()} | {"NSUM": "BDIF"}
 _FUNCTIONS = {"EXP": "exp", "LN": "log", "ABS": "abs"}
 _TYPES = ("real", "lreal", "int", "dint")
 _HEDGES = ("very", "somewhat")  # tools differ on the others
@@ -88,13 +91,13 @@ class Variable:
     """Those of the rule blocks that conclude it."""
 
 
-def read(source: Source) -> Parsed:
-    return Parsed(FclReader(source).statements(), [], [])
+def read(file: ForeignFile) -> Parsed:
+    return Parsed(FclReader(file).statements(), [], [])
 
 
 class FclReader(Reader):
-    def __init__(self, source: Source) -> None:
-        super().__init__(source, "fcl")
+    def __init__(self, file: ForeignFile) -> None:
+        super().__init__(file, "fcl")
         self.variables: dict[str, Variable] = {}
 
     def statements(self) -> list[s.Statement]:
@@ -125,7 +128,7 @@ class FclReader(Reader):
         for tree, depth in open_:
             if depth > limits.NESTING:
                 raise LimitError(f"this is nested more than {limits.NESTING} deep", self.span(tree))
-            open_ += [(child, depth + 1) for child in tree.children if hasattr(child, "data")]
+            open_ += [(child, depth + 1) for child in tree.children if isinstance(child, lark.Tree)]
         return block
 
     def _number(self, token: Any, what: str) -> float:
@@ -202,23 +205,25 @@ class FclReader(Reader):
         return make.sets(variable.name, self.span(variable.block), ends, using, terms)
 
     def _output(self, variable: Variable) -> list[s.Statement]:
-        terms, ends = self._terms(variable), self._range(variable)
-        for name, term in terms:
-            if not ends and shapes.shape_of(term) in shapes.ENDLESS:
-                message = f"`{name.text}` has no end, so `{variable.name.text}` needs a RANGE"
-                raise Error(message, name.span, "add one")
-        ends = ends or shapes.hull(term for _, term in terms)
-        sets = make.sets(variable.name, self.span(variable.block), ends, self._using(variable), terms)
+        terms = self._terms(variable)
+        ends = self._range(variable) or shapes.hull(term for _, term in terms)
+        monotonic = all(shapes.shape_of(term) in shapes.MONOTONIC for _, term in terms)
+        sets = make.sets(
+            variable.name, self.span(variable.block), ends, self._using(variable, monotonic), terms
+        )
         return [sets, *self._defaults(variable)]
 
-    def _using(self, variable: Variable) -> list[str]:
+    def _using(self, variable: Variable, monotonic: bool) -> list[str]:
         """The standard puts ACCU in the rule block, and fuzzylite in the DEFUZZIFY block."""
         own = self._settings(parts_of(variable.block, "setting"), ("METHOD", "ACCU"))
         operators = variable.operators or {}
         if "ACCU" in own and "ACCU" in operators and own["ACCU"] != operators["ACCU"]:
             message = f"`{variable.name.text}` has two different ACCU methods"
             raise Error(message, self.span(variable.block.children[0]), "keep one")
-        return [METHODS[key][word] for key, word in ({"ACCU": _USUAL_ACCUMULATION} | operators | own).items()]
+        chosen = {"ACCU": _USUAL_ACCUMULATION} | operators | own
+        words = [METHODS[key][word] for key, word in chosen.items()]
+        # fuzzylite writes a Tsukamoto system as COGS over sets that only rise or only fall.
+        return [*words, "monotonic"] if monotonic and chosen.get("METHOD") == "COGS" else words
 
     def _defaults(self, variable: Variable) -> list[s.Rule]:
         rules = []
@@ -297,7 +302,7 @@ class FclReader(Reader):
             if output.operators not in (None, operators):
                 raise unsupported(f"rule blocks with different operators for `{name.text}`", name.span)
             output.operators = operators
-        paired = _OR_FOR[operators["AND"]] == operators["OR"]
+        paired = _AND_FOR[operators["OR"]] == operators["AND"]
         return make.rule(str(label), self._condition(condition, paired), claims, self.span(rule))
 
     def _weights(self, tokens: Sequence[Any]) -> list[float]:

@@ -6,8 +6,8 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
-from educe.errors import Error, Source, Span
-from educe.reasoners.foreign import Reader, named, parts_of, read_numbers, unquoted
+from educe.errors import Error, Span
+from educe.reasoners.foreign import ForeignFile, Reader, named, parts_of, read_numbers, unquoted
 from educe.reasoners.fuzzy import shapes
 from educe.reasoners.fuzzy import translation as make
 from educe.reasoners.fuzzy.shapes import Form
@@ -45,6 +45,7 @@ _CONNECTIVES = {
         "probor": "or_probabilistic",
         "algebraic_sum": "or_probabilistic",
         "bounded_sum": "or_bounded",
+        "normalized_sum": "or_bounded",
     },
 }
 _MAMDANI = {
@@ -55,6 +56,7 @@ _MAMDANI = {
         "probor": "probabilistic_sum",
         "algebraic_sum": "probabilistic_sum",
         "bounded_sum": "bounded_sum",
+        "normalized_sum": "bounded_sum",
     },
     "DefuzzMethod": {name: name for name in ("centroid", "bisector", "mom", "som", "lom")},
 }
@@ -66,7 +68,8 @@ _HEDGES = {0: [], 5: ["somewhat"], 20: ["very"], 40: ["very", "very"]}
 """By the hundredths of an index. Octave and fuzzylite differ on the others."""
 _IGNORED = {"disablestructuralchecks", "impmethod", "aggmethod"}  # Sugeno has no use for the last two
 _NEUTRAL = {"enabled": "1", "lockvalid": "0", "lockrange": "0", "lockprevious": "0"}
-_TERM = re.compile(r"'((?:[^']|'')*+)'\s*:\s*'([^']*)'\s*,\s*\[([^\]]*)\]\s*(?:[%#].*)?")
+_TERM = re.compile(r"'((?:[^']|'')*+)'\s*:\s*'([^']*)'\s*,\s*\[([^\]]*)\]")
+_QUOTED_OR_COMMENT = re.compile(r"('[^']*')|[%#].*")
 
 _Lower: TypeAlias = Callable[[str, str, Span], s.Expression]
 """Makes a term from the kind of a membership function and its parameters."""
@@ -113,13 +116,13 @@ class Section(NamedTuple):
                 raise unsupported(f"`{written}={text[:40]}`", span)
 
 
-def read(source: Source) -> Parsed:
-    return Parsed(FisReader(source).statements(), [], [])
+def read(file: ForeignFile) -> Parsed:
+    return Parsed(FisReader(file).statements(), [], [])
 
 
 class FisReader(Reader):
-    def __init__(self, source: Source) -> None:
-        super().__init__(source, "fis")
+    def __init__(self, file: ForeignFile) -> None:
+        super().__init__(file, "fis")
         self.sections: dict[str, Section] = {}
         """Those that are not taken yet."""
         for block in parts_of(self.tree, "section"):
@@ -140,7 +143,10 @@ class FisReader(Reader):
             key, value = entry.children
             if key.lower() in section.settings:
                 raise Error(f"`{key}` is set twice", self.span(key), "keep one")
-            section.settings[key.lower()] = Setting(str(key), _without_comment(value), self.span(entry))
+            text = _without_comment(value)
+            section.settings[key.lower()] = Setting(str(key), text, self.span(entry))
+            if (title.lower(), key.lower()) != ("system", "name"):  # that one is only a title
+                self.file.check_decoded(value.start_pos, value.start_pos + len(text))
 
     def _take(self, title: str) -> Section:
         if title.lower() not in self.sections:
@@ -229,8 +235,7 @@ class FisReader(Reader):
 
 
 def _without_comment(value: str) -> str:
-    quoted, quote, rest = value.rpartition("'")
-    return (quoted + quote + re.split("[%#]", rest)[0]).strip()
+    return _QUOTED_OR_COMMENT.sub(lambda found: found[1] or "", value).strip()
 
 
 def _using(system: Section, methods: Mapping[str, Mapping[str, str]]) -> list[str]:

@@ -12,8 +12,15 @@ from educe.reasoners.foreign import named
 from educe.reasoners.fuzzy.translation import literal
 from educe.syntax import nodes as s
 
-# How far from its centre a curve counts, in widths, where nothing gives a range.
-_GAUSSIAN_REACH, _BELL_REACH, _SIGMOID_REACH = 8, 4, 9
+# Without a RANGE, a curve is cut off where jFuzzyLogic cuts it off.
+_GAUSSIAN_REACH = 4
+"""In deviations."""
+_SIGMOID_REACH = 9
+"""Divided by the slope."""
+_BELL_ODDS = 999
+"""A bell ends where its degree has fallen to 1 in 1,000."""
+_FARTHEST = 1e15
+"""The most widths that a nearly flat curve may reach."""
 
 
 class Form(NamedTuple):
@@ -39,8 +46,7 @@ TRAPEZOID = Form("trapezoid", (0, 1, 2, 3))
 RECTANGLE = Form("trapezoid", (0, 0, 1, 1))
 SINGLETON = Form("triangle", (0, 0, 0))
 RAMP = Form("ramp", (0, 1))
-ENDLESS = ("sigmoid", "sigmoid_product", "bell", "rising", "falling", "s_curve", "z_curve")
-"""The shapes that do not come back to 0, so that their centroid depends on the range."""
+MONOTONIC = ("rising", "falling", "sigmoid", "s_curve", "z_curve")
 
 
 def points(pairs: Iterable[Iterable[float]], span: Span) -> s.Call:
@@ -67,7 +73,7 @@ def shape_of(term: s.Expression) -> str | None:
 
 
 def hull(terms: Iterable[s.Expression]) -> tuple[float, float]:
-    """A range within which the terms do all their rising and falling."""
+    """The range of a variable that states none: from where its first term begins to where its last one ends."""
     corners = [x for term in terms for x in _corners(term) if math.isfinite(x)] or [0]
     low, high = min(corners), max(corners)
     return (low, high) if low < high else (low - 1, high + 1)
@@ -80,16 +86,21 @@ def _corners(term: s.Expression) -> list[float]:
         return []
     firsts = (part.items[0] if type(part) is s.ListOf else part for part in term.arguments)
     numbers = [float(part.value) for part in firsts if type(part) is s.Literal]
-    if term.name.key.startswith("gaussian"):
-        reaches = [_GAUSSIAN_REACH * deviation for deviation in numbers[1::2]]
-    elif term.name.key.startswith("sigmoid"):
-        reaches = [_SIGMOID_REACH / max(abs(slope), 1e-9) for slope in numbers[1::2]]
-    elif term.name.key == "bell":
-        reaches = [_BELL_REACH * numbers[1]]
-    else:
-        return numbers
-    return [
-        centre + side * reach
-        for centre, reach in zip(numbers[::2], reaches, strict=False)
-        for side in (-1, 1)
-    ]
+    match term.name.key, numbers:
+        case "gaussian", [mean, deviation]:
+            return _around(mean, _GAUSSIAN_REACH * deviation)
+        case "gaussians", [left, rise, right, fall]:
+            return [left - _GAUSSIAN_REACH * rise, left, right, right + _GAUSSIAN_REACH * fall]
+        case "bell", [centre, width, slope] if slope > 0:
+            widths = math.exp(min(math.log(_BELL_ODDS) / (2 * slope), math.log(_FARTHEST)))
+            return _around(centre, width * widths)
+        case "sigmoid" | "sigmoid_difference" | "sigmoid_product", _:
+            reaches = (_SIGMOID_REACH / max(abs(slope), 1 / _FARTHEST) for slope in numbers[1::2])
+            return [
+                x for centre, reach in zip(numbers[::2], reaches, strict=True) for x in _around(centre, reach)
+            ]
+    return numbers
+
+
+def _around(centre: float, reach: float) -> list[float]:
+    return [centre - reach, centre + reach]
