@@ -130,7 +130,7 @@ def test_the_first_split_of_a_tree_is_the_best_of_all(table, seed):
 
 def test_a_tree_at_its_limit_keeps_the_most_telling_splits(table, monkeypatch):
     peer = pytest.importorskip("sklearn.tree").DecisionTreeRegressor(max_leaf_nodes=12, random_state=0)
-    for module in ("growing", "pruning"):
+    for module in ("induction", "pruning"):
         monkeypatch.setattr(f"educe.learn.trees.{module}.MOST_LEAVES", 12)
     draw = random.Random(0)
     inputs = [(draw.randrange(999), draw.randrange(999)) for _ in range(400)]

@@ -8,7 +8,7 @@ import pytest
 
 import educe
 from educe.learn import learn
-from educe.learn.training import Adam, Shape, Trainee
+from educe.learn.training import Adam, LayerShape, TrainableNetwork
 
 XOR = [(0, 0, "no"), (0, 1, "yes"), (1, 0, "yes"), (1, 1, "no")]
 
@@ -17,8 +17,8 @@ XOR = [(0, 0, "no"), (0, 1, "yes"), (1, 0, "yes"), (1, 1, "no")]
 @pytest.mark.parametrize("hidden", ["relu", "tansig", "logsig", "purelin"])
 def test_gradients_match_finite_differences(hidden, last):
     random = np.random.default_rng(0)
-    shapes = [Shape(hidden, 4, (0,)), Shape(hidden, 3, (0, 1)), Shape(last, 3, (2, 0, 1))]
-    trainee = Trainee(2, shapes, np.float64)
+    shapes = [LayerShape(hidden, 4, (0,)), LayerShape(hidden, 3, (0, 1)), LayerShape(last, 3, (2, 0, 1))]
+    trainee = TrainableNetwork(2, shapes, np.float64)
     trainee.randomise(random)
     inputs, targets = random.normal(size=(7, 2)), np.eye(3)[random.integers(3, size=7)]
     trainee.backpropagate(inputs, targets)
@@ -32,7 +32,7 @@ def test_gradients_match_finite_differences(hidden, last):
 
 
 def test_adam_equals_its_textbook_form():
-    trainee = Trainee(2, [Shape("purelin", 1, (0,))], np.float64)
+    trainee = TrainableNetwork(2, [LayerShape("purelin", 1, (0,))], np.float64)
     adam, (mean, square, wanted) = Adam(trainee, 0.01), np.zeros((3, 3))
     for step, gradient in enumerate(np.random.default_rng(0).normal(size=(20, 3)), 1):
         mean, square = 0.9 * mean + 0.1 * gradient, 0.999 * square + 0.001 * gradient**2

@@ -1,4 +1,4 @@
-"""Fuzzy sets and hedges: how far a number belongs to a word."""
+"""Fuzzy sets and hedges: the membership functions that give a number its degree, from 0 to 1."""
 
 from __future__ import annotations
 
@@ -61,7 +61,8 @@ class Polyline:
         return ys[right - 1] + (ys[right] - ys[right - 1]) * (x - xs[right - 1]) / (xs[right] - xs[right - 1])
 
 
-# Each curve takes its functions from `m`, so that one formula serves a float and a NumPy array.
+# Each curve takes `exp`, `minimum` and `maximum` from the module `m`, so that one formula serves both a
+# float and a NumPy array, and the IR need not import NumPy.
 
 
 def _logistic(m: Any, x: Any, centre: float, slope: float) -> Any:
@@ -139,7 +140,7 @@ _HEIGHTS = {"triangle": (0, 1, 0), "trapezoid": (0, 1, 1, 0), "rising": (0, 1), 
 
 
 def polyline(points: Sequence[Point]) -> Polyline:
-    """Raises `ValueError`, in the author's words, if the points are no fuzzy set."""
+    """Raises `ValueError`, with a message for the author, if the points are no fuzzy set."""
     xs, ys = zip(*points, strict=True)
     if list(xs) != sorted(xs):
         raise ValueError("its numbers must go from small to large")
@@ -149,7 +150,7 @@ def polyline(points: Sequence[Point]) -> Polyline:
 
 
 def make_shape(kind: str, numbers: Sequence[float]) -> Shape:
-    """Raises `ValueError`, in the author's words, if the numbers do not fit the shape."""
+    """Raises `ValueError`, with a message for the author, if the numbers do not fit the shape."""
     if len(numbers) != len(SHAPES[kind].split(",")):
         raise ValueError(f"the form is `{kind}({SHAPES[kind]})`")
     if kind in _HEIGHTS:

@@ -12,15 +12,15 @@ import numpy as np
 
 from educe.engine.belief import passes
 from educe.errors import Error
-from educe.learn.bands import categories
-from educe.learn.counting import bits_of
+from educe.learn.discretization import categories
+from educe.learn.bitsets import bits_of
 from educe.learn.dataset import THRESHOLD, Dataset, Draft, Fitted, Progress
 from educe.learn.evaluation import tabulated
 from educe.learn.itemsets import Association, frequent_sets, rules_among
-from educe.learn.rules import Test, rule_text, short_cf
-from educe.learn.writing import comment, declaration, shown
-from educe.reasoners.neural.features import Feature, written
-from educe.reasoners.neural.network import Array
+from educe.learn.rules import ColumnTest, rule_text, short_cf
+from educe.learn.printer import comment, declaration, shown
+from educe.reasoners.features import Feature, written
+from educe.reasoners.arrays import Array
 from educe.types.values import fold, spell_name
 
 MOST_RULES = 1000
@@ -77,20 +77,20 @@ class Associations(Fitted):
         """A yes, a 1 or a mark is an item, and so is each value of any other column."""
         data = self.data
         for column, feature in enumerate(data.inputs):
-            tests, cells = categories(data, column, supervised=False), data.cells[:, column]
-            if feature.sort in ("yesno", "number") and np.isin(cells[~np.isnan(cells)], (0, 1)).all():
-                tests = [Test(column, (1,))]
+            tests, entries = categories(data, column, supervised=False), data.entries[:, column]
+            if feature.sort in ("yesno", "number") and np.isin(entries[~np.isnan(entries)], (0, 1)).all():
+                tests = [ColumnTest(column, (1,))]
             for test in tests:
                 text = test.spell(replace(feature, blanks=False))
                 name = feature.name if len(tests) == 1 else text.replace('"', "").replace("'", "")
-                yield Item(name, text, column, np.flatnonzero(test.holds(data.cells)))
+                yield Item(name, text, column, np.flatnonzero(test.holds(data.entries)))
 
     def _listed_items(self, basket: str | None, item: str) -> Iterator[Item]:
         """The items stand in one column: one a row beside their basket, or a whole basket to a cell."""
         data, column = self.data, self.data.column(item)
         feature = data.inputs[column]
-        keys = data.cells[:, data.column(basket)] if basket else np.arange(len(data), dtype=float)
-        known = ~np.isnan(keys + data.cells[:, column])
+        keys = data.entries[:, data.column(basket)] if basket else np.arange(len(data), dtype=float)
+        known = ~np.isnan(keys + data.entries[:, column])
         owners = np.unique(keys[known], return_inverse=True)[1].tolist()
         self.count = max(owners, default=0) + 1
         holders: dict[str, tuple[str, set[int]]] = {}
@@ -99,8 +99,8 @@ class Associations(Fitted):
         def holders_of(name: str) -> set[int]:
             return holders.setdefault(fold(name), (name, set()))[1]
 
-        for owner, cell in zip(owners, data.cells[known, column].tolist(), strict=True):
-            value = feature.value(cell)
+        for owner, entry in zip(owners, data.entries[known, column].tolist(), strict=True):
+            value = feature.decode(entry)
             text = value if isinstance(value, str) else written(value)
             for name in filter(None, map(str.strip, [text] if basket else re.split("[,;|]", text))):
                 holders_of(name).add(owner)

@@ -13,12 +13,12 @@ from typing import NamedTuple
 import numpy as np
 
 from educe.errors import Error, LimitError
-from educe.learn.bands import bands, codes_of
+from educe.learn.discretization import bands, codes_of
 from educe.learn.dataset import Dataset, Draft, Fitted, Progress, fresh_name, position_of
-from educe.learn.rules import Test, conclusion
-from educe.learn.writing import comment, declaration, knowledge_base
-from educe.reasoners.neural.features import Feature, written
-from educe.reasoners.neural.network import Array
+from educe.learn.rules import ColumnTest, conclusion
+from educe.learn.printer import comment, declaration, knowledge_base
+from educe.reasoners.features import Feature, written
+from educe.reasoners.arrays import Array
 from educe.session.knowledge import parse
 
 MOST_ENTRIES = 100_000
@@ -28,7 +28,7 @@ class Variable(NamedTuple):
     feature: Feature
     codes: Array
     """Each row's state; one past the last for a blank."""
-    bands: list[Test]
+    bands: list[ColumnTest]
     """For a number, the range of each state."""
 
     @property
@@ -82,10 +82,10 @@ class Bayes(Fitted):
             if child not in idle
         }
         self.variables = {column: self._variable(column, names) for column in self.parents}
-        entries = sum(math.prod(self._shape(column)) for column in self.parents)
-        if entries > MOST_ENTRIES:
+        size = sum(math.prod(self._shape(column)) for column in self.parents)
+        if size > MOST_ENTRIES:
             raise LimitError(
-                f"the tables would have {entries:,} entries; the limit is {MOST_ENTRIES:,}",
+                f"the tables would have {size:,} entries; the limit is {MOST_ENTRIES:,}",
                 help="give a variable fewer parents, or --ignore columns with many values",
             )
         self.tables = {column: self._count(column) for column in self.parents}
@@ -97,12 +97,12 @@ class Bayes(Fitted):
         feature = data.inputs[column]
         if not feature.ordered:
             return Variable(
-                feature, np.nan_to_num(data.cells[:, column], nan=len(feature.classes)).astype(int), []
+                feature, np.nan_to_num(data.entries[:, column], nan=len(feature.classes)).astype(int), []
             )
         tests = bands(data, column)
         names.append(fresh_name(f"{feature.name}_band", names))
         states = tuple(f"band_{number + 1}" for number in range(len(tests)))
-        return Variable(Feature(names[-1], "word", states), codes_of(tests, data.cells), tests)
+        return Variable(Feature(names[-1], "word", states), codes_of(tests, data.entries), tests)
 
     def _family(self, column: int) -> list[Variable]:
         return [self.variables[member] for member in (*self.parents[column], column)]
@@ -119,31 +119,31 @@ class Bayes(Fitted):
         counts[counts.sum(axis=-1) == 0] = 1
         return counts / counts.sum(axis=-1, keepdims=True)  # type: ignore[no-any-return]
 
-    def predict(self, cells: Array) -> Array:
+    def predict(self, entries: Array) -> Array:
         """The class of the greatest posterior."""
         if not self.naive:
-            return self._consult(cells)
+            return self._consult(entries)
         with np.errstate(divide="ignore"):
-            scores = np.tile(np.log(self.tables[len(self.data.inputs)]), (len(cells), 1))
+            scores = np.tile(np.log(self.tables[len(self.data.inputs)]), (len(entries), 1))
             for column, variable in self.variables.items():
                 if column == len(self.data.inputs):
                     continue
-                codes = codes_of(variable.bands, cells) if variable.bands else cells[:, column]
+                codes = codes_of(variable.bands, entries) if variable.bands else entries[:, column]
                 likelihoods = np.vstack([np.log(self.tables[column].T), np.zeros(scores.shape[1])])
                 scores += likelihoods[np.nan_to_num(codes, nan=variable.states).astype(int)]
         return np.where(np.isfinite(scores.max(axis=1)), scores.argmax(axis=1), np.nan)
 
-    def _consult(self, cells: Array) -> Array:
+    def _consult(self, entries: Array) -> Array:
         data = self.data
-        kb, said = parse(knowledge_base(data, self.draft(""), "", [])), np.full(len(cells), np.nan)
-        for row, case in enumerate(cells.tolist()):
-            answers = {f.name: f.value(cell) for f, cell in zip(data.inputs, case, strict=True)}
+        kb, said = parse(knowledge_base(data, self.draft(""), "", [])), np.full(len(entries), np.nan)
+        for row, case in enumerate(entries.tolist()):
+            answers = {f.name: f.decode(entry) for f, entry in zip(data.inputs, case, strict=True)}
             try:
                 shares = kb.run(answers)[data.target.name].distribution or {}
             except Error:  # without smoothing, a new case may be impossible
                 continue
             best = max(shares, key=shares.__getitem__)
-            said[row] = best == "yes" if data.target.sort == "yesno" else data.target.cell(best)
+            said[row] = best == "yes" if data.target.sort == "yesno" else data.target.encode(best)
         return said
 
     def _rows(self, column: int) -> Iterator[str]:

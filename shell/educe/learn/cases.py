@@ -8,33 +8,33 @@ from datetime import date
 import numpy as np
 
 from educe.learn.dataset import Dataset, Draft, Fitted, Progress, likeliest
-from educe.learn.writing import comment, joined, setting
-from educe.reasoners.cases import Casebook
-from educe.reasoners.neural.network import Array
+from educe.learn.printer import comment, joined, setting
+from educe.reasoners.cases import CaseBase
+from educe.reasoners.arrays import Array
 from educe.types.values import quote, spell_name
 
 
-class Recall(Fitted):
+class NearestNeighbours(Fitted):
     def __init__(self, data: Dataset, seed: int, progress: Progress, k: int = 3) -> None:
         self.data = data
-        self.book = Casebook(data.inputs, data.cells, data.target, data.truth, k)
+        self.base = CaseBase(data.inputs, data.entries, data.target, data.truth, k)
 
-    def predict(self, cells: Array) -> Array:
-        book = self.book
-        if book.target.ordered:
-            said = np.array([book.mean(near) for near in book.nearest(cells)])
+    def predict(self, entries: Array) -> Array:
+        base = self.base
+        if base.target.ordered:
+            said = np.array([base.mean(near) for near in base.nearest(entries)])
         else:
-            said = likeliest(book.target, np.array([book.votes(near) for near in book.nearest(cells)]))
-        return np.where(book.encoder.readable(cells), said, np.nan)
+            said = likeliest(base.target, np.array([base.votes(near) for near in base.nearest(entries)]))
+        return np.where(base.encoder.readable(entries), said, np.nan)
 
     def draft(self, companion: str) -> Draft:
         data, target, label = self.data, self.data.target, self.data.fresh_name("source")
         features, lines = [*data.inputs, target], []
-        for row, cells in enumerate(np.column_stack([data.cells, data.truth]).tolist()):
-            case = {f.name: _stored(f.value(cell)) for f, cell in zip(features, cells, strict=True)}
+        for row, entries in enumerate(np.column_stack([data.entries, data.truth]).tolist()):
+            case = {f.name: _stored(f.decode(entry)) for f, entry in zip(features, entries, strict=True)}
             lines.append(json.dumps(case | {label: data.place(row)}, ensure_ascii=False) + "\n")
         inputs = joined((setting(feature.name) for feature in data.inputs), ", ", "  inputs: [")
-        settings = f"output: {setting(target.name)}, k: {self.book.k}, label: {label}"
+        settings = f"output: {setting(target.name)}, k: {self.base.k}, label: {label}"
         settings += ", task: classes" * (not target.ordered)
         name = spell_name(data.fresh_name(f"{target.name}_cases"))
         note = comment(
@@ -42,7 +42,7 @@ class Recall(Fitted):
         )
         statement = f"{note}\nreasoner {name}: cases(\n{inputs}],\n  {settings}) from {quote(companion)}."
         summary = (
-            f"It recalls an identical case, or else reasons from the {self.book.k} nearest of {len(data):,}."
+            f"It recalls an identical case, or else reasons from the {self.base.k} nearest of {len(data):,}."
         )
         return Draft([statement], range(len(data.inputs)), "".join(lines), [summary], {"cases": len(data)})
 

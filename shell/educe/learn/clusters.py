@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from educe.errors import Error
-from educe.learn.dataset import Dataset, Draft, Fitted, Progress, need
+from educe.learn.dataset import Dataset, Draft, Fitted, Progress, import_extra
 from educe.learn.trees.tree import Tree
-from educe.reasoners.neural.features import Encoder, Feature, written
-from educe.reasoners.neural.network import Array
+from educe.reasoners.features import Encoder, Feature, written
+from educe.reasoners.arrays import Array
 
 _MOST_TRIED = 8
 _SAMPLE = 2000
@@ -22,9 +22,9 @@ class Clusters(Fitted):
         self, data: Dataset, seed: int, progress: Progress, k: int | None = None, depth: int | None = None
     ) -> None:
         cluster, metrics = (
-            need(f"sklearn.{module}", "`learn clusters`") for module in ("cluster", "metrics")
+            import_extra(f"sklearn.{module}", "`learn clusters`") for module in ("cluster", "metrics")
         )
-        self.points = points = Encoder(data.inputs)(data.cells)
+        self.points = points = Encoder(data.inputs)(data.entries)
         distinct = len(np.unique(points[: 50 * _SAMPLE], axis=0))
         if not 2 <= (k or 2) <= distinct:
             raise Error(f"there cannot be {k or 2} segments", help=f"give a --k from 2 to {distinct:,}")
@@ -56,17 +56,17 @@ class Clusters(Fitted):
         shifts = np.abs(self.points[members].mean(axis=0) - self.points.mean(axis=0))
         traits = []
         for column in np.argsort(-np.maximum.reduceat(shifts, encoder.starts), kind="stable")[:3]:
-            feature, cells = data.inputs[column], data.cells[members, column]
-            known = cells[~np.isnan(cells)]
+            feature, entries = data.inputs[column], data.entries[members, column]
+            known = entries[~np.isnan(entries)]
             if not len(known):
                 traits.append(f"{feature.name} blank")
             elif feature.ordered:
                 mean = float(f"{known.mean():.4g}") if feature.sort == "number" else known.mean()
-                traits.append(f"{feature.name} about {written(feature.value(mean))}")
+                traits.append(f"{feature.name} about {written(feature.decode(mean))}")
             else:
                 counts = np.bincount(known.astype(int))
                 commonest = written(feature.classes[counts.argmax()])
-                traits.append(f"{feature.name} {commonest} in {counts.max() / len(cells):.0%}")
+                traits.append(f"{feature.name} {commonest} in {counts.max() / len(entries):.0%}")
         return ", ".join(traits)
 
     def draft(self, companion: str) -> Draft:
@@ -79,7 +79,7 @@ class Clusters(Fitted):
             }
             for label, name in enumerate(data.target.values)
         ]
-        fidelity = float((self.tree.predict(data.cells) == data.truth).mean())
+        fidelity = float((self.tree.predict(data.entries) == data.truth).mean())
         summary = [
             f"k-means found {len(segments)} segments, with a silhouette of {self.silhouette:.2f}.",
             *(f"  {each['name']}: {each['rows']:,} rows; {each['profile']}" for each in segments),

@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 
 from educe.errors import Error
-from educe.learn.rules import Test, answered
-from educe.learn.writing import comment
-from educe.reasoners.neural.features import Feature, written
-from educe.reasoners.neural.network import Array
+from educe.learn.rules import ColumnTest, answered
+from educe.learn.printer import comment
+from educe.reasoners.features import Feature, written
+from educe.reasoners.arrays import Array
 from educe.session.knowledge import load
 from educe.types.functions import COMPARISONS
 from educe.types.values import fold, spell_name
@@ -28,7 +28,7 @@ class Constraint:
     def columns(self) -> tuple[int, ...]:
         return (self.column,)
 
-    def holds(self, cells: Array) -> Array:
+    def holds(self, entries: Array) -> Array:
         raise NotImplementedError
 
     def spell(self, inputs: Sequence[Feature]) -> str:
@@ -40,11 +40,11 @@ class Constraint:
     def follows_from(self, others: Collection[Constraint]) -> bool:
         return any(other.implies(self) for other in others)
 
-    def stretched(self, cells: Sequence[float], alternatives: bool) -> Constraint | None:
+    def stretched(self, entries: Sequence[float], alternatives: bool) -> Constraint | None:
         """The least loosening that admits the row; None to drop the condition."""
         return None
 
-    def excluding(self, cells: Sequence[float], alternatives: bool) -> list[Constraint]:
+    def excluding(self, entries: Sequence[float], alternatives: bool) -> list[Constraint]:
         """The loosest constraints that it implies and that the row, which fails it, still fails."""
         return [self]
 
@@ -60,8 +60,8 @@ class Among(Constraint):
     height: int = 0
     """Of two kinds with the same values, the higher is the more general."""
 
-    def holds(self, cells: Array) -> Array:
-        return np.isin(cells[:, self.column], list(self.values))
+    def holds(self, entries: Array) -> Array:
+        return np.isin(entries[:, self.column], list(self.values))
 
     def implies(self, other: Constraint) -> bool:
         if not isinstance(other, Among) or other.column != self.column:
@@ -76,27 +76,27 @@ class Among(Constraint):
         sets = [other.values for other in others if isinstance(other, Among) and other.column == self.column]
         return bool(sets) and frozenset.intersection(*sets) <= self.values
 
-    def stretched(self, cells: Sequence[float], alternatives: bool) -> Constraint | None:
+    def stretched(self, entries: Sequence[float], alternatives: bool) -> Constraint | None:
         """Adding an alternative. Climbing needs no step: when this goes, its ancestors' constraints stay."""
-        cell = cells[self.column]
+        entry = entries[self.column]
         if (
             not alternatives
             or self.kind is not None
-            or math.isnan(cell)
+            or math.isnan(entry)
             or len(self.values) + 1 == self.count
         ):
             return None
-        return replace(self, values=self.values | {int(cell)})
+        return replace(self, values=self.values | {int(entry)})
 
-    def excluding(self, cells: Sequence[float], alternatives: bool) -> list[Constraint]:
-        if not alternatives or self.kind is not None or math.isnan(cells[self.column]):
+    def excluding(self, entries: Sequence[float], alternatives: bool) -> list[Constraint]:
+        if not alternatives or self.kind is not None or math.isnan(entries[self.column]):
             return [self]
-        return [replace(self, values=frozenset(range(self.count)) - {int(cells[self.column])})]
+        return [replace(self, values=frozenset(range(self.count)) - {int(entries[self.column])})]
 
     def spell(self, inputs: Sequence[Feature]) -> str:
         feature = inputs[self.column]
         if self.kind is None:
-            return Test(self.column, tuple(sorted(self.values))).spell(feature)
+            return ColumnTest(self.column, tuple(sorted(self.values))).spell(feature)
         variable = f"?v{self.column + 1}"
         test = f"{spell_name(feature.name)} is {variable} and falls_under({variable}, {written(self.kind)})"
         return answered(feature, test)
@@ -109,25 +109,25 @@ class Bound(Constraint):
     sign: str
     end: float
 
-    def holds(self, cells: Array) -> Array:
-        return COMPARISONS[self.sign](cells[:, self.column], self.end)  # type: ignore[return-value]
+    def holds(self, entries: Array) -> Array:
+        return COMPARISONS[self.sign](entries[:, self.column], self.end)  # type: ignore[return-value]
 
     def implies(self, other: Constraint) -> bool:
         if not isinstance(other, Bound) or (other.column, other.sign[0]) != (self.column, self.sign[0]):
             return False
         return self == other or bool(COMPARISONS[other.sign](self.end, other.end))
 
-    def stretched(self, cells: Sequence[float], alternatives: bool) -> Constraint | None:
+    def stretched(self, entries: Sequence[float], alternatives: bool) -> Constraint | None:
         """Closing the interval."""
-        return None if math.isnan(cells[self.column]) else replace(self, end=cells[self.column])
+        return None if math.isnan(entries[self.column]) else replace(self, end=entries[self.column])
 
-    def excluding(self, cells: Sequence[float], alternatives: bool) -> list[Constraint]:
-        cell = cells[self.column]
-        return [self if math.isnan(cell) else Bound(self.column, self.sign[0], cell)]
+    def excluding(self, entries: Sequence[float], alternatives: bool) -> list[Constraint]:
+        entry = entries[self.column]
+        return [self if math.isnan(entry) else Bound(self.column, self.sign[0], entry)]
 
     def spell(self, inputs: Sequence[Feature]) -> str:
         feature = inputs[self.column]
-        return answered(feature, f"{spell_name(feature.name)} {self.sign} {written(feature.value(self.end))}")
+        return answered(feature, f"{spell_name(feature.name)} {self.sign} {written(feature.decode(self.end))}")
 
 
 @dataclass(frozen=True)
@@ -151,8 +151,8 @@ class Same(Constraint):
     def columns(self) -> tuple[int, ...]:
         return self.column, self.other
 
-    def holds(self, cells: Array) -> Array:
-        first, second = cells[:, self.column], cells[:, self.other]
+    def holds(self, entries: Array) -> Array:
+        first, second = entries[:, self.column], entries[:, self.other]
         return np.any([(first == one) & (second == other) for one, other in self.pairs], axis=0)  # type: ignore[no-any-return]
 
     def follows_from(self, others: Collection[Constraint]) -> bool:
@@ -213,9 +213,9 @@ class Hierarchy:
         relatives = dict.fromkeys(leaf for leaf in leaves if kinds & self.above(leaf).keys())
         return replace(feature, values=(*feature.values, *relatives))
 
-    def ancestors(self, column: int, feature: Feature, cell: int) -> Iterator[Among]:
+    def ancestors(self, column: int, feature: Feature, entry: int) -> Iterator[Among]:
         lines = [self.above(value) for value in feature.values]
-        for key, kind in lines[cell].items() if lines else ():
+        for key, kind in lines[entry].items() if lines else ():
             values = frozenset(position for position, line in enumerate(lines) if key in line)
             if 1 < len(values) < len(lines):
                 yield Among(column, values, len(lines), kind, 10**6 - len(self.above(kind)))

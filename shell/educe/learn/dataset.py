@@ -1,4 +1,4 @@
-"""Past cases as one matrix of cells, and what a learner gives back."""
+"""Past cases as one matrix of entries, and what a learner gives back."""
 
 from __future__ import annotations
 
@@ -12,8 +12,8 @@ import numpy as np
 from educe.engine.belief import TOLERANCE
 from educe.errors import Error
 from educe.phrases import abridged, suggest
-from educe.reasoners.neural.features import Feature
-from educe.reasoners.neural.network import Array
+from educe.reasoners.features import Feature
+from educe.reasoners.arrays import Array
 from educe.types.domains import from_python
 from educe.types.values import fold, sort_key
 
@@ -25,11 +25,11 @@ THRESHOLD = 0.2
 class Dataset:
     source: str
     inputs: list[Feature]
-    cells: Array
+    entries: Array
     """One row for each case, one column for each input."""
     target: Feature
     truth: Array
-    """The target's cell in each case. A method without a target ignores both."""
+    """The target's entry in each case. A method without a target ignores both."""
     headings: Mapping[str, str]
     """Each column's heading as the table spells it, by its name."""
     lines: Array
@@ -38,7 +38,7 @@ class Dataset:
     """The columns that were left out."""
 
     def __len__(self) -> int:
-        return len(self.cells)
+        return len(self.entries)
 
     @property
     def labels(self) -> Array:
@@ -46,10 +46,10 @@ class Dataset:
 
     def take(self, rows: Array) -> Dataset:
         """These rows, with the scales and blanks that they alone show."""
-        cells, truth = np.asfortranarray(self.cells[rows]), self.truth[rows]
-        inputs = [measured(feature, cells[:, column]) for column, feature in enumerate(self.inputs)]
+        entries, truth = np.asfortranarray(self.entries[rows]), self.truth[rows]
+        inputs = [measured(feature, entries[:, column]) for column, feature in enumerate(self.inputs)]
         target = measured(self.target, truth)
-        return replace(self, inputs=inputs, cells=cells, target=target, truth=truth, lines=self.lines[rows])
+        return replace(self, inputs=inputs, entries=entries, target=target, truth=truth, lines=self.lines[rows])
 
     def place(self, row: int) -> str:
         return f"{self.source}:{self.lines[row]}"
@@ -79,9 +79,9 @@ def fresh_name(wanted: str, taken: Iterable[str]) -> str:
     return name
 
 
-def measured(feature: Feature, cells: Array) -> Feature:
-    known = cells[~np.isnan(cells)]
-    feature = replace(feature, blanks=len(known) < len(cells))
+def measured(feature: Feature, entries: Array) -> Feature:
+    known = entries[~np.isnan(entries)]
+    feature = replace(feature, blanks=len(known) < len(entries))
     if not feature.ordered or not len(known):
         return feature
     scale = float(f"{known.std():.3g}") or 1.0
@@ -113,8 +113,8 @@ class Draft:
 class Fitted:
     """What a method learned from one dataset."""
 
-    def predict(self, cells: Array) -> Array:
-        """The target's cell that the written file gives for each row; NaN where that is unknown."""
+    def predict(self, entries: Array) -> Array:
+        """The target's entry that the written file gives for each row; NaN where that is unknown."""
         raise NotImplementedError
 
     def draft(self, companion: str) -> Draft:
@@ -143,7 +143,7 @@ def silent(done: int, total: int, note: str) -> None:
     pass
 
 
-def need(module: str, job: str) -> Any:
+def import_extra(module: str, job: str) -> Any:
     try:
         return import_module(module)
     except ImportError:

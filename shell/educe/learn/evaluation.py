@@ -10,8 +10,8 @@ import numpy as np
 
 from educe.learn.dataset import Dataset, Fitted
 from educe.phrases import aligned
-from educe.reasoners.neural.features import Feature
-from educe.reasoners.neural.network import Array
+from educe.reasoners.features import Feature
+from educe.reasoners.arrays import Array
 from educe.types.domains import from_python
 from educe.types.values import show
 
@@ -128,7 +128,7 @@ def evaluate(data: Dataset, splits: Sequence[Split], fits: Iterable[Fitted], how
     """`fits` are what was learned from the first part of each split."""
     said, guesses = [], []
     for (learned, tested), fitted in zip(splits, fits, strict=True):
-        said.append(fitted.predict(data.cells[tested]))
+        said.append(fitted.predict(data.entries[tested]))
         guess = (
             data.truth[learned].mean() if data.target.ordered else np.bincount(data.labels[learned]).argmax()
         )

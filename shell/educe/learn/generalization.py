@@ -15,7 +15,7 @@ from educe.ir.attributes import Attribute, Kind
 from educe.ir.printer import canonical_conditions
 from educe.ir.scopes import free, is_pattern
 from educe.learn.substitution import Substitution, renamed, rewrite, spelt
-from educe.learn.writing import comment, joined
+from educe.learn.printer import comment, joined
 from educe.session.knowledge import Case, KnowledgeBase, load
 from educe.session.session import Session
 from educe.types.values import UNKNOWN, Row
@@ -47,7 +47,7 @@ class Generalization:
         return self.rule
 
 
-class Goal(NamedTuple):
+class Subgoal(NamedTuple):
     """A condition of one use of a rule, with the example's values for its variables."""
 
     condition: p.Condition
@@ -76,7 +76,7 @@ class Regression:
         while stack:
             stack += self._step(stack.pop())[::-1]
 
-    def _step(self, goal: Goal) -> list[Goal]:
+    def _step(self, goal: Subgoal) -> list[Subgoal]:
         condition, bindings, use, cf = goal
         if type(condition) is p.And:
             return [goal._replace(condition=part) for part in condition.parts]
@@ -84,7 +84,7 @@ class Regression:
             matches = [(part, *self._best(part, bindings)) for part in condition.parts]
             matches.sort(key=lambda match: -match[2])
             needed = condition.count if type(condition) is p.AtLeast else 1
-            return [Goal(part, found, use, cf) for part, found, _ in matches[:needed]]
+            return [Subgoal(part, found, use, cf) for part, found, _ in matches[:needed]]
         general = renamed(condition, use)
         if type(condition) is p.Atom and self._opens(condition.attribute):
             found = self._best(condition, bindings)[0]
@@ -96,7 +96,7 @@ class Regression:
             bound = {**bindings, value.name: self.probe.value(read, bindings)[0]}
             rest = rewrite(condition, lambda node: value if node == read else None)
             return [
-                Goal(part, bound, use, cf) for part in (p.Atom(read.attribute, (*arguments, value)), rest)
+                Subgoal(part, bound, use, cf) for part in (p.Atom(read.attribute, (*arguments, value)), rest)
             ]
         if type(general) is p.Unify and is_pattern(general.left) and is_pattern(general.right):
             self.substitution.unify((general.left,), (general.right,))
@@ -130,7 +130,7 @@ class Regression:
         # A fact that is not operational is part of the theory, and the rule takes over its constants.
         return bool(attribute.rules) or self.operational is not None and bool(attribute.facts)
 
-    def _unfold(self, general: p.Atom, row: Row, cf: float) -> list[Goal]:
+    def _unfold(self, general: p.Atom, row: Row, cf: float) -> list[Subgoal]:
         attribute, self.uses = general.attribute, self.uses + 1
         if self.uses > MOST_STEPS:
             raise LimitError(
@@ -147,7 +147,7 @@ class Regression:
             return []
         self.rules[rule.cite()], self.cf = None, min(self.cf, cf * rule.cf)
         self.substitution.unify(general.parts, renamed(rule.head, self.uses).parts)
-        return [Goal(rule.condition, bindings, self.uses, cf * rule.cf)]
+        return [Subgoal(rule.condition, bindings, self.uses, cf * rule.cf)]
 
     def _derivation(self, attribute: Attribute, row: Row) -> tuple[p.Rule | None, Bindings]:
         recursive = self.probe.memory.plan.component_of[attribute].recursive

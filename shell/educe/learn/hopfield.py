@@ -6,10 +6,10 @@ import numpy as np
 
 from educe.errors import Error
 from educe.learn.dataset import Dataset, Draft, Fitted, Progress
-from educe.learn.writing import joined, setting
-from educe.reasoners.hopfield import Memory
-from educe.reasoners.neural.features import Feature, written
-from educe.reasoners.neural.network import Array
+from educe.learn.printer import joined, setting
+from educe.reasoners.hopfield import HopfieldNetwork
+from educe.reasoners.features import Feature, written
+from educe.reasoners.arrays import Array
 from educe.types.domains import TRUTHS
 from educe.types.values import fold, quote, spell_name
 
@@ -17,7 +17,7 @@ from educe.types.values import fold, quote, spell_name
 class Prototypes(Fitted):
     def __init__(self, data: Dataset, seed: int, progress: Progress) -> None:
         self.data = data
-        for feature, column in zip(data.inputs, data.cells.T, strict=True):
+        for feature, column in zip(data.inputs, data.entries.T, strict=True):
             if (
                 feature.sort not in ("yesno", "number")
                 or not np.isin(column[~np.isnan(column)], (-1, 0, 1)).all()
@@ -28,25 +28,25 @@ class Prototypes(Fitted):
                 )
         if len(data.inputs) < 2:
             raise Error("a Hopfield network needs at least two columns")
-        self.bipolar = bool((data.cells == -1).any())
+        self.bipolar = bool((data.entries == -1).any())
         self.classes = np.unique(data.labels)
-        cues = self._cues(data.cells)
+        cues = self._cues(data.entries)
         votes = np.array([cues[data.labels == label].sum(axis=0) for label in self.classes])
-        self.memory = Memory(np.where(votes > 0, 1.0, -1.0))
+        self.network = HopfieldNetwork(np.where(votes > 0, 1.0, -1.0))
 
-    def _cues(self, cells: Array) -> Array:
+    def _cues(self, entries: Array) -> Array:
         off = np.array([not self.bipolar or feature.sort == "yesno" for feature in self.data.inputs])
-        return np.where(off & (cells == 0), -1, np.nan_to_num(cells))
+        return np.where(off & (entries == 0), -1, np.nan_to_num(entries))
 
-    def predict(self, cells: Array) -> Array:
-        recalls = map(self.memory.recall, self._cues(cells))
+    def predict(self, entries: Array) -> Array:
+        recalls = map(self.network.recall, self._cues(entries))
         return np.array([np.nan if r.recalled is None else self.classes[r.recalled] for r in recalls])
 
     def draft(self, companion: str) -> Draft:
         data, target, seen = self.data, self.data.target, dict[bytes, str]()
         values = target.values or ("no", "yes")
         patterns = []
-        for label, pattern in zip(self.classes, self.memory.patterns, strict=True):
+        for label, pattern in zip(self.classes, self.network.patterns, strict=True):
             word = values[label]
             name = quote(word) if isinstance(word, str) and fold(word) in TRUTHS else written(word)
             if (twin := seen.setdefault(pattern.tobytes(), name)) != name:

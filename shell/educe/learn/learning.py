@@ -19,9 +19,9 @@ from educe.learn import evaluation
 from educe.learn.dataset import Dataset, Draft, Fitted, Progress, silent
 from educe.learn.evaluation import Score
 from educe.learn.options import METHODS, Method, check_options, find_method
-from educe.learn.reading import Selection, read_dataset
+from educe.learn.preparation import Selection, read_dataset
 from educe.learn.saving import check_free, write_all
-from educe.learn.writing import knowledge_base
+from educe.learn.printer import knowledge_base
 from educe.session.knowledge import KnowledgeBase, load
 from educe.tables import Reading
 from educe.types.values import quote

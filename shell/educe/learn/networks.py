@@ -11,12 +11,13 @@ from educe.errors import Error, LimitError
 from educe.learn.dataset import Dataset, Draft, Fitted, Progress, likeliest
 from educe.learn.evaluation import split
 from educe.learn.rules import conclusion
-from educe.learn.training import Adam, Curve, Descent, Shape, Trainee, descend, perceive, train
-from educe.learn.writing import comment
+from educe.learn.training import Adam, LearningCurve, Descent, LayerShape, TrainableNetwork, descend, train_perceptron, train
+from educe.learn.printer import comment
 from educe.phrases import counted
-from educe.reasoners.neural.features import Encoder
-from educe.reasoners.neural.model import History, Model, written_layers
-from educe.reasoners.neural.network import Array, Layer, Transfer
+from educe.reasoners.features import Encoder
+from educe.reasoners.neural.model import History, NeuralModel, written_layers
+from educe.reasoners.arrays import Array
+from educe.reasoners.neural.network import Layer, Transfer
 from educe.types.values import quote, spell_name
 
 MOST_WEIGHTS = 2_000_000
@@ -27,13 +28,13 @@ _MANY_ROWS = 10_000
 """Below this, the watched rows are worth a second training that includes them."""
 
 
-class Network(Fitted):
+class TrainedNetwork(Fitted):
     def __init__(
-        self, data: Dataset, layers: Sequence[Layer], curve: Curve, measure: str, digits: int
+        self, data: Dataset, layers: Sequence[Layer], curve: LearningCurve, measure: str, digits: int
     ) -> None:
         self.data = data
         loss, validation = ([float(f"{value:.5g}") for value in values] for values in curve[:2])
-        self.model = Model(
+        self.model = NeuralModel(
             inputs=data.inputs,
             outputs=[data.target],
             layers=written_layers(layers, digits),
@@ -44,8 +45,8 @@ class Network(Fitted):
             f"at epoch {curve.best:,} the {measure} was {loss[curve.best - 1]:.4g}."
         ]
 
-    def predict(self, cells: Array) -> Array:
-        blocks = [self.model.predict(cells[start : start + 10_000]) for start in range(0, len(cells), 10_000)]
+    def predict(self, entries: Array) -> Array:
+        blocks = [self.model.predict(entries[start : start + 10_000]) for start in range(0, len(entries), 10_000)]
         results = np.vstack(blocks)
         return results[:, 0] if self.data.target.ordered else likeliest(self.data.target, results)
 
@@ -68,7 +69,7 @@ def _arrays(data: Dataset, dtype: type) -> tuple[Array, Array]:
         )
     inputs: Array = np.empty((len(data), encoder.width), dtype)
     for start in range(0, len(data), 10_000):
-        inputs[start : start + 10_000] = encoder(data.cells[start : start + 10_000])
+        inputs[start : start + 10_000] = encoder(data.entries[start : start + 10_000])
     if target.ordered:
         return inputs, ((data.truth[:, None] - target.mean) / target.scale).astype(dtype)
     return inputs, np.eye(len(target.classes), dtype=dtype)[data.labels]
@@ -90,7 +91,7 @@ def neural(
     batch: int | None = None,
     patience: int | None = None,
     skip: bool = False,
-) -> Network:
+) -> TrainedNetwork:
     sizes = [hidden] if isinstance(hidden, int) else list(hidden)
     if not all(type(size) is int and size > 0 for size in sizes):
         raise Error("each hidden layer needs at least one neuron", help="write it like --hidden 16,8")
@@ -98,9 +99,9 @@ def neural(
     widths = [inputs.shape[1], *sizes, targets.shape[1]]
     if sum(a * b for a, b in zip(widths, widths[1:], strict=False)) > MOST_WEIGHTS:
         raise LimitError(f"the network has over {MOST_WEIGHTS:,} weights", help="give a smaller --hidden")
-    shapes = [Shape(transfer, size, (number,)) for number, size in enumerate(sizes)]
+    shapes = [LayerShape(transfer, size, (number,)) for number, size in enumerate(sizes)]
     sources = tuple(range(len(sizes) + 1)) if skip else (len(sizes),)
-    shapes.append(Shape("purelin" if data.target.ordered else "softmax", targets.shape[1], sources))
+    shapes.append(LayerShape("purelin" if data.target.ordered else "softmax", targets.shape[1], sources))
     batch = batch or min(256, max(32, len(data) // 50))
     steps = math.ceil(len(data) / batch)
     # A small table has few steps to an epoch, so it needs more epochs.
@@ -111,40 +112,40 @@ def neural(
     # Where few rows are watched, short steps leave less to the luck of the stopping point.
     rate = rate or (0.002 if _FEW_ROWS <= len(data) < 1000 and not data.target.ordered else 0.005)
 
-    def attempt(rows: Array, watched: Array | None, epochs: int, patience: int) -> tuple[Trainee, Curve]:
-        trainee, random = Trainee(inputs.shape[1], shapes), np.random.default_rng(seed)
-        trainee.randomise(random)
-        optimiser = (Adam if optimizer == "adam" else Descent)(trainee, rate)
+    def attempt(rows: Array, watched: Array | None, epochs: int, patience: int) -> tuple[TrainableNetwork, LearningCurve]:
+        network, random = TrainableNetwork(inputs.shape[1], shapes), np.random.default_rng(seed)
+        network.randomise(random)
+        optimiser = (Adam if optimizer == "adam" else Descent)(network, rate)
         held = None if watched is None else (inputs[watched], targets[watched])
         given = inputs[rows], targets[rows]
-        return trainee, train(trainee, optimiser, given, held, random, epochs, batch, patience, progress)
+        return network, train(network, optimiser, given, held, random, epochs, batch, patience, progress)
 
     everything = np.arange(len(data))
     if len(data) < _FEW_ROWS or not patience:
-        trainee, curve = attempt(everything, None, epochs, patience)
+        network, curve = attempt(everything, None, epochs, patience)
     else:
-        trainee, curve = attempt(*split(data, 0.15, seed), epochs, patience)
+        network, curve = attempt(*split(data, 0.15, seed), epochs, patience)
         if len(data) < _MANY_ROWS:
-            trainee, _ = attempt(everything, None, curve.best, 0)
-    return Network(data, trainee.layers, curve, _measure(data), 6)
+            network, _ = attempt(everything, None, curve.best, 0)
+    return TrainedNetwork(data, network.layers, curve, _measure(data), 6)
 
 
 def linear(
     data: Dataset, seed: int, progress: Progress, epochs: int | None = None, rate: float | None = None
-) -> Network:
+) -> TrainedNetwork:
     inputs, targets = _arrays(data, np.float64)
-    shape = Shape("purelin" if data.target.ordered else "softmax", targets.shape[1], (0,))
-    trainee = Trainee(inputs.shape[1], [shape], np.float64)
+    shape = LayerShape("purelin" if data.target.ordered else "softmax", targets.shape[1], (0,))
+    network = TrainableNetwork(inputs.shape[1], [shape], np.float64)
     epochs = epochs or (20_000 if data.target.ordered else 1000)
-    curve = descend(trainee, inputs, targets, epochs, rate, progress)
-    network = Network(data, trainee.layers, curve, _measure(data), 10)
+    curve = descend(network, inputs, targets, epochs, rate, progress)
+    trained = TrainedNetwork(data, network.layers, curve, _measure(data), 10)
     if data.target.ordered:
-        target, layer = data.target, trainee.layers[0]
+        target, layer = data.target, network.layers[0]
         terms = _weighted_sum(
             data, layer.weights[0] * target.scale, layer.biases[0] * target.scale + target.mean
         )
-        network.summary.append(f"{target.name} ≈ {terms}")
-    return network
+        trained.summary.append(f"{target.name} ≈ {terms}")
+    return trained
 
 
 def _weighted_sum(data: Dataset, scaled: Array, constant: float) -> str:
@@ -168,16 +169,16 @@ def _weighted_sum(data: Dataset, scaled: Array, constant: float) -> str:
 
 def perceptron(
     data: Dataset, seed: int, progress: Progress, epochs: int = 1000, rate: float = 0.1, patience: int = 50
-) -> Network:
+) -> TrainedNetwork:
     inputs, classes = _arrays(data, np.float64)[0], len(data.target.classes)
     random = np.random.default_rng(seed)
-    layer, curve = perceive(inputs, data.labels, classes, random, epochs, rate, patience, progress)
-    network = Network(data, [layer], curve, "share of mistakes", 10)
+    layer, curve = train_perceptron(inputs, data.labels, classes, random, epochs, rate, patience, progress)
+    trained = TrainedNetwork(data, [layer], curve, "share of mistakes", 10)
     if classes == 2:
         net = _weighted_sum(data, layer.weights[0], layer.biases[0])
-        network.summary.append(f"{conclusion(data.target, 1)} if {net} ≥ 0")
+        trained.summary.append(f"{conclusion(data.target, 1)} if {net} ≥ 0")
     if min(curve.loss):
-        network.summary.append(
+        trained.summary.append(
             "It found no plane that separates the classes; `neural` or `tree` may do better."
         )
-    return network
+    return trained

@@ -39,7 +39,7 @@ METHODS = {
     "bayes": Method(
         "bayes.Bayes", "A Bayesian network", "classes", ("structure", "smoothing"), reserved=("prob",)
     ),
-    "cases": Method("cases.Recall", "Case-based reasoning", "either", ("k",), ".cases.jsonl"),
+    "cases": Method("cases.NearestNeighbours", "Case-based reasoning", "either", ("k",), ".cases.jsonl"),
     "perceptron": Method("networks.perceptron", "A perceptron", "classes", _TRAINING, ".json"),
     "linear": Method("networks.linear", "A linear model", "numbers", ("epochs", "rate"), ".json"),
     "neural": Method(

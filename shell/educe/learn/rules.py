@@ -11,18 +11,18 @@ from typing import NamedTuple
 import numpy as np
 
 from educe.engine.belief import passes
-from educe.learn.counting import bits_of, mask_of
+from educe.learn.bitsets import bits_of, mask_of
 from educe.learn.dataset import THRESHOLD, Dataset, Fitted
-from educe.learn.writing import comment, joined, shown
-from educe.reasoners.neural.features import Feature, written
-from educe.reasoners.neural.network import Array
+from educe.learn.printer import comment, joined, shown
+from educe.reasoners.features import Feature, written
+from educe.reasoners.arrays import Array
 from educe.types.values import spell_name
 
 LOW_THRESHOLD = 0.1
 
 
-class Test(NamedTuple):
-    """The cell is among `values`, or, without them, above `low` and at most `high`."""
+class ColumnTest(NamedTuple):
+    """The entry is among `values`, or, without them, above `low` and at most `high`."""
 
     column: int
     values: tuple[float, ...] | None = None
@@ -31,8 +31,8 @@ class Test(NamedTuple):
     blank: bool = False
     """Whether an unknown passes."""
 
-    def holds(self, cells: Array) -> Array:
-        column = cells[:, self.column]
+    def holds(self, entries: Array) -> Array:
+        column = entries[:, self.column]
         found = (
             (column > self.low) & (column <= self.high)
             if self.values is None
@@ -40,10 +40,10 @@ class Test(NamedTuple):
         )
         return found | np.isnan(column) if self.blank else found
 
-    def meet(self, other: Test) -> Test:
+    def meet(self, other: ColumnTest) -> ColumnTest:
         values = None if self.values is None else tuple(v for v in self.values if v in (other.values or ()))
         low, high = max(self.low, other.low), min(self.high, other.high)
-        return Test(self.column, values, low, high, self.blank and other.blank)
+        return ColumnTest(self.column, values, low, high, self.blank and other.blank)
 
     def spell(self, feature: Feature) -> str:
         name = spell_name(feature.name)
@@ -54,10 +54,10 @@ class Test(NamedTuple):
         return f"({test} or {_subject(feature)} is unknown)" if self.blank else answered(feature, test)
 
     def _known(self, feature: Feature, name: str) -> str:
-        """What a known cell must pass; empty if each does."""
+        """What a known entry must pass; empty if each does."""
         if self.values is None:
             low, high = (
-                written(feature.value(end)) if math.isfinite(end) else "" for end in (self.low, self.high)
+                written(feature.decode(end)) if math.isfinite(end) else "" for end in (self.low, self.high)
             )
             if low and high:
                 return f"{low} < {name} <= {high}"
@@ -68,7 +68,7 @@ class Test(NamedTuple):
         if feature.sort == "yesno":
             return name if self.values[0] else f"not {name}"
         negated = not feature.ordered and len(self.values) > max(3, len(others))
-        values = [written(feature.value(cell)) for cell in (others if negated else self.values)]
+        values = [written(feature.decode(entry)) for entry in (others if negated else self.values)]
         if len(values) > 1:
             return f"{name} {'not ' * negated}in [{', '.join(values)}]"
         return f"{name} {'=' if feature.ordered else 'is not' if negated else 'is'} {values[0]}"
@@ -77,7 +77,7 @@ class Test(NamedTuple):
 def _subject(feature: Feature) -> str:
     """What stands before `is unknown`. If "unknown" is also one of its words, the bare name would mean that."""
     name = spell_name(feature.name)
-    return f"lower({name})" if feature.sort == "word" and feature.cell("unknown") >= 0 else name
+    return f"lower({name})" if feature.sort == "word" and feature.encode("unknown") >= 0 else name
 
 
 def answered(feature: Feature, test: str) -> str:
@@ -102,12 +102,12 @@ def short_cf(share: float) -> float:
     return 1 if share == 1 else min(round(share, 3), 0.999)
 
 
-def conclusion(target: Feature, cell: float, cf: float = 1) -> str:
+def conclusion(target: Feature, entry: float, cf: float = 1) -> str:
     name = spell_name(target.name)
     if target.sort == "yesno":
-        claim = name if cell else f"not {name}"
+        claim = name if entry else f"not {name}"
     else:
-        claim = f"{name} {'=' if target.ordered else 'is'} {written(target.value(cell))}"
+        claim = f"{name} {'=' if target.ordered else 'is'} {written(target.decode(entry))}"
     return claim if cf == 1 else f"{claim} cf {cf}"
 
 
@@ -120,10 +120,10 @@ def rule_text(
 
 
 @dataclass
-class Rule:
-    tests: Sequence[Test]
+class LearnedRule:
+    tests: Sequence[ColumnTest]
     conclusions: Sequence[tuple[float, float]]
-    """Cells of the target with their cfs, the best first."""
+    """Entries of the target with their cfs, the best first."""
     because: str
     priority: int = 0
 
@@ -133,45 +133,45 @@ class RuleList(Fitted):
     """Where several rules hold, the first one counts. A rule without tests is the default."""
 
     data: Dataset
-    rules: list[Rule] = field(default_factory=list)
+    rules: list[LearnedRule] = field(default_factory=list)
 
     @property
     def used(self) -> set[int]:
         return {test.column for rule in self.rules for test in rule.tests}
 
-    def predict(self, cells: Array) -> Array:
-        cells = np.asfortranarray(cells)
+    def predict(self, entries: Array) -> Array:
+        entries = np.asfortranarray(entries)
         # The rows with a blank where training met none, on which a test is undecided.
         strange = [
-            0 if feature.blanks else bits_of(np.isnan(cells[:, column]))
+            0 if feature.blanks else bits_of(np.isnan(entries[:, column]))
             for column, feature in enumerate(self.data.inputs)
         ]
 
         @cache
-        def outcome(test: Test) -> tuple[int, int]:
+        def outcome(test: ColumnTest) -> tuple[int, int]:
             """The rows on which it holds, and those on which it does not fail."""
-            holding = bits_of(test.holds(cells))
+            holding = bits_of(test.holds(entries))
             return holding, holding | strange[test.column]
 
-        open_ = (1 << len(cells)) - 1
+        open_ = (1 << len(entries)) - 1
         concluded: dict[float, int] = {}
         undecided: dict[float, int] = {}
         for rule in self.rules:
             rows = possible = open_
             for holding, unrefuted in map(outcome, rule.tests):
                 rows, possible = rows & holding, possible & unrefuted
-            cell, cf = rule.conclusions[0]
+            entry, cf = rule.conclusions[0]
             open_ ^= rows
             if possible != rows:
-                undecided[cell] = undecided.get(cell, 0) | possible ^ rows
+                undecided[entry] = undecided.get(entry, 0) | possible ^ rows
             for other, waiting in undecided.items():  # an earlier rule might yet conclude otherwise
-                if other != cell:
+                if other != entry:
                     rows &= ~waiting
             if passes(cf, LOW_THRESHOLD):
-                concluded[cell] = concluded.get(cell, 0) | rows
-        said = np.full(len(cells), np.nan)
-        for cell, rows in concluded.items():
-            said[mask_of(rows, len(cells))] = cell
+                concluded[entry] = concluded.get(entry, 0) | rows
+        said = np.full(len(entries), np.nan)
+        for entry, rows in concluded.items():
+            said[mask_of(rows, len(entries))] = entry
         return said
 
     def statements(self, prefix: str) -> list[str]:
@@ -185,7 +185,7 @@ class RuleList(Fitted):
                 comment("Where a column had blanks, the rules treat an unknown as they treated those.")
             )
         for number, rule in enumerate(self.rules, 1):
-            conclusions = [concluded(cell, cf) for cell, cf in rule.conclusions]
+            conclusions = [concluded(entry, cf) for entry, cf in rule.conclusions]
             if rule.tests:
                 name = spell_name(f"{prefix}_{number}")
                 texts.append(

@@ -10,7 +10,8 @@ import numpy as np
 
 from educe.errors import Error
 from educe.learn.dataset import Progress, silent
-from educe.reasoners.neural.network import TRANSFERS, Array, Layer, Transfer
+from educe.reasoners.arrays import Array
+from educe.reasoners.neural.network import TRANSFERS, Layer, Transfer
 
 _SLOPES: dict[str, Callable[[Array], Any]] = {
     "purelin": lambda out: 1,
@@ -22,19 +23,19 @@ _SLOPES: dict[str, Callable[[Array], Any]] = {
 _BLOCK = 4096
 
 
-class Shape(NamedTuple):
+class LayerShape(NamedTuple):
     transfer: Transfer
     neurons: int
     sources: tuple[int, ...]
 
 
-class Trainee:
+class TrainableNetwork:
     """A network whose weights are views of one vector, so that an optimiser moves them all at once.
 
     Its loss is cross-entropy if it ends in softmax, and otherwise half the squared error.
     """
 
-    def __init__(self, inputs: int, shapes: Sequence[Shape], dtype: Any = np.float32) -> None:
+    def __init__(self, inputs: int, shapes: Sequence[LayerShape], dtype: Any = np.float32) -> None:
         self.widths = [inputs, *(shape.neurons for shape in shapes)]
         feeds = [sum(self.widths[source] for source in shape.sources) for shape in shapes]
         size = sum((fed + 1) * shape.neurons for fed, shape in zip(feeds, shapes, strict=True))
@@ -101,7 +102,7 @@ class Trainee:
             start = end
 
 
-def _views(vector: Array, shapes: Sequence[Shape], feeds: Sequence[int]) -> list[Layer]:
+def _views(vector: Array, shapes: Sequence[LayerShape], feeds: Sequence[int]) -> list[Layer]:
     layers, start = [], 0
     for (transfer, neurons, sources), fed in zip(shapes, feeds, strict=True):
         middle = start + neurons * fed
@@ -114,8 +115,8 @@ def _views(vector: Array, shapes: Sequence[Shape], feeds: Sequence[int]) -> list
 class Descent:
     """Plain gradient descent."""
 
-    def __init__(self, trainee: Trainee, rate: float) -> None:
-        self.parameters, self.gradient, self.rate = trainee.parameters, trainee.gradient, rate
+    def __init__(self, network: TrainableNetwork, rate: float) -> None:
+        self.parameters, self.gradient, self.rate = network.parameters, network.gradient, rate
 
     def step(self) -> None:
         self.gradient *= self.rate
@@ -123,8 +124,8 @@ class Descent:
 
 
 class Adam(Descent):
-    def __init__(self, trainee: Trainee, rate: float) -> None:
-        super().__init__(trainee, rate)
+    def __init__(self, network: TrainableNetwork, rate: float) -> None:
+        super().__init__(network, rate)
         self.mean, self.square = np.zeros_like(self.parameters), np.zeros_like(self.parameters)
         self.steps = 0
 
@@ -145,7 +146,7 @@ class Adam(Descent):
         self.parameters -= gradient
 
 
-class Curve(NamedTuple):
+class LearningCurve(NamedTuple):
     loss: list[float]
     validation: list[float]
     best: int
@@ -156,7 +157,7 @@ def _diverged(rate: float) -> Error:
 
 
 def train(
-    trainee: Trainee,
+    network: TrainableNetwork,
     optimiser: Descent,
     rows: tuple[Array, Array],
     watched: tuple[Array, Array] | None,
@@ -165,54 +166,54 @@ def train(
     batch: int,
     patience: int,
     progress: Progress = silent,
-) -> Curve:
+) -> LearningCurve:
     """Stops when `patience` epochs in a row bring no gain on the watched rows, and keeps the best weights.
 
     Without watched rows it judges by the training loss; with a patience of 0 it runs every epoch.
     """
     losses, validation = list[float](), list[float]()
-    best, least, kept, waited = 0, math.inf, trainee.parameters.copy(), 0
+    best, least, kept, waited = 0, math.inf, network.parameters.copy(), 0
     for epoch in range(1, epochs + 1):
         order = random.permutation(len(rows[0]))
         inputs, targets, total = rows[0].take(order, axis=0), rows[1].take(order, axis=0), 0.0
         with np.errstate(all="ignore"):
             for start in range(0, len(inputs), batch):
                 part = inputs[start : start + batch]
-                total += trainee.backpropagate(part, targets[start : start + batch]) * len(part)
+                total += network.backpropagate(part, targets[start : start + batch]) * len(part)
                 optimiser.step()
             losses.append(total / len(inputs))
-            validation += [trainee.loss(*watched)] if watched else []
+            validation += [network.loss(*watched)] if watched else []
         score = (validation or losses)[-1]
-        if not math.isfinite(score) or not np.isfinite(trainee.parameters).all():
+        if not math.isfinite(score) or not np.isfinite(network.parameters).all():
             raise _diverged(optimiser.rate)
         progress(epoch, epochs, f"loss {losses[-1]:.4g}")
-        waited = 0 if score < least * 0.999 - (1e-4 if trainee.classifies else 1e-7) else waited + 1
+        waited = 0 if score < least * 0.999 - (1e-4 if network.classifies else 1e-7) else waited + 1
         if score < least or not patience:
-            best, least, kept[:] = epoch, score, trainee.parameters
+            best, least, kept[:] = epoch, score, network.parameters
         if patience and waited >= patience:
             break
-    trainee.parameters[:] = kept
-    return Curve(losses, validation, best)
+    network.parameters[:] = kept
+    return LearningCurve(losses, validation, best)
 
 
 def descend(
-    trainee: Trainee, inputs: Array, targets: Array, epochs: int, rate: float | None, progress: Progress
-) -> Curve:
+    network: TrainableNetwork, inputs: Array, targets: Array, epochs: int, rate: float | None, progress: Progress
+) -> LearningCurve:
     """Batch gradient descent on one layer, until the gradient vanishes.
 
     Without a rate it takes the largest safe one, and adds Nesterov's momentum. With one it is plain.
     """
-    count, parameters, gradient = len(inputs), trainee.parameters, trainee.gradient
+    count, parameters, gradient = len(inputs), network.parameters, network.gradient
     padded = np.hstack([inputs, np.ones((count, 1))])
     moments, matched = padded.T @ padded / count, padded.T @ targets / count
     spread = float(np.vdot(targets, targets)) / count
     # Without a penalty the weights of separable classes would grow for ever.
-    penalty = 0.1 / count * trainee.classifies
-    step = rate or 1 / (np.linalg.eigvalsh(moments)[-1] / (1 + trainee.classifies) + penalty)
+    penalty = 0.1 / count * network.classifies
+    step = rate or 1 / (np.linalg.eigvalsh(moments)[-1] / (1 + network.classifies) + penalty)
 
     def slope() -> float:
-        if trainee.classifies:
-            loss = trainee.backpropagate(inputs, targets)
+        if network.classifies:
+            loss = network.backpropagate(inputs, targets)
             gradient[:] += penalty * parameters
             return loss
         weights = parameters.reshape(matched.shape)  # a squared error needs only the moments, not the rows
@@ -226,16 +227,16 @@ def descend(
         if not losses[-1] <= 1000 * losses[0] + 1:
             raise _diverged(step)
         progress(epoch, epochs, f"loss {losses[-1]:.4g}")
-        if np.abs(gradient).max() < (1e-4 if trainee.classifies else 1e-12):
+        if np.abs(gradient).max() < (1e-4 if network.classifies else 1e-12):
             break
         ahead = parameters - step * gradient
         run = 0 if rate or gradient @ (ahead - previous) > 0 else run + 1
         parameters[:] = ahead + run / (run + 3) * (ahead - previous)
         previous = ahead
-    return Curve(losses, [], len(losses))
+    return LearningCurve(losses, [], len(losses))
 
 
-def perceive(
+def train_perceptron(
     inputs: Array,
     labels: Array,
     classes: int,
@@ -244,7 +245,7 @@ def perceive(
     rate: float,
     patience: int,
     progress: Progress,
-) -> tuple[Layer, Curve]:
+) -> tuple[Layer, LearningCurve]:
     """Rosenblatt's rule: each mistake moves the right class towards the case, and the wrong one away.
 
     Where no line separates the classes it never settles, so the best weights seen, or their average, are kept.
@@ -272,4 +273,4 @@ def perceive(
             break
     kept = kept[1:] - kept[:1] if classes == 2 else kept
     layer = Layer("hardlim" if classes == 2 else "compet", kept[:, :-1], kept[:, -1], (0,))
-    return layer, Curve(losses, [], best)
+    return layer, LearningCurve(losses, [], best)

@@ -22,10 +22,10 @@ from educe.errors import Error, Source
 from educe.files import read_text
 from educe.ir.attributes import Attribute
 from educe.ir.loader import with_includes
-from educe.learn.dataset import Progress, need, silent
+from educe.learn.dataset import Progress, import_extra, silent
 from educe.learn.evaluation import tabulated
-from educe.learn.judging import Example, Judge, read_examples
-from educe.learn.knobs import Knob, find_knobs, settle, turned
+from educe.learn.fitness import Example, Fitness, read_examples
+from educe.learn.parameters import Parameter, find_parameters, settle, with_values
 from educe.learn.options import check_options
 from educe.learn.saving import check_free, write_all
 from educe.reasoners.plugins import FORMATS
@@ -128,17 +128,17 @@ def _flaws(kb: KnowledgeBase) -> set[str]:
 
 
 def _evolve(
-    knobs: Sequence[Knob],
+    parameters: Sequence[Parameter],
     loss: Callable[[Any], float],
     generations: int,
     population: int,
     seed: int,
     progress: Progress,
 ) -> list[float]:
-    search, random = need("scipy.optimize", "`tune`").differential_evolution, np.random.default_rng(seed)
-    start, low, high = np.array([(knob.value, knob.low, knob.high) for knob in knobs]).T
+    search, random = import_extra("scipy.optimize", "`tune`").differential_evolution, np.random.default_rng(seed)
+    start, low, high = np.array([(parameter.value, parameter.low, parameter.high) for parameter in parameters]).T
     # The author's own numbers, then variations that stray ever further from them.
-    strays = np.linspace(0, 0.3, population)[:, None] * random.normal(size=(population, len(knobs)))
+    strays = np.linspace(0, 0.3, population)[:, None] * random.normal(size=(population, len(parameters)))
     done = count(1)
     found = search(
         loss,
@@ -155,23 +155,23 @@ def _evolve(
             next(done), generations, f"loss {intermediate_result.fun:.4g}"
         ),
     )
-    values, best = settle(knobs, found.x), found.fun
-    for index, knob in enumerate(knobs):  # a change that gains nothing is only drift
-        undone = settle(knobs, [*values[:index], knob.value, *values[index + 1 :]])
+    values, best = settle(parameters, found.x), found.fun
+    for index, parameter in enumerate(parameters):  # a change that gains nothing is only drift
+        undone = settle(parameters, [*values[:index], parameter.value, *values[index + 1 :]])
         values = undone if loss(undone) <= best * (1 + _SLIGHT) else values
     return values if loss(values) < loss(start) else start.tolist()
 
 
-def _knobs_of(kb: KnowledgeBase, goals: Collection[Attribute]) -> tuple[Source, list[Knob]]:
+def _parameters_of(kb: KnowledgeBase, goals: Collection[Attribute]) -> tuple[Source, list[Parameter]]:
     names, source = {fold(attribute.name) for attribute in kb.forward.cone(goals)}, _source_of(kb)
     foreign = kb.path is not None and kb.path.suffix.lower() in FORMATS
-    knobs = find_knobs(kb.program, source, names) if source and not foreign else []
-    if not source or not knobs:
+    parameters = find_parameters(kb.program, source, names) if source and not foreign else []
+    if not source or not parameters:
         raise Error(
             "there is nothing to tune: no cf between -1 and 1, and no fuzzy set, in this .kb file bears on the results",
             help="give a doubtful rule a cf, such as `cf 0.5`; a strict rule and an included file are left alone",
         )
-    return source, knobs
+    return source, parameters
 
 
 def _divided(examples: list[Example], holdout: float | None, seed: int) -> dict[str, list[Example]]:
@@ -202,33 +202,33 @@ def tune(
     examples = read_examples(
         original, cases, [target] if isinstance(target, str) else target, reading, warnings
     )
-    source, knobs = _knobs_of(original, {goal for example in examples for goal in example.truths})
-    judge, parts = Judge(examples, today), _divided(examples, holdout, seed)
+    source, parameters = _parameters_of(original, {goal for example in examples for goal in example.truths})
+    fitness, parts = Fitness(examples, today), _divided(examples, holdout, seed)
     scores: dict[str, dict[str, Any]] = {
-        name: {"cases": len(part), "before": judge(original, part)} for name, part in parts.items() if part
+        name: {"cases": len(part), "before": fitness(original, part)} for name, part in parts.items() if part
     }
 
     @cache
     def loss_of(text: str) -> float:
         try:
-            return judge(_reloaded(original, source, text), parts["tuning"])["loss"]
+            return fitness(_reloaded(original, source, text), parts["tuning"])["loss"]
         except Error:
             return 1e30
 
     def loss(values: Sequence[float]) -> float:
-        return loss_of(turned(source.text, knobs, settle(knobs, values)))
+        return loss_of(with_values(source.text, parameters, settle(parameters, values)))
 
-    values = _evolve(knobs, loss, generations, population, seed, progress)
-    text = turned(source.text, knobs, values)
+    values = _evolve(parameters, loss, generations, population, seed, progress)
+    text = with_values(source.text, parameters, values)
     tuned = _reloaded(original, source, text)
     for name, score in scores.items():
-        score["after"] = judge(tuned, parts[name])
+        score["after"] = fitness(tuned, parts[name])
     if "held_out" in scores and scores["held_out"]["after"]["loss"] > scores["held_out"]["before"]["loss"]:
         warnings.append("the copy does worse than the original on the held-out cases")
     warnings += (f"in the copy, {flaw}" for flaw in sorted(_flaws(tuned) - _flaws(original)))
     changes = [
-        Change(knob.span.place, knob.what, knob.span.text, knob.spell(value))
-        for knob, value in zip(knobs, values, strict=True)
-        if value != knob.value
+        Change(parameter.span.place, parameter.what, parameter.span.text, parameter.spell(value))
+        for parameter, value in zip(parameters, values, strict=True)
+        if value != parameter.value
     ]
     return Tuned(original, tuned, text, changes, scores, warnings, cases)

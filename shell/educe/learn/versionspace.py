@@ -15,9 +15,9 @@ from educe.errors import Error
 from educe.learn.constraints import Among, Bound, Constraint, Hierarchy, Same, spell_all
 from educe.learn.dataset import Dataset, Draft, Fitted, Progress
 from educe.learn.rules import conclusion, rule_text
-from educe.learn.writing import comment, joined, shown
-from educe.reasoners.neural.features import Feature, written
-from educe.reasoners.neural.network import Array
+from educe.learn.printer import comment, joined, shown
+from educe.reasoners.features import Feature, written
+from educe.reasoners.arrays import Array
 from educe.types.domains import TYPED_TRUTHS
 from educe.types.values import fold, spell_name
 
@@ -79,7 +79,7 @@ class VersionSpace(Fitted):
         self.general: list[Hypothesis] | None = [frozenset()]
         """None once it has grown past the limit."""
         self.trace: list[dict[str, Any]] = []
-        self._covered = cache(lambda constraint: constraint.holds(data.cells))
+        self._covered = cache(lambda constraint: constraint.holds(data.entries))
         negatives: list[int] = []
         for row in order:
             if positives[row]:
@@ -102,24 +102,24 @@ class VersionSpace(Fitted):
 
     def _generalised(self, row: int) -> Hypothesis:
         """The least step from S that takes in the row. A constraint that cannot stretch is dropped."""
-        inputs, cells = self.data.inputs, self.data.cells[row].tolist()
+        inputs, entries = self.data.inputs, self.data.entries[row].tolist()
         if self.specific is not None:
             stretched = (
-                c if self._covered(c)[row] else c.stretched(cells, self.alternatives) for c in self.specific
+                c if self._covered(c)[row] else c.stretched(entries, self.alternatives) for c in self.specific
             )
             return frozenset(filter(None, stretched))
         found: list[Constraint] = []
-        known = [column for column, cell in enumerate(cells) if not np.isnan(cell)]
+        known = [column for column, entry in enumerate(entries) if not np.isnan(entry)]
         for column in known:
-            feature, cell = inputs[column], cells[column]
+            feature, entry = inputs[column], entries[column]
             if feature.ordered:
-                found += [Bound(column, ">=", cell), Bound(column, "<=", cell)]
+                found += [Bound(column, ">=", entry), Bound(column, "<=", entry)]
             else:
-                found.append(Among(column, frozenset([int(cell)]), len(feature.classes)))
-                found += self.hierarchy.ancestors(column, feature, int(cell))
+                found.append(Among(column, frozenset([int(entry)]), len(feature.classes)))
+                found += self.hierarchy.ancestors(column, feature, int(entry))
         for first, second in combinations(known, 2):
             same = Same.of(first, second, inputs)
-            found += [same] if same and same.holds(self.data.cells[row, None])[0] else []
+            found += [same] if same and same.holds(self.data.entries[row, None])[0] else []
         return frozenset(found)
 
     def _specialised(self, general: list[Hypothesis], row: int) -> list[Hypothesis] | None:
@@ -127,9 +127,9 @@ class VersionSpace(Fitted):
         kept = [hypothesis for hypothesis in general if not self._covers(hypothesis, row)]
         if len(kept) == len(general):
             return general
-        cells = self.data.cells[row].tolist()
+        entries = self.data.entries[row].tolist()
         failed = (constraint for constraint in self.specific or () if not self._covered(constraint)[row])
-        steps = {step for constraint in failed for step in constraint.excluding(cells, self.alternatives)}
+        steps = {step for constraint in failed for step in constraint.excluding(entries, self.alternatives)}
         new = {_tightest([*h, step]) for h in general if self._covers(h, row) for step in steps}
         if len(new) > 20 * MOST_GENERAL:
             return None
@@ -156,15 +156,15 @@ class VersionSpace(Fitted):
         """With more than two classes, ruling one out concludes no value."""
         return 1 - self.positive if len(self.data.target.classes) == 2 else np.nan
 
-    def predict(self, cells: Array) -> Array:
+    def predict(self, entries: Array) -> Array:
         def covered(hypothesis: Hypothesis, doubt: bool = False) -> Array:
-            found = np.ones(len(cells), bool)
+            found = np.ones(len(entries), bool)
             for constraint in hypothesis:
                 unsure = [c for c in constraint.columns if doubt and not self.data.inputs[c].blanks]
-                found &= constraint.holds(cells) | np.isnan(cells[:, unsure]).any(axis=1)
+                found &= constraint.holds(entries) | np.isnan(entries[:, unsure]).any(axis=1)
             return found
 
-        said = np.full(len(cells), np.nan)
+        said = np.full(len(entries), np.nan)
         if self.specific is not None:
             if self.general:
                 said[~np.any([covered(member, True) for member in self.general], axis=0)] = self._negative()
@@ -193,7 +193,7 @@ class VersionSpace(Fitted):
     def _statements(self, specific: Hypothesis, converged: bool) -> Iterator[str]:
         target = self.data.target
         yes = conclusion(target, self.positive)
-        against = f"{spell_name(target.name)} is not {written(target.value(self.positive))}"
+        against = f"{spell_name(target.name)} is not {written(target.decode(self.positive))}"
         no = against if np.isnan(self._negative()) else conclusion(target, self._negative())
         yield rule_text("specific", self._spell(specific), [yes], "Every hypothesis covers this case")
         if self.general:

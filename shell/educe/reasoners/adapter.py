@@ -9,7 +9,7 @@ from educe.ir import program as p
 from educe.ir.attributes import Attribute, Kind
 from educe.ir.lowering.conditions import Lowering
 from educe.phrases import suggest
-from educe.reasoners.plain import FunctionSolver, PluginSolver, blaming
+from educe.reasoners.plugin_solvers import FunctionSolver, PluginSolver, attributed_to
 from educe.reasoners.protocol import Host, Input, Plugin, Reasoner, Type
 from educe.reasoners.settings import read_settings
 from educe.syntax import nodes as s
@@ -29,13 +29,13 @@ class Adapter(Reasoner):
     def declare(self, statements: Sequence[s.Reasoner]) -> None:
         for statement in statements:
             before = len(self.vocabulary.errors)
-            with self.vocabulary.collecting(), blaming(statement):
+            with self.vocabulary.collecting(), attributed_to(statement):
                 self._start(statement)
             if len(self.vocabulary.errors) > before:  # its outputs are missing, which is no second fault
                 words = (word.strip("[](),.'") for word in statement.span.text.split())
                 self.vocabulary.doubtful.update(map(fold, words))
         for solver in self.solvers:  # after every output, since one statement may feed another
-            with self.vocabulary.collecting(), blaming(solver.statement):
+            with self.vocabulary.collecting(), attributed_to(solver.statement):
                 for name, wanted in solver.inputs.items():
                     if wanted.question and not self.host.defines(name):
                         self.ask(self._declare(name, wanted.type, solver.statement.span), wanted.question)
@@ -87,7 +87,7 @@ class Adapter(Reasoner):
     def finish(self) -> None:
         for solver in self.solvers:
             statement = solver.statement
-            with self.vocabulary.collecting(), blaming(statement):
+            with self.vocabulary.collecting(), attributed_to(statement):
                 reads = tuple(p.Whole(self._input(*item, statement)) for item in solver.inputs.items())
                 solver.reads = [whole.attribute for whole in reads]
                 name = f"reasoner {statement.name.text}"

@@ -15,8 +15,8 @@ from educe.explain.tree import MOST_LISTED, Justification, shortened
 from educe.limits import Limits
 from educe.phrases import abridged
 from educe.reasoners.neural.explanation import blanks
-from educe.reasoners.neural.features import Encoder, Feature, as_classes, cells_of, read_column, written
-from educe.reasoners.neural.network import Array
+from educe.reasoners.features import Encoder, Feature, as_classes, feature_matrix, read_column, written
+from educe.reasoners.arrays import Array
 from educe.reasoners.protocol import Input, Plugin, Values
 from educe.tables import Reading, read_table
 from educe.types.values import UNKNOWN, fold, show
@@ -46,25 +46,25 @@ def _fitted(feature: Feature, column: Array) -> Feature:
     return replace(feature, blanks=len(known) < len(column))
 
 
-class Casebook:
+class CaseBase:
     """Distance is Euclidean. A number's whole range counts 1, and so do two different words."""
 
     def __init__(
-        self, inputs: Sequence[Feature], cells: Array, target: Feature, truth: Array, k: int
+        self, inputs: Sequence[Feature], entries: Array, target: Feature, truth: Array, k: int
     ) -> None:
-        self.target, self.truth, self.cells, self.k = target, truth, cells, min(k, len(truth))
-        self.inputs = [_fitted(feature, column) for feature, column in zip(inputs, cells.T, strict=True)]
+        self.target, self.truth, self.entries, self.k = target, truth, entries, min(k, len(truth))
+        self.inputs = [_fitted(feature, column) for feature, column in zip(inputs, entries.T, strict=True)]
         self.encoder = Encoder(self.inputs)
         weights = [_SIGNAL_WEIGHTS.get(feature.sort, 1) for feature in self.inputs]
         self.weights = np.repeat(weights, [feature.width for feature in self.inputs])
-        self.points = self.encoder(cells) * self.weights
+        self.points = self.encoder(entries) * self.weights
         self.halves = (self.points**2).sum(axis=1) / 2
 
-    def nearest(self, cells: Array) -> Iterator[Neighbours]:
+    def nearest(self, entries: Array) -> Iterator[Neighbours]:
         """Every exact case; or the k nearest with all that tie, so that the order of the rows decides nothing."""
         size = max(1, _BLOCK // len(self.points))
-        for start in range(0, len(cells), size):
-            points = np.clip(self.encoder(cells[start : start + size]) * self.weights, -1e100, 1e100)
+        for start in range(0, len(entries), size):
+            points = np.clip(self.encoder(entries[start : start + size]) * self.weights, -1e100, 1e100)
             rough = self.halves - points @ self.points.T  # quick, but it rounds: it only makes a shortlist
             bounds = np.partition(rough, self.k - 1, axis=1)[:, self.k - 1]
             for point, row, bound in zip(points, rough, bounds, strict=True):
@@ -112,45 +112,45 @@ class Cases(Plugin):
             target, truth = as_classes(target, truth)
         elif settings.task == "number" and not target.ordered:
             raise ValueError(f"`{settings.output}` is not a number in {file.name}")
-        cells = np.column_stack([cells for _, cells in read])
-        self.book = Casebook([feature for feature, _ in read], cells, target, truth, settings.k)
+        entries = np.column_stack([entries for _, entries in read])
+        self.base = CaseBase([feature for feature, _ in read], entries, target, truth, settings.k)
         self.places = [f"{file.name}:{data.lines[number]}" for number in solved]
         self.labels = columns[-1] if settings.label else None
-        self.inputs = {f.name: Input(f.type, f"What is {f.name}?", f.blanks) for f in self.book.inputs}
+        self.inputs = {f.name: Input(f.type, f"What is {f.name}?", f.blanks) for f in self.base.inputs}
         self.outputs = {target.name: target.type}
 
     def infer(self, values: Values) -> Values:
         return self.infer_many([values])[0]
 
     def infer_many(self, cases: Sequence[Values]) -> Sequence[Values]:
-        book, target = self.book, self.book.target
-        found = book.nearest(cells_of(book.inputs, cases))
+        base, target = self.base, self.base.target
+        found = base.nearest(feature_matrix(base.inputs, cases))
         if target.ordered:
-            return [{target.name: target.value(book.mean(near))} for near in found]
-        return [{target.name: target.concluded(book.votes(near).tolist())} for near in found]
+            return [{target.name: target.decode(base.mean(near))} for near in found]
+        return [{target.name: target.concluded(base.votes(near).tolist())} for near in found]
 
     def explain(self, values: Values, output: str) -> Iterator[Justification]:
-        book, target = self.book, self.book.target
-        cells = cells_of(book.inputs, [values])
-        [near] = book.nearest(cells)
-        yield from blanks(book.inputs, cells[0], "the past cases")
+        base, target = self.base, self.base.target
+        entries = feature_matrix(base.inputs, [values])
+        [near] = base.nearest(entries)
+        yield from blanks(base.inputs, entries[0], "the past cases")
         shown = zip(near.rows[:MOST_LISTED], near.distances, near.shares, strict=False)
-        nodes = [self._neighbour(cells[0], *neighbour) for neighbour in shown]
+        nodes = [self._neighbour(entries[0], *neighbour) for neighbour in shown]
         count, manner = len(near.rows), "the mean" if target.ordered else "a vote"
         claim, which = ("by analogy", "nearest") if near.distances[0] else ("recalled", "identical")
         note = f"{manner} of the {count} {which} cases" if count > 1 else f"from the {which} case"
         yield Justification(claim, note, shortened(nodes, count, "cases"))
 
-    def _neighbour(self, cells: Array, row: int, distance: float, share: float) -> Justification:
-        book, target, place = self.book, self.book.target, self.places[row]
-        notes = [f"{target.name} was {written(target.value(book.truth[row]))}"]
+    def _neighbour(self, entries: Array, row: int, distance: float, share: float) -> Justification:
+        base, target, place = self.base, self.base.target, self.places[row]
+        notes = [f"{target.name} was {written(target.decode(base.truth[row]))}"]
         if distance:
             notes.append(f"distance {distance:.3g}")
             if not target.ordered:
                 notes.append(f"weight {share:.3g}")
             differences = [
-                f"{feature.name} {written(feature.value(theirs))}"
-                for feature, theirs, ours in zip(book.inputs, book.cells[row], cells, strict=True)
+                f"{feature.name} {written(feature.decode(theirs))}"
+                for feature, theirs, ours in zip(base.inputs, base.entries[row], entries, strict=True)
                 if theirs != ours and not (math.isnan(theirs) and math.isnan(ours))
             ]
             notes.append(f"it had {abridged(differences, _MOST_DIFFERENCES)}")

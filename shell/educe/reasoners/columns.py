@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from educe.reasoners.arrays import Floats
+
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
@@ -11,8 +13,6 @@ from educe.ir import program as p
 from educe.ir.attributes import Attribute
 from educe.reasoners.events import extent
 
-if TYPE_CHECKING:
-    from educe.reasoners.protocol import Floats
 
 _MOST_KEYS = 2**62
 _SMALL_TABLE = 4096

@@ -15,7 +15,7 @@ from educe.syntax import nodes as s
 from educe.types.functions import COMPARISONS
 from educe.types.values import NO, YES, Value
 
-Test = Callable[[Value], bool]
+_Predicate = Callable[[Value], bool]
 
 
 def states_of(attribute: Attribute) -> list[Value]:
@@ -42,7 +42,7 @@ def is_event(node: p.Condition) -> bool:
     return is_event(node.condition) if type(node) is p.Not else _test(node) is not None
 
 
-def _test(node: p.Condition) -> tuple[Attribute, Test] | None:
+def _test(node: p.Condition) -> tuple[Attribute, _Predicate] | None:
     match node:
         case p.Atom(attribute, ()):
             return attribute, lambda state: state is YES

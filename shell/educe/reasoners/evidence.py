@@ -2,6 +2,13 @@
 
 from __future__ import annotations
 
+from educe.ir.solver import Wanted
+from educe.messages import Message
+
+from educe.reasoners.caches import PicklesWithoutCaches
+from functools import cached_property
+from collections.abc import Callable
+
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
@@ -92,7 +99,7 @@ class Combined(Belief):
         return isinstance(other, Combined) and (self.masses, self.detail) == (other.masses, other.detail)
 
 
-class Combination:
+class Combination(PicklesWithoutCaches):
     """The solver of one attribute. It reads the condition of each rule."""
 
     measures = ("belief", "plausibility")
@@ -104,8 +111,14 @@ class Combination:
         self.reads = (*(closed(rule.condition) for rule in rules), *reasons(rules))
         self.whole = _whole(attribute)
         self._names = [*map(spell, states_of(attribute))]
-        self.spelt = lru_cache(maxsize=4096)(self._spelt)
-        self._combined = lru_cache(maxsize=64)(self._combine)
+
+    @cached_property
+    def spelt(self) -> Callable[[int], Words]:
+        return lru_cache(maxsize=4096)(self._spelt)
+
+    @cached_property
+    def _combined(self) -> Callable[[tuple[float, ...]], Combined]:
+        return lru_cache(maxsize=64)(self._combine)
 
     def _spelt(self, focal: int) -> str:
         absent = self.whole & ~focal
@@ -159,7 +172,7 @@ class Combination:
     def infer(self, readings: Sequence[float]) -> Sequence[Belief]:
         return [self._combined(tuple(readings))]
 
-    def seek(self, readings: Sequence[float], output: int) -> Iterable[tuple[int, str | None]]:
+    def seek(self, readings: Sequence[float], output: int) -> Wanted:
         for index, rule in enumerate(self.rules):
             masses = {focal: float(mass) for focal, mass in rule.masses.items()}
             yield index, f"{rule.cite()} would give the mass {self.listed(masses)}"
@@ -185,7 +198,7 @@ class Combination:
         return [*nodes, _intervals(self._combined(tuple(readings)))]
 
     def _table(self, first: Masses, second: Masses, combined: Masses, agreed: float) -> Justification:
-        cells = [
+        products = [
             Justification(
                 f"{self.spelt(a)} ∩ {self.spelt(b)} = {self.spelt(a & b) if a & b else 'conflict'}",
                 f"{number(first[a])} × {number(second[b])} = {number(first[a] * second[b])}",
@@ -193,7 +206,7 @@ class Combination:
             for a, b in islice(product(first, second), _MOST_LISTED)
         ]
         divided = f", after dividing by 1 - {number(1 - agreed)}" if agreed < 1 - 1e-12 else ""
-        supports = shortened(cells, len(first) * len(second), "products")
+        supports = shortened(products, len(first) * len(second), "products")
         return Justification("Dempster's rule", self.listed(combined) + divided, supports, kind="combination")
 
 
@@ -235,12 +248,13 @@ class Measure:
         masses = self._masses(readings[0])
         return [Exactly(from_float(_tidy(sum(self._counted(masses).values())))) if masses else UNDECIDED]
 
-    def seek(self, readings: Sequence[Belief], output: int) -> Iterable[tuple[int, str | None]]:
+    def seek(self, readings: Sequence[Belief], output: int) -> Wanted:
         return [(0, None)]
 
     def explain(self, readings: Sequence[Belief], output: int, grounds: Grounds) -> list[Justification]:
         assert self.attribute.provider is not None
-        solver: Combination = self.attribute.provider.solver
+        solver = self.attribute.provider.solver
+        assert isinstance(solver, Combination)
         relation = "within" if self.function == "belief" else "that meet"
         counted = solver.listed(self._counted(self._masses(readings[0]))) or "none"
         source = grounds(0)

@@ -10,8 +10,8 @@ import numpy as np
 from pydantic import BaseModel, Field
 
 from educe.explain.tree import MOST_LISTED, Justification, shortened
-from educe.reasoners.neural.features import Feature, cells_of
-from educe.reasoners.neural.network import Array
+from educe.reasoners.features import Feature, feature_matrix
+from educe.reasoners.arrays import Array
 from educe.reasoners.protocol import Input, Plugin, Values
 from educe.types.values import fold
 
@@ -34,7 +34,7 @@ class Recall(NamedTuple):
         return self.pattern if self.rival is None else None
 
 
-class Memory:
+class HopfieldNetwork:
     """Units are 1 or -1. In a cue, 0 is unknown."""
 
     def __init__(self, patterns: Array, learning: str | None = None) -> None:
@@ -102,21 +102,21 @@ class Hopfield(Plugin):
         _check_distinct("an input", [*map(fold, settings.inputs)])
         _check_distinct("the name of a pattern", [fold(str(name)) for name in self.names])
         _check_distinct("a pattern", [row.tobytes() for row in patterns])
-        self.memory = Memory(np.where(patterns > 0, 1.0, -1.0), settings.learning)
+        self.network = HopfieldNetwork(np.where(patterns > 0, 1.0, -1.0), settings.learning)
         self.units = [Feature(name) for name in settings.inputs]
         self.output = settings.output
         self.inputs = dict.fromkeys(settings.inputs, Input(optional=True))
         self.outputs = {settings.output: self.names}
 
     def _cue(self, values: Values) -> Array:
-        cue: Array = np.nan_to_num(np.sign(cells_of(self.units, [values])[0]))
+        cue: Array = np.nan_to_num(np.sign(feature_matrix(self.units, [values])[0]))
         for index, unit in enumerate(self.units):
             if values[unit.name] is False or values[unit.name] == 0 and not self.bipolar:
                 cue[index] = -1
         return cue
 
     def infer(self, values: Values) -> Values:
-        recalled = self.memory.recall(self._cue(values)).recalled
+        recalled = self.network.recall(self._cue(values)).recalled
         return {} if recalled is None else {self.output: self.names[recalled]}
 
     def explain(self, values: Values, output: str) -> Iterator[Justification]:
@@ -124,10 +124,10 @@ class Hopfield(Plugin):
         if not cue.any():
             yield Justification("no input is known")
             return
-        recall = self.memory.recall(cue)
+        recall = self.network.recall(cue)
         state, steps = cue.copy(), []
         for unit, energy in zip(recall.changes, recall.energies[1:], strict=True):
-            state[unit] = np.sign(self.memory.weights[unit] @ state)
+            state[unit] = np.sign(self.network.weights[unit] @ state)
             claim = f"{self.units[unit].name} turns {'on' if state[unit] > 0 else 'off'}"
             steps.append(Justification(claim, f"the energy falls to {energy:.6g}"))
         steps = shortened(steps[: 4 * MOST_LISTED], len(steps), "changes")
@@ -139,7 +139,7 @@ class Hopfield(Plugin):
         if recall.pattern is not None:
             doubt = "" if recall.rival is None else f", but {self.names[recall.rival]} fits the cue as well"
             return f"the pattern {self.names[recall.pattern]}{doubt}"
-        inverses = np.flatnonzero((self.memory.patterns == -recall.state).all(axis=1))
+        inverses = np.flatnonzero((self.network.patterns == -recall.state).all(axis=1))
         if inverses.size:
             return f"the inverse of {self.names[inverses[0]]}, which is no stored pattern"
         return "no stored pattern"

@@ -22,12 +22,10 @@ from educe.ir.lowering.vocabulary import Vocabulary
 from educe.ir.solver import Readings
 from educe.syntax import nodes as s
 
-if TYPE_CHECKING:
-    import numpy as np
-    from numpy.typing import NDArray
+if TYPE_CHECKING:  # a knowledge base without reasoners imports neither NumPy nor pydantic
     from pydantic import BaseModel
 
-    Floats: TypeAlias = NDArray[np.float64]
+    from educe.reasoners.arrays import Floats
 
 Type: TypeAlias = str | Sequence[Any]
 """`"yesno"`, `"number"`, `"integer"`, `"text"`, `"date"`, `"time"`, `"any"`, or a list of the possible values."""

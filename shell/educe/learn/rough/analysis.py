@@ -9,7 +9,7 @@ from educe.learn.dataset import Dataset
 from educe.learn.evaluation import tabulated
 from educe.learn.rough import reducts
 from educe.learn.rough.objects import THOROUGH, Objects
-from educe.reasoners.neural.features import written
+from educe.reasoners.features import written
 
 _LISTED = 30
 """Up to this many equivalence classes are listed, each with its own reducts."""

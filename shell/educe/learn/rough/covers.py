@@ -11,11 +11,11 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from educe.learn.counting import bits_of, mask_of, positions_of
+from educe.learn.bitsets import bits_of, mask_of, positions_of
 from educe.learn.dataset import Progress
 from educe.learn.rough import reducts
 from educe.learn.rough.objects import THOROUGH, Objects
-from educe.reasoners.neural.network import Array
+from educe.reasoners.arrays import Array
 
 _GROWN = 1000
 """In a large table this many rules are grown with care, and the rest only reduced."""
@@ -70,7 +70,7 @@ class _Sets(dict[Condition, int]):
     def __init__(self, codes: Array, labels: Array) -> None:
         self.codes = codes
         self.everything = (1 << len(codes)) - 1
-        self.foes = cache(lambda label: bits_of(labels != label))
+        self.negatives = cache(lambda label: bits_of(labels != label))
 
     def __missing__(self, condition: Condition) -> int:
         column, code = condition
@@ -122,18 +122,18 @@ class _Reducer:
     def reduce(self, index: int) -> Cover:
         codes, label = self.objects.codes[index].tolist(), int(self.objects.labels[index])
         home, blocks, directory = self.blocks[self.homes[index]], self.blocks, self.directory
-        inner, _ = home.drop_spare([(column, codes[column]) for column in self.inner], home.foes(label))
+        inner, _ = home.drop_spare([(column, codes[column]) for column in self.inner], home.negatives(label))
         meeting: dict[int, int] = {}
 
-        def has_foe(block: int) -> bool:
+        def has_negative(block: int) -> bool:
             if block not in meeting:
                 meeting[block] = blocks[block].meeting(inner)
-            return bool(meeting[block] & blocks[block].foes(label))
+            return bool(meeting[block] & blocks[block].negatives(label))
 
         outer, reached = directory.drop_spare(
             [(column, codes[column]) for column in self.outer],
             directory.everything,
-            lambda some: any(map(has_foe, positions_of(some))),
+            lambda some: any(map(has_negative, positions_of(some))),
         )
         members = [
             self.members[block][position]
@@ -153,35 +153,35 @@ class _Proposer:
     def propose(self, index: int) -> Cover:
         """The wider of what is left of the table's reduct, and of a rule that is grown."""
         conditions = list(enumerate(self.objects.codes[index].tolist()))
-        foes = self.sets.foes(int(self.objects.labels[index]))
-        grown = self._grow(index, {condition[0]: self.sets[condition] for condition in conditions}, foes)
+        negatives = self.sets.negatives(int(self.objects.labels[index]))
+        grown = self._grow(index, {condition[0]: self.sets[condition] for condition in conditions}, negatives)
         options = (
-            self.sets.drop_spare([conditions[column] for column in columns], foes)
+            self.sets.drop_spare([conditions[column] for column in columns], negatives)
             for columns in (self.objects.reduct[::-1], grown)
         )
         kept, covered = max(options, key=lambda option: (option[1].bit_count(), -len(option[0])))
         members = np.flatnonzero(mask_of(covered, len(self.objects)))
         return Cover(index, sorted(column for column, _ in kept), members)
 
-    def _grow(self, index: int, agreeing: dict[int, int], foes: int) -> list[int]:
+    def _grow(self, index: int, agreeing: dict[int, int], negatives: int) -> list[int]:
         """Add the condition with the most FOIL gain, until no foe is left."""
         codes, labels = self.objects.codes, self.objects.labels
-        friends, chosen, narrowed = self.sets.everything ^ foes, [], len(codes) <= THOROUGH
-        while foes:
-            bad, good = foes.bit_count(), friends.bit_count()
+        positives, chosen, narrowed = self.sets.everything ^ negatives, [], len(codes) <= THOROUGH
+        while negatives:
+            bad, good = negatives.bit_count(), positives.bit_count()
             if not narrowed and 20 * (bad + good) < len(codes):  # shorter integers are quicker to count
-                members, narrowed = np.flatnonzero(mask_of(friends | foes, len(codes))), True
+                members, narrowed = np.flatnonzero(mask_of(positives | negatives, len(codes))), True
                 agreeing = {c: bits_of(codes[:, c][members] == codes[index, c]) for c in agreeing}
                 alike = labels[members] == labels[index]
-                friends, foes = bits_of(alike), bits_of(~alike)
+                positives, negatives = bits_of(alike), bits_of(~alike)
             gains = {}
             for column, meeting in agreeing.items():
-                if (still_bad := (foes & meeting).bit_count()) < bad:
-                    still_good = (friends & meeting).bit_count()
+                if (still_bad := (negatives & meeting).bit_count()) < bad:
+                    still_good = (positives & meeting).bit_count()
                     share = still_good / (still_good + still_bad)
                     gains[column] = still_good * math.log(share / (good / (good + bad)))
             best = max(gains, key=gains.__getitem__)
             chosen.append(best)
-            friends, foes = friends & agreeing[best], foes & agreeing[best]
+            positives, negatives = positives & agreeing[best], negatives & agreeing[best]
             agreeing = {column: agreeing[column] for column in gains if column != best}
         return chosen

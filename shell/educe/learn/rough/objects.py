@@ -6,10 +6,10 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from educe.learn.bands import categories, codes_of
+from educe.learn.discretization import categories, codes_of
 from educe.learn.dataset import Dataset
 from educe.learn.rough import reducts
-from educe.learn.rules import Test
+from educe.learn.rules import ColumnTest
 
 THOROUGH = 2000
 """Up to this many objects, all reducts are sought, and every object proposes a rule."""
@@ -25,9 +25,9 @@ class Objects:
     def __init__(self, data: Dataset) -> None:
         columns = range(len(data.inputs))
         known = [categories(data, column) for column in columns]
-        self.tests = [[*tests, Test(column, (), blank=True)] for column, tests in enumerate(known)]
+        self.tests = [[*tests, ColumnTest(column, (), blank=True)] for column, tests in enumerate(known)]
         """For each column, the test that each code stands for."""
-        codes = np.array([codes_of(tests, data.cells) for tests in known]).T
+        codes = np.array([codes_of(tests, data.entries) for tests in known]).T
         groups = reducts.partition(codes, columns)
         self.codes = np.empty((groups.max() + 1, len(columns)), codes.dtype, order="F")
         self.codes[groups] = codes
@@ -42,6 +42,6 @@ class Objects:
     def __len__(self) -> int:
         return len(self.codes)
 
-    def conditions(self, index: int, columns: Iterable[int]) -> list[Test]:
+    def conditions(self, index: int, columns: Iterable[int]) -> list[ColumnTest]:
         codes = self.codes[index].tolist()
         return [self.tests[column][codes[column]] for column in columns]

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from educe.learn.counting import numbered, positions_of
-from educe.reasoners.neural.network import Array
+from educe.learn.bitsets import numbered, positions_of
+from educe.reasoners.arrays import Array
 
 MOST_REDUCTS = 500
 

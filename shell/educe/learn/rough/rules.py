@@ -12,10 +12,10 @@ from educe.learn.rough import reducts
 from educe.learn.rough.analysis import analyse, summary
 from educe.learn.rough.covers import covering
 from educe.learn.rough.objects import Objects
-from educe.learn.rules import LOW_THRESHOLD, Rule, RuleList, Test, short_cf
-from educe.learn.writing import comment
-from educe.reasoners.neural.features import written
-from educe.reasoners.neural.network import Array
+from educe.learn.rules import LOW_THRESHOLD, LearnedRule, RuleList, ColumnTest, short_cf
+from educe.learn.printer import comment
+from educe.reasoners.features import written
+from educe.reasoners.arrays import Array
 from educe.types.values import spell_name
 
 _FEW_RARE = 10
@@ -50,7 +50,7 @@ class RoughSets(RuleList):
         if self.rules[0].tests and not self._exhaustive():
             self._add_default(counts)
 
-    def _add_rule(self, tests: list[Test], counts: list[int]) -> None:
+    def _add_rule(self, tests: list[ColumnTest], counts: list[int]) -> None:
         """`counts` are the rows of each decision that it covers."""
         target, conclusions, reasons = self.data.target, list[tuple[float, float]](), []
         for decision in sorted(filter(counts.__getitem__, self._decisions), key=lambda d: -counts[d]):
@@ -68,7 +68,7 @@ class RoughSets(RuleList):
             )
         # Each uncertain rule has a priority of its own, so that no row counts twice.
         priority = (self.rules[-1].priority if self.rules else 0) - (len(reasons) > 1)
-        self.rules.append(Rule(tests, conclusions, "; ".join(reasons), priority))
+        self.rules.append(LearnedRule(tests, conclusions, "; ".join(reasons), priority))
 
     def _add_default(self, counts: Array) -> None:
         """A new case that no rule covers is most like the rare cases, which needed a rule of their own."""
@@ -77,7 +77,7 @@ class RoughSets(RuleList):
         if like.sum() < _FEW_RARE:
             like, among = np.array(self.totals), ""
         conclusion = int(like.argmax()), short_cf(float(like.max() / like.sum()))
-        self.rules.append(Rule([], [conclusion], f"No rule holds, and this is the commonest{among}"))
+        self.rules.append(LearnedRule([], [conclusion], f"No rule holds, and this is the commonest{among}"))
 
     def _exhaustive(self) -> bool:
         """Whether the table has every possible case of the columns that the rules read."""

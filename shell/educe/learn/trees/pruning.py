@@ -7,8 +7,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from educe.learn.trees.growing import MOST_LEAVES, Level
-from educe.reasoners.neural.network import Array
+from educe.learn.trees.induction import MOST_LEAVES, Level
+from educe.reasoners.arrays import Array
 
 PRICES = np.array([1e-9, *np.geomspace(2**-8, 2**16, 49)])
 """What a leaf might cost, in mistakes. Held-out rows choose among these."""

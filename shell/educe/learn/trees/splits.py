@@ -11,7 +11,7 @@ from functools import cache
 
 import numpy as np
 
-from educe.reasoners.neural.network import Array
+from educe.reasoners.arrays import Array
 
 _EVERY_SUBSET = 8
 """Up to this many words are divided in every possible way."""

@@ -8,10 +8,10 @@ import numpy as np
 
 from educe.learn.dataset import Dataset, Draft, Progress
 from educe.learn.evaluation import Split, folds, split
-from educe.learn.rules import Rule, RuleList, Test, cut_between, short_cf
+from educe.learn.rules import LearnedRule, RuleList, ColumnTest, cut_between, short_cf
 from educe.learn.trees import pruning
-from educe.learn.trees.growing import Forks, Grower, Level
-from educe.reasoners.neural.network import Array
+from educe.learn.trees.induction import Splits, TreeBuilder, Level
+from educe.reasoners.arrays import Array
 
 _FEW_ROWS = 50
 """Below this, held-out rows say too little, and only splits that change nothing are pruned."""
@@ -25,10 +25,10 @@ class Tree(RuleList):
         self, data: Dataset, seed: int, progress: Progress, depth: int = 1000, prune: bool = True
     ) -> None:
         super().__init__(data)
-        self.grower = Grower(data)
+        self.builder = TreeBuilder(data)
         whole = np.arange(len(data)), np.arange(0)
         self.levels: list[Level] = []
-        for level in self.grower.grow([whole, *(self._trials(seed) if prune else ())], depth):
+        for level in self.builder.grow([whole, *(self._trials(seed) if prune else ())], depth):
             progress(len(self.levels), len(self.levels) + 1, f"level {len(self.levels) + 1}")
             self.levels.append(level)
         taken = pruning.best_first(self.levels)
@@ -52,7 +52,7 @@ class Tree(RuleList):
         return price if self.data.target.ordered or mistakes[0] - mistakes[price] >= _CHANCE else 0
 
     def _write_rules(self, staying: list[Array]) -> None:
-        stack: list[tuple[int, int, dict[int, Test]]] = [(0, 0, {})]
+        stack: list[tuple[int, int, dict[int, ColumnTest]]] = [(0, 0, {})]
         while stack:
             depth, node, path = stack.pop()
             level = self.levels[depth]
@@ -64,31 +64,31 @@ class Tree(RuleList):
                 narrowed = test.meet(path.get(test.column, test))
                 stack.append((depth + 1, 2 * fork + side, path | {test.column: narrowed}))
 
-    def _tests(self, fork: Forks) -> tuple[Test, Test]:
+    def _tests(self, fork: Splits) -> tuple[ColumnTest, ColumnTest]:
         """Those of the left and of the right child."""
         column = int(fork.column)
-        feature, values = self.data.inputs[column], self.grower.values[column]
+        feature, values = self.data.inputs[column], self.builder.values[column]
         blank_left, blank_right = feature.blanks and bool(fork.left[0]), feature.blanks and not fork.left[0]
         if not feature.ordered:
             sides = np.full(len(feature.classes), fork.left[-1])
             sides[values.astype(int)] = fork.left[1 : len(values) + 1]
             left, right = (tuple(np.flatnonzero(side).tolist()) for side in (sides, ~sides))
-            return Test(column, left, blank=blank_left), Test(column, right, blank=blank_right)
+            return ColumnTest(column, left, blank=blank_left), ColumnTest(column, right, blank=blank_right)
         if not fork.low:
-            return Test(column, low=math.inf, blank=True), Test(column)
+            return ColumnTest(column, low=math.inf, blank=True), ColumnTest(column)
         cut = cut_between(feature, float(values[fork.low - 1]), float(values[fork.high - 1]))
-        return Test(column, high=cut, blank=blank_left), Test(column, low=cut, blank=blank_right)
+        return ColumnTest(column, high=cut, blank=blank_left), ColumnTest(column, low=cut, blank=blank_right)
 
-    def _leaf(self, tests: list[Test], tally: Array, impurity: float) -> Rule:
+    def _leaf(self, tests: list[ColumnTest], tally: Array, impurity: float) -> LearnedRule:
         target, rows = self.data.target, int(tally[0])
         if target.ordered:
             mean = float(tally[1] / rows * target.scale + target.mean)
             spread = math.sqrt(max(0, round(impurity / rows, 12))) * target.scale
             because = f"The mean of {rows:,} of the rows; their deviation is {spread:.3g}"
-            return Rule(tests, [(round(mean, 6 - math.floor(math.log10(target.scale))), 1)], because)
+            return LearnedRule(tests, [(round(mean, 6 - math.floor(math.log10(target.scale))), 1)], because)
         label, right = int(tally[1:].argmax()), int(tally[1:].max())
         like = f"{right:,} of the {rows:,} rows" if rows > 1 else "the one row"
-        return Rule(tests, [(label, short_cf(right / rows))], f"True of {like} like this")
+        return LearnedRule(tests, [(label, short_cf(right / rows))], f"True of {like} like this")
 
     def draft(self, companion: str) -> Draft:
         leaves = len(self.rules)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from educe.reasoners.arrays import Floats
+
 import math
 import re
 from collections.abc import Iterator, Sequence
@@ -18,8 +20,6 @@ from educe.syntax import nodes as s
 from educe.syntax.parser import Parsed
 from educe.types.values import fold
 
-if TYPE_CHECKING:
-    from educe.reasoners.protocol import Floats
 
 ROUNDING = 0.02
 """How far from 1 a row may sum, and still be renormalised."""
@@ -161,11 +161,11 @@ class BifReader(Reader):
             raise LimitError(f"the tables of this network have over {MOST_ENTRIES:,} entries in all", span)
         table = self._unlisted(own, shape, entries)
         rows = self._rows(own, parents, [entry for entry in entries if entry.type == "ROW"])
-        for cell, row in rows.items():
-            table[cell] = row
+        for index, row in rows.items():
+            table[index] = row
         if (absent := np.isnan(table[..., 0])).any():
-            cell = tuple(map(int, np.unravel_index(absent.argmax(), absent.shape)))
-            states = ", ".join(parent.states[state] for parent, state in zip(parents, cell, strict=True))
+            index = tuple(map(int, np.unravel_index(absent.argmax(), absent.shape)))
+            states = ", ".join(parent.states[state] for parent, state in zip(parents, index, strict=True))
             raise Error(f"the row ({states}) of `{own.name.text}` is missing", span, "add it, or a `default`")
         table /= table.sum(axis=-1, keepdims=True)
         return Node(own.name, own.states, [parent.name.key for parent in parents], table, span)
@@ -192,12 +192,12 @@ class BifReader(Reader):
             states = _items(listed, len(parents))
             if len(states) != len(parents):
                 raise Error(f"this row names {len(states)} states for {len(parents)} parents", span)
-            cell = tuple(
+            index = tuple(
                 [parent.position(state, span) for parent, state in zip(parents, states, strict=True)]
             )
-            if cell in rows:
+            if index in rows:
                 raise Error("this row is given twice", span, "keep one")
-            [rows[cell]] = _distributions(own, numbers, 1, span)
+            [rows[index]] = _distributions(own, numbers, 1, span)
         return rows
 
 

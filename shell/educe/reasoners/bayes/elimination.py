@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from educe.reasoners.arrays import Floats
+
 import itertools
 import math
 from collections.abc import Mapping, Sequence
@@ -11,11 +13,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from educe.reasoners.bayes.network import MOST_AXES, MOST_ENTRIES, Network, check_size
+from educe.reasoners.bayes.network import MOST_AXES, MOST_ENTRIES, BayesianNetwork, check_size
 from educe.reasoners.bayes.ordering import WORTH_REORDERING, elimination_order
 
-if TYPE_CHECKING:
-    from educe.reasoners.protocol import Floats
 
 Scope: TypeAlias = tuple[int, ...]
 """The variables of a table, one for each axis."""
@@ -42,7 +42,7 @@ class Slice(NamedTuple):
     given: Scope
 
 
-class Plan(NamedTuple):
+class EliminationPlan(NamedTuple):
     """Gives the joint probability of the targets and the findings, up to a positive factor.
 
     `hard` variables have a certain state and `soft` ones have weights. No target is hard. States and weights
@@ -79,15 +79,15 @@ def _rescaled_einsum(subscripts: str, *operands: Any) -> Any:
     return product / (product.max() or 1)
 
 
-class Planner:
+class EliminationPlanner:
     """The plans for one network have many slices and products in common, so it remembers those."""
 
-    def __init__(self, network: Network) -> None:
+    def __init__(self, network: BayesianNetwork) -> None:
         self.network = network
         self._slice = lru_cache(_MOST_REMEMBERED)(self._make_slice)
         self._product = lru_cache(_MOST_REMEMBERED)(self._make_product)
 
-    def plan(self, targets: Scope, hard: Scope, soft: Scope) -> Plan:
+    def plan(self, targets: Scope, hard: Scope, soft: Scope) -> EliminationPlan:
         network, known = self.network, frozenset(hard)
         slices = [
             self._slice(variable, known.intersection(network.families[variable]))
@@ -102,7 +102,7 @@ class Planner:
             mend = "give more findings, which cut the network apart, or give its variables fewer parents"
             shape = network.shape(widest.variables)
             check_size(shape, "the network is too wide for exact inference", network.span, mend)
-        return Plan(targets, hard, soft, slices, steps, widest.cost)
+        return EliminationPlan(targets, hard, soft, slices, steps, widest.cost)
 
     def _schedule(
         self, factors: Sequence[Scope], targets: Scope, rank: Mapping[int, int]

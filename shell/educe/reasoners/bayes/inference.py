@@ -2,6 +2,12 @@
 
 from __future__ import annotations
 
+from educe.reasoners.caches import PicklesWithoutCaches
+from functools import cached_property
+from collections.abc import Callable
+
+from educe.reasoners.arrays import Floats
+
 import math
 from collections.abc import Mapping, Sequence
 from functools import cached_property, lru_cache
@@ -10,13 +16,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from educe.errors import LimitError
-from educe.reasoners.bayes.elimination import Plan, Planner, Scope
+from educe.reasoners.bayes.elimination import EliminationPlan, EliminationPlanner, Scope
 from educe.reasoners.bayes.findings import Findings, ImpossibleEvidence, describe, weights_of
 from educe.reasoners.bayes.junction import TINY, JunctionTree
-from educe.reasoners.bayes.network import Network
+from educe.reasoners.bayes.network import BayesianNetwork
 
-if TYPE_CHECKING:
-    from educe.reasoners.protocol import Floats
 
 _MOST_PLANS = 256
 _USES_BEFORE_TABLE = 10
@@ -26,14 +30,14 @@ _TABLE_AXES = 16
 _CHUNK_ENTRIES = 500_000
 _WIDEST_SHARED = 100_000
 _FEW_TARGETS = 3
-_MOST_ACQUITTED = 200
+_MOST_RETESTED = 200
 _HUGE = 1 / TINY
 
 
 class _Query:
     """One plan. Once it has proved popular, it is run for all states of its findings at once."""
 
-    def __init__(self, plan: Plan, network: Network) -> None:
+    def __init__(self, plan: EliminationPlan, network: BayesianNetwork) -> None:
         self.plan = plan
         self.network = network
         self.uses = 0
@@ -65,11 +69,15 @@ class _Query:
         return self.run_many(dict(zip(self.plan.hard, states, strict=True)), cases).reshape(given + sought)
 
 
-class Inference:
-    def __init__(self, network: Network) -> None:
+class ExactInference(PicklesWithoutCaches):
+    def __init__(self, network: BayesianNetwork) -> None:
         self.network = network
-        planner = Planner(network)
-        self._query = lru_cache(_MOST_PLANS)(lambda *scopes: _Query(planner.plan(*scopes), network))
+
+    @cached_property
+    def _query(self) -> Callable[[Scope, Scope, Scope], _Query]:
+        """By the targets, and the variables with hard and with soft findings."""
+        network, planner = self.network, EliminationPlanner(self.network)
+        return lru_cache(_MOST_PLANS)(lambda *scopes: _Query(planner.plan(*scopes), network))
 
     @cached_property
     def tree(self) -> JunctionTree | None:
@@ -159,7 +167,7 @@ class Inference:
     def _impossible(self, findings: Findings) -> ImpossibleEvidence:
         """Names findings that cannot hold together, and none that they could do without."""
         blamed = dict(findings)
-        for variable in list(findings)[:_MOST_ACQUITTED]:
+        for variable in list(findings)[:_MOST_RETESTED]:
             rest = {other: finding for other, finding in blamed.items() if other != variable}
             if rest and not self._weighed((next(iter(rest)),), rest).any():
                 blamed = rest

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from educe.reasoners.arrays import Floats
+
 import math
 from collections.abc import Collection, Sequence
 from itertools import islice
@@ -10,10 +12,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from educe.reasoners.bayes.findings import Findings
-from educe.reasoners.bayes.network import MOST_AXES, Network
+from educe.reasoners.bayes.network import MOST_AXES, BayesianNetwork
 
-if TYPE_CHECKING:
-    from educe.reasoners.protocol import Floats
 
 TINY = 1e-250
 """Findings less likely than this may have lost digits to underflow."""
@@ -21,11 +21,11 @@ _MOST_ENTRIES = 10_000_000
 _SMALL = 200  # up to this size, a NumPy call costs more than its arithmetic
 
 
-def _size(network: Network, members: Collection[int]) -> int:
+def _size(network: BayesianNetwork, members: Collection[int]) -> int:
     return math.prod(network.shape(members))
 
 
-def _cliques(network: Network) -> list[set[int]] | None:
+def _cliques(network: BayesianNetwork) -> list[set[int]] | None:
     """What each shares with all later ones, one of those holds. None if they would take too much memory."""
     rank = network.rank
     buckets = {variable: {variable} for variable in network.order}
@@ -63,7 +63,7 @@ class Link(NamedTuple):
 class JunctionTree:
     """Tables are flat. An array of positions says where each entry falls in a smaller table."""
 
-    def __init__(self, network: Network, cliques: list[set[int]]) -> None:
+    def __init__(self, network: BayesianNetwork, cliques: list[set[int]]) -> None:
         self.sizes = network.sizes
         self.tables: list[Floats] = []
         self.roots: list[int] = []
@@ -81,11 +81,11 @@ class JunctionTree:
         """For each variable, its smallest clique and its state at each entry there."""
 
     @classmethod
-    def build(cls, network: Network) -> JunctionTree | None:
+    def build(cls, network: BayesianNetwork) -> JunctionTree | None:
         cliques = _cliques(network)
         return cls(network, cliques) if cliques else None
 
-    def _add(self, network: Network, members: set[int]) -> None:
+    def _add(self, network: BayesianNetwork, members: set[int]) -> None:
         clique = len(self.tables)
         shared = [member for member in members if member in self._holders]
         own = [member for member in members if member not in self._holders]

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from educe.reasoners.arrays import Floats
+
 import math
 from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass
@@ -13,8 +15,6 @@ from educe.ir.attributes import Attribute
 from educe.reasoners.bayes.findings import Findings
 from educe.reasoners.bayes.ordering import elimination_order
 
-if TYPE_CHECKING:
-    from educe.reasoners.protocol import Floats
 
 MOST_ENTRIES = 50_000_000
 """In one table, whether it is written or arises in inference."""
@@ -48,7 +48,7 @@ def check_size(shape: Sequence[int], what: str, span: Span, mend: str | None = N
         )
 
 
-class Network:
+class BayesianNetwork:
     """It numbers its variables."""
 
     def __init__(self, definitions: Sequence[Definition], span: Span) -> None:
@@ -62,7 +62,7 @@ class Network:
         for child, parents in enumerate(self.parents):
             for parent in parents:
                 self.children[parent].append(child)
-        self.strict = {i for i, definition in enumerate(definitions) if not definition.table.all()}
+        self.with_zeros = {i for i, definition in enumerate(definitions) if not definition.table.all()}
         """The variables whose tables rule something out."""
 
     def shape(self, variables: Iterable[int]) -> list[int]:
@@ -102,7 +102,7 @@ class Network:
                         if member not in reached:
                             reached.add(member)
                             open_.append(member)
-        return sorted(needed | relevant & self.strict)
+        return sorted(needed | relevant & self.with_zeros)
 
     def connected(self, targets: Iterable[int], findings: Findings) -> list[int]:
         """The variables that are not d-separated from the targets, nearest first (Shachter's Bayes ball)."""

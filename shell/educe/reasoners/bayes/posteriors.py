@@ -2,6 +2,16 @@
 
 from __future__ import annotations
 
+from educe.ir.solver import Wanted
+from educe.messages import Message
+
+from educe.reasoners.caches import PicklesWithoutCaches
+from functools import cached_property
+from collections.abc import Callable
+
+from educe.reasoners.arrays import Floats
+from educe.engine.memory import WorkingMemory
+
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
 from operator import itemgetter
@@ -14,18 +24,15 @@ from educe.explain.tree import Justification
 from educe.ir import program as p
 from educe.ir.attributes import Attribute
 from educe.reasoners.bayes.elimination import Scope
-from educe.reasoners.bayes.explanation import Story
+from educe.reasoners.bayes.explanation import PosteriorExplanation
 from educe.reasoners.bayes.findings import Finding, Findings, describe, finding_of
-from educe.reasoners.bayes.inference import Inference
-from educe.reasoners.bayes.network import Network
+from educe.reasoners.bayes.inference import ExactInference
+from educe.reasoners.bayes.network import BayesianNetwork
 from educe.reasoners.bayes.questions import Sought, useful_readings
 from educe.reasoners.columns import distinct_rows, states_in
 from educe.reasoners.protocol import Grounds
 from educe.types.values import UNKNOWN, Value
 
-if TYPE_CHECKING:
-    from educe.engine.memory import WorkingMemory
-    from educe.reasoners.protocol import Floats
 
 _MOST_REMEMBERED = 4096
 
@@ -43,17 +50,27 @@ class Estimated(Belief):
         self.detail = detail
 
 
-class Posteriors:
+class Posteriors(PicklesWithoutCaches):
     """The `estimate` of every variable of one network. It reads them all, in order."""
 
-    def __init__(self, network: Network) -> None:
+    def __init__(self, network: BayesianNetwork) -> None:
         self.network = network
-        self.inference = Inference(network)
+        self.inference = ExactInference(network)
         self.attributes = [variable.attribute for variable in network.variables]
         self.reads = tuple(map(p.Whole, self.attributes))
-        self._found: dict[tuple[int, Belief], Finding | None] = {}
-        self._useful = lru_cache(maxsize=4)(self._find_useful)  # a result asks more than once
-        self._read: Callable[[WorkingMemory], Sequence[Belief]] | None = None
+
+    @cached_property
+    def _found(self) -> dict[tuple[int, Belief], Finding | None]:
+        """The findings that beliefs have stood for lately."""
+        return {}
+
+    @cached_property
+    def _useful(self) -> Callable[[Sequence[Belief], int], Wanted]:
+        return lru_cache(maxsize=4)(self._find_useful)  # one result asks for the same several times
+
+    @cached_property
+    def _derived(self) -> list[Attribute]:
+        return [attribute for attribute in self.attributes if attribute.derived]
 
     def labels(self, attribute: Attribute) -> tuple[str, ...]:
         return self.network.variables[self.network.index[attribute]].labels
@@ -72,22 +89,10 @@ class Posteriors:
                     findings[variable] = finding
         return findings
 
-    def _reader(self, memory: WorkingMemory) -> Callable[[WorkingMemory], Sequence[Belief]]:
-        """Where nothing is derived, the beliefs stand ready in the state."""
-        attributes = self.attributes
-        if len(attributes) > 1 and all(a in memory.plan.scalars and not a.derived for a in attributes):
-            pick = itemgetter(*(attribute.slot for attribute in attributes))
-            return lambda memory: pick(memory.state)
-
-        def read(memory: WorkingMemory) -> Sequence[Belief]:
-            memory.ensure(attributes)
-            return [*map(memory.belief, attributes)]
-
-        return read
-
     def estimate(self, memory: WorkingMemory, attributes: Sequence[Attribute]) -> list[Belief]:
-        self._read = self._read or self._reader(memory)
-        return self._estimated(self._read(memory), attributes)
+        if self._derived:
+            memory.ensure(self._derived)
+        return self._estimated([*map(memory.belief, self.attributes)], attributes)
 
     def _estimated(self, readings: Sequence[Belief], attributes: Sequence[Attribute]) -> list[Belief]:
         network = self.network
@@ -124,10 +129,10 @@ class Posteriors:
     def infer(self, readings: Sequence[Belief]) -> Sequence[Belief]:
         return self._estimated(readings, self.attributes)
 
-    def seek(self, readings: Sequence[Belief], output: int) -> Iterable[tuple[int, str | None]]:
+    def seek(self, readings: Sequence[Belief], output: int) -> Wanted:
         return self._useful(tuple(readings), output)
 
-    def _find_useful(self, readings: Sequence[Belief], output: int) -> list[tuple[int, str | None]]:
+    def _find_useful(self, readings: Sequence[Belief], output: int) -> list[tuple[int, Message | None]]:
         attribute = self.attributes[output]
         names = [f"prob({describe(attribute, state)})" for state in range(self.network.sizes[output])]
         sought = Sought((output,), names, np.asarray)
@@ -140,7 +145,7 @@ class Posteriors:
         def chances(findings: Findings) -> dict[str, float]:
             return dict(zip(labels, self.inference.marginal(output, findings), strict=True))
 
-        return Story(self.inference, chances, grounds).tell(self.findings(readings), {})
+        return PosteriorExplanation(self.inference, chances, grounds).nodes(self.findings(readings), {})
 
 
 def _with_detail(attribute: Attribute, held: Belief, detail: Mapping[str, Any]) -> Belief:

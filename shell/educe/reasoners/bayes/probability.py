@@ -2,6 +2,15 @@
 
 from __future__ import annotations
 
+from educe.ir.solver import Wanted
+from educe.messages import Message
+
+from educe.reasoners.caches import PicklesWithoutCaches
+from functools import cached_property
+from collections.abc import Callable
+
+from educe.reasoners.arrays import Floats
+
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
@@ -15,7 +24,7 @@ from educe.explain.tree import Justification
 from educe.ir import program as p
 from educe.ir.attributes import Attribute
 from educe.ir.printer import Printer
-from educe.reasoners.bayes.explanation import Story
+from educe.reasoners.bayes.explanation import PosteriorExplanation
 from educe.reasoners.bayes.findings import (
     Finding,
     Findings,
@@ -32,14 +41,14 @@ from educe.reasoners.events import attributes_in, extent
 from educe.reasoners.protocol import Grounds, without_noise
 from educe.types.values import from_float
 
-if TYPE_CHECKING:
-    from educe.reasoners.protocol import Floats
 
 _Case: TypeAlias = tuple[tuple[int, Finding], ...]
 """Findings as a key."""
 
 
-class Probability:
+class Probability(PicklesWithoutCaches):
+    """The solver of one call of `prob`. It reads every variable of the networks that the call names."""
+
     def __init__(self, posteriors: Posteriors, event: p.Condition, given: p.Condition, span: Span) -> None:
         self.posteriors = posteriors
         self.network = network = posteriors.network
@@ -49,22 +58,26 @@ class Probability:
         self.named = attributes_in(event, given)
         self.assumed: Findings = {}
         """The parts of the condition that speak of one variable."""
-        self.tangled: list[p.Condition] = []
+        self.joint_conditions: list[p.Condition] = []
         """The other parts. Their variables become targets, and they mask the joint posterior."""
         for part in p.conjuncts(given):
             self._assume(part)
-        self.targets = tuple(network.index[attribute] for attribute in attributes_in(event, *self.tangled))
+        self.targets = tuple(network.index[attribute] for attribute in attributes_in(event, *self.joint_conditions))
         shape = network.shape(self.targets)
         check_size(shape, "this event is too wide for exact inference", span, "name fewer variables in it")
-        allowed = self._mask(p.And(tuple(self.tangled))) if self.tangled else np.True_
+        allowed = self._mask(p.And(tuple(self.joint_conditions))) if self.joint_conditions else np.True_
         holds = self._mask(event)
         self._masks = [np.broadcast_to(allowed & mask, shape) for mask in (holds, ~holds)]
-        self._foreseen: dict[_Case, float] = {}
+
+    @cached_property
+    def _foreseen(self) -> dict[_Case, float]:
+        """What `foresee` worked out for the latest chunk of cases."""
+        return {}
 
     def _assume(self, part: p.Condition) -> None:
         variable, *others = (self.network.index[attribute] for attribute in attributes_in(part))
         if others:
-            self.tangled.append(part)
+            self.joint_conditions.append(part)
         else:
             finding = as_finding(passing_states(part).astype(float).tolist())
             self.assumed = with_finding(self.assumed, variable, finding, self.network.sizes[variable])
@@ -138,7 +151,7 @@ class Probability:
         [joints], which = self.posteriors.distinct_joints([self.targets], columns, rows, self.assumed)
         return [np.array([*map(without_noise, self._shares(joints))])[which]]
 
-    def seek(self, readings: Sequence[Belief], output: int) -> Iterable[tuple[int, str | None]]:
+    def seek(self, readings: Sequence[Belief], output: int) -> Wanted:
         findings = self.posteriors.findings(readings)
         self.chance(findings)  # so that impossible evidence is worded in one way
         sought = Sought(self.targets, [self.span.text], self._outcomes)
@@ -147,5 +160,5 @@ class Probability:
     def explain(self, readings: Sequence[Belief], output: int, grounds: Grounds) -> list[Justification]:
         findings = self.posteriors.findings(readings)
         self.chance(findings)
-        story = Story(self.inference, lambda some: {"": self._share(some)}, grounds)
-        return story.tell(findings, self.assumed, " and ".join(map(Printer(), self.tangled)))
+        explanation = PosteriorExplanation(self.inference, lambda some: {"": self._share(some)}, grounds)
+        return explanation.nodes(findings, self.assumed, " and ".join(map(Printer(), self.joint_conditions)))

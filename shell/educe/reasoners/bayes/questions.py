@@ -2,6 +2,11 @@
 
 from __future__ import annotations
 
+from educe.ir.solver import Wanted
+from educe.messages import Message
+
+from educe.reasoners.arrays import Floats
+
 import math
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
@@ -15,10 +20,8 @@ from educe.explain.wording import number
 from educe.ir.attributes import Attribute
 from educe.phrases import abridged
 from educe.reasoners.bayes.findings import Findings, describe
-from educe.reasoners.bayes.inference import Inference
+from educe.reasoners.bayes.inference import ExactInference
 
-if TYPE_CHECKING:
-    from educe.reasoners.protocol import Floats
 
 _NO_CHANGE = 1e-11
 _MOST_COMBINATIONS = 4096
@@ -35,8 +38,8 @@ class Sought(NamedTuple):
 
 
 def useful_readings(
-    inference: Inference, sought: Sought, findings: Findings, readings: Sequence[Belief]
-) -> Iterator[tuple[int, str | None]]:
+    inference: ExactInference, sought: Sought, findings: Findings, readings: Sequence[Belief]
+) -> Iterator[tuple[int, Message | None]]:
     network = inference.network
     connected = network.connected([t for t in sought.targets if type(findings.get(t)) is not int], findings)
     attributes = {v: network.variables[v].attribute for v in (*sought.targets, *connected)}
@@ -54,11 +57,11 @@ def useful_readings(
 
 
 def _ranked(
-    inference: Inference, sought: Sought, variables: list[int], findings: Findings, readings: Sequence[Belief]
-) -> list[tuple[int, str | None]]:
+    inference: ExactInference, sought: Sought, variables: list[int], findings: Findings, readings: Sequence[Belief]
+) -> list[tuple[int, Message | None]]:
     joints = _joints(inference, sought, variables, findings)
     telling, bits = _varies(joints, 2).tolist(), _information(joints)
-    ranked: list[tuple[int, str | None]] = []
+    ranked: list[tuple[int, Message | None]] = []
     needs_reason = True  # only up to the first that is sure to be asked
     for i in np.argsort(-bits.round(12), kind="stable").tolist():
         if telling[i]:
@@ -74,7 +77,7 @@ def _ranked(
     return ranked
 
 
-def _joints(inference: Inference, sought: Sought, variables: list[int], findings: Findings) -> Floats:
+def _joints(inference: ExactInference, sought: Sought, variables: list[int], findings: Findings) -> Floats:
     """The posterior of each outcome, variable and state, in that order of axes. Spare states get 0."""
     targets, sizes = sought.targets, inference.network.sizes
     counts = np.array([sizes[variable] for variable in variables])
@@ -93,7 +96,7 @@ def _joints(inference: Inference, sought: Sought, variables: list[int], findings
     return joints
 
 
-def _with_axis(inference: Inference, targets: tuple[int, ...], variable: int, findings: Findings) -> Floats:
+def _with_axis(inference: ExactInference, targets: tuple[int, ...], variable: int, findings: Findings) -> Floats:
     """The joint posterior of the targets, with a last axis for one more variable."""
     if variable not in targets:
         return inference.joint((*targets, variable), findings)
@@ -128,7 +131,7 @@ def _information(joints: Floats) -> Floats:
 
 
 def _telling_together(
-    inference: Inference, sought: Sought, variables: list[int], joints: Floats, findings: Findings
+    inference: ExactInference, sought: Sought, variables: list[int], joints: Floats, findings: Findings
 ) -> set[int]:
     """Answers may matter only jointly, as in an exclusive or. If they are too many to try, any might."""
     if np.count_nonzero(joints[:, 0].sum(axis=1)) < 2:

@@ -16,8 +16,8 @@ from educe.ir.lowering.conditions import Lowering
 from educe.phrases import suggest
 from educe.reasoners.bayes import rows
 from educe.reasoners.bayes.bif import BifReader, Node
-from educe.reasoners.bayes.inference import Inference
-from educe.reasoners.bayes.network import Definition, Network
+from educe.reasoners.bayes.inference import ExactInference
+from educe.reasoners.bayes.network import Definition, BayesianNetwork
 from educe.reasoners.bayes.posteriors import Posteriors
 from educe.reasoners.bayes.probability import Probability
 from educe.reasoners.events import attributes_in, lower_event, states_of
@@ -37,7 +37,7 @@ class Bayes(Reasoner):
     def __init__(self, host: Host) -> None:
         super().__init__(host)
         self.definitions: dict[Attribute, Definition] = {}
-        self.titles: dict[Attribute, s.Reasoner] = {}
+        self.loaded_by: dict[Attribute, s.Reasoner] = {}
         """The statement that loaded each variable of a file."""
         self._shadowed = "prob" in self.program.names
         self._rows = [
@@ -89,7 +89,7 @@ class Bayes(Reasoner):
             table = node.table[np.ix_(*(orders[parent] for parent in node.parents), order)]
             parents = tuple(self.program.names[parent] for parent in node.parents)
             self._add(Definition(attribute, tuple(node.states[i] for i in order), parents, table, node.span))
-            self.titles[attribute] = statement
+            self.loaded_by[attribute] = statement
 
     def _declare(self, node: Node) -> list[int]:
         """For each value of the attribute, its place among the file's states."""
@@ -153,7 +153,7 @@ class Bayes(Reasoner):
 
     def _read_rows(self) -> dict[Attribute, Definition]:
         """Gives the marginals that stand beside conditional rows."""
-        groups: dict[frozenset[Attribute], list[rows.Row]] = {}
+        groups: dict[frozenset[Attribute], list[rows.StatedRow]] = {}
         before = len(self.vocabulary.errors)
         for written in self._rows:
             with self.vocabulary.collecting():
@@ -193,8 +193,8 @@ class Bayes(Reasoner):
         above = strong_components(
             list(definition.parents), lambda attribute: self.definitions[attribute].parents
         )
-        network = Network([self.definitions[attribute] for [attribute] in above], definition.span)
-        parent = Inference(network).marginal(network.index[definition.parents[0]], {})
+        network = BayesianNetwork([self.definitions[attribute] for [attribute] in above], definition.span)
+        parent = ExactInference(network).marginal(network.index[definition.parents[0]], {})
         rows.settle_by_marginal(definition, marginal, parent)
 
     # Uses
@@ -204,9 +204,9 @@ class Bayes(Reasoner):
         parts = frozenset(self.part_of[attribute] for attribute in attributes)
         if parts not in self._posteriors:
             definitions = [definition for part in sorted(parts) for definition in self._members[part]]
-            statement = self.titles.get(definitions[0].attribute)
+            statement = self.loaded_by.get(definitions[0].attribute)
             span = statement.span if statement else definitions[0].span
-            self._posteriors[parts] = Posteriors(Network(definitions, span))
+            self._posteriors[parts] = Posteriors(BayesianNetwork(definitions, span))
         return self._posteriors[parts]
 
     @cached_property
@@ -237,7 +237,7 @@ class Bayes(Reasoner):
         if not self.part_of:
             return
         for [first, *_] in self._members.values():
-            solver, statement = self.posteriors([first.attribute]), self.titles.get(first.attribute)
+            solver, statement = self.posteriors([first.attribute]), self.loaded_by.get(first.attribute)
             name = f"the network {statement.name.text}" if statement else "the network"
             provider = p.Provider(name, solver, solver.reads, tuple(solver.attributes), solver.network.span)
             for attribute in solver.attributes:

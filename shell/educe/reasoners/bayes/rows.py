@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from educe.reasoners.arrays import Floats
+
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
@@ -23,14 +25,12 @@ from educe.syntax import nodes as s
 from educe.types.domains import TRUTHS, Domain
 from educe.types.values import Value, fold, is_number, show
 
-if TYPE_CHECKING:
-    from educe.reasoners.protocol import Floats
 
 SLACK = 1e-6
 MOST_STATED = 1_000_000
 
 
-class Row(NamedTuple):
+class StatedRow(NamedTuple):
     event: dict[Attribute, int]
     given: dict[Attribute, list[int]]
     """The states of each parent that the row covers."""
@@ -100,7 +100,7 @@ def _states(vocabulary: Vocabulary, nodes: Sequence[s.Expression], span: Span) -
     return found
 
 
-def lower_row(vocabulary: Vocabulary, rule: s.Rule, conclusion: s.Conclusion, call: s.Call) -> Row:
+def lower_row(vocabulary: Vocabulary, rule: s.Rule, conclusion: s.Conclusion, call: s.Call) -> StatedRow:
     if rule.branches[0].condition or rule.priority or conclusion.weight:
         mend = "put the condition after a bar: `prob(a | b) = 0.5.`"
         raise Error("a probability is stated outright, with no `if`, priority or cf", conclusion.span, mend)
@@ -115,7 +115,7 @@ def lower_row(vocabulary: Vocabulary, rule: s.Rule, conclusion: s.Conclusion, ca
     event, given = _states(vocabulary, call.arguments, call.span), _states(vocabulary, call.given, call.span)
     if not event or any(len(states) != 1 for states in event.values()) or given and len(event) > 1:
         raise Error("a row gives the probability of one value", call.span, "write a row for each value")
-    return Row({attribute: states[0] for attribute, states in event.items()}, given, float(value), rule.span)
+    return StatedRow({attribute: states[0] for attribute, states in event.items()}, given, float(value), rule.span)
 
 
 def _said(attributes: Iterable[Attribute], states: Iterable[Any]) -> str:
@@ -124,20 +124,20 @@ def _said(attributes: Iterable[Attribute], states: Iterable[Any]) -> str:
     )
 
 
-def _filled(axes: Sequence[Attribute], rows: Sequence[Row]) -> Floats:
+def _filled(axes: Sequence[Attribute], rows: Sequence[StatedRow]) -> Floats:
     """NaN where no row speaks."""
     shape = [len(states_of(attribute)) for attribute in axes]
     if math.prod(shape) > MOST_STATED or len(shape) > MOST_AXES:
         message = f"this table has over {MOST_STATED:,} entries or {MOST_AXES} variables"
         raise LimitError(message, rows[0].span, "give the variable fewer parents")
-    table, owners = np.full(shape, np.nan), dict[tuple[int, ...], Row]()
+    table, owners = np.full(shape, np.nan), dict[tuple[int, ...], StatedRow]()
     for row in rows:
-        for cell in product(*(row.given[a] if a in row.given else [row.event[a]] for a in axes)):
-            if owners.setdefault(cell, row) is not row:
+        for index in product(*(row.given[a] if a in row.given else [row.event[a]] for a in axes)):
+            if owners.setdefault(index, row) is not row:
                 raise Error(
-                    f"this probability is already given at {owners[cell].span.place}", row.span, "keep one"
+                    f"this probability is already given at {owners[index].span.place}", row.span, "keep one"
                 )
-            table[cell] = row.chance
+            table[index] = row.chance
     return table
 
 
@@ -145,13 +145,13 @@ def _define(attribute: Attribute, parents: Sequence[Attribute], table: Floats, s
     return Definition(attribute, tuple(map(show, states_of(attribute))), tuple(parents), table, span)
 
 
-def joint_table(rows: Sequence[Row]) -> list[Definition]:
+def joint_table(rows: Sequence[StatedRow]) -> list[Definition]:
     """By the chain rule, a joint table is a network in which each variable has all earlier ones as parents."""
     axes, span = list(rows[0].event), rows[0].span
     table = _filled(axes, rows)
     if np.isnan(table).any():
-        cell = np.unravel_index(np.isnan(table).argmax(), table.shape)
-        raise Error("a row of this joint table is missing", span, f"add `prob({_said(axes, cell)}) = ….`")
+        index = np.unravel_index(np.isnan(table).argmax(), table.shape)
+        raise Error("a row of this joint table is missing", span, f"add `prob({_said(axes, index)}) = ….`")
     if abs(table.sum() - 1) > SLACK:
         raise Error(f"this joint table sums to {table.sum():.7g}, not to 1", span, "check its numbers")
     definitions = []
@@ -163,21 +163,21 @@ def joint_table(rows: Sequence[Row]) -> list[Definition]:
     return definitions[::-1]
 
 
-def conditional_table(attribute: Attribute, rows: Sequence[Row], gaps: int = 0) -> Definition:
+def conditional_table(attribute: Attribute, rows: Sequence[StatedRow], gaps: int = 0) -> Definition:
     """Up to `gaps` rows may be left as NaN, for a marginal to settle."""
     parents = _parents(attribute, rows)
     table = _filled([*parents, attribute], rows)
-    for cell in np.ndindex(table.shape[:-1]):
-        if gaps and np.isnan(table[cell]).all():
+    for index in np.ndindex(table.shape[:-1]):
+        if gaps and np.isnan(table[index]).all():
             gaps -= 1
         else:
-            table[cell] = _completed(
-                attribute, table[cell].tolist(), dict(zip(parents, cell, strict=True)), rows
+            table[index] = _completed(
+                attribute, table[index].tolist(), dict(zip(parents, index, strict=True)), rows
             )
     return _define(attribute, parents, table, rows[0].span)
 
 
-def _parents(attribute: Attribute, rows: Sequence[Row]) -> list[Attribute]:
+def _parents(attribute: Attribute, rows: Sequence[StatedRow]) -> list[Attribute]:
     for row in rows:
         if row.given.keys() != rows[0].given.keys():
             names = ", ".join(dict.fromkeys(parent.name for each in rows for parent in each.given))
@@ -190,7 +190,7 @@ def _parents(attribute: Attribute, rows: Sequence[Row]) -> list[Attribute]:
 
 
 def _completed(
-    attribute: Attribute, chances: list[float], given: dict[Attribute, int], rows: Sequence[Row]
+    attribute: Attribute, chances: list[float], given: dict[Attribute, int], rows: Sequence[StatedRow]
 ) -> list[float]:
     """One distribution, in which a state that is left out gets the rest."""
 
@@ -215,7 +215,7 @@ def _completed(
     return [chance / total for chance in chances]
 
 
-def tables_of(rows: Sequence[Row]) -> tuple[list[Definition], Definition | None]:
+def tables_of(rows: Sequence[StatedRow]) -> tuple[list[Definition], Definition | None]:
     """What the rows about the same variables define, and any marginal that stands beside conditional rows."""
     attribute, *others = rows[0].event
     if others:

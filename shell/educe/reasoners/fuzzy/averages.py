@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from educe.reasoners.arrays import Floats
+
 import math
 import operator
 from abc import abstractmethod
@@ -23,8 +25,6 @@ from educe.reasoners.fuzzy.explanation import in_digits
 from educe.reasoners.fuzzy.system import Formula, FuzzyRule, System
 from educe.types.values import Value, is_number
 
-if TYPE_CHECKING:
-    from educe.reasoners.protocol import Floats
 
 _ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
 _HALVINGS = 60

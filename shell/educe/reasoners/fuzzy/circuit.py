@@ -5,6 +5,10 @@ Every gate is monotonic. So running it with each unknown test at 0, and again at
 
 from __future__ import annotations
 
+from educe.reasoners.fuzzy.operators import OPERATORS, PRODUCT, Operator, at_least
+
+from educe.reasoners.arrays import Floats
+
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial, reduce
@@ -25,44 +29,6 @@ from educe.reasoners.events import attributes_in, is_event
 from educe.reasoners.fuzzy.outline import degrees
 from educe.types.values import UNKNOWN, is_number, show
 
-if TYPE_CHECKING:
-    from educe.reasoners.protocol import Floats
-
-
-def _either(parts: Iterable[Any]) -> Any:
-    return reduce(lambda a, b: a + b * (1 - a), parts)
-
-
-class Operator(NamedTuple):
-    name: str
-    on_floats: Callable[[Any], Any]
-    on_arrays: Callable[[Any], Any]
-
-
-_PRODUCT = Operator("product", math.prod, math.prod)
-_PROBABILISTIC = Operator("probabilistic sum", _either, _either)
-_BOUNDED = Operator("bounded sum", lambda parts: min(1, sum(parts)), lambda parts: np.minimum(1, sum(parts)))
-OPERATORS = {
-    "minimum": Operator("minimum", min, partial(reduce, np.minimum)),
-    "maximum": Operator("maximum", max, partial(reduce, np.maximum)),
-    "sum": Operator("sum", sum, sum),
-    "and_product": _PRODUCT,
-    "and_bounded": Operator(
-        "bounded difference",
-        lambda parts: max(0, sum(parts) - (len(parts) - 1)),
-        lambda parts: np.maximum(0, sum(parts) - (len(parts) - 1)),
-    ),
-    "or_probabilistic": _PROBABILISTIC,
-    "probabilistic_sum": _PROBABILISTIC,
-    "or_bounded": _BOUNDED,
-    "bounded_sum": _BOUNDED,
-}
-
-
-def _quorum(count: int) -> Operator:
-    return Operator(
-        f"best {count}", lambda parts: sorted(parts)[-count], lambda parts: np.sort(parts, axis=0)[-count]
-    )
 
 
 class Gate(NamedTuple):
@@ -74,7 +40,7 @@ class Gate(NamedTuple):
     parts: tuple[int, ...] = ()
 
 
-class Number(NamedTuple):
+class FuzzyInput(NamedTuple):
     """An input that fuzzy tests read."""
 
     reading: int
@@ -85,7 +51,7 @@ class Number(NamedTuple):
     """For each: its gate, the quickest way to its degree, and its term."""
 
 
-class Other(NamedTuple):
+class CrispTest(NamedTuple):
     """Any test that is not fuzzy."""
 
     gate: int
@@ -99,8 +65,8 @@ class Circuit:
         self.method = method
         self.gates: list[Gate] = []
         self.reads: dict[p.Reading, int] = {}
-        self.numbers: dict[int, Number] = {}
-        self._others: list[Other] = []
+        self.inputs: dict[int, FuzzyInput] = {}
+        self._crisp_tests: list[CrispTest] = []
         self._start: list[Any] = []
         """A degree for each gate, in which the constants are already right."""
         self._steps: list[tuple[int, Callable[[Any], Any], Callable[[Any], Any]]] = []
@@ -118,7 +84,7 @@ class Circuit:
         return len(self.gates) - 1
 
     def weighed(self, gate: int, weight: float) -> int:
-        return gate if weight == 1 else self.join(_PRODUCT, [gate, self._add(Gate(), weight)])
+        return gate if weight == 1 else self.join(PRODUCT, [gate, self._add(Gate(), weight)])
 
     def join(self, operator: Operator, parts: Sequence[int], condition: p.Condition = p.ALWAYS) -> int:
         if len(parts) == 1:
@@ -135,7 +101,7 @@ class Circuit:
             if not parts:
                 return self._add(Gate(), float(type(node) is p.And))
             if type(node) is p.AtLeast:
-                return self.join(_quorum(node.count), parts, node)
+                return self.join(at_least(node.count), parts, node)
             name = self.method.conjunction if type(node) is p.And else self.method.disjunction
             return self.join(OPERATORS[name], parts, node)
         if node not in self._tests:
@@ -147,14 +113,14 @@ class Circuit:
             attribute, term = node.subject.attribute, node.term
             reading = self.read(p.Whole(attribute, node.subject.parts))
             gate = self._add(Gate(node, reading))
-            number = self.numbers.setdefault(reading, Number(reading, attribute, *_bounds(attribute), []))
+            number = self.inputs.setdefault(reading, FuzzyInput(reading, attribute, *_bounds(attribute), []))
             degree = term.degree if term.hedges or term.negated else term.shape.__call__
             number.tests.append((gate, degree, term))
             return gate
         reading = self.read(closed(node))
         matches = self.read(p.Aggregate("count", p.Const(1), node, False)) if free(node) else None
         gate = self._add(Gate(node, reading))
-        self._others.append(Other(gate, reading, matches))
+        self._crisp_tests.append(CrispTest(gate, reading, matches))
         return gate
 
     # Running
@@ -162,7 +128,7 @@ class Circuit:
     def run(self, readings: Sequence[Any]) -> tuple[list[float], list[float]]:
         """The least and the greatest degree of each gate. They are one list if nothing is missing."""
         least, missing = self._start.copy(), []
-        for reading, attribute, low, high, tests in self.numbers.values():
+        for reading, attribute, low, high, tests in self.inputs.values():
             belief = readings[reading]
             if not is_number(value := belief.value):
                 missing += [gate for gate, _, _ in tests]
@@ -172,7 +138,7 @@ class Circuit:
             x, cf = float(value), belief.cf
             for gate, degree, _ in tests:
                 least[gate] = degree(x) * cf
-        for gate, reading, matches in self._others:
+        for gate, reading, matches in self._crisp_tests:
             least[gate] = max(0, readings[reading])
             if not readings[reading] or matches is not None and readings[matches][0] is UNKNOWN:
                 missing.append(gate)
@@ -197,14 +163,14 @@ class Circuit:
 
     def run_columns(self, columns: Mapping[Attribute, Floats], rows: int) -> tuple[list[Any], Any] | None:
         """The degrees of each gate, and which rows have every input. None if some test is too general."""
-        crisp = {other.gate: self.gates[other.gate].condition for other in self._others}
-        if any(number.attribute.arity for number in self.numbers.values()):
+        crisp = {other.gate: self.gates[other.gate].condition for other in self._crisp_tests}
+        if any(number.attribute.arity for number in self.inputs.values()):
             return None
         if not all(map(_tests_one_state, crisp.values())):
             return None
         values = [np.broadcast_to(float(value), rows) for value in self._start]
         complete, unknown = np.ones(rows, bool), np.full(rows, np.nan)
-        for _, attribute, low, high, tests in self.numbers.values():
+        for _, attribute, low, high, tests in self.inputs.values():
             xs = columns.get(attribute, unknown)
             fits = (xs >= float(low)) & (xs <= float(high))
             complete &= fits

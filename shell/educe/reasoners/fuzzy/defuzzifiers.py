@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from educe.reasoners.arrays import Floats
+
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
@@ -9,8 +11,6 @@ import numpy as np
 
 from educe.reasoners.fuzzy.outline import Outlines
 
-if TYPE_CHECKING:
-    from educe.reasoners.protocol import Floats
 
 _NOISE = 1e-12
 _SAME_PLACE = 1e-9

@@ -7,6 +7,8 @@ piecewise polynomials, worked out once for each union that occurs.
 
 from __future__ import annotations
 
+from educe.reasoners.arrays import Floats
+
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -15,8 +17,6 @@ import numpy as np
 
 from educe.reasoners.fuzzy.outline import envelope
 
-if TYPE_CHECKING:
-    from educe.reasoners.protocol import Floats
 
 MOST_SETS = 62
 MOST_FIRING = 9
@@ -75,11 +75,16 @@ class Layers(dict[int, Union]):
     """The unions of a figure's sets, by bit mask."""
 
     def __init__(self, figure: Floats) -> None:
+        self._original = figure
         low, high = float(figure[0, 0]), float(figure[0, -1])
         self.centre, self.radius = (low + high) / 2, (high - low) / 2
         self.figure = np.vstack([(figure[0] - self.centre) / self.radius, figure[1:]])
         self.bits = [1 << i for i in range(len(figure) - 1)]
         self.held = 0
+
+    def __reduce__(self) -> tuple[type[Layers], tuple[Floats]]:
+        """The unions are a cache, and are left out."""
+        return Layers, (self._original,)
 
     def __missing__(self, mask: int) -> Union:
         if self.held > _MOST_BANDS:

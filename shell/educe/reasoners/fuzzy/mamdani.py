@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from educe.reasoners.arrays import Floats
+
 import math
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
@@ -12,15 +14,13 @@ from educe.explain.tree import MOST_LISTED, Justification
 from educe.explain.wording import number
 from educe.ir.attributes import Attribute
 from educe.phrases import abridged
-from educe.reasoners.fuzzy.circuit import OPERATORS
+from educe.reasoners.fuzzy.operators import OPERATORS
 from educe.reasoners.fuzzy.defuzzifiers import TITLES, areas_under, defuzzify
 from educe.reasoners.fuzzy.explanation import in_digits
 from educe.reasoners.fuzzy.layers import MOST_FIRING, MOST_SETS, Layers
 from educe.reasoners.fuzzy.outline import Outlines, figure_of, joined
 from educe.reasoners.fuzzy.system import FuzzyRule, System
 
-if TYPE_CHECKING:
-    from educe.reasoners.protocol import Floats
 
 _CHUNK_ENTRIES = 30_000
 """So that the arrays of a chunk stay in the processor's cache."""

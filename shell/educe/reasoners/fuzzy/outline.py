@@ -7,6 +7,8 @@ end to end in one array, where the position falls back from the high end to the 
 
 from __future__ import annotations
 
+from educe.reasoners.arrays import Floats
+
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -16,8 +18,6 @@ import numpy as np
 from educe.ir.lowering.fuzzy_sets import Method
 from educe.ir.membership import Curve, FuzzyTerm, Polyline, Power
 
-if TYPE_CHECKING:
-    from educe.reasoners.protocol import Floats
 
 TOLERANCE = 1e-5
 """How far the polyline of a curved set may stray from it, in degree."""

@@ -36,7 +36,7 @@ class Fuzzy(Reasoner):
         written = list(conclusions_of(statements))
         outputs = {_name_in(conclusion) for _, conclusion in written if self._names_term(conclusion)}
         self._defaults = {
-            id(conclusion)
+            conclusion.span
             for rule, conclusion in written
             if _is_default(rule, conclusion)
             and _name_in(conclusion) in outputs
@@ -49,7 +49,7 @@ class Fuzzy(Reasoner):
         return is_words and _name_in(conclusion) in self.statements
 
     def claims(self, conclusion: s.Conclusion) -> bool:
-        return self._names_term(conclusion) or id(conclusion) in self._defaults
+        return self._names_term(conclusion) or conclusion.span in self._defaults
 
     def declare(self, statements: Sequence[s.Reasoner]) -> None:
         for key, statement in self.statements.items():
@@ -69,7 +69,7 @@ class Fuzzy(Reasoner):
             for conclusion in branch.conclusions:
                 with self.vocabulary.collecting():
                     attribute = self._output(conclusion)
-                    if id(conclusion) in self._defaults:
+                    if conclusion.span in self._defaults:
                         defaults[attribute] = self._default(attribute, conclusion, attribute in defaults)
                         continue
                     fields = branch.fields(Lowering(self.vocabulary), attribute, threshold=0)

@@ -2,6 +2,11 @@
 
 from __future__ import annotations
 
+from educe.ir.solver import Wanted
+from educe.messages import Message
+
+from educe.reasoners.arrays import Floats
+
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
@@ -23,8 +28,6 @@ from educe.reasoners.fuzzy.explanation import Explanation
 from educe.reasoners.protocol import Grounds
 from educe.types.values import from_float, is_number, picker
 
-if TYPE_CHECKING:
-    from educe.reasoners.protocol import Floats
 
 _DIGITS = 13
 _CHUNK_ENTRIES = 4_000_000
@@ -50,7 +53,7 @@ class FuzzyRule(ClaimedRule):
     weight: float
 
 
-class Worked(Exactly):
+class Inferred(Exactly):
     """A number that rules worked out, and no answer."""
 
     __slots__ = ()
@@ -129,9 +132,9 @@ class System(ABC):
             return [UNDECIDED]
         if any(heights):
             value = self.value(heights, readings)
-            return [UNDECIDED if value is None else Worked(from_float(self.tidy(value)))]
+            return [UNDECIDED if value is None else Inferred(from_float(self.tidy(value)))]
         if self.default is not None and is_number(default := readings[self.default][0]):
-            return [Worked(default)]
+            return [Inferred(default)]
         return [UNDECIDED]
 
     def infer_columns(self, columns: Mapping[Attribute, Floats], rows: int) -> Sequence[Floats] | None:
@@ -160,7 +163,7 @@ class System(ABC):
             found[complete & ~fired] = float(default.value)
         return found
 
-    def seek(self, readings: Sequence[Any], output: int) -> Iterable[tuple[int, str | None]]:
+    def seek(self, readings: Sequence[Any], output: int) -> Wanted:
         least, greatest = self.circuit.run(readings)
         wanted: dict[int, FuzzyRule] = {}
         for rule, gate in zip(self.rules, self.strength_gates, strict=True):

@@ -7,30 +7,31 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from educe.explain.tree import Justification
-from educe.reasoners.neural.features import Feature, written
-from educe.reasoners.neural.model import Model
-from educe.reasoners.neural.network import ROUNDING, Array, Layer, forward
+from educe.reasoners.features import Feature, written
+from educe.reasoners.neural.model import NeuralModel
+from educe.reasoners.arrays import Array
+from educe.reasoners.neural.network import ROUNDING, Layer, forward
 
 SMALL = 40
 """The most weights whose arithmetic is shown."""
 _MOST_INPUTS = 5
 
 
-def explain(model: Model, cells: Array, output: int) -> Iterator[Justification]:
-    """`cells` is one case."""
-    yield from blanks(model.inputs, cells, "the training rows")
-    for feature, cell in zip(model.inputs, cells, strict=True):
-        if feature.sort == "word" and cell < 0:
+def explain(model: NeuralModel, entries: Array, output: int) -> Iterator[Justification]:
+    """`entries` is one case."""
+    yield from blanks(model.inputs, entries, "the training rows")
+    for feature, entry in zip(model.inputs, entries, strict=True):
+        if feature.sort == "word" and entry < 0:
             yield Justification(f"the network was never trained on this value of {feature.name}")
             return
     if sum(layer.weights.size for layer in model.network) <= SMALL:
-        yield from _arithmetic(model, cells, output)
+        yield from _arithmetic(model, entries, output)
     else:
-        yield _influences(model, cells, output)
+        yield _influences(model, entries, output)
 
 
-def blanks(inputs: Sequence[Feature], cells: Array, rows: str) -> Iterator[Justification]:
-    names = [feature.name for feature, cell in zip(inputs, cells, strict=True) if np.isnan(cell)]
+def blanks(inputs: Sequence[Feature], entries: Array, rows: str) -> Iterator[Justification]:
+    names = [feature.name for feature, entry in zip(inputs, entries, strict=True) if np.isnan(entry)]
     if names:
         claim = f"{', '.join(names)} {'are' if names[1:] else 'is'} unknown"
         yield Justification(claim, f"treated like the blanks in {rows}")
@@ -44,14 +45,14 @@ def _factor(number: float) -> str:
     return f"({_figure(number)})" if number < 0 else _figure(number)
 
 
-def _arithmetic(model: Model, cells: Array, output: int) -> Iterator[Justification]:
-    signals = forward(model.network, model.encoder(cells[None]))
+def _arithmetic(model: NeuralModel, entries: Array, output: int) -> Iterator[Justification]:
+    signals = forward(model.network, model.encoder(entries[None]))
     names = [name for feature in model.inputs for name in feature.signals()]
     fed = [f"{name} → {_figure(signal)}" for name, signal in zip(names, signals[0][0], strict=True)]
     scalings = [
-        Justification(f"{f.name} is scaled", f"({_figure(cell)} − {_factor(f.mean)}) / {_figure(f.scale)}")
-        for f, cell in zip(model.inputs, cells, strict=True)
-        if (f.mean, f.scale) != (0, 1) and not np.isnan(cell)
+        Justification(f"{f.name} is scaled", f"({_figure(entry)} − {_factor(f.mean)}) / {_figure(f.scale)}")
+        for f, entry in zip(model.inputs, entries, strict=True)
+        if (f.mean, f.scale) != (0, 1) and not np.isnan(entry)
     ]
     yield Justification("inputs", ", ".join(fed), scalings)
     for number, layer in enumerate(model.network, 1):
@@ -81,33 +82,33 @@ def _layer(layer: Layer, number: int, signals: Sequence[Array]) -> Justification
     return Justification(f"layer {number}", f"fed by {sources}", neurons)
 
 
-def _alternatives(feature: Feature, cell: float) -> list[float]:
+def _alternatives(feature: Feature, entry: float) -> list[float]:
     if feature.ordered:
         return [feature.mean]
-    return [position for position in range(len(feature.classes)) if position != cell] or [cell]
+    return [position for position in range(len(feature.classes)) if position != entry] or [entry]
 
 
-def _influences(model: Model, cells: Array, output: int) -> Justification:
+def _influences(model: NeuralModel, entries: Array, output: int) -> Justification:
     """Each input in turn is set to its mean, or to each of its other values, and the rest are kept."""
-    result = model.predict(cells[None])[0]
+    result = model.predict(entries[None])[0]
     index = int(result.argmax()) if model.classifies else output
     effects = []
     for column, feature in enumerate(model.inputs):
-        others = _alternatives(feature, cells[column])
-        varied = np.tile(cells, (len(others), 1))
+        others = _alternatives(feature, entries[column])
+        varied = np.tile(entries, (len(others), 1))
         varied[:, column] = others
         effects.append(result[index] - model.predict(varied)[:, index].mean())
     target = model.outputs[output]
     subject = f"the probability of {written(target.classes[index])}" if model.classifies else target.name
     weightiest = np.argsort(-np.abs(effects), kind="stable")[:_MOST_INPUTS]
-    nodes = [_influence(model.inputs[i], cells[i], effects[i]) for i in weightiest if effects[i]]
+    nodes = [_influence(model.inputs[i], entries[i], effects[i]) for i in weightiest if effects[i]]
     note = "the inputs that moved it most" if nodes else "no one input moves it"
     return Justification(f"{subject} is {_figure(result[index])}", note, nodes)
 
 
-def _influence(feature: Feature, cell: float, effect: float) -> Justification:
+def _influence(feature: Feature, entry: float, effect: float) -> Justification:
     against = "other values"
     if feature.ordered:
-        against = f"being {written(feature.value(float(_figure(feature.mean))))}"
+        against = f"being {written(feature.decode(float(_figure(feature.mean))))}"
     note = f"{'raises' if effect > 0 else 'lowers'} it by {abs(effect):.3g}, against its {against}"
-    return Justification(f"{feature.name} is {written(feature.value(cell))}", note)
+    return Justification(f"{feature.name} is {written(feature.decode(entry))}", note)

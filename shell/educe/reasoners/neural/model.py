@@ -15,8 +15,9 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 from educe.errors import Error
 from educe.files import read_text
 from educe.phrases import plural
-from educe.reasoners.neural.features import Encoder, Feature
-from educe.reasoners.neural.network import Array, Layer, Transfer, forward
+from educe.reasoners.features import Encoder, Feature
+from educe.reasoners.arrays import Array
+from educe.reasoners.neural.network import Layer, Transfer, forward
 from educe.types.values import fold
 
 FORMAT, VERSION = "educe-neural", 1
@@ -38,7 +39,7 @@ class History(BaseModel):
     """The epoch that was kept, counted from 1."""
 
 
-class Model(BaseModel):
+class NeuralModel(BaseModel):
     model_config = ConfigDict(allow_inf_nan=False, extra="forbid")
 
     format: Literal["educe-neural"] = "educe-neural"
@@ -97,10 +98,10 @@ class Model(BaseModel):
             return numbers
         return np.hstack([1 - last, last]) if last.shape[1] < len(self.outputs[0].classes) else last
 
-    def predict(self, cells: Array) -> Array:
+    def predict(self, entries: Array) -> Array:
         """A row of NaN where the model cannot say."""
-        results = self.decode(forward(self.network, self.encoder(cells))[-1])
-        results[~self.encoder.readable(cells)] = np.nan
+        results = self.decode(forward(self.network, self.encoder(entries))[-1])
+        results[~self.encoder.readable(entries)] = np.nan
         return results
 
     def to_json(self) -> str:
@@ -143,17 +144,17 @@ def _neurons(last: Layer) -> str:
     return f"the last layer has {plural(len(last.biases), 'neuron')}"
 
 
-def build_model(content: Any) -> Model:
+def build_model(content: Any) -> NeuralModel:
     """Raises `ValueError`, in one line."""
     try:
-        return Model.model_validate(content)
+        return NeuralModel.model_validate(content)
     except ValidationError as error:
         fault = error.errors()[0]
         where = ".".join(map(str, fault["loc"]))
         raise ValueError(f"{where}{': ' * bool(where)}{fault['msg'].removeprefix('Value error, ')}") from None
 
 
-def read_model(path: Path) -> Model:
+def read_model(path: Path) -> NeuralModel:
     again = "write it again with `educe learn`"
     try:
         content = json.loads(read_text(path))

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from educe.reasoners.arrays import Array
+
 from collections.abc import Callable, Sequence
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-Array: TypeAlias = NDArray[Any]
 Transfer: TypeAlias = Literal["purelin", "logsig", "tansig", "hardlim", "relu", "softmax", "compet"]
 
 ROUNDING = 1e-12  # so that 0.1 + 0.7 - 0.8 reaches the step, as it does on paper

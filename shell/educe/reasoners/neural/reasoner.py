@@ -12,9 +12,9 @@ from pydantic import BaseModel
 from educe.explain.tree import Justification
 from educe.ir import program as p
 from educe.reasoners.neural.explanation import explain
-from educe.reasoners.neural.features import Feature, cells_of
+from educe.reasoners.features import Feature, feature_matrix
 from educe.reasoners.neural.model import History, WrittenLayer, build_model, read_model
-from educe.reasoners.plain import PluginSolver
+from educe.reasoners.plugin_solvers import PluginSolver
 from educe.reasoners.protocol import Input, Plugin, Values, without_noise
 
 
@@ -48,7 +48,7 @@ class Neural(Plugin):
         return self.infer_many([values])[0]
 
     def infer_many(self, cases: Sequence[Values]) -> Sequence[Values]:
-        results = self.model.predict(cells_of(self.model.inputs, cases)).tolist()
+        results = self.model.predict(feature_matrix(self.model.inputs, cases)).tolist()
         return [self._conclude(row) if all(map(math.isfinite, row)) else {} for row in results]
 
     def _conclude(self, row: list[float]) -> Values:
@@ -58,7 +58,7 @@ class Neural(Plugin):
         return {target.name: target.concluded(row)}
 
     def explain(self, values: Values, output: str) -> Iterable[Justification]:
-        return explain(self.model, cells_of(self.model.inputs, [values])[0], list(self.outputs).index(output))
+        return explain(self.model, feature_matrix(self.model.inputs, [values])[0], list(self.outputs).index(output))
 
 
 def history_of(provider: p.Provider) -> tuple[str, History] | None:

@@ -66,7 +66,7 @@ def _known_goals(table: Table, goals: Sequence[Attribute], required: bool) -> li
     return known
 
 
-class Judge:
+class Fitness:
     """A class costs its squared distance from certainty, and more if it is wrong; a number, its squared error."""
 
     def __init__(self, examples: Sequence[Example], today: date | str | None) -> None:

@@ -7,15 +7,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from educe.learn.counting import numbered
+from educe.learn.bitsets import numbered
 from educe.learn.dataset import Dataset
 from educe.learn.evaluation import Split
 from educe.learn.trees.splits import Groups, purity
-from educe.reasoners.neural.network import Array
+from educe.reasoners.arrays import Array
 
 MOST_LEAVES = 2000
 _BLOCK = 50_000
-"""About this many cells are tallied at once, so that they stay in the processor's cache."""
+"""About this many entries are tallied at once, so that they stay in the processor's cache."""
 
 
 class Members(NamedTuple):
@@ -34,7 +34,7 @@ class Members(NamedTuple):
         return Members(self.rows[kept], (chosen.cumsum() - 1)[self.nodes[kept]])
 
 
-class Forks(NamedTuple):
+class Splits(NamedTuple):
     """The splits of some nodes, in codes: 0 is a blank, and the values of a column count from 1."""
 
     column: Array
@@ -45,8 +45,8 @@ class Forks(NamedTuple):
     left: Array
     """For each node, whether a blank, each word, and a word that no row has go left."""
 
-    def take(self, nodes: Array | int) -> Forks:
-        return Forks(*(field[nodes] for field in self))
+    def take(self, nodes: Array | int) -> Splits:
+        return Splits(*(field[nodes] for field in self))
 
 
 class Level(NamedTuple):
@@ -58,19 +58,19 @@ class Level(NamedTuple):
     impurity: Array
     parents: Array
     """The nodes that are split. The children of the nth are the nodes 2n and 2n + 1 of the next level."""
-    forks: Forks
+    forks: Splits
 
 
-class Grower:
+class TreeBuilder:
     def __init__(self, data: Dataset) -> None:
         self.data = data
         self.ordered = np.array([feature.ordered for feature in data.inputs])
-        self.values = [np.unique(cells[~np.isnan(cells)]) for cells in data.cells.T]
-        """For each column, the cell that each code from 1 stands for."""
+        self.values = [np.unique(entries[~np.isnan(entries)]) for entries in data.entries.T]
+        """For each column, the entry that each code from 1 stands for."""
         self.codes = np.array(
             [
-                np.where(np.isnan(cells), 0, values.searchsorted(cells) + 1)
-                for cells, values in zip(data.cells.T, self.values, strict=True)
+                np.where(np.isnan(entries), 0, values.searchsorted(entries) + 1)
+                for entries, values in zip(data.entries.T, self.values, strict=True)
             ]
         )
         self.variety = np.array([*map(len, self.values)])
@@ -146,12 +146,12 @@ class Grower:
             trials.append(_Trial(columns, groups.sizes, distinct, room, table[0].copy(), left))
         return scores, trials
 
-    def _forks(self, members: Members, tallies: Array, preference: Array) -> Forks:
+    def _forks(self, members: Members, tallies: Array, preference: Array) -> Splits:
         count = tallies.shape[1]
         low, high = np.zeros(count, np.intp), np.full(count, self.variety.max())
         sides = np.zeros((count, self.most_words + 2), bool)
         if not count:
-            return Forks(low, np.zeros(0), low, high, sides)
+            return Splits(low, np.zeros(0), low, high, sides)
         scores, trials = self._try_columns(members, tallies)
         best = scores.max(axis=1)
         column = np.where(scores >= best[:, None] - 1e-9, preference, len(self.codes)).argmin(axis=1)
@@ -164,9 +164,9 @@ class Grower:
         sides[:] = (2 * np.bincount(nodes, rows * left) >= tallies[0])[:, None]  # the unseen go with the most
         listed = (codes == 0) | ~self.ordered[column[nodes]]
         sides[nodes[listed], codes[listed]] = left[listed]
-        return Forks(column, best - purity(tallies), low, high, sides)
+        return Splits(column, best - purity(tallies), low, high, sides)
 
-    def _descend(self, members: Members, forks: Forks) -> Members:
+    def _descend(self, members: Members, forks: Splits) -> Members:
         rows, nodes = members
         codes = self.codes[forks.column[nodes], rows]
         cuts = np.where(forks.low > 0, (forks.low + forks.high) // 2, 0)

@@ -1,6 +1,6 @@
 """How an attribute becomes numbers for a network, and how a network's numbers become an attribute.
 
-A *cell* is one float: the number itself, 1 or 0 for yes or no, the position of a word among its values,
+A *entry* is one float: the number itself, 1 or 0 for yes or no, the position of a word among its values,
 or the days to a date or time. NaN is unknown.
 """
 
@@ -16,8 +16,8 @@ from typing import Any, Literal, TypeAlias, cast
 import numpy as np
 
 from educe.errors import Error
-from educe.reasoners.neural.network import Array
-from educe.reasoners.plain import plain
+from educe.reasoners.arrays import Array
+from educe.reasoners.plugin_solvers import plain
 from educe.types.domains import Domain, from_python
 from educe.types.values import UNKNOWN, Value, fold, show, spell
 
@@ -67,7 +67,7 @@ class Feature:
         exact = {value: position for position, value in enumerate(self.values) if type(value) is str}
         return {_key(value): position for position, value in enumerate(self.values)} | exact
 
-    def cell(self, value: Any) -> float:
+    def encode(self, value: Any) -> float:
         """A word that it does not know gives -1."""
         if value is None:
             return math.nan
@@ -84,14 +84,14 @@ class Feature:
         except OverflowError:
             raise ValueError(f"`{self.name}` is too large a number") from None
 
-    def value(self, cell: float) -> Any:
-        if math.isnan(cell):
+    def decode(self, entry: float) -> Any:
+        if math.isnan(entry):
             return None
         if not self.ordered:
-            return self.classes[int(cell)]
+            return self.classes[int(entry)]
         if self.sort == "number":
-            return float(cell)
-        moment = _EPOCH + timedelta(seconds=round(cell * 86_400))
+            return float(entry)
+        moment = _EPOCH + timedelta(seconds=round(entry * 86_400))
         return moment if self.sort == "time" else moment.date()
 
     def concluded(self, shares: Sequence[float]) -> Any:
@@ -113,23 +113,23 @@ def read_column(name: str, domain: Domain, values: Sequence[Value]) -> tuple[Fea
         feature = Feature(name, "word", tuple({_key(value): show(value) for value in distinct}.values()))
     else:
         feature = Feature(name, "number" if domain.numeric else cast(Sort, domain.sort))
-    cells = {value: feature.cell(plain(value)) for value in distinct} | {UNKNOWN: math.nan}
-    if any(abs(cell) > LARGEST for cell in cells.values()):
+    entries = {value: feature.encode(plain(value)) for value in distinct} | {UNKNOWN: math.nan}
+    if any(abs(entry) > LARGEST for entry in entries.values()):
         raise Error(f"the column `{name}` has a number beyond {LARGEST:g}", help="give it in a larger unit")
-    return feature, np.fromiter(map(cells.__getitem__, values), float, len(values))
+    return feature, np.fromiter(map(entries.__getitem__, values), float, len(values))
 
 
-def as_classes(feature: Feature, cells: Array) -> tuple[Feature, Array]:
+def as_classes(feature: Feature, entries: Array) -> tuple[Feature, Array]:
     """A column of numbers without blanks, with each number as a class of its own."""
     if feature.sort != "number":
-        return feature, cells
-    numbers, positions = np.unique(cells, return_inverse=True)
+        return feature, entries
+    numbers, positions = np.unique(entries, return_inverse=True)
     values = tuple(int(number) if number.is_integer() else number for number in numbers.tolist())
     return Feature(feature.name, "word", values), positions.astype(float)
 
 
-def cells_of(features: Sequence[Feature], cases: Sequence[Any]) -> Array:
-    rows = [[feature.cell(case[feature.name]) for feature in features] for case in cases]
+def feature_matrix(features: Sequence[Feature], cases: Sequence[Any]) -> Array:
+    rows = [[feature.encode(case[feature.name]) for feature in features] for case in cases]
     return np.array(rows, dtype=float).reshape(len(cases), len(features))
 
 
@@ -156,8 +156,8 @@ class Encoder:
         self._mean = np.array([0.5 if f.sort == "yesno" else f.mean for f in features])[self._owner]
         self._scale = np.array([0.5 if f.sort == "yesno" else f.scale for f in features])[self._owner]
 
-    def __call__(self, cells: Array) -> Array:
-        spread = cells[:, self._owner]
+    def __call__(self, entries: Array) -> Array:
+        spread = entries[:, self._owner]
         blank = np.isnan(spread)
         signals: Array = np.where(
             self._is_word, spread == self._position, (spread - self._mean) / self._scale
@@ -166,7 +166,7 @@ class Encoder:
         signals[:, self._blank_signals] = blank[:, self._blank_signals]
         return signals
 
-    def readable(self, cells: Array) -> Array:
+    def readable(self, entries: Array) -> Array:
         """The rows without an unknown or a word that training never met."""
-        strange = np.isnan(cells[:, self._required]).any(axis=1) | (cells[:, self._words] < 0).any(axis=1)
+        strange = np.isnan(entries[:, self._required]).any(axis=1) | (entries[:, self._words] < 0).any(axis=1)
         return np.logical_not(strange)

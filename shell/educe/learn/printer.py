@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 
 from educe.errors import printable
 from educe.learn.dataset import Dataset, Draft
-from educe.reasoners.neural.features import Feature, written
+from educe.reasoners.features import Feature, written
 from educe.types.domains import TRUTHS
 from educe.types.values import fold, quote, spell_name
 

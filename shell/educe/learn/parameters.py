@@ -17,7 +17,7 @@ from educe.types.values import fold, is_number
 _CORNERS = ("triangle", "trapezoid", "rising", "falling", "pi", "points")
 
 
-class Knob(NamedTuple):
+class Parameter(NamedTuple):
     span: Span
     what: str
     value: float
@@ -26,7 +26,7 @@ class Knob(NamedTuple):
     digits: int
     shape: Span | None = None
     """The set whose corners must stay in order."""
-    twins: tuple[Span, ...] = ()
+    coincident: tuple[Span, ...] = ()
     """Corners that stand on this one, and move with it."""
 
     def spell(self, value: float) -> str:
@@ -37,21 +37,21 @@ def _number(node: s.Expression) -> float | None:
     return float(node.value) if isinstance(node, s.Literal) and is_number(node.value) else None
 
 
-def find_knobs(program: p.Program, source: Source, names: Collection[str]) -> list[Knob]:
+def find_parameters(program: p.Program, source: Source, names: Collection[str]) -> list[Parameter]:
     """Those of this file that bear on these names. A strict rule stays strict, and a cf keeps its sign."""
-    knobs: list[Knob] = []
+    parameters: list[Parameter] = []
     for statement in program.statements:
         if statement.span.source is not source:
             continue
         if isinstance(statement, s.Rule):
-            knobs += _certainties(statement, names)
+            parameters += _of_rule(statement, names)
         elif isinstance(statement, s.Fuzzy) and statement.name.key in names:
             for name, node in statement.sets:
-                knobs += _parameters(statement, f"{statement.name.text} {name.text}", node)
-    return knobs
+                parameters += _of_fuzzy_term(statement, f"{statement.name.text} {name.text}", node)
+    return parameters
 
 
-def _certainties(rule: s.Rule, names: Collection[str]) -> Iterator[Knob]:
+def _of_rule(rule: s.Rule, names: Collection[str]) -> Iterator[Parameter]:
     for conclusion in (conclusion for branch in rule.branches for conclusion in branch.conclusions):
         weight, subject = conclusion.weight, subject_of(conclusion.claim)
         if weight and weight.kind == "cf" and subject and fold(s.name_of(subject).text) in names:
@@ -59,15 +59,15 @@ def _certainties(rule: s.Rule, names: Collection[str]) -> Iterator[Knob]:
             if 0 < abs(cf) < 1:
                 what = f"{f'rule {rule.name}, ' * bool(rule.name)}cf of {' '.join(conclusion.claim.span.text.split())}"
                 ends = sorted(math.copysign(end, cf) for end in (min(0.01, abs(cf)), max(0.99, abs(cf))))
-                yield Knob(weight.words[0].span.to(weight.words[-1].span), what, cf, ends[0], ends[1], 2)
+                yield Parameter(weight.words[0].span.to(weight.words[-1].span), what, cf, ends[0], ends[1], 2)
 
 
-def _parameters(fuzzy: s.Fuzzy, what: str, node: s.Expression) -> Iterator[Knob]:
+def _of_fuzzy_term(fuzzy: s.Fuzzy, what: str, node: s.Expression) -> Iterator[Parameter]:
     low, high = float(fuzzy.low), float(fuzzy.high)
     digits, reach = 2 - math.floor(math.log10((high - low) * 0.999)), (high - low) / 2
 
-    def placed(span: Span, what: str, value: float) -> Knob:
-        return Knob(
+    def placed(span: Span, what: str, value: float) -> Parameter:
+        return Parameter(
             span,
             what,
             value,
@@ -80,7 +80,7 @@ def _parameters(fuzzy: s.Fuzzy, what: str, node: s.Expression) -> Iterator[Knob]
         yield placed(node.span, what, value)
     if not isinstance(node, s.Call) or node.name.key not in SHAPES:
         return
-    kind, spots = node.name.key, dict[float, Knob]()
+    kind, spots = node.name.key, dict[float, Parameter]()
     roles = ["x"] * len(node.arguments) if kind == "points" else SHAPES[kind].split(", ")
     for position, (role, argument) in enumerate(zip(roles, node.arguments, strict=True)):
         argument = argument.items[0] if isinstance(argument, s.ListOf) else argument
@@ -90,40 +90,40 @@ def _parameters(fuzzy: s.Fuzzy, what: str, node: s.Expression) -> Iterator[Knob]
         if kind not in _CORNERS and position:  # a width or a slope
             ends = sorted((value / 3, value * 3))
             if value:
-                yield Knob(
+                yield Parameter(
                     argument.span, label, value, ends[0], ends[1], 2 - math.floor(math.log10(abs(value)))
                 )
         elif value in spots:
-            spots[value] = spots[value]._replace(twins=(*spots[value].twins, argument.span))
+            spots[value] = spots[value]._replace(coincident=(*spots[value].coincident, argument.span))
         elif low < value < high or kind not in _CORNERS:  # a corner at an end keeps the range covered
             spots[value] = placed(argument.span, label, value)._replace(shape=node.span)
     yield from spots.values()
 
 
-def settle(knobs: Sequence[Knob], values: Sequence[float]) -> list[float]:
+def settle(parameters: Sequence[Parameter], values: Sequence[float]) -> list[float]:
     """Rounded as they will be written, with the corners of each set in order."""
     settled = [
-        knob.value
-        if abs(value - knob.value) < 1e-9 * (knob.high - knob.low)
-        else round(float(value), knob.digits)
-        for knob, value in zip(knobs, values, strict=True)
+        parameter.value
+        if abs(value - parameter.value) < 1e-9 * (parameter.high - parameter.low)
+        else round(float(value), parameter.digits)
+        for parameter, value in zip(parameters, values, strict=True)
     ]
     shapes: dict[Span, list[int]] = {}
-    for index, knob in enumerate(knobs):
-        if knob.shape:
-            shapes.setdefault(knob.shape, []).append(index)
+    for index, parameter in enumerate(parameters):
+        if parameter.shape:
+            shapes.setdefault(parameter.shape, []).append(index)
     for indexes in shapes.values():
         for index, value in zip(indexes, sorted(settled[index] for index in indexes), strict=True):
             settled[index] = value
     return settled
 
 
-def turned(text: str, knobs: Sequence[Knob], values: Sequence[float]) -> str:
+def with_values(text: str, parameters: Sequence[Parameter], values: Sequence[float]) -> str:
     edits = [
-        (span.start, span.end, knob.spell(value))
-        for knob, value in zip(knobs, values, strict=True)
-        if value != knob.value
-        for span in (knob.span, *knob.twins)
+        (span.start, span.end, parameter.spell(value))
+        for parameter, value in zip(parameters, values, strict=True)
+        if value != parameter.value
+        for span in (parameter.span, *parameter.coincident)
     ]
     pieces, position = [], 0
     for start, end, spelt in sorted(edits):

@@ -12,11 +12,11 @@ from typing import Any
 import numpy as np
 
 from educe.errors import Error, LimitError, printable
-from educe.learn.bands import FEW_VALUES
+from educe.learn.discretization import FEW_VALUES
 from educe.learn.dataset import Dataset, fresh_name
 from educe.learn.options import Method
-from educe.reasoners.neural.features import LARGEST, Feature, as_classes, read_column, written
-from educe.reasoners.neural.network import Array
+from educe.reasoners.features import LARGEST, Feature, as_classes, read_column, written
+from educe.reasoners.arrays import Array
 from educe.tables import Column, Reading, Table, open_table
 from educe.types.values import fold
 
@@ -68,9 +68,9 @@ def read_dataset(source: Any, method: Method, selection: Selection, reading: Rea
             selection.warnings.append(f"{blank:,} of the rows have no `{goal.name}`, and are left out")
         goal, truth[rows] = _target(goal, truth[rows], method, selection.task)
     inputs = {
-        feature: cells
-        for position, (feature, cells) in columns.items()
-        if position in kept or _is_useful(feature, cells[rows], len(columns), method, selection.warnings)
+        feature: entries
+        for position, (feature, entries) in columns.items()
+        if position in kept or _is_useful(feature, entries[rows], len(columns), method, selection.warnings)
     }
     if not inputs:
         reasons = "; ".join(selection.warnings) or "it needs a column besides the target"
@@ -82,7 +82,7 @@ def read_dataset(source: Any, method: Method, selection: Selection, reading: Rea
     return Dataset(
         source=table.name if "://" in table.name else PurePath(table.name).name,
         inputs=list(inputs),
-        cells=np.column_stack(list(inputs.values())),
+        entries=np.column_stack(list(inputs.values())),
         target=goal,
         truth=truth,
         headings={name: table.header[position] for position, name in names.items()},
@@ -113,7 +113,7 @@ def _find_target(
 
 
 def _read_columns(table: Table, names: Mapping[int, str]) -> tuple[dict[int, tuple[Feature, Array]], Array]:
-    """By position, each column's feature and cells; and the number of each row."""
+    """By position, each column's feature and entries; and the number of each row."""
     columns = table.columns(dict.fromkeys(names))
     blocks = list(table.blocks(columns, _read_cells))
     if not blocks:
@@ -139,10 +139,10 @@ def _read_cells(column: Column, cells: list[Any]) -> Any:
     return read_column(column.name, column.domain, column.many(cells))[1]
 
 
-def _target(feature: Feature, cells: Array, method: Method, task: str | None) -> tuple[Feature, Array]:
-    values, name = np.unique(cells), feature.name
+def _target(feature: Feature, entries: Array, method: Method, task: str | None) -> tuple[Feature, Array]:
+    values, name = np.unique(entries), feature.name
     if len(values) < 2:
-        found = f"is {written(feature.value(values[0]))} in every row" if len(values) else "is empty"
+        found = f"is {written(feature.decode(values[0]))} in every row" if len(values) else "is empty"
         raise Error(f"the target `{name}` {found}", help="there is nothing to learn; choose another --target")
     if feature.sort in ("date", "time"):
         raise Error(
@@ -153,9 +153,9 @@ def _target(feature: Feature, cells: Array, method: Method, task: str | None) ->
     if task == "number" and not feature.ordered:
         raise Error(f"the target `{name}` is not a number in every row", help="mend it, or leave out --task")
     if feature.ordered and task != "number":
-        codes = (values % 1 == 0).all() and len(values) <= _most_codes(len(cells), method)
+        codes = (values % 1 == 0).all() and len(values) <= _most_codes(len(entries), method)
         if task == "classes" or codes and method.targets != "numbers":
-            feature, cells = as_classes(feature, cells)
+            feature, entries = as_classes(feature, entries)
         elif method.targets == "classes":
             raise Error(
                 f"the target `{name}` is a number with {len(values):,} values, and this method learns classes",
@@ -166,7 +166,7 @@ def _target(feature: Feature, cells: Array, method: Method, task: str | None) ->
             f"the target `{name}` has {len(feature.classes):,} classes; the limit is {MOST_CLASSES}",
             help="choose another --target",
         )
-    return feature, cells
+    return feature, entries
 
 
 def _most_codes(rows: int, method: Method) -> float:
@@ -176,10 +176,10 @@ def _most_codes(rows: int, method: Method) -> float:
     return max(2, min(FEW_VALUES, rows * 0.7))
 
 
-def _is_useful(feature: Feature, cells: Array, columns: int, method: Method, warnings: list[str]) -> bool:
-    known, name = cells[~np.isnan(cells)], feature.name
+def _is_useful(feature: Feature, entries: Array, columns: int, method: Method, warnings: list[str]) -> bool:
+    known, name = entries[~np.isnan(entries)], feature.name
     distinct = len(np.unique(known))
-    if not distinct or distinct == 1 and len(known) == len(cells) and not method.constants:
+    if not distinct or distinct == 1 and len(known) == len(entries) and not method.constants:
         warnings.append(f"`{name}` is {'the same' if distinct else 'empty'} in every row, and is left out")
         return False
     left_out = f"It is left out; to use it, add --keep {name}"
@@ -197,7 +197,7 @@ def _is_useful(feature: Feature, cells: Array, columns: int, method: Method, war
                 f"`{name}` looks like an identifier, with {distinct:,} different values. {left_out}"
             )
             return False
-    elif feature.sort == "number" and distinct == len(cells) >= 4 and (known % 1 == 0).all() and columns > 1:
+    elif feature.sort == "number" and distinct == len(entries) >= 4 and (known % 1 == 0).all() and columns > 1:
         if titled:
             warnings.append(f"`{name}` looks like an identifier: no two rows have the same. {left_out}")
             return False

@@ -7,29 +7,29 @@ import math
 import numpy as np
 
 from educe.learn.dataset import Dataset
-from educe.learn.rules import Test, cut_between
-from educe.reasoners.neural.network import Array
+from educe.learn.rules import ColumnTest, cut_between
+from educe.reasoners.arrays import Array
 
 FEW_VALUES = 10
 _MOST_BANDS = 16
 
 
-def categories(data: Dataset, column: int, supervised: bool = True) -> list[Test]:
-    """Tests of which each known cell of the column passes exactly one."""
-    feature, cells = data.inputs[column], data.cells[:, column]
+def categories(data: Dataset, column: int, supervised: bool = True) -> list[ColumnTest]:
+    """Tests of which each known entry of the column passes exactly one."""
+    feature, entries = data.inputs[column], data.entries[:, column]
     if not feature.ordered:
-        return [Test(column, (position,)) for position in range(len(feature.classes))]
-    values = np.unique(cells[~np.isnan(cells)])
+        return [ColumnTest(column, (position,)) for position in range(len(feature.classes))]
+    values = np.unique(entries[~np.isnan(entries)])
     if feature.sort == "number" and 0 < len(values) <= FEW_VALUES and (values % 1 == 0).all():
-        return [Test(column, (value,)) for value in values.tolist()]
+        return [ColumnTest(column, (value,)) for value in values.tolist()]
     return bands(data, column, supervised)
 
 
-def bands(data: Dataset, column: int, supervised: bool = True) -> list[Test]:
+def bands(data: Dataset, column: int, supervised: bool = True) -> list[ColumnTest]:
     """Cut where the classes change; where they show no such place, into thirds."""
-    cells = data.cells[:, column]
-    known = ~np.isnan(cells)
-    values, codes, counts = np.unique(cells[known], return_inverse=True, return_counts=True)
+    entries = data.entries[:, column]
+    known = ~np.isnan(entries)
+    values, codes, counts = np.unique(entries[known], return_inverse=True, return_counts=True)
     ends = list(range(1, len(values)))
     if len(values) > FEW_VALUES:
         thirds = counts.cumsum().searchsorted(known.sum() * np.array([1, 2]) / 3) + 1
@@ -39,7 +39,7 @@ def bands(data: Dataset, column: int, supervised: bool = True) -> list[Test]:
             np.add.at(table, (codes, data.labels[known]), 1)
             ends = _informative_cuts(table) or ends
     cuts = [cut_between(data.inputs[column], float(values[end - 1]), float(values[end])) for end in ends]
-    return [Test(column, None, *ends) for ends in zip([-math.inf, *cuts], [*cuts, math.inf], strict=True)]
+    return [ColumnTest(column, None, *ends) for ends in zip([-math.inf, *cuts], [*cuts, math.inf], strict=True)]
 
 
 def _entropy(counts: Array) -> Array:
@@ -68,9 +68,9 @@ def _informative_cuts(table: Array) -> list[int]:
     return sorted(cuts)
 
 
-def codes_of(tests: list[Test], cells: Array) -> Array:
+def codes_of(tests: list[ColumnTest], entries: Array) -> Array:
     """The position of the test that each row passes; one past the last for a blank."""
-    codes = np.full(len(cells), len(tests), np.int32)
+    codes = np.full(len(entries), len(tests), np.int32)
     for position, test in enumerate(tests):
-        codes[test.holds(cells)] = position
+        codes[test.holds(entries)] = position
     return codes

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from educe.reasoners.neural.network import Array
+from educe.reasoners.arrays import Array
 
 
 def numbered(keys: Array, room: int) -> tuple[Array, Array]:

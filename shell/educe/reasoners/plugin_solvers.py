@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from educe.ir.solver import Wanted
+from educe.messages import Message
+
 import numbers
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -21,7 +24,7 @@ from educe.types.values import NO, UNKNOWN, YES, Value, to_python
 
 
 @contextmanager
-def blaming(statement: s.Reasoner) -> Iterator[None]:
+def attributed_to(statement: s.Reasoner) -> Iterator[None]:
     """Whatever a plug-in raises reaches the user with the statement's name and place."""
     name = statement.name.text
     try:
@@ -84,13 +87,13 @@ class PluginSolver:
 
     def infer(self, readings: Sequence[Belief]) -> Sequence[Belief]:
         values = self.values(readings)
-        with blaming(self.statement):
+        with attributed_to(self.statement):
             return self._beliefs({} if self._lacking(values) else self.plugin.infer(values), readings)
 
     def infer_many(self, cases: Sequence[Sequence[Belief]]) -> Sequence[Sequence[Belief]]:
         values = [self.values(readings) for readings in cases]
         ready = [row for row, each in enumerate(values) if not self._lacking(each)]
-        with blaming(self.statement):
+        with attributed_to(self.statement):
             results = self.plugin.infer_many([values[row] for row in ready]) if ready else []
             by_row = dict(zip(ready, results, strict=True))
             return [self._beliefs(by_row.get(row, {}), readings) for row, readings in enumerate(cases)]
@@ -120,7 +123,7 @@ class PluginSolver:
             strengths = {value: 1 if cf == 1 else -1 for value, cf in strengths.items()}
         return believe(attribute, strengths, -max(best, 0), evidence=evidence)
 
-    def seek(self, readings: Sequence[Belief], output: int) -> Iterable[tuple[int, str | None]]:
+    def seek(self, readings: Sequence[Belief], output: int) -> Wanted:
         return [(index, None) for index in range(len(readings))]
 
     def explain(self, readings: Sequence[Belief], output: int, grounds: Grounds) -> list[Justification]:
@@ -128,7 +131,7 @@ class PluginSolver:
         if lacking := self._lacking(values):
             steps = [Justification(f"{self.statement.name.text} needs {', '.join(lacking)}")]
         else:
-            with blaming(self.statement):
+            with attributed_to(self.statement):
                 steps = list(self.plugin.explain(values, list(self.plugin.outputs)[output]))
             if (trust := _least_cf(readings)) < 1:
                 steps.append(Justification(f"× {number(trust)}", "the cf of the least certain input"))
@@ -144,12 +147,12 @@ class FunctionSolver:
     def infer(self, readings: Sequence[tuple[Value, float]]) -> Sequence[Belief]:
         if any(value is UNKNOWN for value, _ in readings):
             return [UNDECIDED]
-        with blaming(self.statement):
+        with attributed_to(self.statement):
             result = from_python(self.function(*(plain(value) for value, _ in readings)), self.program.words)
         trust = min((cf for _, cf in readings), default=1)
         return [UNDECIDED if result is UNKNOWN else certain(result, trust)]
 
-    def seek(self, readings: Sequence[Any], output: int) -> Iterable[tuple[int, str | None]]:
+    def seek(self, readings: Sequence[Any], output: int) -> Wanted:
         return [(index, None) for index in range(len(readings))]
 
     def explain(self, readings: Sequence[Any], output: int, grounds: Grounds) -> list[Justification]:
