@@ -1,4 +1,4 @@
-"""What loading leaves to others: reasoners, foreign formats, and where files may come from."""
+"""What the loader needs from the layers above it: reasoners, foreign formats, and access to files."""
 
 from __future__ import annotations
 
@@ -33,4 +33,4 @@ class Extensions(Protocol):
         """Whether a reasoner, and not the rule engine, draws this conclusion."""
 
     def finish(self, vocabulary: Vocabulary) -> None:
-        """Every name is known: lower the claimed conclusions, and give attributes their providers."""
+        """Called once every name is known: lower the claimed conclusions, and give attributes their providers."""

@@ -31,10 +31,10 @@ class Adapter(Reasoner):
             before = len(self.vocabulary.errors)
             with self.vocabulary.collecting(), attributed_to(statement):
                 self._start(statement)
-            if len(self.vocabulary.errors) > before:  # its outputs are missing, which is no second fault
+            if len(self.vocabulary.errors) > before:  # do not also report each use of its outputs
                 words = (word.strip("[](),.'") for word in statement.span.text.split())
                 self.vocabulary.doubtful.update(map(fold, words))
-        for solver in self.solvers:  # after every output, since one statement may feed another
+        for solver in self.solvers:  # only now, since one statement's output may be another's input
             with self.vocabulary.collecting(), attributed_to(solver.statement):
                 for name, wanted in solver.inputs.items():
                     if wanted.question and not self.host.defines(name):
@@ -100,7 +100,7 @@ class Adapter(Reasoner):
             raise error
         attribute, domain = self.program.names[fold(name)], self._domain(wanted.type)
         _check_shape(attribute, several=wanted.type == "any")
-        other_words = domain.choices and attribute.domain.sort in ("word", "text")  # it may meet a new one
+        other_words = domain.choices and attribute.domain.sort in ("word", "text")  # a case may bring any word
         if not (other_words or _fits(attribute.domain, domain)):
             raise ValueError(f"the input `{name}` must be {domain.describe()}, but {_declared(attribute)}")
         return attribute

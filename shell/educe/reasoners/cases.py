@@ -2,6 +2,14 @@
 
 from __future__ import annotations
 
+from educe.messages.reasons import MORE_CASES
+
+from educe.messages import reasoners as shared
+from educe.messages import AND, COMMAS, SEMICOLONS, Message, Words
+from educe.explain.numbers import cf_figure
+from educe.explain.citations import cite
+from educe.messages import neural as m
+
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -13,7 +21,6 @@ from pydantic import BaseModel, Field
 
 from educe.explain.tree import MOST_LISTED, Justification, shortened
 from educe.limits import Limits
-from educe.phrases import abridged
 from educe.reasoners.neural.explanation import blanks
 from educe.reasoners.features import Encoder, Feature, as_classes, feature_matrix, read_column, written
 from educe.reasoners.arrays import Array
@@ -24,7 +31,7 @@ from educe.types.values import UNKNOWN, fold, show
 _BLOCK = 2_000_000
 _MOST_DIFFERENCES = 5
 _SIGNAL_WEIGHTS = {"word": math.sqrt(0.5), "yesno": 0.5}
-"""Two words differ by 1 in two signals, and yes and no by 2 in one. These make each a distance of 1."""
+"""These scale the encoder's signals so that two different words, or yes and no, are at the distance 1."""
 
 
 class Neighbours(NamedTuple):
@@ -61,7 +68,10 @@ class CaseBase:
         self.halves = (self.points**2).sum(axis=1) / 2
 
     def nearest(self, entries: Array) -> Iterator[Neighbours]:
-        """Every exact case; or the k nearest with all that tie, so that the order of the rows decides nothing."""
+        """For each case, all identical past cases, or else the k nearest.
+
+        Cases that tie with the kth count too, so that the order of the rows decides nothing.
+        """
         size = max(1, _BLOCK // len(self.points))
         for start in range(0, len(entries), size):
             points = np.clip(self.encoder(entries[start : start + size]) * self.weights, -1e100, 1e100)
@@ -116,7 +126,7 @@ class Cases(Plugin):
         self.base = CaseBase([feature for feature, _ in read], entries, target, truth, settings.k)
         self.places = [f"{file.name}:{data.lines[number]}" for number in solved]
         self.labels = columns[-1] if settings.label else None
-        self.inputs = {f.name: Input(f.type, f"What is {f.name}?", f.blanks) for f in self.base.inputs}
+        self.inputs = {f.name: Input(f.type, str(shared.WHAT_IS(name=f.name)), f.blanks) for f in self.base.inputs}
         self.outputs = {target.name: target.type}
 
     def infer(self, values: Values) -> Values:
@@ -133,26 +143,27 @@ class Cases(Plugin):
         base, target = self.base, self.base.target
         entries = feature_matrix(base.inputs, [values])
         [near] = base.nearest(entries)
-        yield from blanks(base.inputs, entries[0], "the past cases")
+        yield from blanks(base.inputs, entries[0], m.LIKE_PAST_BLANKS())
         shown = zip(near.rows[:MOST_LISTED], near.distances, near.shares, strict=False)
         nodes = [self._neighbour(entries[0], *neighbour) for neighbour in shown]
-        count, manner = len(near.rows), "the mean" if target.ordered else "a vote"
-        claim, which = ("by analogy", "nearest") if near.distances[0] else ("recalled", "identical")
-        note = f"{manner} of the {count} {which} cases" if count > 1 else f"from the {which} case"
-        yield Justification(claim, note, shortened(nodes, count, "cases"))
+        if near.distances[0]:
+            claim, note = m.BY_ANALOGY(), m.MEAN_OF_NEAREST if target.ordered else m.VOTE_OF_NEAREST
+        else:
+            claim, note = m.RECALLED(), m.MEAN_OF_IDENTICAL if target.ordered else m.VOTE_OF_IDENTICAL
+        yield Justification(claim, note(count=len(near.rows)), shortened(nodes, len(near.rows), MORE_CASES))
 
     def _neighbour(self, entries: Array, row: int, distance: float, share: float) -> Justification:
         base, target, place = self.base, self.base.target, self.places[row]
-        notes = [f"{target.name} was {written(target.decode(base.truth[row]))}"]
+        notes = [m.WAS(name=target.name, value=written(target.decode(base.truth[row])))]
         if distance:
-            notes.append(f"distance {distance:.3g}")
+            notes.append(m.DISTANCE(distance=float(distance)))
             if not target.ordered:
-                notes.append(f"weight {share:.3g}")
+                notes.append(m.WEIGHT(weight=float(share)))
             differences = [
                 f"{feature.name} {written(feature.decode(theirs))}"
                 for feature, theirs, ours in zip(base.inputs, base.entries[row], entries, strict=True)
                 if theirs != ours and not (math.isnan(theirs) and math.isnan(ours))
             ]
-            notes.append(f"it had {abridged(differences, _MOST_DIFFERENCES)}")
-        claim = f"case {show(self.labels[row])} ({place})" if self.labels else f"the case at {place}"
-        return Justification(claim, "; ".join(notes), kind="fact", place=place)
+            notes.append(m.IT_HAD(differences=shared.abridged(differences, _MOST_DIFFERENCES)))
+        claim = m.NAMED_CASE(name=show(self.labels[row]), place=place) if self.labels else m.CASE_AT(place=place)
+        return Justification(claim, SEMICOLONS(notes), kind="fact", place=place)

@@ -1,6 +1,12 @@
-"""Rules whose conclusions a reasoner draws."""
+"""Written rules whose conclusions a reasoner has claimed, so that it, and not the rule engine, runs them."""
 
 from __future__ import annotations
+
+from educe.messages import reasoners as shared
+from educe.messages import AND, COMMAS, SEMICOLONS, Message, Words
+from educe.explain.numbers import cf_figure
+from educe.explain.citations import cite
+
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -21,9 +27,9 @@ from educe.types.values import show
 @dataclass(eq=False, slots=True, kw_only=True)
 class ClaimedRule(p.Labelled):
     def justification(
-        self, note: str, supports: list[Justification], reads: Sequence[p.Reading], readings: Sequence[Any]
+        self, note: Words, supports: list[Justification], reads: Sequence[p.Reading], readings: Sequence[Any]
     ) -> Justification:
-        node = Justification(self.cite(), note, supports, "rule", place=self.span.place)
+        node = Justification(cite(self), note, supports, "rule", place=self.span.place)
         if isinstance(self.because, p.Const):
             node.because = show(self.because.value)
         elif self.because:
@@ -31,7 +37,7 @@ class ClaimedRule(p.Labelled):
         return node
 
 
-def reasons(rules: Iterable[ClaimedRule]) -> list[p.Term]:
+def because_terms(rules: Iterable[ClaimedRule]) -> list[p.Term]:
     """The `because` texts with values in them, which a solver must read in order to show them."""
     return [rule.because for rule in rules if rule.because and not isinstance(rule.because, p.Const)]
 
@@ -46,7 +52,7 @@ class ClaimedBranch(NamedTuple):
     conclusions: list[s.Conclusion]
 
     def fields(self, lowering: Lowering, output: Attribute, threshold: float | None = None) -> dict[str, Any]:
-        """Those of a `ClaimedRule`."""
+        """The keyword arguments that build the `ClaimedRule` of this branch."""
         rule = self.rule
         if rule.priority:
             raise Error(
@@ -84,5 +90,5 @@ def claimed_branches(reasoner: Reasoner) -> Iterator[ClaimedBranch]:
 
 
 def closed(condition: p.Condition) -> p.Condition:
-    """As a reading, which binds nothing: the strength of its best match."""
+    """The condition with its variables made local, so that reading it gives the strength of its best match."""
     return p.Or((condition,)) if free(condition) else condition

@@ -23,7 +23,7 @@ def states_of(attribute: Attribute) -> list[Value]:
 
 
 def lower_event(lowering: Lowering, nodes: Sequence[s.Expression]) -> p.Condition:
-    """Several events hold together."""
+    """The event that all these expressions hold."""
     events = []
     for node in nodes:
         events.append(event := lowering.condition(node))
@@ -62,7 +62,10 @@ def attributes_in(*events: p.Condition) -> list[Attribute]:
 
 
 def extent(event: p.Condition, passing: Callable[[Attribute, list[bool]], Any]) -> Any:
-    """The event as a set. `passing` gives one, with `&`, `|` and `~`, for the states that pass a test."""
+    """The event as a set, in whatever form `passing` gives sets; that form needs `&`, `|` and `~`.
+
+    `passing` gets an attribute and, for each of its states, whether the state passes one test of the event.
+    """
     if isinstance(event, p.And | p.Or):
         join = operator.and_ if type(event) is p.And else operator.or_
         return reduce(join, (extent(part, passing) for part in event.parts))

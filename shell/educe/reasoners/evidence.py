@@ -2,6 +2,12 @@
 
 from __future__ import annotations
 
+from educe.messages import reasoners as shared
+from educe.messages import AND, COMMAS, SEMICOLONS, Message, Words
+from educe.explain.numbers import cf_figure
+from educe.explain.citations import cite
+from educe.messages import evidence as m
+
 from educe.ir.solver import Wanted
 from educe.messages import Message
 
@@ -20,13 +26,12 @@ from typing import Any
 from educe.engine.belief import UNDECIDED, Belief, Exactly
 from educe.errors import Error, LimitError
 from educe.explain.tree import Justification, shortened
-from educe.explain.wording import number
+from educe.explain.numbers import number
 from educe.ir import program as p
 from educe.ir.attributes import Attribute, Kind
 from educe.ir.lowering.conditions import Lowering
 from educe.ir.lowering.vocabulary import subject_of
-from educe.phrases import abridged
-from educe.reasoners.claimed import ClaimedRule, claimed_branches, closed, reasons
+from educe.reasoners.claimed import ClaimedRule, claimed_branches, closed, because_terms
 from educe.reasoners.events import attributes_in, extent, lower_event, states_of
 from educe.reasoners.protocol import Grounds, Host, Reasoner, without_noise
 from educe.syntax import nodes as s
@@ -47,6 +52,7 @@ def _bits(flags: Sequence[bool]) -> int:
 
 
 def _whole(attribute: Attribute) -> int:
+    """The frame of discernment: the set of all its values."""
     return (1 << len(attribute.domain.choices)) - 1
 
 
@@ -77,7 +83,7 @@ def combine(first: Masses, second: Masses) -> tuple[dict[int, float], float]:
 
 
 class Combined(Belief):
-    """It names no value, because a mass is no cf. `belief` and `plausibility` read its masses."""
+    """The combined masses of an attribute. It believes no value, because a mass is not a certainty factor."""
 
     __slots__ = ("masses",)
 
@@ -103,12 +109,12 @@ class Combination(PicklesWithoutCaches):
     """The solver of one attribute. It reads the condition of each rule."""
 
     measures = ("belief", "plausibility")
-    """The tables in its result, for which a batch has columns."""
+    """See `MeasuringSolver`."""
 
     def __init__(self, attribute: Attribute, rules: Sequence[MassRule]) -> None:
         self.attribute = attribute
         self.rules = rules
-        self.reads = (*(closed(rule.condition) for rule in rules), *reasons(rules))
+        self.reads = (*(closed(rule.condition) for rule in rules), *because_terms(rules))
         self.whole = _whole(attribute)
         self._names = [*map(spell, states_of(attribute))]
 
@@ -120,18 +126,19 @@ class Combination(PicklesWithoutCaches):
     def _combined(self) -> Callable[[tuple[float, ...]], Combined]:
         return lru_cache(maxsize=64)(self._combine)
 
-    def _spelt(self, focal: int) -> str:
+    def _spelt(self, focal: int) -> Words:
         absent = self.whole & ~focal
         if not absent:
-            return "anything"
+            return m.ANYTHING()
         short = focal.bit_count() > 6 and absent.bit_count() < focal.bit_count()
         names = ", ".join(self._names[i] for i in _members(absent if short else focal))
-        return f"{'all but ' * short}{{{names}}}"
+        return m.ALL_BUT(values=f"{{{names}}}") if short else f"{{{names}}}"
 
-    def listed(self, masses: Masses) -> str:
+    def listed(self, masses: Masses) -> Message:
         heaviest = nlargest(_MOST_LISTED, masses, key=masses.__getitem__)
-        shown = ", ".join(f"{self.spelt(focal)} {number(masses[focal])}" for focal in heaviest)
-        return shown + f", and {len(masses) - _MOST_LISTED:,} more sets" * (len(masses) > _MOST_LISTED)
+        shown = COMMAS(shared.LABELLED(label=self.spelt(focal), number=cf_figure(masses[focal])) for focal in heaviest)
+        more = len(masses) - len(heaviest)
+        return m.AND_MORE_SETS(masses=shown, count=more) if more else shown
 
     def _functions(self, strengths: Sequence[float]) -> Iterator[tuple[int, Masses]]:
         """The mass function of each rule that fires."""
@@ -159,15 +166,11 @@ class Combination(PicklesWithoutCaches):
         return Combined(self.attribute, masses, round(max(0.0, 1 - agreement), 14))
 
     def _total_conflict(self, functions: list[tuple[int, Masses]]) -> Error:
-        """Only rules that leave nothing to ignorance can cause it."""
+        """Names the rules that give no mass to the whole frame, since only those can cause total conflict."""
         blamed = [(self.rules[index], masses) for index, masses in functions if self.whole not in masses]
         blamed = blamed or [(self.rules[index], masses) for index, masses in functions]
-        claims = "; ".join(f"{rule.cite()} gives {self.listed(masses)}" for rule, masses in blamed)
-        return Error(
-            f"the evidence on `{self.attribute.name}` is in total conflict: {claims}",
-            blamed[-1][0].span,
-            "let the masses of one of these rules sum to less than 1",
-        )
+        rules = SEMICOLONS(m.RULE_GIVES(rule=cite(rule), masses=self.listed(masses)) for rule, masses in blamed)
+        return Error(m.TOTAL_CONFLICT(name=self.attribute.name, rules=rules), blamed[-1][0].span, m.LEAVE_SOME_DOUBT())
 
     def infer(self, readings: Sequence[float]) -> Sequence[Belief]:
         return [self._combined(tuple(readings))]
@@ -175,17 +178,18 @@ class Combination(PicklesWithoutCaches):
     def seek(self, readings: Sequence[float], output: int) -> Wanted:
         for index, rule in enumerate(self.rules):
             masses = {focal: float(mass) for focal, mass in rule.masses.items()}
-            yield index, f"{rule.cite()} would give the mass {self.listed(masses)}"
+            yield index, m.WOULD_GIVE(rule=cite(rule), masses=self.listed(masses))
 
     def explain(self, readings: Sequence[float], output: int, grounds: Grounds) -> list[Justification]:
-        def rule(index: int, note: str) -> Justification:
+        def rule(index: int, note: Message) -> Justification:
             return self.rules[index].justification(note, [grounds(index)], self.reads, readings)
 
         nodes: list[Justification] = []
         masses: Masses = {}
         for index, function in self._functions(readings):
-            scaled = f", at strength {number(readings[index])}" if readings[index] < 1 else ""
-            nodes.append(rule(index, f"gives {self.listed(function)}{scaled}"))
+            given, strength = self.listed(function), readings[index]
+            note = m.GIVES_AT_STRENGTH(masses=given, strength=cf_figure(strength)) if strength < 1 else m.GIVES(masses=given)
+            nodes.append(rule(index, note))
             if masses:
                 combined, agreed = combine(masses, function)
                 nodes.append(self._table(masses, function, combined, agreed))
@@ -193,35 +197,40 @@ class Combination(PicklesWithoutCaches):
             else:
                 masses = function
         undecided = [index for index in range(len(self.rules)) if not readings[index]]
-        waiting = [rule(index, "gives nothing yet") for index in undecided[:_MOST_LISTED]]
-        nodes += shortened(waiting, len(undecided), "undecided rules")
+        waiting = [rule(index, m.GIVES_NOTHING_YET()) for index in undecided[:_MOST_LISTED]]
+        nodes += shortened(waiting, len(undecided), m.MORE_UNDECIDED)
         return [*nodes, _intervals(self._combined(tuple(readings)))]
 
     def _table(self, first: Masses, second: Masses, combined: Masses, agreed: float) -> Justification:
-        products = [
-            Justification(
-                f"{self.spelt(a)} ∩ {self.spelt(b)} = {self.spelt(a & b) if a & b else 'conflict'}",
-                f"{number(first[a])} × {number(second[b])} = {number(first[a] * second[b])}",
+        def intersection(a: int, b: int) -> Justification:
+            common = self.spelt(a & b) if a & b else m.CONFLICT()
+            factors = shared.TIMES(left=cf_figure(first[a]), right=cf_figure(second[b]))
+            return Justification(
+                m.INTERSECTION(first=self.spelt(a), second=self.spelt(b), common=common),
+                shared.EQUALS(formula=factors, value=cf_figure(first[a] * second[b])),
             )
-            for a, b in islice(product(first, second), _MOST_LISTED)
-        ]
-        divided = f", after dividing by 1 - {number(1 - agreed)}" if agreed < 1 - 1e-12 else ""
-        supports = shortened(products, len(first) * len(second), "products")
-        return Justification("Dempster's rule", self.listed(combined) + divided, supports, kind="combination")
+
+        products = [intersection(a, b) for a, b in islice(product(first, second), _MOST_LISTED)]
+        note = self.listed(combined)
+        if agreed < 1 - 1e-12:
+            note = m.NORMALISED(masses=note, conflict=cf_figure(1 - agreed))
+        supports = shortened(products, len(first) * len(second), m.MORE_PRODUCTS)
+        return Justification(m.DEMPSTERS_RULE(), note, supports, kind="combination")
 
 
 def _intervals(result: Combined) -> Justification:
-    detail: Any = result.detail
+    detail = result.detail
+    assert detail is not None
     intervals = [
-        f"{name} {number(belief)} to {number(detail['plausibility'][name])}"
+        m.INTERVAL(value=name, belief=cf_figure(belief), plausibility=cf_figure(detail["plausibility"][name]))
         for name, belief in sorted(detail["belief"].items(), key=lambda item: -item[1])
     ]
-    note = f"{abridged(intervals, _MOST_LISTED)}; conflict {number(detail['conflict'])}"
-    return Justification("from belief to plausibility", note)
+    note = m.WITH_CONFLICT(intervals=shared.abridged(intervals, _MOST_LISTED), conflict=cf_figure(detail["conflict"]))
+    return Justification(m.INTERVALS(), note)
 
 
 class Measure:
-    """`belief(…)` or `plausibility(…)`. It reads the attribute."""
+    """The solver of one call of `belief` or `plausibility`. It reads the whole attribute."""
 
     def __init__(self, function: str, attribute: Attribute, members: int) -> None:
         self.function = function
@@ -255,15 +264,13 @@ class Measure:
         assert self.attribute.provider is not None
         solver = self.attribute.provider.solver
         assert isinstance(solver, Combination)
-        relation = "within" if self.function == "belief" else "that meet"
-        counted = solver.listed(self._counted(self._masses(readings[0]))) or "none"
+        sets = m.SETS_WITHIN if self.function == "belief" else m.SETS_THAT_MEET
+        counted = self._counted(self._masses(readings[0]))
         source = grounds(0)
         if not readings[0].given:
-            source.claim = f"the evidence on {self.attribute.name}"
-        return [
-            Justification(f"the masses of the sets {relation} {solver.spelt(self.members)}", counted),
-            source,
-        ]
+            source.claim_words = m.EVIDENCE_ON(name=self.attribute.name)
+        note = solver.listed(counted) if counted else m.NO_SET()
+        return [Justification(sets(hypotheses=solver.spelt(self.members)), note), source]
 
 
 class Evidence(Reasoner):
@@ -318,7 +325,7 @@ class Evidence(Reasoner):
         for attribute, group in rules.items():
             with self.vocabulary.collecting():
                 solver = Combination(attribute, group)
-                self.provide(p.Provider("Dempster's rule", solver, solver.reads, (attribute,), group[0].span))
+                self.provide(p.Provider(str(m.DEMPSTERS_RULE()), solver, solver.reads, (attribute,), group[0].span))
 
     def _masses(self, conclusions: Sequence[s.Conclusion]) -> dict[Attribute, dict[int, Decimal]]:
         found: dict[Attribute, dict[int, Decimal]] = {}

@@ -1,6 +1,6 @@
 """How an attribute becomes numbers for a network, and how a network's numbers become an attribute.
 
-A *entry* is one float: the number itself, 1 or 0 for yes or no, the position of a word among its values,
+An *entry* of the feature matrix is one float: the number itself, 1 or 0 for yes or no, the position of a word among its values,
 or the days to a date or time. NaN is unknown.
 """
 
@@ -68,7 +68,7 @@ class Feature:
         return {_key(value): position for position, value in enumerate(self.values)} | exact
 
     def encode(self, value: Any) -> float:
-        """A word that it does not know gives -1."""
+        """The entry for a plain Python value; -1 for a word that is not among `values`."""
         if value is None:
             return math.nan
         if self.sort == "word":

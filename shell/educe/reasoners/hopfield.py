@@ -1,6 +1,14 @@
-"""A Hopfield network: it stores patterns as valleys of an energy, and recalls one by rolling into it."""
+"""A Hopfield network: it stores patterns as minima of an energy, and recalls one by descending from a cue."""
 
 from __future__ import annotations
+
+from educe.messages.reasons import MORE_CHANGES
+
+from educe.messages import reasoners as shared
+from educe.messages import AND, COMMAS, SEMICOLONS, Message, Words
+from educe.explain.numbers import cf_figure
+from educe.explain.citations import cite
+from educe.messages import neural as m
 
 from collections.abc import Hashable, Iterator, Sequence
 from pathlib import Path
@@ -23,11 +31,11 @@ class Recall(NamedTuple):
     changes: list[int]
     """The units that changed, in order."""
     energies: list[float]
-    """At the start, and after each change."""
+    """The energy at the start, and after each change."""
     pattern: int | None
     """The stored pattern in which it came to rest."""
     rival: int | None
-    """Another that fits the cue at least as well."""
+    """Another stored pattern that fits the cue at least as well."""
 
     @property
     def recalled(self) -> int | None:
@@ -53,7 +61,7 @@ class HopfieldNetwork:
         return bool(((self.patterns @ self.weights) * self.patterns < -_LEVEL).any())
 
     def recall(self, cue: Array) -> Recall:
-        """One unit at a time, the unknown ones first, and always the change that lowers the energy most."""
+        """Update one unit at a time: the unknown ones first, and always the one that lowers the energy most."""
         state = cue.astype(float)
         field = self.weights @ state
         changes, energies = list[int](), [float(-state @ field / 2)]
@@ -122,27 +130,27 @@ class Hopfield(Plugin):
     def explain(self, values: Values, output: str) -> Iterator[Justification]:
         cue = self._cue(values)
         if not cue.any():
-            yield Justification("no input is known")
+            yield Justification(m.NO_INPUT_KNOWN())
             return
         recall = self.network.recall(cue)
         state, steps = cue.copy(), []
         for unit, energy in zip(recall.changes, recall.energies[1:], strict=True):
             state[unit] = np.sign(self.network.weights[unit] @ state)
-            claim = f"{self.units[unit].name} turns {'on' if state[unit] > 0 else 'off'}"
-            steps.append(Justification(claim, f"the energy falls to {energy:.6g}"))
-        steps = shortened(steps[: 4 * MOST_LISTED], len(steps), "changes")
-        yield Justification(f"the cue {_draw(cue)}", f"energy {recall.energies[0] + 0.0:.6g}", steps)
-        note = f"energy {recall.energies[-1] + 0.0:.6g}, {self._resting_place(recall)}"
-        yield Justification(f"at rest {_draw(recall.state)}", note)
+            turns = m.TURNS_ON if state[unit] > 0 else m.TURNS_OFF
+            steps.append(Justification(turns(unit=self.units[unit].name), m.ENERGY_FALLS(energy=energy)))
+        steps = shortened(steps[: 4 * MOST_LISTED], len(steps), MORE_CHANGES)
+        first, last = (m.ENERGY(energy=recall.energies[end] + 0.0) for end in (0, -1))
+        yield Justification(m.CUE(state=_draw(cue)), first, steps)
+        yield Justification(m.AT_REST(state=_draw(recall.state)), COMMAS([last, self._resting_place(recall)]))
 
-    def _resting_place(self, recall: Recall) -> str:
+    def _resting_place(self, recall: Recall) -> Message:
         if recall.pattern is not None:
-            doubt = "" if recall.rival is None else f", but {self.names[recall.rival]} fits the cue as well"
-            return f"the pattern {self.names[recall.pattern]}{doubt}"
+            name = self.names[recall.pattern]
+            if recall.rival is None:
+                return m.PATTERN(name=name)
+            return m.PATTERN_WITH_RIVAL(name=name, rival=self.names[recall.rival])
         inverses = np.flatnonzero((self.network.patterns == -recall.state).all(axis=1))
-        if inverses.size:
-            return f"the inverse of {self.names[inverses[0]]}, which is no stored pattern"
-        return "no stored pattern"
+        return m.INVERSE(name=self.names[inverses[0]]) if inverses.size else m.NO_PATTERN()
 
 
 def _check_distinct(what: str, items: Sequence[Hashable]) -> None:

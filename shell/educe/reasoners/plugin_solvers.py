@@ -2,6 +2,11 @@
 
 from __future__ import annotations
 
+from educe.messages import AND, COMMAS, SEMICOLONS, Message, Words
+from educe.explain.numbers import cf_figure
+from educe.explain.citations import cite
+from educe.messages import reasoners as m
+
 from educe.ir.solver import Wanted
 from educe.messages import Message
 
@@ -14,7 +19,7 @@ from typing import Any
 from educe.engine.belief import UNDECIDED, Belief, believe, certain, passes
 from educe.errors import Error, HostError
 from educe.explain.tree import Justification
-from educe.explain.wording import number
+from educe.explain.numbers import number
 from educe.ir import program as p
 from educe.ir.attributes import Attribute, Kind
 from educe.reasoners.protocol import Grounds, Input, Plugin, Values
@@ -59,6 +64,8 @@ def _weighed(result: Any) -> Iterable[tuple[Any, Any]]:
 
 
 class PluginSolver:
+    """Decides the outputs of one `reasoner` statement. It reads the whole of each input."""
+
     def __init__(
         self, plugin: Plugin, statement: s.Reasoner, outputs: list[Attribute], program: p.Program
     ) -> None:
@@ -129,16 +136,18 @@ class PluginSolver:
     def explain(self, readings: Sequence[Belief], output: int, grounds: Grounds) -> list[Justification]:
         values = self.values(readings)
         if lacking := self._lacking(values):
-            steps = [Justification(f"{self.statement.name.text} needs {', '.join(lacking)}")]
+            steps = [Justification(m.NEEDS(name=self.statement.name.text, inputs=COMMAS(lacking)))]
         else:
             with attributed_to(self.statement):
                 steps = list(self.plugin.explain(values, list(self.plugin.outputs)[output]))
             if (trust := _least_cf(readings)) < 1:
-                steps.append(Justification(f"× {number(trust)}", "the cf of the least certain input"))
+                steps.append(Justification(f"× {number(trust)}", m.LEAST_CF()))
         return [*steps, *map(grounds, range(len(readings)))]
 
 
 class FunctionSolver:
+    """Calls one function of a plug-in. It reads the arguments of the call."""
+
     def __init__(self, function: Callable[..., Any], statement: s.Reasoner, program: p.Program) -> None:
         self.function = function
         self.statement = statement
@@ -157,5 +166,5 @@ class FunctionSolver:
 
     def explain(self, readings: Sequence[Any], output: int, grounds: Grounds) -> list[Justification]:
         place = self.statement.span.place
-        source = Justification(f"by reasoner {self.statement.name.text} ({place})", place=place)
+        source = Justification(m.FUNCTION_OF(name=self.statement.name.text, place=place), place=place)
         return [source, *map(grounds, range(len(readings)))]

@@ -57,7 +57,7 @@ def conclusions_of(statements: list[s.Statement]) -> Iterator[tuple[s.Rule, s.Co
 
 
 def _kinds_used(statements: list[s.Statement]) -> dict[str, Span]:
-    """The kinds that the language itself calls for, and those that `reasoner` statements name."""
+    """The kinds to start, each with the place that needs it: a `reasoner` statement, a `mass`, an axiom and so on."""
     fuzzy = {statement.name.key for statement in statements if type(statement) is s.Fuzzy}
     used: dict[str, Span] = {}
     for _, conclusion in conclusions_of(statements):
@@ -152,7 +152,7 @@ class Plugins:
 
 
 class _Prover:
-    """Stands for `logic` where no axiom starts it: any rule or later query may still call `provable`."""
+    """Starts the reasoner `logic` on the first use of `provable`, if no axiom has started it at load."""
 
     functions = ("provable",)
 

@@ -6,6 +6,8 @@
 
 from __future__ import annotations
 
+from educe.messages import Words
+
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol, TypeAlias, cast, runtime_checkable
@@ -75,7 +77,7 @@ class Plugin:
         return {}
 
     def infer_many(self, cases: Sequence[Values]) -> Sequence[Values]:
-        """The batch axis: override it where many cases at once cost less."""
+        """`infer` for each case. A batch calls this, so override it where many cases at once cost less."""
         return [self.infer(values) for values in cases]
 
     def explain(self, values: Values, output: str) -> Iterable[Justification]:
@@ -83,11 +85,11 @@ class Plugin:
         return ()
 
 
-# The full way
+# Solvers and full reasoners
 
 
 Grounds: TypeAlias = Callable[[int], Justification]
-"""Gives the tree behind a reading, by its index. Each tree that is asked for must be used."""
+"""Gives the justification of a reading, by its index. A repeated one is only cited, so show each that you ask for."""
 
 
 Solver: TypeAlias = solver.Solver[Belief, Justification]
@@ -166,7 +168,7 @@ def rules_run_by(provider: p.Provider | None) -> Sequence[p.Labelled]:
 
 
 def without_noise(number: float) -> float:
-    """The last digits of a float are noise. To a rule, 0.1 + 0.2 should be exactly 0.3."""
+    """Rounded to 14 digits, so that a rule finds a float's 0.1 + 0.2 equal to 0.3."""
     return float(f"{number:.14g}")
 
 
@@ -212,11 +214,11 @@ class Reasoner:
         raise Error("this reasoner provides no function", node.span)
 
     def finish(self) -> None:
-        """Every rule is lowered. Lower the claimed conclusions, and `provide` attributes."""
+        """Called once every rule is lowered. Lower the claimed conclusions, and `provide` attributes."""
 
-    def ask(self, attribute: Attribute, question: str) -> None:
+    def ask(self, attribute: Attribute, question: Words) -> None:
         """Make an input of an attribute that the knowledge base does not ask."""
-        attribute.question, attribute.prompt = question, p.Const(question)
+        attribute.question, attribute.prompt = str(question), p.Const(str(question))
 
     def provide(self, provider: p.Provider) -> None:
         """Let the provider, and nothing else, decide its outputs."""

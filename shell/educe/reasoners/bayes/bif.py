@@ -57,7 +57,7 @@ class Node(NamedTuple):
     name: s.Name
     states: list[str]
     parents: list[str]
-    """Folded."""
+    """Their folded names."""
     table: Floats
     span: Span
 
@@ -82,7 +82,7 @@ def _splittings(text: str) -> Iterator[list[str]]:
 
 
 def _items(text: str, count: int) -> list[str]:
-    """The reading that has so many items, if there is one."""
+    """The list split into `count` items if some way to split it gives that many, and else the likeliest way."""
     return next((items for items in _splittings(text) if len(items) == count), None) or next(
         _splittings(text)
     )
@@ -202,7 +202,7 @@ class BifReader(Reader):
 
 
 def _distributions(own: Variable, text: str, count: int, span: Span) -> list[list[float]]:
-    """So many rows. A table follows the order of its heading, so the variable's own state varies slowest."""
+    """The numbers as `count` distributions. A table follows the order of its heading, so the variable's own state varies slowest."""
     numbers, needed = read_numbers(text, span), count * len(own.states)
     if len(numbers) != needed:
         raise Error(f"`{own.name.text}` needs {needed:,} numbers here, not {len(numbers):,}", span)

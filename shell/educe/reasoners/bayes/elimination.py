@@ -28,9 +28,9 @@ class Product(NamedTuple):
 
     subscripts: str
     scope: Scope
-    """Of the result."""
+    """The variables of the result."""
     cost: int
-    """The entries of the whole product. With too many axes, more than any limit."""
+    """The entries of the whole product; or a number beyond every limit, if it has too many axes."""
     variables: Scope
 
 

@@ -2,12 +2,18 @@
 
 from __future__ import annotations
 
+from educe.messages import reasoners as shared
+from educe.messages import AND, COMMAS, SEMICOLONS, Message, Words
+from educe.explain.numbers import cf_figure
+from educe.explain.citations import cite
+from educe.messages import probability as m
+
 from collections.abc import Callable
 from typing import NamedTuple, TypeAlias
 
 from educe.errors import LimitError
 from educe.explain.tree import Justification, shortened
-from educe.explain.wording import number
+from educe.explain.numbers import number
 from educe.reasoners.bayes.findings import Finding, Findings, describe, with_finding
 from educe.reasoners.bayes.inference import ExactInference
 from educe.reasoners.protocol import Grounds
@@ -48,18 +54,19 @@ class PosteriorExplanation:
         shown = observations[:_MOST_OBSERVATIONS]
         try:
             first, updates = self.chances({}), self._updates(shown, with_rule=not premise)
-        except LimitError:  # fewer findings cut the network less
-            nodes = [Justification("the network is too wide to work out the prior and each move")]
+        except LimitError:  # with fewer findings the tables are larger, so the prior may be out of reach
+            nodes = [Justification(m.TOO_WIDE_FOR_STEPS())]
             told = [self.grounds(observation.variable) for observation in shown if not observation.assumed]
         else:
-            claim = f"prior, given {premise}" if premise else "prior"
+            claim = m.PRIOR_GIVEN(condition=premise) if premise else m.PRIOR()
             nodes = [Justification(claim, _listed(first), kind="prior")]
             told = [*map(self._node, shown, updates)]
-        nodes += shortened(told, len(told) + len(observations) - len(shown), "findings")
+        nodes += shortened(told, len(told) + len(observations) - len(shown), m.MORE_FINDINGS)
         for variable, finding in assumed.items():
             findings = with_finding(findings, variable, finding, self.network.sizes[variable])
-        note = _listed(self.chances(findings)) + ("" if findings else ", since there is no finding")
-        return [*nodes, Justification("posterior", note, kind="posterior", place=self.network.span.place)]
+        chances = _listed(self.chances(findings))
+        note = chances if findings else m.NO_FINDING(chances=chances)
+        return [*nodes, Justification(m.POSTERIOR(), note, kind="posterior", place=self.network.span.place)]
 
     def _updates(self, observations: list[Observation], with_rule: bool) -> list[Update]:
         findings: Findings = {}
@@ -75,25 +82,28 @@ class PosteriorExplanation:
 
     def _node(self, observation: Observation, update: Update) -> Justification:
         finding = describe(self.network.variables[observation.variable].attribute, observation.finding)
-        claim = f"the {'assumption' if observation.assumed else 'finding'} {finding}"
+        claim = m.ASSUMPTION(finding=finding) if observation.assumed else m.FINDING(finding=finding)
         supports = [] if observation.assumed else [self.grounds(observation.variable)]
         label = _most_moved(update)
         before, after = update.before[label], update.after[label]
         if abs(after - before) <= _NO_MOVE:
-            return Justification(claim, "does not move it", supports, kind="finding")
+            return Justification(claim, m.DOES_NOT_MOVE(), supports, kind="finding")
         if update.expected and before:
             rule = f"{after * update.expected / before:.4g} × {before:.4g} / {update.expected:.4g} = {after:.4g}"
-            supports.insert(0, Justification("Bayes' rule", rule))
-        note = f"moves {label or 'it'} from {number(before)} to {number(after)} ({after - before:+.3g})"
+            supports.insert(0, Justification(m.BAYES_RULE(), rule))
+        moves = m.MOVES_STATE if label else m.MOVES_IT
+        note = moves(state=label, before=cf_figure(before), after=cf_figure(after), change=after - before)
         return Justification(claim, note, supports, kind="finding")
 
 
 def _most_moved(update: Update) -> str:
-    """Of two states, each moves as far as the other, and the first is the natural one."""
+    """The label whose probability changed most. Two states always change alike, and then it is the first."""
     if len(update.after) <= 2:
         return next(iter(update.after))
     return max(update.after, key=lambda label: abs(update.after[label] - update.before[label]))
 
 
-def _listed(chances: Chances) -> str:
-    return ", ".join(f"{label} {number(chance)}".lstrip() for label, chance in chances.items())
+def _listed(chances: Chances) -> Message:
+    if "" in chances:
+        return shared.NUMBER(number=cf_figure(chances[""]))
+    return COMMAS(shared.LABELLED(label=label, number=cf_figure(chance)) for label, chance in chances.items())

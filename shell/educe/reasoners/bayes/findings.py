@@ -1,13 +1,19 @@
-"""What is known of a network's variables."""
+"""Findings: the hard and soft evidence on a network's variables."""
 
 from __future__ import annotations
+
+from educe.messages import reasoners as shared
+from educe.messages import AND, COMMAS, SEMICOLONS, Message, Words
+from educe.explain.numbers import cf_figure
+from educe.explain.citations import cite
+from educe.messages import probability as m
 
 from collections.abc import Sequence
 from typing import TypeAlias
 
 from educe.engine.belief import Belief
 from educe.errors import Error, Span
-from educe.explain.wording import number
+from educe.explain.numbers import number
 from educe.ir.attributes import Attribute
 from educe.reasoners.events import states_of
 from educe.types.values import YES, Value
@@ -22,9 +28,8 @@ class ImpossibleEvidence(Error):
     """Findings that the network gives no chance together."""
 
     @classmethod
-    def of(cls, findings: Sequence[str], span: Span, mend: str) -> ImpossibleEvidence:
-        together = " together with ".join(findings)
-        return cls(f"the evidence is impossible: the network gives no chance to {together}", span, mend)
+    def of(cls, findings: Sequence[Words], span: Span, mend: Message) -> ImpossibleEvidence:
+        return cls(m.IMPOSSIBLE(findings=m.TOGETHER_WITH(findings)), span, mend)
 
 
 def weights_of(finding: Finding, size: int) -> tuple[float, ...]:
@@ -37,7 +42,7 @@ def as_finding(weights: Sequence[float]) -> Finding:
 
 
 def with_finding(findings: Findings, variable: int, finding: Finding, size: int) -> Findings:
-    """It holds together with any that the variable has already."""
+    """The findings with one more. If the variable has one already, the two are multiplied."""
     if variable in findings:
         pairs = zip(weights_of(findings[variable], size), weights_of(finding, size), strict=True)
         finding = as_finding([old * new for old, new in pairs])
@@ -65,7 +70,7 @@ def _evidence_in(attribute: Attribute, belief: Belief) -> dict[Value, float]:
     return {v: cf for v, cf in belief.strengths.items() if cf > 0 or cf < 0 and evidence.get(v, 0) < 0}
 
 
-def describe(attribute: Attribute, finding: Finding) -> str:
+def describe(attribute: Attribute, finding: Finding) -> Words:
     states = states_of(attribute)
 
     def said(state: int, negated: bool = False) -> str:
@@ -75,11 +80,11 @@ def describe(attribute: Attribute, finding: Finding) -> str:
     if not isinstance(finding, tuple):
         return said(finding)
     if not any(finding):
-        return f"no value of {attribute.name}"
+        return m.NO_VALUE(name=attribute.name)
     most, least = max(finding), min(finding)
     doubt = f" cf {number(1 - least / most)}" if least else ""
     if finding.count(least) == len(finding) - 1:
         return said(finding.index(most)) + doubt
     if finding.count(most) == len(finding) - 1:
         return said(finding.index(least), negated=True) + doubt
-    return ", ".join(f"{said(i)} with weight {number(w)}" for i, w in enumerate(finding) if w)
+    return COMMAS(m.WITH_WEIGHT(state=said(i), weight=number(w)) for i, w in enumerate(finding) if w)

@@ -2,6 +2,12 @@
 
 from __future__ import annotations
 
+from educe.messages import reasoners as shared
+from educe.messages import AND, COMMAS, SEMICOLONS, Message, Words
+from educe.explain.numbers import cf_figure
+from educe.explain.citations import cite
+from educe.messages import probability as m
+
 from educe.reasoners.caches import PicklesWithoutCaches
 from functools import cached_property
 from collections.abc import Callable
@@ -35,7 +41,7 @@ _HUGE = 1 / TINY
 
 
 class _Query:
-    """One plan. Once it has proved popular, it is run for all states of its findings at once."""
+    """An elimination plan. After some uses it is run once for all states of its findings, and then looked up."""
 
     def __init__(self, plan: EliminationPlan, network: BayesianNetwork) -> None:
         self.plan = plan
@@ -84,7 +90,7 @@ class ExactInference(PicklesWithoutCaches):
         return JunctionTree.build(self.network)
 
     def _prepare(self, targets: Scope, findings: Findings) -> tuple[_Query, Findings]:
-        """A target keeps its axis, so a finding on it must be soft."""
+        """The query for these findings. A hard finding on a target is made soft, so that the target keeps its axis."""
         for target in targets:
             if target in findings:
                 findings = findings | {target: weights_of(findings[target], self.network.sizes[target])}
@@ -144,7 +150,7 @@ class ExactInference(PicklesWithoutCaches):
         return posterior
 
     def _narrow_query(self, targets: Scope, hard: Scope, soft: Scope) -> _Query | None:
-        """A wide plan gains nothing from many cases. And one case alone may have more findings to cut it."""
+        """None for a plan with large tables: it gains nothing from a batch, and a single case may need a smaller one."""
         try:
             query = self._query(targets, hard, soft)
         except LimitError:
@@ -165,7 +171,7 @@ class ExactInference(PicklesWithoutCaches):
         return weights
 
     def _impossible(self, findings: Findings) -> ImpossibleEvidence:
-        """Names findings that cannot hold together, and none that they could do without."""
+        """An error that names a minimal set of findings which cannot hold together."""
         blamed = dict(findings)
         for variable in list(findings)[:_MOST_RETESTED]:
             rest = {other: finding for other, finding in blamed.items() if other != variable}
@@ -173,5 +179,4 @@ class ExactInference(PicklesWithoutCaches):
                 blamed = rest
         variables = self.network.variables
         named = [describe(variables[variable].attribute, finding) for variable, finding in blamed.items()]
-        mend = "change one of these findings, or give it a cf below 1"
-        return ImpossibleEvidence.of(named, self.network.span, mend)
+        return ImpossibleEvidence.of(named, self.network.span, m.CHANGE_A_FINDING())

@@ -26,7 +26,10 @@ def _size(network: BayesianNetwork, members: Collection[int]) -> int:
 
 
 def _cliques(network: BayesianNetwork) -> list[set[int]] | None:
-    """What each shares with all later ones, one of those holds. None if they would take too much memory."""
+    """The cliques in running-intersection order: what one shares with all later ones lies within one of those.
+
+    None if their tables would take too much memory.
+    """
     rank = network.rank
     buckets = {variable: {variable} for variable in network.order}
     below: dict[int, list[int]] = {variable: [] for variable in buckets}
@@ -55,9 +58,9 @@ class Link(NamedTuple):
     clique: int
     parent: int
     ones: Floats
-    """To sum out the clique's own variables, which are the rows of its table."""
+    """Multiplying by these sums out the clique's own variables, which are the rows of its table."""
     positions: Any
-    """For each entry of the parent, that of the variables that the two share."""
+    """For each entry of the parent's table, the matching entry of the separator."""
 
 
 class JunctionTree:
@@ -68,7 +71,7 @@ class JunctionTree:
         self.tables: list[Floats] = []
         self.roots: list[int] = []
         self.links: list[Link] = []
-        """From the roots outwards."""
+        """The edges of the tree, from the roots outwards."""
         self._scopes: list[list[int]] = []
         self._holders: dict[int, list[int]] = {}
         for members in reversed(cliques):
@@ -102,7 +105,7 @@ class JunctionTree:
             self._holders.setdefault(member, []).append(clique)
 
     def _smallest(self, scope: Sequence[int]) -> int:
-        """Of the cliques so far that hold the scope. The latest few are choice enough."""
+        """The smallest clique that holds the scope. To save time, only the latest 20 that do are compared."""
         holders = min((self._holders[variable] for variable in scope), key=len)
         fitting = (clique for clique in reversed(holders) if set(scope).issubset(self._scopes[clique]))
         return min(islice(fitting, 20), key=lambda clique: len(self.tables[clique]))

@@ -17,7 +17,7 @@ from educe.reasoners.bayes.ordering import elimination_order
 
 
 MOST_ENTRIES = 50_000_000
-"""In one table, whether it is written or arises in inference."""
+"""The most probabilities in one table, whether it is written or arises in inference."""
 MOST_AXES = 30
 
 
@@ -49,7 +49,7 @@ def check_size(shape: Sequence[int], what: str, span: Span, mend: str | None = N
 
 
 class BayesianNetwork:
-    """It numbers its variables."""
+    """The graph and the tables. Inference knows a variable by its index in `variables`."""
 
     def __init__(self, definitions: Sequence[Definition], span: Span) -> None:
         self.span = span
@@ -63,7 +63,7 @@ class BayesianNetwork:
             for parent in parents:
                 self.children[parent].append(child)
         self.with_zeros = {i for i, definition in enumerate(definitions) if not definition.table.all()}
-        """The variables whose tables rule something out."""
+        """The variables whose tables hold a 0, and so can make findings impossible."""
 
     def shape(self, variables: Iterable[int]) -> list[int]:
         return [self.sizes[variable] for variable in variables]

@@ -13,10 +13,10 @@ WORTH_REORDERING = 20_000
 """An order whose tables have fewer entries in all is good enough."""
 _CROWD = 40
 _RETRIES = 600
-"""Divided by the number of tables."""
+"""This many randomised orders are tried, divided by the number of tables."""
 
 _Measure: TypeAlias = Callable[[list[int], int, int], float]
-"""Of eliminating a variable: from the weights of the edges that it adds, the size of its table, and its number."""
+"""The cost of eliminating a variable, from the weights of the edges that it adds, the size of its table, and its number."""
 
 
 def _weighted_fill(added: list[int], entries: int, variable: int) -> float:
@@ -32,23 +32,23 @@ def _table_size(added: list[int], entries: int, variable: int) -> float:
 
 
 def _as_written(added: list[int], entries: int, variable: int) -> float:
-    """This suits grids and time slices."""
+    """Takes the variables in written order, which suits grids and time slices."""
     return variable if added else -1
 
 
 def elimination_order(
     scopes: Sequence[Sequence[int]], sizes: Sequence[int], kept: Collection[int] = ()
 ) -> list[int]:
-    """Greedy. No one measure suits every graph, so a costly order is worth trying the others."""
+    """A greedy order. No one heuristic suits every graph, so if the first gives large tables, others are tried."""
     best = _greedy(scopes, sizes, kept, _weighted_fill)
     if best[0] <= WORTH_REORDERING:
         return best[1]
     noise = random.Random(0).random
 
-    def shaken(added: list[int], entries: int, variable: int) -> float:
+    def randomised_fill(added: list[int], entries: int, variable: int) -> float:
         return sum(added) * (1 + 2 * noise())
 
-    for measure in [_fill, _table_size, _as_written, *[shaken] * (_RETRIES // len(scopes))]:
+    for measure in [_fill, _table_size, _as_written, *[randomised_fill] * (_RETRIES // len(scopes))]:
         best = min(best, _greedy(scopes, sizes, kept, measure))
         if best[0] <= WORTH_REORDERING:
             break
@@ -66,7 +66,7 @@ def _greedy(
 
     def cost(variable: int) -> tuple[float, int, int]:
         around = neighbours[variable]
-        if len(around) > _CROWD:  # hopeless for now, and costly to count
+        if len(around) > _CROWD:  # its table would be far too large, so do not count its fill-in
             return math.inf, len(around), variable
         added = [sizes[a] * sizes[b] for a, b in combinations(around, 2) if b not in neighbours[a]]
         entries = sizes[variable] * math.prod(sizes[other] for other in around)

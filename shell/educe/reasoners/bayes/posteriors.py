@@ -51,7 +51,7 @@ class Estimated(Belief):
 
 
 class Posteriors(PicklesWithoutCaches):
-    """The `estimate` of every variable of one network. It reads them all, in order."""
+    """The `Estimator` of the variables of one network. It reads them all, in order."""
 
     def __init__(self, network: BayesianNetwork) -> None:
         self.network = network
@@ -121,7 +121,6 @@ class Posteriors(PicklesWithoutCaches):
     def estimate_columns(
         self, columns: Mapping[Attribute, Floats], rows: int, attributes: Sequence[Attribute]
     ) -> list[Floats]:
-        """For each attribute, a row of probabilities for each case. See `ColumnSolver`."""
         targets = [(self.network.index[attribute],) for attribute in attributes]
         joints, which = self.distinct_joints(targets, columns, rows, {})
         return [joint.take(which, axis=0) for joint in joints]

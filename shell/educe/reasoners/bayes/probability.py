@@ -2,6 +2,12 @@
 
 from __future__ import annotations
 
+from educe.messages import reasoners as shared
+from educe.messages import AND, COMMAS, SEMICOLONS, Message, Words
+from educe.explain.numbers import cf_figure
+from educe.explain.citations import cite
+from educe.messages import probability as m
+
 from educe.ir.solver import Wanted
 from educe.messages import Message
 
@@ -59,7 +65,7 @@ class Probability(PicklesWithoutCaches):
         self.assumed: Findings = {}
         """The parts of the condition that speak of one variable."""
         self.joint_conditions: list[p.Condition] = []
-        """The other parts. Their variables become targets, and they mask the joint posterior."""
+        """The parts that speak of several. Their variables become targets, and they mask the joint posterior."""
         for part in p.conjuncts(given):
             self._assume(part)
         self.targets = tuple(network.index[attribute] for attribute in attributes_in(event, *self.joint_conditions))
@@ -104,7 +110,7 @@ class Probability(PicklesWithoutCaches):
         return findings
 
     def _share(self, findings: Findings) -> float:
-        """NaN if the tangled conditions cannot hold."""
+        """The probability of the event; NaN if the `joint_conditions` cannot hold."""
         if len(self.targets) == 1:
             chances = self.inference.marginal(self.targets[0], findings)
             holds, fails = [sum(map(chances.__getitem__, side)) for side in self._sides]
@@ -125,8 +131,7 @@ class Probability(PicklesWithoutCaches):
             chance = math.nan
         if math.isnan(chance):
             named = [describe(self.posteriors.attributes[v], finding) for v, finding in findings.items()]
-            mend = "change what follows the `|`, or one of these findings"
-            raise ImpossibleEvidence.of([Printer()(self.given), *named], self.span, mend)
+            raise ImpossibleEvidence.of([Printer()(self.given), *named], self.span, m.CHANGE_THE_CONDITION())
         return chance
 
     def infer(self, readings: Sequence[Belief]) -> Sequence[Belief]:
@@ -153,7 +158,7 @@ class Probability(PicklesWithoutCaches):
 
     def seek(self, readings: Sequence[Belief], output: int) -> Wanted:
         findings = self.posteriors.findings(readings)
-        self.chance(findings)  # so that impossible evidence is worded in one way
+        self.chance(findings)  # raises the same error for impossible evidence as `infer` does
         sought = Sought(self.targets, [self.span.text], self._outcomes)
         return useful_readings(self.inference, sought, self._assuming(findings), readings)
 

@@ -2,6 +2,12 @@
 
 from __future__ import annotations
 
+from educe.messages import reasoners as shared
+from educe.messages import AND, COMMAS, SEMICOLONS, Message, Words
+from educe.explain.numbers import cf_figure
+from educe.explain.citations import cite
+from educe.messages import probability as m
+
 from educe.ir.solver import Wanted
 from educe.messages import Message
 
@@ -16,9 +22,8 @@ import numpy as np
 
 from educe.engine.belief import Belief
 from educe.errors import LimitError
-from educe.explain.wording import number
+from educe.explain.numbers import number
 from educe.ir.attributes import Attribute
-from educe.phrases import abridged
 from educe.reasoners.bayes.findings import Findings, describe
 from educe.reasoners.bayes.inference import ExactInference
 
@@ -30,6 +35,8 @@ _MOST_SHOWN = 6
 
 
 class Sought(NamedTuple):
+    """The event or the variable whose posterior the questions should settle."""
+
     targets: tuple[int, ...]
     names: Sequence[str]
     """One for each outcome, such as `prob(flu)`."""
@@ -49,10 +56,10 @@ def useful_readings(
     try:
         if open_:
             yield from _ranked(inference, sought, sorted(open_[:count]), findings, readings)
-    except LimitError:  # the posterior may be within reach, though what an answer would make of it is not
+    except LimitError:  # ranking needs wider tables than the posterior does, so ask in any order
         count = 0
-    yield from ((variable, "the network is too wide to say what it would tell") for variable in open_[count:])
-    # What rules have concluded so far, further answers may still change.
+    yield from ((variable, m.TOO_WIDE_TO_RANK()) for variable in open_[count:])
+    # A finding that rules concluded is still wanted, since further answers may change it.
     yield from ((v, None) for v, attribute in attributes.items() if v in findings and attribute.derived)
 
 
@@ -62,7 +69,7 @@ def _ranked(
     joints = _joints(inference, sought, variables, findings)
     telling, bits = _varies(joints, 2).tolist(), _information(joints)
     ranked: list[tuple[int, Message | None]] = []
-    needs_reason = True  # only up to the first that is sure to be asked
+    needs_reason = True  # reasons are costly, and none is shown after the first variable that is sure to be asked
     for i in np.argsort(-bits.round(12), kind="stable").tolist():
         if telling[i]:
             attribute = inference.network.variables[variables[i]].attribute
@@ -72,7 +79,7 @@ def _ranked(
                 needs_reason = False
     if silent := [variable for variable, tells in zip(variables, telling, strict=True) if not tells]:
         together = _telling_together(inference, sought, variables, joints, findings)
-        reason = "it tells nothing by itself, but may together with other answers"
+        reason = m.TELLS_JOINTLY()
         ranked += [(variable, reason) for variable in silent if variable in together]
     return ranked
 
@@ -133,7 +140,7 @@ def _information(joints: Floats) -> Floats:
 def _telling_together(
     inference: ExactInference, sought: Sought, variables: list[int], joints: Floats, findings: Findings
 ) -> set[int]:
-    """Answers may matter only jointly, as in an exclusive or. If they are too many to try, any might."""
+    """The variables that matter jointly, as in an exclusive or; all of them, if they are too many to try."""
     if np.count_nonzero(joints[:, 0].sum(axis=1)) < 2:
         return set()
     possible = np.count_nonzero(joints.sum(axis=0), axis=1).tolist()
@@ -145,12 +152,12 @@ def _telling_together(
     return set(unsettled) - {v for axis, v in enumerate(others, 1) if not _varies(joint, axis).any()}
 
 
-def _what_it_tells(sought: Sought, attribute: Attribute, joint: Floats, bits: float) -> str:
+def _what_it_tells(sought: Sought, attribute: Attribute, joint: Floats, bits: float) -> Message:
     moved = 0 if len(joint) == 2 else int(_spread(joint, 1).argmax())
     answers = [
-        f"{number(chance)} if {describe(attribute, state)}"
+        m.CHANCE_IF(chance=number(chance), answer=describe(attribute, state))
         for state, chance in enumerate(_given_each(joint)[moved].tolist())
         if not math.isnan(chance)
     ]
-    now = f"{sought.names[moved]} is {number(float(joint[moved].sum()))} now"
-    return f"{now}, and would be {abridged(answers, _MOST_SHOWN)} ({bits:.2g} bits)"
+    now, listed = number(float(joint[moved].sum())), shared.abridged(answers, _MOST_SHOWN)
+    return m.WOULD_TELL(event=sought.names[moved], chance=now, answers=listed, bits=float(bits))

@@ -2,6 +2,12 @@
 
 from __future__ import annotations
 
+from educe.messages import reasoners as shared
+from educe.messages import AND, COMMAS, SEMICOLONS, Message, Words
+from educe.explain.numbers import cf_figure
+from educe.explain.citations import cite
+from educe.messages import probability as m
+
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
@@ -73,14 +79,14 @@ class Bayes(Reasoner):
         try:
             nodes = BifReader(file).nodes()
             self._adopt(nodes, statement)
-        except Error:  # any word of the file may be a variable, so rules that name one are no second fault
+        except Error:  # any word of the file may be a variable, so do not also report the rules that use one
             self.vocabulary.doubtful.update(map(fold, re.findall(r"[^\W\d][\w-]*", source.text)))
             raise
         attributes = [self.program.names[node.name.key] for node in nodes]
         if _is_alone(statement, source) and not any(attribute.asked for attribute in attributes):
             for attribute in attributes:
-                question = f"What is {attribute.name}?" if attribute.valued else f"{attribute.name}?"
-                self.ask(attribute, question)
+                question = shared.WHAT_IS if attribute.valued else shared.WHETHER
+                self.ask(attribute, question(name=attribute.name))
 
     def _adopt(self, nodes: list[Node], statement: s.Reasoner) -> None:
         orders = {node.name.key: self._declare(node) for node in nodes}
@@ -92,7 +98,7 @@ class Bayes(Reasoner):
             self.loaded_by[attribute] = statement
 
     def _declare(self, node: Node) -> list[int]:
-        """For each value of the attribute, its place among the file's states."""
+        """Declare a variable of a file. Gives, for each value of the attribute, its place among the file's states."""
         truths = [TRUTHS.get(fold(state)) for state in node.states]
         yesno = truths in ([YES, NO], [NO, YES])
         domain = Domain("yesno") if yesno else Domain("word", {fold(x): _value(x) for x in node.states})
@@ -152,7 +158,7 @@ class Bayes(Reasoner):
         return {attribute: number for number, part in enumerate(parts) for attribute in part}
 
     def _read_rows(self) -> dict[Attribute, Definition]:
-        """Gives the marginals that stand beside conditional rows."""
+        """Add the tables that the `prob` rows define. Gives the marginals that stand beside conditional rows."""
         groups: dict[frozenset[Attribute], list[rows.StatedRow]] = {}
         before = len(self.vocabulary.errors)
         for written in self._rows:
@@ -200,7 +206,7 @@ class Bayes(Reasoner):
     # Uses
 
     def posteriors(self, attributes: Iterable[Attribute]) -> Posteriors:
-        """For the networks that hold these variables."""
+        """The solver for the connected networks that hold these variables."""
         parts = frozenset(self.part_of[attribute] for attribute in attributes)
         if parts not in self._posteriors:
             definitions = [definition for part in sorted(parts) for definition in self._members[part]]
@@ -238,7 +244,7 @@ class Bayes(Reasoner):
             return
         for [first, *_] in self._members.values():
             solver, statement = self.posteriors([first.attribute]), self.loaded_by.get(first.attribute)
-            name = f"the network {statement.name.text}" if statement else "the network"
+            name = str(m.NAMED_NETWORK(name=statement.name.text) if statement else m.NETWORK())
             provider = p.Provider(name, solver, solver.reads, tuple(solver.attributes), solver.network.span)
             for attribute in solver.attributes:
                 attribute.estimate = provider

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from educe.errors import Error, LimitError, Span
-from educe.explain.wording import number
+from educe.explain.numbers import number
 from educe.ir import program as p
 from educe.ir.attributes import Attribute, Kind
 from educe.ir.lowering.conditions import Lowering
@@ -39,7 +39,7 @@ class StatedRow(NamedTuple):
 
 
 def call_of(conclusion: s.Conclusion) -> s.Call | None:
-    """The left side of a row."""
+    """The `prob(…)` on the left of the conclusion, if it is a row."""
     match conclusion.claim:
         case s.Comparison((s.Call(s.Name(key="prob"), arguments) as call, _), ("=",)):
             return None if any(type(argument) is s.Variable for argument in arguments) else call
@@ -63,7 +63,7 @@ def _mentions(node: s.Expression) -> Iterator[tuple[s.Name, s.Expression | None]
 
 
 def declare_variables(vocabulary: Vocabulary, calls: Sequence[s.Call]) -> None:
-    """A name that nothing declares has the values that the rows mention."""
+    """Declare each name of these rows. One that has no declaration gets the values that the rows mention."""
     found: dict[str, tuple[s.Name, dict[str, Value]]] = {}
     for call in calls:
         for name, node in (m for event in call.arguments + call.given for m in _mentions(event)):
@@ -120,12 +120,12 @@ def lower_row(vocabulary: Vocabulary, rule: s.Rule, conclusion: s.Conclusion, ca
 
 def _said(attributes: Iterable[Attribute], states: Iterable[Any]) -> str:
     return ", ".join(
-        describe(attribute, int(state)) for attribute, state in zip(attributes, states, strict=True)
+        str(describe(attribute, int(state))) for attribute, state in zip(attributes, states, strict=True)
     )
 
 
 def _filled(axes: Sequence[Attribute], rows: Sequence[StatedRow]) -> Floats:
-    """NaN where no row speaks."""
+    """A table with an axis for each attribute, and NaN wherever no row gives a probability."""
     shape = [len(states_of(attribute)) for attribute in axes]
     if math.prod(shape) > MOST_STATED or len(shape) > MOST_AXES:
         message = f"this table has over {MOST_STATED:,} entries or {MOST_AXES} variables"

@@ -2,6 +2,12 @@
 
 from __future__ import annotations
 
+from educe.messages import reasoners as shared
+from educe.messages import AND, COMMAS, SEMICOLONS, Message, Words
+from educe.explain.numbers import cf_figure
+from educe.explain.citations import cite
+from educe.messages import fuzzy as m
+
 from educe.reasoners.arrays import Floats
 
 import math
@@ -15,14 +21,14 @@ import numpy as np
 
 from educe.errors import Error
 from educe.explain.tree import MOST_LISTED, Justification
-from educe.explain.wording import number
+from educe.explain.numbers import number
 from educe.ir import program as p
 from educe.ir.attributes import Attribute
 from educe.ir.membership import FuzzyTerm
-from educe.phrases import abridged
 from educe.reasoners.fuzzy import outline
-from educe.reasoners.fuzzy.explanation import in_digits
-from educe.reasoners.fuzzy.system import Formula, FuzzyRule, System
+from educe.reasoners.fuzzy.explanation import in_digits, result_figure
+from educe.reasoners.fuzzy.system import System
+from educe.reasoners.fuzzy.rules import Formula, FuzzyRule
 from educe.types.values import Value, is_number
 
 
@@ -50,11 +56,7 @@ class Average(System):
         """For each term, its number in each case. Raises `LookupError` if one cannot be found by columns."""
 
     @abstractmethod
-    def describe(self, proposal: Proposal) -> str: ...
-
-    @property
-    def title(self) -> str:
-        return "weighted sum" if self.method.defuzzifier == "weighted_sum" else "weighted average"
+    def describe(self, proposal: Proposal) -> Message: ...
 
     def _total(self, heights: Iterable[Any]) -> Any:
         return 1 if self.method.defuzzifier == "weighted_sum" else sum(heights)
@@ -76,18 +78,20 @@ class Average(System):
 
     def working(self, heights: Sequence[float], readings: Sequence[Any]) -> Justification:
         proposals, value = self.proposals(heights, readings), self.value(heights, readings)
+        summed = self.method.defuzzifier == "weighted_sum"
+        claim = m.WEIGHTED_SUM() if summed else m.WEIGHTED_AVERAGE()
         if value is None:
-            return Justification(f"the {self.title}", "none, since a term has no value")
-        products = [f"{number(weight)} × {in_digits(x)}" for _, weight, x in proposals]
-        formula = abridged(products, MOST_LISTED, " + ")
-        if self.method.defuzzifier != "weighted_sum":
-            formula = f"({formula}) / {number(sum(heights))}"
+            return Justification(claim, m.TERM_WITHOUT_VALUE())
+        products = [shared.TIMES(left=cf_figure(weight), right=in_digits(x)) for _, weight, x in proposals]
+        formula = shared.abridged(products, MOST_LISTED, shared.PLUS)
+        if not summed:
+            formula = m.QUOTIENT(products=formula, total=cf_figure(sum(heights)))
         supports = [Justification(self.describe(proposal)) for proposal in proposals[:MOST_LISTED]]
-        return Justification(f"the {self.title}", f"{formula} = {in_digits(self.tidy(value))}", supports)
+        return Justification(claim, shared.EQUALS(formula=formula, value=result_figure(self.tidy(value))), supports)
 
 
 class Sugeno(Average):
-    def group_of(self, rule: FuzzyRule) -> Any:
+    def group_of(self, rule: FuzzyRule) -> p.Term:
         assert isinstance(rule.term, Formula)
         return rule.term.term
 
@@ -107,12 +111,12 @@ class Sugeno(Average):
     def proposed_columns(self, heights: Floats, columns: Mapping[Attribute, Floats]) -> Iterable[Floats]:
         return (_evaluate(formula.term, columns) for formula in self.terms)
 
-    def describe(self, proposal: Proposal) -> str:
-        return f"{proposal.term} is {in_digits(proposal.number)}"
+    def describe(self, proposal: Proposal) -> Message:
+        return m.TERM_IS(term=str(proposal.term), value=in_digits(proposal.number))
 
 
 def _as_float(value: Value) -> float:
-    return float(value) if is_number(value) and abs(value) < _LARGEST else math.nan
+    return float(value) if is_number(value) and -_LARGEST < value < _LARGEST else math.nan
 
 
 def _evaluate(term: p.Term, columns: Mapping[Attribute, Floats]) -> Any:
@@ -133,9 +137,9 @@ def _evaluate(term: p.Term, columns: Mapping[Attribute, Floats]) -> Any:
 
 
 class Monotonic(Average):
-    """A rule proposes the number whose degree is its own strength."""
+    """Tsukamoto's method: a rule proposes the number whose degree is its own strength."""
 
-    def group_of(self, rule: FuzzyRule) -> Any:
+    def group_of(self, rule: FuzzyRule) -> FuzzyRule:
         return rule
 
     def prepare(self) -> None:
@@ -173,8 +177,9 @@ class Monotonic(Average):
             found[firing] = _first_reaching(degrees, wanted, foot, np.full(len(wanted), top))
             yield found
 
-    def describe(self, proposal: Proposal) -> str:
-        return f"{proposal.term} reaches degree {number(proposal.weight)} at {in_digits(proposal.number)}"
+    def describe(self, proposal: Proposal) -> Message:
+        term, weight, x = proposal
+        return m.TERM_REACHES(term=str(term), degree=cf_figure(weight), value=in_digits(x))
 
 
 def _first_reaching(degree: Callable[[Any], Any], wanted: Any, foot: float, top: Any) -> Any:

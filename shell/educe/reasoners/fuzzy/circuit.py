@@ -151,7 +151,7 @@ class Circuit:
         return least, greatest
 
     def bearing_on(self, gate: int, least: Sequence[float], greatest: Sequence[float]) -> Iterator[int]:
-        """The readings that are missing and could change a gate, and the known ones, which rules may revise."""
+        """The readings under a gate that are missing and could change it, and all known ones, which may be revised."""
         open_ = [(gate, True)]
         while open_:
             gate, matters = open_.pop()
@@ -210,13 +210,13 @@ def _outside(attribute: Attribute, value: Any) -> Error:
 
 
 def _independent(parts: Sequence[p.Condition]) -> bool:
-    """Parts that share a variable must be matched together, as one test."""
+    """Whether no two parts share a variable. Parts that do must be matched together, as one test."""
     names = [name for part in parts for name in free(part)]
     return len(names) == len(set(names))
 
 
 def _pushed_down(node: p.Not) -> p.Condition:
-    """By De Morgan's laws."""
+    """The negation moved one level inwards, by De Morgan's laws."""
     match node.condition:
         case p.Not(inner):
             return _pushed_down(inner) if type(inner) is p.Not else inner

@@ -1,4 +1,4 @@
-"""The numbers that joined sets are turned into. Each row of an array is one case."""
+"""Defuzzification: the centroid, the bisector or a maximum of an aggregated set. Each row of an array is one case."""
 
 from __future__ import annotations
 
@@ -14,11 +14,11 @@ from educe.reasoners.fuzzy.outline import Outlines
 
 _NOISE = 1e-12
 _SAME_PLACE = 1e-9
-"""As a share of the range."""
+"""Positions closer than this share of the range count as one."""
 
 
 def areas_under(xs: Floats, ys: Floats) -> Floats:
-    """Between each point and the next."""
+    """The area between each point and the next."""
     return (xs[:, 1:] - xs[:, :-1]) * (ys[:, :-1] + ys[:, 1:]) / 2
 
 
@@ -29,7 +29,7 @@ def _centroid(xs: Floats, ys: Floats) -> Any:
 
 
 def _bisector(xs: Floats, ys: Floats) -> Any:
-    """From both ends, so that a gap between two equal halves gives its middle."""
+    """Searched from both ends, so that a gap between two equal halves gives its middle."""
     found = _halfway(np.concatenate([xs, -xs[:, ::-1]]), np.concatenate([ys, ys[:, ::-1]]))
     return (found[: len(xs)] - found[len(xs) :]) / 2
 
@@ -54,7 +54,7 @@ def _maxima(xs: Floats, ys: Floats) -> Floats:
 
 
 def _mean_of_maxima(xs: Floats, ys: Floats) -> Any:
-    """Of the plateaus by their widths or, if there is none, of the peaks."""
+    """The mean of the plateaus, weighted by their widths; or of the peaks, if there is no plateau."""
     tops, nearby = _maxima(xs, ys), _SAME_PLACE * (xs[0, -1] - xs[0, 0])
     widths = np.fmax(tops[:, 1:] - tops[:, :-1], 0)
     width = widths.sum(axis=1)
@@ -75,21 +75,20 @@ def _by_magnitude(tops: Floats, extreme: np.ufunc) -> Any:
     return tops[np.arange(len(tops)), chosen.argmax(axis=1)]
 
 
-_DEFUZZIFIERS: dict[str, tuple[str, Callable[[Floats, Floats], Any]]] = {
-    "centroid": ("centroid", _centroid),
-    "bisector": ("bisector", _bisector),
-    "mom": ("mean of maxima", _mean_of_maxima),
-    "som": ("smallest of maxima", lambda xs, ys: np.fmin.reduce(_maxima(xs, ys), axis=1)),
-    "lom": ("largest of maxima", lambda xs, ys: np.fmax.reduce(_maxima(xs, ys), axis=1)),
-    "som_absolute": ("maximum nearest to 0", _nearest_to_zero),
-    "lom_absolute": ("maximum farthest from 0", lambda xs, ys: _by_magnitude(_maxima(xs, ys), np.fmax)),
+_DEFUZZIFIERS: dict[str, Callable[[Floats, Floats], Any]] = {
+    "centroid": _centroid,
+    "bisector": _bisector,
+    "mom": _mean_of_maxima,
+    "som": lambda xs, ys: np.fmin.reduce(_maxima(xs, ys), axis=1),
+    "lom": lambda xs, ys: np.fmax.reduce(_maxima(xs, ys), axis=1),
+    "som_absolute": _nearest_to_zero,
+    "lom_absolute": lambda xs, ys: _by_magnitude(_maxima(xs, ys), np.fmax),
 }
-TITLES = {method: title for method, (title, _) in _DEFUZZIFIERS.items()}
 
 
 def defuzzify(outlines: Outlines, method: str) -> Floats:
     """NaN where the set is empty within its range."""
     xs, ys = outlines
     with np.errstate(all="ignore"):
-        found: Floats = _DEFUZZIFIERS[method][1](xs, ys / ys.max(axis=1, keepdims=True))
+        found: Floats = _DEFUZZIFIERS[method](xs, ys / ys.max(axis=1, keepdims=True))
     return found

@@ -88,7 +88,7 @@ class Variable:
     block: Any = None
     """Its FUZZIFY or DEFUZZIFY block."""
     operators: dict[str, str] | None = None
-    """Those of the rule blocks that conclude it."""
+    """The AND, OR, ACT and ACCU of the rule blocks that conclude it."""
 
 
 def read(file: ForeignFile) -> Parsed:
@@ -214,7 +214,7 @@ class FclReader(Reader):
         return [sets, *self._defaults(variable)]
 
     def _using(self, variable: Variable, monotonic: bool) -> list[str]:
-        """The standard puts ACCU in the rule block, and fuzzylite in the DEFUZZIFY block."""
+        """The words after `using`. The standard puts ACCU in the rule block, and fuzzylite in the DEFUZZIFY block."""
         own = self._settings(parts_of(variable.block, "setting"), ("METHOD", "ACCU"))
         operators = variable.operators or {}
         if "ACCU" in own and "ACCU" in operators and own["ACCU"] != operators["ACCU"]:

@@ -83,10 +83,10 @@ class Setting(NamedTuple):
 
 class Section(NamedTuple):
     settings: dict[str, Setting]
-    """Those that are not taken yet, by lower-case key."""
+    """The settings that have not been read yet, by lower-case key."""
     rules: list[Any]
     span: Span
-    """Of its title."""
+    """The place of its title."""
     whole: Span
 
     def take(self, key: str) -> Setting:
@@ -110,7 +110,7 @@ class Section(NamedTuple):
         return choices[word.lower()]
 
     def close(self) -> None:
-        """Whatever has not been taken must change nothing."""
+        """Refuse any setting that is left and would change the result."""
         for key, (written, text, span) in self.settings.items():
             if key not in _IGNORED and _NEUTRAL.get(key) != text:
                 raise unsupported(f"`{written}={text[:40]}`", span)
@@ -124,7 +124,7 @@ class FisReader(Reader):
     def __init__(self, file: ForeignFile) -> None:
         super().__init__(file, "fis")
         self.sections: dict[str, Section] = {}
-        """Those that are not taken yet."""
+        """The sections that have not been read yet."""
         for block in parts_of(self.tree, "section"):
             self._read_section(block)
         self.inputs: list[s.Fuzzy] = []

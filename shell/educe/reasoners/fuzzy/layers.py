@@ -20,7 +20,7 @@ from educe.reasoners.fuzzy.outline import envelope
 
 MOST_SETS = 62
 MOST_FIRING = 9
-"""Where more sets fire at once, the same union seldom occurs twice."""
+"""With more sets firing at once, the same union seldom occurs twice, and its table does not pay."""
 _MOST_BANDS = 200_000
 
 
@@ -114,7 +114,7 @@ class Layers(dict[int, Union]):
         return float(self.centre + self.radius * (moment / area)) if area > 0 else None
 
     def centroids_of_sum(self, sets: Iterable[int], heights: Floats, scaled: bool) -> Floats:
-        """Where the sets, by their numbers, are added up instead, their areas and moments add up too."""
+        """The centroids when the sets are aggregated by sum, so that their areas and moments simply add up."""
         area, moment = np.zeros((2, heights.shape[1]))
         for number, height in zip(sets, heights, strict=True):
             level, factor = (np.ones(1), height) if scaled else (height, 1)

@@ -2,6 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable
+
+from educe.messages import reasoners as shared
+from educe.messages import AND, COMMAS, SEMICOLONS, Message, Words
+from educe.explain.numbers import cf_figure
+from educe.explain.citations import cite
+from educe.messages import fuzzy as m
+
 from educe.reasoners.arrays import Floats
 
 import math
@@ -11,23 +19,23 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from educe.explain.tree import MOST_LISTED, Justification
-from educe.explain.wording import number
+from educe.explain.numbers import number
 from educe.ir.attributes import Attribute
-from educe.phrases import abridged
 from educe.reasoners.fuzzy.operators import OPERATORS
-from educe.reasoners.fuzzy.defuzzifiers import TITLES, areas_under, defuzzify
-from educe.reasoners.fuzzy.explanation import in_digits
+from educe.reasoners.fuzzy.defuzzifiers import areas_under, defuzzify
+from educe.reasoners.fuzzy.explanation import in_digits, result_figure
 from educe.reasoners.fuzzy.layers import MOST_FIRING, MOST_SETS, Layers
 from educe.reasoners.fuzzy.outline import Outlines, figure_of, joined
-from educe.reasoners.fuzzy.system import FuzzyRule, System
+from educe.reasoners.fuzzy.system import System
+from educe.reasoners.fuzzy.rules import FuzzyRule
 
 
 _CHUNK_ENTRIES = 30_000
-"""So that the arrays of a chunk stay in the processor's cache."""
+"""Cases are taken in chunks of about this many numbers, which fit into the processor's cache."""
 
 
 class Mamdani(System):
-    def group_of(self, rule: FuzzyRule) -> Any:
+    def group_of(self, rule: FuzzyRule) -> Hashable:
         method = self.method
         linear = method.implication == "product" and method.aggregation == "sum"
         return rule.term if linear or method.aggregation in (None, "maximum") else rule
@@ -46,7 +54,7 @@ class Mamdani(System):
         self._summed = Layers(self._figure) if centroid and method.aggregation == "sum" else None
 
     def outline(self, heights: Sequence[float]) -> Outlines:
-        """The joined set of one case. Some height is above 0."""
+        """The aggregated set of one case in which some height is above 0."""
         column = np.array(heights, float)
         firing = column.nonzero()[0][:, None]
         return joined(self._figure, self._rows[firing], column[firing], self.method)
@@ -85,17 +93,18 @@ class Mamdani(System):
 
     def working(self, heights: Sequence[float], readings: Sequence[Any]) -> Justification:
         method, value = self.method, self.value(heights, readings)
-        verb = "scaled by" if method.implication == "product" else "clipped at"
-        firing = [(term, height) for term, height in zip(self.terms, heights, strict=True) if height]
-        sets = [f"{term} {verb} {number(height)}" for term, height in firing]
-        claim = f"the {TITLES[method.defuzzifier]} of {abridged(sets, MOST_LISTED)}"
-        if len(sets) > 1:
-            claim += f", joined by {OPERATORS[method.aggregation or 'maximum'].name}"
+        cut = m.SCALED if method.implication == "product" else m.CLIPPED
+        pairs = zip(self.terms, heights, strict=True)
+        firing = [cut(term=str(term), height=cf_figure(height)) for term, height in pairs if height]
+        sets = shared.abridged(firing, MOST_LISTED)
+        if len(firing) > 1:
+            sets = m.JOINED(sets=sets, operator=OPERATORS[method.aggregation or "maximum"].name)
+        claim = m.DEFUZZIFIERS[method.defuzzifier](sets=sets)
         if value is None:
-            return Justification(claim, "none, since the set has no area within the range")
+            return Justification(claim, m.NO_AREA())
         value = self.tidy(value)
         if method.defuzzifier != "centroid":
-            return Justification(claim, in_digits(value))
+            return Justification(claim, shared.NUMBER(number=result_figure(value)))
         area = float(areas_under(*self.outline(heights)).sum())
-        quotient = f"moment {in_digits(area * value)} / area {in_digits(area)}"
-        return Justification(claim, f"{quotient} = {in_digits(value)}")
+        note = m.MOMENT_BY_AREA(moment=in_digits(area * value), area=in_digits(area), value=result_figure(value))
+        return Justification(claim, note)

@@ -77,7 +77,7 @@ def _samples(term: FuzzyTerm, low: float, high: float) -> Floats:
 
 
 def figure_of(terms: Sequence[FuzzyTerm], low: float, high: float, dense: bool = False) -> Floats:
-    """`dense` is for a way of joining that bends straight lines."""
+    """The terms as one figure. `dense` adds a grid, for an aggregation that makes curves of straight lines."""
     xs = np.unique(np.concatenate([_samples(term, low, high) for term in terms]))
     xs = np.union1d(xs, np.linspace(low, high, _DENSE_SAMPLES)) if dense else xs
     lines = [(row, term, term.shape) for row, term in enumerate(terms, 1) if isinstance(term.shape, Polyline)]

@@ -2,6 +2,12 @@
 
 from __future__ import annotations
 
+from educe.messages import reasoners as shared
+from educe.messages import AND, COMMAS, SEMICOLONS, Message, Words
+from educe.explain.numbers import cf_figure
+from educe.explain.citations import cite
+from educe.messages import fuzzy as m
+
 import math
 from collections.abc import Sequence
 from dataclasses import replace
@@ -20,7 +26,8 @@ from educe.phrases import suggest
 from educe.reasoners.claimed import claimed_branches
 from educe.reasoners.fuzzy.averages import Monotonic, Sugeno
 from educe.reasoners.fuzzy.mamdani import Mamdani
-from educe.reasoners.fuzzy.system import Formula, FuzzyRule, System
+from educe.reasoners.fuzzy.system import System
+from educe.reasoners.fuzzy.rules import Formula, FuzzyRule
 from educe.reasoners.plugins import FORMATS, conclusions_of
 from educe.reasoners.protocol import Host, Reasoner
 from educe.syntax import nodes as s
@@ -57,7 +64,7 @@ class Fuzzy(Reasoner):
             if path and path.suffix.lower() in FORMATS and not self.host.defines(key):  # a controller's input
                 attribute = self.vocabulary.declare(name.text, name.span, Kind.SINGLE, Domain("number"))
                 attribute.fuzzy = statement
-                self.ask(attribute, f"What is {name.text}?")
+                self.ask(attribute, shared.WHAT_IS(name=name.text))
         if statements:
             mend = 'write `include "system.fis".`, or rules that conclude fuzzy terms'
             raise Error("fuzzy inference needs no `reasoner` statement", statements[0].span, mend)
@@ -80,7 +87,7 @@ class Fuzzy(Reasoner):
                 assert attribute.fuzzy is not None
                 solver = _system_for(attribute, group)(attribute, group, defaults.get(attribute))
                 span = attribute.fuzzy.span
-                self.provide(p.Provider("fuzzy inference", solver, solver.reads, (attribute,), span))
+                self.provide(p.Provider(str(m.INFERENCE()), solver, solver.reads, (attribute,), span))
 
     def _default(self, attribute: Attribute, conclusion: s.Conclusion, is_second: bool) -> p.Term:
         claim = conclusion.claim
@@ -134,7 +141,7 @@ class Fuzzy(Reasoner):
 
 
 def _is_default(rule: s.Rule, conclusion: s.Conclusion) -> bool:
-    """`default NAME = …`, without a condition."""
+    """Whether it is `default NAME = …`, without a condition."""
     outright = rule.priority == -math.inf and rule.branches[0].condition is None
     return outright and isinstance(conclusion.claim, s.Comparison | s.Is)
 

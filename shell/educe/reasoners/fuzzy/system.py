@@ -2,6 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable
+
+from educe.reasoners.fuzzy.operators import OPERATORS
+from educe.reasoners.fuzzy.rules import FuzzyRule, RuleGates
+
+from educe.messages import reasoners as shared
+from educe.messages import AND, COMMAS, SEMICOLONS, Message, Words
+from educe.explain.numbers import cf_figure
+from educe.explain.citations import cite
+from educe.messages import fuzzy as m
+
 from educe.ir.solver import Wanted
 from educe.messages import Message
 
@@ -22,9 +33,9 @@ from educe.ir.attributes import Attribute
 from educe.ir.lowering.fuzzy_sets import method_of
 from educe.ir.membership import FuzzyTerm
 from educe.ir.printer import Printer
-from educe.reasoners.claimed import ClaimedRule, reasons
-from educe.reasoners.fuzzy.circuit import OPERATORS, Circuit
-from educe.reasoners.fuzzy.explanation import Explanation
+from educe.reasoners.claimed import because_terms
+from educe.reasoners.fuzzy.circuit import Circuit
+from educe.reasoners.fuzzy.explanation import RulesExplanation
 from educe.reasoners.protocol import Grounds
 from educe.types.values import from_float, is_number, picker
 
@@ -36,32 +47,19 @@ _EXACT = 2**52
 """Beyond this a float has no fraction to round."""
 
 
-@dataclass(frozen=True, slots=True)
-class Formula:
-    """A term that is a number or an expression."""
-
-    name: str
-    term: p.Term
-
-    def __str__(self) -> str:
-        return self.name
-
-
-@dataclass(eq=False, slots=True, kw_only=True)
-class FuzzyRule(ClaimedRule):
-    term: FuzzyTerm | Formula
-    weight: float
-
-
 class Inferred(Exactly):
-    """A number that rules worked out, and no answer."""
+    """A certain number that fuzzy rules gave. Unlike its base class, it does not count as an answer."""
 
     __slots__ = ()
     given = False
 
 
 class System(ABC):
-    """A subclass turns the heights of the concluded terms into a number."""
+    """The solver of one fuzzy output.
+
+    The *height* of a concluded term is the aggregated strength of its rules. A subclass turns the heights into
+    a number.
+    """
 
     default_aggregation = "maximum"
 
@@ -72,48 +70,45 @@ class System(ABC):
         self.low, self.high = float(attribute.fuzzy.low), float(attribute.fuzzy.high)
         self.method = method_of(attribute.fuzzy)
         self.circuit = circuit = Circuit(self.method)
-        self.condition_gates = [circuit.condition(rule.condition) for rule in rules]
-        self.strength_gates = [
-            circuit.weighed(gate, rule.weight) for rule, gate in zip(rules, self.condition_gates, strict=True)
-        ]
-        groups: dict[Any, list[int]] = {}
+        self.gates = RuleGates(circuit, rules)
+        groups: dict[Hashable, list[int]] = {}
         for index, rule in enumerate(rules):
             groups.setdefault(self.group_of(rule), []).append(index)
         self.terms: list[Any] = [rules[group[0]].term for group in groups.values()]
         join = OPERATORS[self.method.aggregation or self.default_aggregation]
         height_gates = [
-            circuit.join(join, [self.strength_gates[i] for i in group]) for group in groups.values()
+            circuit.join(join, [self.gates.strengths[i] for i in group]) for group in groups.values()
         ]
-        self._heights, self._strengths = picker(height_gates), picker(self.strength_gates)
+        self._heights, self._strengths = picker(height_gates), picker(self.gates.strengths)
         self.default = None if default is None else circuit.read(default)
         """The reading that gives the number when no rule fires."""
         # Rounding keeps float noise from tests such as `tip >= 15`.
         self.scale = 10.0 ** (_DIGITS - math.ceil(math.log10(max(abs(self.low), abs(self.high)))))
         self.prepare()
-        self.reads = (*circuit.reads, *reasons(rules))
+        self.reads = (*circuit.reads, *because_terms(rules))
 
     @abstractmethod
-    def group_of(self, rule: FuzzyRule) -> Any:
-        """Rules of one group conclude one term, at the aggregate of their strengths."""
+    def group_of(self, rule: FuzzyRule) -> Hashable:
+        """A key shared by rules whose strengths can be aggregated first, to give one term one height."""
 
     @abstractmethod
     def prepare(self) -> None:
-        """Once `terms` are known, and while the circuit still takes readings."""
+        """Build what the subclass needs. `terms` are known by now, and the circuit can still add readings."""
 
     @abstractmethod
     def value(self, heights: Sequence[float], readings: Sequence[Any]) -> float | None:
-        """Some height is above 0."""
+        """The number for one case in which some height is above 0; None if there is no such number."""
 
     @abstractmethod
     def values(self, heights: Floats, columns: Mapping[Attribute, Floats]) -> Floats | None:
-        """For each column of heights, of which some is above 0, the number or NaN."""
+        """`value` for each column of heights, with NaN for None. None if the cases must be taken one by one."""
 
     @abstractmethod
     def working(self, heights: Sequence[float], readings: Sequence[Any]) -> Justification:
-        """How `value` comes about."""
+        """The line of `how` that shows the calculation of `value`."""
 
     def needs(self, rule: FuzzyRule) -> list[int]:
-        """The readings that the rule's conclusion takes."""
+        """The indexes of the readings that the rule's conclusion uses, such as the inputs of a formula."""
         return []
 
     def tidy(self, value: float) -> float:
@@ -166,22 +161,38 @@ class System(ABC):
     def seek(self, readings: Sequence[Any], output: int) -> Wanted:
         least, greatest = self.circuit.run(readings)
         wanted: dict[int, FuzzyRule] = {}
-        for rule, gate in zip(self.rules, self.strength_gates, strict=True):
+        for rule, gate in zip(self.rules, self.gates.strengths, strict=True):
             for reading in self.circuit.bearing_on(gate, least, greatest):
                 wanted.setdefault(reading, rule)
         for rule, strength in zip(self.rules, self._strengths(greatest), strict=True):
             for reading in self.needs(rule) if strength else ():
                 wanted.setdefault(reading, rule)
         for reading, rule in wanted.items():
-            yield reading, f"{rule.cite()} says {self._said(rule)}"
+            yield reading, self._says(rule)
         if self.default is not None and not any(self._strengths(greatest)):
-            yield self.default, "no rule fires, so its default applies"
+            yield self.default, m.DEFAULT_APPLIES()
 
-    def _said(self, rule: FuzzyRule) -> str:
-        claim = f"{self.attribute.name} is {rule.term}"
+    def _says(self, rule: FuzzyRule) -> Message:
+        output, term = self.attribute.name, str(rule.term)
         if rule.condition == p.ALWAYS:
-            return claim
-        return f"{claim} if {Printer(None, rule.condition)(rule.condition)}"
+            return m.RULE_SAYS(rule=cite(rule), output=output, term=term)
+        condition = Printer(None, rule.condition)(rule.condition)
+        return m.RULE_SAYS_IF(rule=cite(rule), output=output, term=term, condition=condition)
 
     def explain(self, readings: Sequence[Any], output: int, grounds: Grounds) -> list[Justification]:
-        return Explanation(self, readings, grounds).nodes()
+        rules = RulesExplanation(self.attribute.name, self.gates, self.reads, readings, grounds)
+        used = [reading for index in rules.live for reading in self.needs(self.rules[index])]
+        if not rules.live and self.default is not None:
+            used.append(self.default)
+        inputs = [i for i in dict.fromkeys([*self.circuit.inputs, *used]) if type(self.reads[i]) is not p.Const]
+        return [*rules.nodes(), self._outcome(readings), *map(grounds, inputs)]
+
+    def _outcome(self, readings: Sequence[Any]) -> Justification:
+        heights = self.heights(readings)
+        if heights is None:
+            return Justification(m.INPUT_MISSING())
+        if not any(heights):
+            return Justification(m.NO_RULE_FIRES() if self.default is None else m.DEFAULT_APPLIES())
+        node = self.working(heights, readings)
+        node.kind = "defuzzification"
+        return node

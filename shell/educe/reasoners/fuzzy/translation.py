@@ -2,6 +2,12 @@
 
 from __future__ import annotations
 
+from educe.messages import reasoners as shared
+from educe.messages import AND, COMMAS, SEMICOLONS, Message, Words
+from educe.explain.numbers import cf_figure
+from educe.explain.citations import cite
+
+
 import math
 from collections.abc import Iterable, Sequence
 
@@ -21,7 +27,7 @@ def literal(number: float, span: Span) -> s.Literal:
 
 
 def term_name(name: s.Name) -> s.Name:
-    """After `is`, these two words would be tests and no terms."""
+    """A name that rules can use: `is unknown` and `is known` are tests of the language, so those two get an ending."""
     return named(f"{name.text}_set", name.span) if name.key in ("unknown", "known") else name
 
 
@@ -39,7 +45,7 @@ def sets(
 
 def question(name: s.Name) -> s.Declaration:
     number = s.Type(named("number", name.span), False, (), None, None, None, name.span)
-    return s.Declaration("ask", name, number, s.Literal(f"What is {name.text}?", name.span), None, name.span)
+    return s.Declaration("ask", name, number, s.Literal(str(shared.WHAT_IS(name=name.text)), name.span), None, name.span)
 
 
 def title(text: str, span: Span) -> s.Setting:
@@ -72,7 +78,10 @@ def default(variable: s.Name, value: float, span: Span) -> s.Rule:
 def concluded(
     outputs: Sequence[Sequence[s.Statement]], rules: Sequence[s.Rule], span: Span
 ) -> list[s.Statement]:
-    """The rules, after the statements of each output that they conclude. Any other would pass for an input."""
+    """The statements of each output that some rule concludes, and then the rules.
+
+    An output without rules is dropped, since it would be taken for an input and asked.
+    """
     subjects = [subject_of(each.claim) for rule in rules for each in rule.branches[0].conclusions]
     if not subjects:
         raise Error("no rule concludes anything", span, "add the rules")

@@ -2,6 +2,12 @@
 
 from __future__ import annotations
 
+from educe.messages import reasoners as shared
+from educe.messages import AND, COMMAS, SEMICOLONS, Message, Words
+from educe.explain.numbers import cf_figure
+from educe.explain.citations import cite
+from educe.messages import neural as m
+
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -18,11 +24,11 @@ _MOST_INPUTS = 5
 
 
 def explain(model: NeuralModel, entries: Array, output: int) -> Iterator[Justification]:
-    """`entries` is one case."""
-    yield from blanks(model.inputs, entries, "the training rows")
+    """`entries` are the encoded inputs of one case."""
+    yield from blanks(model.inputs, entries, m.LIKE_TRAINING_BLANKS())
     for feature, entry in zip(model.inputs, entries, strict=True):
         if feature.sort == "word" and entry < 0:
-            yield Justification(f"the network was never trained on this value of {feature.name}")
+            yield Justification(m.NEVER_TRAINED(name=feature.name))
             return
     if sum(layer.weights.size for layer in model.network) <= SMALL:
         yield from _arithmetic(model, entries, output)
@@ -30,11 +36,10 @@ def explain(model: NeuralModel, entries: Array, output: int) -> Iterator[Justifi
         yield _influences(model, entries, output)
 
 
-def blanks(inputs: Sequence[Feature], entries: Array, rows: str) -> Iterator[Justification]:
+def blanks(inputs: Sequence[Feature], entries: Array, note: Message) -> Iterator[Justification]:
     names = [feature.name for feature, entry in zip(inputs, entries, strict=True) if np.isnan(entry)]
     if names:
-        claim = f"{', '.join(names)} {'are' if names[1:] else 'is'} unknown"
-        yield Justification(claim, f"treated like the blanks in {rows}")
+        yield Justification(m.UNKNOWN_INPUTS(names=COMMAS(names), count=len(names)), note)
 
 
 def _figure(number: float) -> str:
@@ -50,22 +55,22 @@ def _arithmetic(model: NeuralModel, entries: Array, output: int) -> Iterator[Jus
     names = [name for feature in model.inputs for name in feature.signals()]
     fed = [f"{name} → {_figure(signal)}" for name, signal in zip(names, signals[0][0], strict=True)]
     scalings = [
-        Justification(f"{f.name} is scaled", f"({_figure(entry)} − {_factor(f.mean)}) / {_figure(f.scale)}")
+        Justification(m.SCALED(name=f.name), f"({_figure(entry)} − {_factor(f.mean)}) / {_figure(f.scale)}")
         for f, entry in zip(model.inputs, entries, strict=True)
         if (f.mean, f.scale) != (0, 1) and not np.isnan(entry)
     ]
-    yield Justification("inputs", ", ".join(fed), scalings)
+    yield Justification(m.INPUTS(), ", ".join(fed), scalings)
     for number, layer in enumerate(model.network, 1):
         yield _layer(layer, number, signals)
     target, last = model.outputs[output], signals[-1]
     if model.classifies:
         shares = zip(target.classes, model.decode(last)[0], strict=True)
-        listed = ", ".join(f"{_figure(share)} for {written(value)}" for value, share in shares)
-        yield Justification(f"the probabilities of {target.name}", listed)
+        listed = COMMAS(m.SHARE(share=_figure(share), value=written(value)) for value, share in shares)
+        yield Justification(m.PROBABILITIES(name=target.name), listed)
     elif (target.mean, target.scale) != (0, 1):
         formula = f"{_figure(last[0, output])} × {_figure(target.scale)} + {_factor(target.mean)}"
         yield Justification(
-            f"{target.name} is scaled back", f"{formula} = {_figure(model.decode(last)[0, output])}"
+            m.SCALED_BACK(name=target.name), f"{formula} = {_figure(model.decode(last)[0, output])}"
         )
 
 
@@ -77,9 +82,9 @@ def _layer(layer: Layer, number: int, signals: Sequence[Array]) -> Justification
         total = " + ".join([*products, _factor(bias)])
         net = nets[index] if abs(nets[index]) > ROUNDING else 0
         steps = [f"{layer.transfer}({total})", f"{layer.transfer}({_figure(net)})", _figure(outputs[index])]
-        neurons.append(Justification(f"neuron {index + 1}", " = ".join(steps)))
-    sources = " and ".join(f"layer {source}" if source else "the inputs" for source in layer.sources)
-    return Justification(f"layer {number}", f"fed by {sources}", neurons)
+        neurons.append(Justification(m.NEURON(number=index + 1), " = ".join(steps)))
+    sources = AND(m.LAYER(number=source) if source else m.THE_INPUTS() for source in layer.sources)
+    return Justification(m.LAYER(number=number), m.FED_BY(sources=sources), neurons)
 
 
 def _alternatives(feature: Feature, entry: float) -> list[float]:
@@ -99,16 +104,17 @@ def _influences(model: NeuralModel, entries: Array, output: int) -> Justificatio
         varied[:, column] = others
         effects.append(result[index] - model.predict(varied)[:, index].mean())
     target = model.outputs[output]
-    subject = f"the probability of {written(target.classes[index])}" if model.classifies else target.name
+    figure = _figure(result[index])
+    claim = m.PROBABILITY_IS(name=written(target.classes[index]), value=figure) if model.classifies else m.IS(name=target.name, value=figure)
     weightiest = np.argsort(-np.abs(effects), kind="stable")[:_MOST_INPUTS]
     nodes = [_influence(model.inputs[i], entries[i], effects[i]) for i in weightiest if effects[i]]
-    note = "the inputs that moved it most" if nodes else "no one input moves it"
-    return Justification(f"{subject} is {_figure(result[index])}", note, nodes)
+    note = m.MOVED_MOST() if nodes else m.NOTHING_MOVES()
+    return Justification(claim, note, nodes)
 
 
 def _influence(feature: Feature, entry: float, effect: float) -> Justification:
-    against = "other values"
+    baseline = m.ITS_OTHER_VALUES()
     if feature.ordered:
-        against = f"being {written(feature.decode(float(_figure(feature.mean))))}"
-    note = f"{'raises' if effect > 0 else 'lowers'} it by {abs(effect):.3g}, against its {against}"
-    return Justification(f"{feature.name} is {written(feature.decode(entry))}", note)
+        baseline = m.ITS_BEING(value=written(feature.decode(float(_figure(feature.mean)))))
+    note = (m.RAISES if effect > 0 else m.LOWERS)(effect=float(abs(effect)), baseline=baseline)
+    return Justification(m.IS(name=feature.name, value=written(feature.decode(entry))), note)

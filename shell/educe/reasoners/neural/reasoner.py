@@ -2,6 +2,12 @@
 
 from __future__ import annotations
 
+from educe.messages import reasoners as shared
+from educe.messages import AND, COMMAS, SEMICOLONS, Message, Words
+from educe.explain.numbers import cf_figure
+from educe.explain.citations import cite
+
+
 import math
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -33,7 +39,7 @@ class Neural(Plugin):
         if file:
             self.model = read_model(file)
             self.inputs = {
-                f.name: Input(f.type, f"What is {f.name}?", optional=f.blanks) for f in self.model.inputs
+                f.name: Input(f.type, str(shared.WHAT_IS(name=f.name)), optional=f.blanks) for f in self.model.inputs
             }
         elif settings.inputs and settings.outputs and settings.layers:
             inputs = [Feature(name) for name in settings.inputs]
