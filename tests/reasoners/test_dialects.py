@@ -135,7 +135,7 @@ def test_cogs_over_ramps_is_tsukamoto(load):
 def test_fuzzylite_agrees_on_each_accumulation(load, tmp_path, method, accumulation):
     terms = {name: shape for name, (shape, _) in CURVES.items()}
     if method == "COGS":
-        terms = {"a": "Ramp 1 4", "b": "Sigmoid 5 -2", "c": "SShape 6 9"}
+        terms = {"a": "Ramp 1 4", "b": "Sigmoid 5 -2", "c": "Ramp 9 6"}
     kb = load("a.fcl", controller(terms, RULES, method, accumulation, limits="RANGE := (0 .. 10);"))
     (tmp_path / "in.fld").write_text("0.9\n")
     command = ["fuzzylite", "-i", "a.fcl", "-of", "fld", "-d", "in.fld"]

@@ -12,15 +12,15 @@ import numpy as np
 
 from educe.engine.belief import passes
 from educe.errors import Error
-from educe.learn.discretization import categories
 from educe.learn.bitsets import bits_of
 from educe.learn.dataset import THRESHOLD, Dataset, Draft, Fitted, Progress
+from educe.learn.discretization import categories
 from educe.learn.evaluation import tabulated
 from educe.learn.itemsets import Association, frequent_sets, rules_among
-from educe.learn.rules import ColumnTest, rule_text, short_cf
 from educe.learn.printer import comment, declaration, shown
-from educe.reasoners.features import Feature, written
+from educe.learn.rules import ColumnTest, rule_text, short_cf
 from educe.reasoners.arrays import Array
+from educe.reasoners.features import Feature, written
 from educe.types.values import fold, spell_name
 
 MOST_RULES = 1000
@@ -52,7 +52,11 @@ class Associations(Fitted):
         self.data, self.count = data, len(data)
         self.listed: Feature | None = None
         if basket and not item:
-            raise Error("--basket needs --item", help="name the column that holds what was bought")
+            raise Error(
+                "--basket needs --item",
+                help="name the column that holds what was bought",
+                code="learn-option",
+            )
         self.items = list(self._listed_items(basket, item) if item else self._column_items())
         least = support * self.count - 1e-9
         holders = {
@@ -68,6 +72,7 @@ class Associations(Fitted):
             raise Error(
                 f"no rule has a support of {support:g}, a confidence of {confidence:g} and a lift above {lift:g}",
                 help="lower --support or --confidence; for one item a row, name the columns with --basket and --item",
+                code="nothing-learned",
             )
 
     def _as_bits(self, baskets: Array) -> int:
@@ -111,7 +116,10 @@ class Associations(Fitted):
     def draft(self, companion: str) -> Draft:
         rules = [rule for rule in self.rules if passes(short_cf(rule.confidence), THRESHOLD)][:MOST_RULES]
         if not rules:
-            raise Error(f"no rule has a confidence above {THRESHOLD}, the least cf that is believed")
+            raise Error(
+                f"no rule has a confidence above {THRESHOLD}, the least cf that is believed",
+                code="nothing-learned",
+            )
         concluded = dict.fromkeys(self.items[rule.then].name for rule in rules)
         goal = Feature(self.data.fresh_name("also"), "word", tuple(concluded))
         listing = [*map(self._named, self.rules)]

@@ -13,12 +13,12 @@ from typing import NamedTuple
 import numpy as np
 
 from educe.errors import Error, LimitError
-from educe.learn.discretization import bands, codes_of
 from educe.learn.dataset import Dataset, Draft, Fitted, Progress, fresh_name, position_of
-from educe.learn.rules import ColumnTest, conclusion
+from educe.learn.discretization import bands, codes_of
 from educe.learn.printer import comment, declaration, knowledge_base
-from educe.reasoners.features import Feature, written
+from educe.learn.rules import ColumnTest, conclusion
 from educe.reasoners.arrays import Array
+from educe.reasoners.features import Feature, written
 from educe.session.knowledge import parse
 
 MOST_ENTRIES = 100_000
@@ -46,7 +46,9 @@ def read_structure(text: str, names: list[str]) -> dict[int, list[int]]:
         ]
         if any(len(step) > 1 for step in steps[1:-1]):  # `a -> b, c -> d` may be one chain, or two edges
             raise Error(
-                f"`{chain.strip()}` can be read in two ways", help="put `;` between edges: a -> b; c -> d"
+                f"`{chain.strip()}` can be read in two ways",
+                help="put `;` between edges: a -> b; c -> d",
+                code="invalid-structure",
             )
         for column in (column for step in steps for column in step):
             parents.setdefault(column, [])
@@ -57,7 +59,9 @@ def read_structure(text: str, names: list[str]) -> dict[int, list[int]]:
         TopologicalSorter(parents).prepare()
     except CycleError as error:
         cycle = " -> ".join(names[column] for column in error.args[1])
-        raise Error(f"the structure has a cycle: {cycle}", help="remove one of its edges") from None
+        raise Error(
+            f"the structure has a cycle: {cycle}", help="remove one of its edges", code="invalid-structure"
+        ) from None
     return parents
 
 
@@ -73,7 +77,11 @@ class Bayes(Fitted):
         if structure is not None:
             self.parents = read_structure(structure, names)
         if target not in self.parents:
-            raise Error(f"the structure leaves out the target `{data.target.name}`", help="give it an edge")
+            raise Error(
+                f"the structure leaves out the target `{data.target.name}`",
+                help="give it an edge",
+                code="invalid-structure",
+            )
         # A column with one word tells nothing, since its blanks are summed out, and cannot be a variable.
         idle = {column for column, f in enumerate(data.inputs) if f.sort == "word" and len(f.values) < 2}
         self.parents = {
@@ -87,6 +95,7 @@ class Bayes(Fitted):
             raise LimitError(
                 f"the tables would have {size:,} entries; the limit is {MOST_ENTRIES:,}",
                 help="give a variable fewer parents, or --ignore columns with many values",
+                code="model-too-large",
             )
         self.tables = {column: self._count(column) for column in self.parents}
 

@@ -1,4 +1,4 @@
-"""Counting on whole columns, which trees and rough sets share."""
+"""Sets of rows as the bits of an integer, and the numbering of distinct keys."""
 
 from __future__ import annotations
 

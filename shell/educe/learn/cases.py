@@ -9,8 +9,8 @@ import numpy as np
 
 from educe.learn.dataset import Dataset, Draft, Fitted, Progress, likeliest
 from educe.learn.printer import comment, joined, setting
-from educe.reasoners.cases import CaseBase
 from educe.reasoners.arrays import Array
+from educe.reasoners.cases import CaseBase
 from educe.types.values import quote, spell_name
 
 

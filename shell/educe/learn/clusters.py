@@ -10,8 +10,8 @@ import numpy as np
 from educe.errors import Error
 from educe.learn.dataset import Dataset, Draft, Fitted, Progress, import_extra
 from educe.learn.trees.tree import Tree
-from educe.reasoners.features import Encoder, Feature, written
 from educe.reasoners.arrays import Array
+from educe.reasoners.features import Encoder, Feature, written
 
 _MOST_TRIED = 8
 _SAMPLE = 2000
@@ -27,7 +27,11 @@ class Clusters(Fitted):
         self.points = points = Encoder(data.inputs)(data.entries)
         distinct = len(np.unique(points[: 50 * _SAMPLE], axis=0))
         if not 2 <= (k or 2) <= distinct:
-            raise Error(f"there cannot be {k or 2} segments", help=f"give a --k from 2 to {distinct:,}")
+            raise Error(
+                f"there cannot be {k or 2} segments",
+                help=f"give a --k from 2 to {distinct:,}",
+                code="learn-option",
+            )
         sample = np.random.default_rng(seed).permutation(len(data))[:_SAMPLE]
 
         def group(rows: Array, count: int) -> Any:

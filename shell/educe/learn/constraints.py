@@ -1,20 +1,20 @@
-"""The language of a version space: what one condition of a hypothesis can say, and how it gives way."""
+"""The language of a version space: the conditions of a hypothesis, and how each is loosened or tightened."""
 
 from __future__ import annotations
 
 import math
 import os
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from educe.errors import Error
-from educe.learn.rules import ColumnTest, answered
 from educe.learn.printer import comment
-from educe.reasoners.features import Feature, written
+from educe.learn.rules import ColumnTest, answered
 from educe.reasoners.arrays import Array
+from educe.reasoners.features import Feature, written
 from educe.session.knowledge import load
 from educe.types.functions import COMPARISONS
 from educe.types.values import fold, spell_name
@@ -77,7 +77,7 @@ class Among(Constraint):
         return bool(sets) and frozenset.intersection(*sets) <= self.values
 
     def stretched(self, entries: Sequence[float], alternatives: bool) -> Constraint | None:
-        """Adding an alternative. Climbing needs no step: when this goes, its ancestors' constraints stay."""
+        """Adds an alternative. A hierarchy is climbed by dropping this, since the constraints of its ancestors stay."""
         entry = entries[self.column]
         if (
             not alternatives
@@ -118,7 +118,7 @@ class Bound(Constraint):
         return self == other or bool(COMPARISONS[other.sign](self.end, other.end))
 
     def stretched(self, entries: Sequence[float], alternatives: bool) -> Constraint | None:
-        """Closing the interval."""
+        """Moves the end out to the row's value."""
         return None if math.isnan(entries[self.column]) else replace(self, end=entries[self.column])
 
     def excluding(self, entries: Sequence[float], alternatives: bool) -> list[Constraint]:
@@ -127,7 +127,9 @@ class Bound(Constraint):
 
     def spell(self, inputs: Sequence[Feature]) -> str:
         feature = inputs[self.column]
-        return answered(feature, f"{spell_name(feature.name)} {self.sign} {written(feature.decode(self.end))}")
+        return answered(
+            feature, f"{spell_name(feature.name)} {self.sign} {written(feature.decode(self.end))}"
+        )
 
 
 @dataclass(frozen=True)
@@ -166,7 +168,7 @@ class Same(Constraint):
 
 
 def spell_all(constraints: Collection[Constraint], inputs: Sequence[Feature]) -> list[str]:
-    """In the order of the columns, with the lists of one column joined, and nothing that the rest implies."""
+    """The conditions as text, by column. The lists of one column are merged, and what is implied is left out."""
     merged: dict[Any, Constraint] = {}
     for constraint in constraints:
         if isinstance(constraint, Among) and constraint.kind is None:
@@ -189,7 +191,11 @@ class Hierarchy:
         if path is not None:
             kb = load(path)
             if "isa" not in kb.program.names or kb.attribute("isa").arity != 2:
-                raise Error(f"{path} states no hierarchy", help="write facts such as `isa(square, polygon).`")
+                raise Error(
+                    f"{path} states no hierarchy",
+                    help="write facts such as `isa(square, polygon).`",
+                    code="no-hierarchy",
+                )
             self.links = sorted(kb.session().facts("isa"), key=str)
         self.parents: dict[str, list[Any]] = {}
         for child, parent in self.links:
@@ -220,8 +226,9 @@ class Hierarchy:
             if 1 < len(values) < len(lines):
                 yield Among(column, values, len(lines), kind, 10**6 - len(self.above(kind)))
 
-    def statements(self, tests: Collection[str]) -> list[str]:
-        if not any("falls_under(?v" in test for test in tests):
+    def statements(self, hypotheses: Iterable[Collection[Constraint]]) -> list[str]:
+        """The facts and rules of the hierarchy, if some of these hypotheses climbs it."""
+        if not any(isinstance(c, Among) and c.kind is not None for each in hypotheses for c in each):
             return []
         facts = [f"isa({written(child)}, {written(parent)})." for child, parent in self.links]
         rules = [

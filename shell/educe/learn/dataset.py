@@ -12,13 +12,13 @@ import numpy as np
 from educe.engine.belief import TOLERANCE
 from educe.errors import Error
 from educe.phrases import abridged, suggest
-from educe.reasoners.features import Feature
 from educe.reasoners.arrays import Array
+from educe.reasoners.features import Feature
 from educe.types.domains import from_python
 from educe.types.values import fold, sort_key
 
 THRESHOLD = 0.2
-"""The language's own, which a cf must pass to be believed."""
+"""The language's default threshold, which a cf must pass to be believed."""
 
 
 @dataclass(frozen=True)
@@ -45,11 +45,13 @@ class Dataset:
         return self.truth.astype(np.intp)
 
     def take(self, rows: Array) -> Dataset:
-        """These rows, with the scales and blanks that they alone show."""
+        """A dataset of these rows. Means, scales and blanks are measured anew, so that no other row leaks into it."""
         entries, truth = np.asfortranarray(self.entries[rows]), self.truth[rows]
         inputs = [measured(feature, entries[:, column]) for column, feature in enumerate(self.inputs)]
         target = measured(self.target, truth)
-        return replace(self, inputs=inputs, entries=entries, target=target, truth=truth, lines=self.lines[rows])
+        return replace(
+            self, inputs=inputs, entries=entries, target=target, truth=truth, lines=self.lines[rows]
+        )
 
     def place(self, row: int) -> str:
         return f"{self.source}:{self.lines[row]}"
@@ -67,6 +69,7 @@ def position_of(name: str, names: list[str]) -> int:
         raise Error(
             f"there is no column `{name}`",
             help=suggest(name, names) or f"the columns are {abridged(names, 40)}",
+            code="unknown-column",
         )
     return folded.index(fold(name))
 
@@ -102,7 +105,7 @@ class Draft:
     """Lines for the report, which also head the file."""
     details: dict[str, Any] = field(default_factory=dict)
     inputs: Sequence[Feature] = ()
-    """The inputs, if it has widened them."""
+    """The inputs, if the method has given them more values than the table shows."""
     goal: Feature | None = None
     """What it concludes, if that is not the target."""
     declares_goal: bool = False
@@ -136,7 +139,7 @@ def likeliest(target: Feature, shares: Array) -> Array:
 
 
 Progress = Callable[[int, int, str], None]
-"""Hears the steps done, the most that there can be, and a few words."""
+"""Is called with the steps done, the most that there can be, and a few words on the current one."""
 
 
 def silent(done: int, total: int, note: str) -> None:
@@ -150,4 +153,5 @@ def import_extra(module: str, job: str) -> Any:
         raise Error(
             f"{job} needs the package `{module.partition('.')[0]}`",
             help='install the extra: `pip install ".[learn]"` in a clone of educe',
+            code="missing-extra",
         ) from None

@@ -26,7 +26,7 @@ def categories(data: Dataset, column: int, supervised: bool = True) -> list[Colu
 
 
 def bands(data: Dataset, column: int, supervised: bool = True) -> list[ColumnTest]:
-    """Cut where the classes change; where they show no such place, into thirds."""
+    """Ranges of a numeric column, cut where the classes change or, failing that, into thirds."""
     entries = data.entries[:, column]
     known = ~np.isnan(entries)
     values, codes, counts = np.unique(entries[known], return_inverse=True, return_counts=True)
@@ -39,7 +39,9 @@ def bands(data: Dataset, column: int, supervised: bool = True) -> list[ColumnTes
             np.add.at(table, (codes, data.labels[known]), 1)
             ends = _informative_cuts(table) or ends
     cuts = [cut_between(data.inputs[column], float(values[end - 1]), float(values[end])) for end in ends]
-    return [ColumnTest(column, None, *ends) for ends in zip([-math.inf, *cuts], [*cuts, math.inf], strict=True)]
+    return [
+        ColumnTest(column, None, *ends) for ends in zip([-math.inf, *cuts], [*cuts, math.inf], strict=True)
+    ]
 
 
 def _entropy(counts: Array) -> Array:

@@ -10,8 +10,8 @@ import numpy as np
 
 from educe.learn.dataset import Dataset, Fitted
 from educe.phrases import aligned
-from educe.reasoners.features import Feature
 from educe.reasoners.arrays import Array
+from educe.reasoners.features import Feature
 from educe.types.domains import from_python
 from educe.types.values import show
 
@@ -20,20 +20,20 @@ Split = tuple[Array, Array]
 _WIDEST = 110
 
 
-def _dealt(data: Dataset, seed: int) -> Array:
-    """The rows shuffled, then class by class, so that every nth row is a fair sample."""
+def _stratified(data: Dataset, seed: int) -> Array:
+    """The rows shuffled and then sorted by class, so that every nth row is a fair sample."""
     order = np.random.default_rng(seed).permutation(len(data))
     return order if data.target.ordered else order[np.argsort(data.truth[order], kind="stable")]
 
 
 def split(data: Dataset, share: float, seed: int) -> Split:
     count = min(max(1, round(len(data) * share)), len(data) - 1)
-    order, held = _dealt(data, seed), ((np.arange(count) + 0.5) * len(data) / count).astype(int)
+    order, held = _stratified(data, seed), ((np.arange(count) + 0.5) * len(data) / count).astype(int)
     return np.sort(np.delete(order, held)), np.sort(order[held])
 
 
 def folds(data: Dataset, count: int, seed: int) -> list[Split]:
-    order, fold = _dealt(data, seed), np.arange(len(data)) % count
+    order, fold = _stratified(data, seed), np.arange(len(data)) % count
     return [(np.sort(order[fold != each]), np.sort(order[fold == each])) for each in range(count)]
 
 

@@ -1,4 +1,4 @@
-"""Past cases with their right results, and how far a knowledge base is from giving those."""
+"""The fitness function of `tune`: how far a knowledge base is from the right results of past cases."""
 
 from __future__ import annotations
 
@@ -48,26 +48,32 @@ def read_examples(
         if truths := {goal: values.pop(goal) for goal in known if goal in values}:
             examples.append(Example({a.name: value for a, value in values.items()}, truths))
     if not examples:
-        raise Error(f"no row of {table.name} has a result")
+        raise Error(f"no row of {table.name} has a result", code="no-expected-results")
     return examples
 
 
 def _known_goals(table: Table, goals: Sequence[Attribute], required: bool) -> list[Attribute]:
-    """Those whose right results the table has."""
+    """The goals whose right results the table has."""
     find = table.position if required else table.find
     known = [goal for goal in goals if find(goal.name, goal.domain) is not None]
     if not known:
         raise Error(
             f"{table.name} has no column for a goal ({', '.join(goal.name for goal in goals[:10])})",
             help="give the column of right results the name of the attribute, or name another with --target",
+            code="no-expected-results",
         )
     if plural := next((goal for goal in known if goal.arity), None):
-        raise Error(f"`{plural.name}` has arguments, so one column cannot give its result")
+        raise Error(
+            f"`{plural.name}` has arguments, so one column cannot give its result", code="no-expected-results"
+        )
     return known
 
 
 class Fitness:
-    """A class costs its squared distance from certainty, and more if it is wrong; a number, its squared error."""
+    """The loss of a class is its squared distance from certainty, plus 1 if it is wrong.
+
+    The loss of a number is its squared error, scaled by the range of the right results.
+    """
 
     def __init__(self, examples: Sequence[Example], today: date | str | None) -> None:
         self.today = today
@@ -86,9 +92,8 @@ class Fitness:
                 belief = result[goal.name].belief
                 if _is_number(goal, truth):
                     span = self.ranges[goal]
-                    misses.append(
-                        float(belief.value - truth) if is_number(belief.value) else span
-                    )  # or the worst
+                    known = is_number(belief.value)  # an unknown misses by the whole range
+                    misses.append(float(belief.value) - float(truth) if known else span)
                     loss += (4 * misses[-1] / span) ** 2
                 else:
                     right.append(_is_right(goal, belief, truth))

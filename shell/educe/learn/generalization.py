@@ -14,8 +14,8 @@ from educe.ir import program as p
 from educe.ir.attributes import Attribute, Kind
 from educe.ir.printer import canonical_conditions
 from educe.ir.scopes import free, is_pattern
-from educe.learn.substitution import Substitution, renamed, rewrite, spelt
 from educe.learn.printer import comment, joined
+from educe.learn.substitution import Substitution, renamed, rewrite, spelt
 from educe.session.knowledge import Case, KnowledgeBase, load
 from educe.session.session import Session
 from educe.types.values import UNKNOWN, Row
@@ -134,7 +134,9 @@ class Regression:
         attribute, self.uses = general.attribute, self.uses + 1
         if self.uses > MOST_STEPS:
             raise LimitError(
-                f"the explanation has over {MOST_STEPS:,} steps", help=f"make `{attribute.name}` operational"
+                f"the explanation has over {MOST_STEPS:,} steps",
+                help=f"make `{attribute.name}` operational",
+                code="explanation-too-large",
             )
         rule, bindings = self._derivation(attribute, row)
         if rule is None:
@@ -197,16 +199,22 @@ class Request:
             raise Error(
                 f"`{self.fact}` is not one fact",
                 help="write it without variables, like `heavy(brick)` or `fault is fuel`",
+                code="not-one-fact",
             )
         self.attribute, self.row = atom.attribute, row
         if not self.attribute.rules:
-            raise Error(f"no rule concludes `{self.attribute.name}`, so there is nothing to generalise")
+            raise Error(
+                f"no rule concludes `{self.attribute.name}`, so there is nothing to generalise",
+                code="nothing-to-generalize",
+            )
 
     def answer(self, session: Session) -> Generalization:
         attribute, row = self.attribute, self.row
         if session.query(self.fact).status != "yes":
             raise Error(
-                f"`{self.fact}` does not hold, so it has no explanation", help="ask `why not` in the REPL"
+                f"`{self.fact}` does not hold, so it has no explanation",
+                help="ask `why not` in the REPL",
+                code="nothing-to-generalize",
             )
         head = p.Atom(attribute, tuple(p.Var(f"#{position}") for position in range(len(row))))
         session.memory.ensure(session.memory.plan.cone([attribute]))
@@ -214,7 +222,8 @@ class Request:
         regression.run(head, row)
         if not regression.rules or regression.uses == 1 and regression.leaves == [head]:
             raise Error(
-                f"`{self.fact}` is given, and no rule concludes it, so there is nothing to generalise"
+                f"`{self.fact}` is given, and no rule concludes it, so there is nothing to generalise",
+                code="nothing-to-generalize",
             )
         if not _is_plain(attribute):
             regression.notes[f"other rules for `{attribute.name}` may override this one"] = None
@@ -223,7 +232,11 @@ class Request:
         try:
             conclusion, *conditions = spelt([*map(regression.substitution.apply, (head, *regression.leaves))])
         except RecursionError:
-            raise LimitError("the rule would be nested too deeply", help="give a smaller example") from None
+            raise LimitError(
+                "the rule would be nested too deeply",
+                help="give a smaller example",
+                code="explanation-too-large",
+            ) from None
         rules, notes = list(regression.rules), list(regression.notes)
         return Generalization(
             self.fact, conclusion, list(dict.fromkeys(conditions)), regression.cf, rules, notes

@@ -7,9 +7,9 @@ import numpy as np
 from educe.errors import Error
 from educe.learn.dataset import Dataset, Draft, Fitted, Progress
 from educe.learn.printer import joined, setting
-from educe.reasoners.hopfield import HopfieldNetwork
-from educe.reasoners.features import Feature, written
 from educe.reasoners.arrays import Array
+from educe.reasoners.features import Feature, written
+from educe.reasoners.hopfield import HopfieldNetwork
 from educe.types.domains import TRUTHS
 from educe.types.values import fold, quote, spell_name
 
@@ -25,9 +25,10 @@ class Prototypes(Fitted):
                 raise Error(
                     f"the column `{feature.name}` is not a unit, which is yes or no, 1 or 0, or 1 or -1",
                     help=f"add --ignore {feature.name}, or use the method `cases`",
+                    code="unfit-column",
                 )
         if len(data.inputs) < 2:
-            raise Error("a Hopfield network needs at least two columns")
+            raise Error("a Hopfield network needs at least two columns", code="unfit-column")
         self.bipolar = bool((data.entries == -1).any())
         self.classes = np.unique(data.labels)
         cues = self._cues(data.entries)
@@ -50,7 +51,11 @@ class Prototypes(Fitted):
             word = values[label]
             name = quote(word) if isinstance(word, str) and fold(word) in TRUTHS else written(word)
             if (twin := seen.setdefault(pattern.tobytes(), name)) != name:
-                raise Error(f"{twin} and {name} have the same typical pattern", help="use `cases` or `tree`")
+                raise Error(
+                    f"{twin} and {name} have the same typical pattern",
+                    help="use `cases` or `tree`",
+                    code="nothing-learned",
+                )
             units = ("1" if unit > 0 else "-1" if self.bipolar else "0" for unit in pattern)
             patterns.append(joined(units, ", ", f"    pattern({name}, [") + "])")
         inputs = joined((setting(feature.name) for feature in data.inputs), ", ", "  inputs: [")

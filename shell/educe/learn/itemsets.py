@@ -34,7 +34,11 @@ def frequent_sets(holders: Mapping[int, int], least: float, length: int) -> dict
         }
         candidates = sum(len(ends) * (len(ends) - 1) // 2 for ends in families.values())
         if candidates > 10 * MOST_SETS or len(counts) > MOST_SETS:
-            raise LimitError("there are too many frequent sets", help="raise --support, or lower --length")
+            raise LimitError(
+                "there are too many frequent sets",
+                help="raise --support, or lower --length",
+                code="model-too-large",
+            )
         level = {}
         for stem, ends in families.items():
             for itemset, count in _joined(stem, ends, holders):
@@ -53,7 +57,7 @@ def _joined(stem: Itemset, ends: Sequence[int], holders: Mapping[int, int]) -> I
 
 
 def rules_among(counts: Mapping[Itemset, int], baskets: int) -> Iterator[Association]:
-    """Only those that are surer than every simpler rule for the same item."""
+    """The rules that are surer than every simpler rule for the same item."""
     for itemset, count in counts.items():
         for then in itemset if len(itemset) > 1 else ():
             given = tuple(item for item in itemset if item != then)

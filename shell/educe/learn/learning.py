@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import cached_property
-from importlib import import_module
 from pathlib import Path
+from pkgutil import resolve_name
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -20,8 +20,8 @@ from educe.learn.dataset import Dataset, Draft, Fitted, Progress, silent
 from educe.learn.evaluation import Score
 from educe.learn.options import METHODS, Method, check_options, find_method
 from educe.learn.preparation import Selection, read_dataset
-from educe.learn.saving import check_free, write_all
 from educe.learn.printer import knowledge_base
+from educe.learn.saving import check_free, write_all
 from educe.session.knowledge import KnowledgeBase, load
 from educe.tables import Reading
 from educe.types.values import quote
@@ -39,7 +39,11 @@ def files_of(method: Method, path: str | os.PathLike[str]) -> list[Path]:
     """The knowledge base, then the file beside it if there is one."""
     main = Path(path)
     if main.suffix.lower() != ".kb":
-        raise Error(f"the name of a knowledge base ends in .kb, and {main} does not", help="write -o NAME.kb")
+        raise Error(
+            f"the name of a knowledge base ends in .kb, and {main} does not",
+            help="write -o NAME.kb",
+            code="output-path",
+        )
     return [main, main.with_suffix(method.companion)] if method.companion else [main]
 
 
@@ -49,7 +53,7 @@ class Learned:
     data: Dataset
     draft: Draft
     score: Score | None
-    """On rows that were held out."""
+    """How it did on rows that were held out."""
     training: Score | None
     warnings: list[str]
     source: Any
@@ -91,6 +95,7 @@ class Learned:
             raise LimitError(
                 f"the knowledge base would be over the limit of {limits.FILE_BYTES // 10**6} MB",
                 help="these rows have little in common; use `tree`, or fewer rows",
+                code="model-too-large",
             )
         write_all(dict(zip(paths, texts, strict=False)))
         return paths
@@ -109,8 +114,8 @@ class Learned:
         }
         found["inputs"] = [feature.name for feature in self.data.inputs]
         if self.training:
-            measure = "rmse" if self.data.target.ordered else "accuracy"
-            found[f"training_{measure}"] = getattr(self.training, measure)
+            ordered, training = self.data.target.ordered, self.training
+            found |= {"training_rmse": training.rmse} if ordered else {"training_accuracy": training.accuracy}
         return (
             found | (self.score.to_dict() if self.score else {}) | self.details | {"warnings": self.warnings}
         )
@@ -143,22 +148,24 @@ def learn(
     judging = {name: value for name, value in judging.items() if value is not None}
     check_options(judging | {"seed": seed})
     if judging and chosen.targets == "none":
-        raise Error(f"`{method}` predicts no column, so it takes no --{next(iter(judging))}")
+        raise Error(
+            f"`{method}` predicts no column, so it takes no --{next(iter(judging))}", code="learn-option"
+        )
     if folds is not None and holdout is not None:
-        raise Error("--folds and --holdout are two ways to judge", help="give one of them")
+        raise Error(
+            "--folds and --holdout are two ways to judge", help="give one of them", code="learn-option"
+        )
     ignored, kept = ([names] if isinstance(names, str) else list(names) for names in (ignore, keep))
     kept += filter(None, map(options.get, ("basket", "item")))
     selection = Selection(target, ignored, kept, count, task)
-    module, _, function = chosen.fit.rpartition(".")
-    fitter = getattr(import_module(f"educe.learn.{module}"), function)
+    fitter: Callable[..., Fitted] = resolve_name(f"educe.learn.{chosen.fit}")
 
     def fit(part: Dataset, stage: str) -> Fitted:
         def report(done: int, total: int, note: str) -> None:
             progress(done, total, f"{stage}: {note}" if note else stage)
 
         report(0, 1, "")
-        fitted: Fitted = fitter(part, seed, report, **options)
-        return fitted
+        return fitter(part, seed, report, **options)
 
     dataset = read_dataset(data, chosen, selection, reading)
     splits, how = ([], "") if chosen.targets == "none" else _splits(dataset, folds, holdout, seed)
@@ -182,7 +189,11 @@ def _splits(
         folds = min(5, len(data))
     if folds is not None:
         if folds > len(data):
-            raise Error(f"{len(data):,} rows cannot make {folds:,} folds", help="give fewer --folds")
+            raise Error(
+                f"{len(data):,} rows cannot make {folds:,} folds",
+                help="give fewer --folds",
+                code="learn-option",
+            )
         return evaluation.folds(data, folds, seed), f"by {folds} folds"
     if holdout == 0:
         return [], ""

@@ -10,22 +10,31 @@ import numpy as np
 from educe.errors import Error, LimitError
 from educe.learn.dataset import Dataset, Draft, Fitted, Progress, likeliest
 from educe.learn.evaluation import split
-from educe.learn.rules import conclusion
-from educe.learn.training import Adam, LearningCurve, Descent, LayerShape, TrainableNetwork, descend, train_perceptron, train
 from educe.learn.printer import comment
+from educe.learn.rules import conclusion
+from educe.learn.training import (
+    Adam,
+    Descent,
+    LayerShape,
+    LearningCurve,
+    TrainableNetwork,
+    descend,
+    train,
+    train_perceptron,
+)
 from educe.phrases import counted
+from educe.reasoners.arrays import Array
 from educe.reasoners.features import Encoder
 from educe.reasoners.neural.model import History, NeuralModel, written_layers
-from educe.reasoners.arrays import Array
 from educe.reasoners.neural.network import Layer, Transfer
 from educe.types.values import quote, spell_name
 
 MOST_WEIGHTS = 2_000_000
 MOST_SIGNALS = 300_000_000
 _FEW_ROWS = 60
-"""Below this, no rows can be spared to watch for overfitting."""
+"""With fewer rows, none can be spared for validation."""
 _MANY_ROWS = 10_000
-"""Below this, the watched rows are worth a second training that includes them."""
+"""With fewer rows, it pays to train a second time, with the validation rows included."""
 
 
 class TrainedNetwork(Fitted):
@@ -46,7 +55,9 @@ class TrainedNetwork(Fitted):
         ]
 
     def predict(self, entries: Array) -> Array:
-        blocks = [self.model.predict(entries[start : start + 10_000]) for start in range(0, len(entries), 10_000)]
+        blocks = [
+            self.model.predict(entries[start : start + 10_000]) for start in range(0, len(entries), 10_000)
+        ]
         results = np.vstack(blocks)
         return results[:, 0] if self.data.target.ordered else likeliest(self.data.target, results)
 
@@ -66,6 +77,7 @@ def _arrays(data: Dataset, dtype: type) -> tuple[Array, Array]:
         raise LimitError(
             f"{len(data):,} rows of {encoder.width:,} signals are over the limit of {MOST_SIGNALS:,}",
             help="leave out columns with many different words, with --ignore",
+            code="model-too-large",
         )
     inputs: Array = np.empty((len(data), encoder.width), dtype)
     for start in range(0, len(data), 10_000):
@@ -94,11 +106,19 @@ def neural(
 ) -> TrainedNetwork:
     sizes = [hidden] if isinstance(hidden, int) else list(hidden)
     if not all(type(size) is int and size > 0 for size in sizes):
-        raise Error("each hidden layer needs at least one neuron", help="write it like --hidden 16,8")
+        raise Error(
+            "each hidden layer needs at least one neuron",
+            help="write it like --hidden 16,8",
+            code="learn-option",
+        )
     inputs, targets = _arrays(data, np.float32)
     widths = [inputs.shape[1], *sizes, targets.shape[1]]
     if sum(a * b for a, b in zip(widths, widths[1:], strict=False)) > MOST_WEIGHTS:
-        raise LimitError(f"the network has over {MOST_WEIGHTS:,} weights", help="give a smaller --hidden")
+        raise LimitError(
+            f"the network has over {MOST_WEIGHTS:,} weights",
+            help="give a smaller --hidden",
+            code="model-too-large",
+        )
     shapes = [LayerShape(transfer, size, (number,)) for number, size in enumerate(sizes)]
     sources = tuple(range(len(sizes) + 1)) if skip else (len(sizes),)
     shapes.append(LayerShape("purelin" if data.target.ordered else "softmax", targets.shape[1], sources))
@@ -109,14 +129,16 @@ def neural(
     patience = max(15, 200 // steps) if patience is None else patience
     if rate is None and optimizer == "gd":
         rate = 0.03 if data.target.ordered else 0.3
-    # Where few rows are watched, short steps leave less to the luck of the stopping point.
+    # A small validation set stops training at a noisy point, and small steps make that matter less.
     rate = rate or (0.002 if _FEW_ROWS <= len(data) < 1000 and not data.target.ordered else 0.005)
 
-    def attempt(rows: Array, watched: Array | None, epochs: int, patience: int) -> tuple[TrainableNetwork, LearningCurve]:
+    def attempt(
+        rows: Array, validating: Array | None, epochs: int, patience: int
+    ) -> tuple[TrainableNetwork, LearningCurve]:
         network, random = TrainableNetwork(inputs.shape[1], shapes), np.random.default_rng(seed)
         network.randomise(random)
         optimiser = (Adam if optimizer == "adam" else Descent)(network, rate)
-        held = None if watched is None else (inputs[watched], targets[watched])
+        held = None if validating is None else (inputs[validating], targets[validating])
         given = inputs[rows], targets[rows]
         return network, train(network, optimiser, given, held, random, epochs, batch, patience, progress)
 

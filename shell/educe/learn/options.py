@@ -12,7 +12,7 @@ from educe.phrases import suggest
 
 class Method(NamedTuple):
     fit: str
-    """`module.function`, which takes a dataset, a seed, a progress callback and the options by name."""
+    """`module:function`, which takes a dataset, a seed, a progress callback and the options by name."""
     about: str
     targets: str
     """`classes`; `either`; `numbers`, if a numeric target is a number unless told otherwise; or `none`."""
@@ -20,43 +20,43 @@ class Method(NamedTuple):
     companion: str | None = None
     """The suffix of the file that stands beside the knowledge base."""
     constants: bool = False
-    """Whether a column that never varies means something to it."""
+    """Whether it keeps columns that never vary."""
     reserved: tuple[str, ...] = ()
     """Names that its statements need, and that a column would shadow."""
 
 
 _TRAINING = ("epochs", "rate", "patience")
 METHODS = {
-    "tree": Method("trees.tree.Tree", "A pruned decision tree", "either", ("depth", "prune")),
-    "rough": Method("rough.rules.RoughSets", "Rough-set rules", "classes"),
+    "tree": Method("trees.tree:Tree", "A pruned decision tree", "either", ("depth", "prune")),
+    "rough": Method("rough.rules:RoughSets", "Rough-set rules", "classes"),
     "versionspace": Method(
-        "versionspace.VersionSpace",
+        "versionspace:VersionSpace",
         "A version space",
         "classes",
         ("positive", "hierarchy", "alternatives"),
         constants=True,
     ),
     "bayes": Method(
-        "bayes.Bayes", "A Bayesian network", "classes", ("structure", "smoothing"), reserved=("prob",)
+        "bayes:Bayes", "A Bayesian network", "classes", ("structure", "smoothing"), reserved=("prob",)
     ),
-    "cases": Method("cases.NearestNeighbours", "Case-based reasoning", "either", ("k",), ".cases.jsonl"),
-    "perceptron": Method("networks.perceptron", "A perceptron", "classes", _TRAINING, ".json"),
-    "linear": Method("networks.linear", "A linear model", "numbers", ("epochs", "rate"), ".json"),
+    "cases": Method("cases:NearestNeighbours", "Case-based reasoning", "either", ("k",), ".cases.jsonl"),
+    "perceptron": Method("networks:perceptron", "A perceptron", "classes", _TRAINING, ".json"),
+    "linear": Method("networks:linear", "A linear model", "numbers", ("epochs", "rate"), ".json"),
     "neural": Method(
-        "networks.neural",
+        "networks:neural",
         "A neural network",
         "either",
         (*_TRAINING, "hidden", "transfer", "optimizer", "batch", "skip"),
         ".json",
     ),
-    "hopfield": Method("hopfield.Prototypes", "A Hopfield memory", "classes", constants=True),
+    "hopfield": Method("hopfield:Prototypes", "A Hopfield memory", "classes", constants=True),
     "associations": Method(
-        "associations.Associations",
+        "associations:Associations",
         "Association rules",
         "none",
         ("support", "confidence", "lift", "length", "basket", "item"),
     ),
-    "clusters": Method("clusters.Clusters", "Segments", "none", ("k", "depth")),
+    "clusters": Method("clusters:Clusters", "Segments", "none", ("k", "depth")),
 }
 
 RANGES = {
@@ -92,21 +92,23 @@ def check_options(options: Mapping[str, Any]) -> None:
             whole = isinstance(low, int)
             if not (isinstance(value, Integral if whole else Real) and low <= value <= high):  # type: ignore[operator]
                 kind = "a whole number" if whole else "a number"
-                raise Error(f"--{name} is {kind} from {low:,} to {high:,}, not {value}")
+                raise Error(f"--{name} is {kind} from {low:,} to {high:,}, not {value}", code="learn-option")
         elif name in CHOICES and value not in CHOICES[name]:
-            raise Error(f"--{name} is one of {', '.join(CHOICES[name])}, not {value}")
+            raise Error(f"--{name} is one of {', '.join(CHOICES[name])}, not {value}", code="learn-option")
 
 
 def find_method(name: str, options: Mapping[str, Any]) -> Method:
     if name not in METHODS:
         raise Error(
-            f"there is no method `{name}`", help=suggest(name, METHODS) or f"try {', '.join(METHODS)}"
+            f"there is no method `{name}`",
+            help=suggest(name, METHODS) or f"try {', '.join(METHODS)}",
+            code="unknown-method",
         )
     method = METHODS[name]
     for option in options:
         if option not in method.options:
             owners = [other for other, each in METHODS.items() if option in each.options]
             mend = f"it is for {', '.join(owners)}" if owners else suggest(option, method.options)
-            raise Error(f"`{name}` takes no --{option}", help=mend)
+            raise Error(f"`{name}` takes no --{option}", help=mend, code="learn-option")
     check_options(options)
     return method

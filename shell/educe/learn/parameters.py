@@ -27,7 +27,7 @@ class Parameter(NamedTuple):
     shape: Span | None = None
     """The set whose corners must stay in order."""
     coincident: tuple[Span, ...] = ()
-    """Corners that stand on this one, and move with it."""
+    """Other corners of the set at the same number, which move with it."""
 
     def spell(self, value: float) -> str:
         return f"{round(value, self.digits) + 0.0:.15g}"
@@ -38,7 +38,10 @@ def _number(node: s.Expression) -> float | None:
 
 
 def find_parameters(program: p.Program, source: Source, names: Collection[str]) -> list[Parameter]:
-    """Those of this file that bear on these names. A strict rule stays strict, and a cf keeps its sign."""
+    """The cfs and fuzzy sets in this source that bear on these names.
+
+    A strict rule stays strict, and a cf keeps its sign.
+    """
     parameters: list[Parameter] = []
     for statement in program.statements:
         if statement.span.source is not source:
@@ -101,7 +104,7 @@ def _of_fuzzy_term(fuzzy: s.Fuzzy, what: str, node: s.Expression) -> Iterator[Pa
 
 
 def settle(parameters: Sequence[Parameter], values: Sequence[float]) -> list[float]:
-    """Rounded as they will be written, with the corners of each set in order."""
+    """The values, rounded as they will be written, with the corners of each set in order."""
     settled = [
         parameter.value
         if abs(value - parameter.value) < 1e-9 * (parameter.high - parameter.low)

@@ -12,11 +12,11 @@ from typing import Any
 import numpy as np
 
 from educe.errors import Error, LimitError, printable
-from educe.learn.discretization import FEW_VALUES
 from educe.learn.dataset import Dataset, fresh_name
+from educe.learn.discretization import FEW_VALUES
 from educe.learn.options import Method
-from educe.reasoners.features import LARGEST, Feature, as_classes, read_column, written
 from educe.reasoners.arrays import Array
+from educe.reasoners.features import LARGEST, Feature, as_classes, read_column, written
 from educe.tables import Column, Reading, Table, open_table
 from educe.types.values import fold
 
@@ -74,7 +74,7 @@ def read_dataset(source: Any, method: Method, selection: Selection, reading: Rea
     }
     if not inputs:
         reasons = "; ".join(selection.warnings) or "it needs a column besides the target"
-        raise Error(f"{table.name} has no column to learn from", help=reasons)
+        raise Error(f"{table.name} has no column to learn from", help=reasons, code="nothing-to-learn")
     if counts:
         rows = _repeated(rows, *counts, lines, table)
 
@@ -108,7 +108,10 @@ def _find_target(
             f"no --target was given, so the last column, `{table.header[target]}`, is it"
         )
     if target in barred:
-        raise Error(f"`{table.header[target]}` is the target, so it cannot also be ignored or be the count")
+        raise Error(
+            f"`{table.header[target]}` is the target, so it cannot also be ignored or be the count",
+            code="unfit-target",
+        )
     return target
 
 
@@ -117,7 +120,7 @@ def _read_columns(table: Table, names: Mapping[int, str]) -> tuple[dict[int, tup
     columns = table.columns(dict.fromkeys(names))
     blocks = list(table.blocks(columns, _read_cells))
     if not blocks:
-        raise Error(f"{table.name} has a header but no rows")
+        raise Error(f"{table.name} has a header but no rows", code="nothing-to-learn")
     found = {}
     for column, parts in zip(columns, zip(*(values for _, values in blocks), strict=True), strict=True):
         name = names[column.position]
@@ -143,15 +146,29 @@ def _target(feature: Feature, entries: Array, method: Method, task: str | None) 
     values, name = np.unique(entries), feature.name
     if len(values) < 2:
         found = f"is {written(feature.decode(values[0]))} in every row" if len(values) else "is empty"
-        raise Error(f"the target `{name}` {found}", help="there is nothing to learn; choose another --target")
+        raise Error(
+            f"the target `{name}` {found}",
+            help="there is nothing to learn; choose another --target",
+            code="unfit-target",
+        )
     if feature.sort in ("date", "time"):
         raise Error(
-            f"the target `{name}` is a {feature.sort}", help="learn a class or a number, such as days"
+            f"the target `{name}` is a {feature.sort}",
+            help="learn a class or a number, such as days",
+            code="unfit-target",
         )
     if task == "number" and method.targets == "classes":
-        raise Error("this method learns classes only", help="for a number use tree, linear, neural or cases")
+        raise Error(
+            "this method learns classes only",
+            help="for a number use tree, linear, neural or cases",
+            code="unfit-target",
+        )
     if task == "number" and not feature.ordered:
-        raise Error(f"the target `{name}` is not a number in every row", help="mend it, or leave out --task")
+        raise Error(
+            f"the target `{name}` is not a number in every row",
+            help="mend it, or leave out --task",
+            code="unfit-target",
+        )
     if feature.ordered and task != "number":
         codes = (values % 1 == 0).all() and len(values) <= _most_codes(len(entries), method)
         if task == "classes" or codes and method.targets != "numbers":
@@ -160,11 +177,13 @@ def _target(feature: Feature, entries: Array, method: Method, task: str | None) 
             raise Error(
                 f"the target `{name}` is a number with {len(values):,} values, and this method learns classes",
                 help="use tree, linear, neural or cases; or, if each number is a class, add --task classes",
+                code="unfit-target",
             )
     if len(feature.classes) > MOST_CLASSES:
         raise LimitError(
             f"the target `{name}` has {len(feature.classes):,} classes; the limit is {MOST_CLASSES}",
             help="choose another --target",
+            code="unfit-target",
         )
     return feature, entries
 
@@ -190,6 +209,7 @@ def _is_useful(feature: Feature, entries: Array, columns: int, method: Method, w
             raise Error(
                 f"the column `{name}` has {written(words[0])} among its numbers",
                 help=f"mend or empty those cells; or add --ignore {name}, or --keep {name} to take each as a word",
+                code="unfit-column",
             )
         enough = 4 if titled else 8 if columns > 1 else 50
         if distinct > MOST_WORDS or distinct >= max(enough, 0.9 * len(known)):
@@ -197,7 +217,9 @@ def _is_useful(feature: Feature, entries: Array, columns: int, method: Method, w
                 f"`{name}` looks like an identifier, with {distinct:,} different values. {left_out}"
             )
             return False
-    elif feature.sort == "number" and distinct == len(entries) >= 4 and (known % 1 == 0).all() and columns > 1:
+    elif (
+        feature.sort == "number" and distinct == len(entries) >= 4 and (known % 1 == 0).all() and columns > 1
+    ):
         if titled:
             warnings.append(f"`{name}` looks like an identifier: no two rows have the same. {left_out}")
             return False
@@ -208,10 +230,12 @@ def _is_useful(feature: Feature, entries: Array, columns: int, method: Method, w
 
 def _repeated(rows: Array, feature: Feature, counts: Array, lines: Array, table: Table) -> Array:
     if feature.sort != "number":
-        raise Error(f"the count `{feature.name}` is not a number in every row")
+        raise Error(f"the count `{feature.name}` is not a number in every row", code="invalid-count")
     wrong = rows[~((counts[rows] >= 0) & (counts[rows] % 1 == 0))]
     if len(wrong):
-        raise Error(f"{table.place(lines[wrong[0]])}: the count must be a whole number, from 0")
+        raise Error(
+            f"{table.place(lines[wrong[0]])}: the count must be a whole number, from 0", code="invalid-count"
+        )
     if not 2 <= counts[rows].sum() <= MOST_COUNTED:
-        raise LimitError(f"the counts must add up to between 2 and {MOST_COUNTED:,}")
+        raise LimitError(f"the counts must add up to between 2 and {MOST_COUNTED:,}", code="invalid-count")
     return np.repeat(rows, counts[rows].astype(int))

@@ -25,7 +25,7 @@ def comment(*lines: str) -> str:
 
 
 def shown(text: str) -> str:
-    """Quoted text in which braces stand for nothing."""
+    """Quoted text for a question or a `because`. Braces become brackets, since they would fill in values."""
     return quote(printable(" ".join(text.split())).replace("{", "(").replace("}", ")"))
 
 
@@ -35,7 +35,7 @@ def setting(name: str) -> str:
 
 
 def joined(parts: Iterable[str], separator: str, start: str = "") -> str:
-    """Broken between the parts where a line would be too long."""
+    """The parts joined, with a line break between two wherever a line would be too long."""
     # A word such as `and` opens the next line, and a comma or a semicolon ends this one.
     opening, closing = (separator.lstrip(), "") if separator[0] == " " else ("", separator.rstrip())
     first, *others = [*parts] or [""]

@@ -1,4 +1,4 @@
-"""Learned rules: their text, and what the engine will conclude from them, worked out a column at a time."""
+"""Learned rules: their text, and a vectorised prediction of what the engine will conclude from them."""
 
 from __future__ import annotations
 
@@ -14,15 +14,15 @@ from educe.engine.belief import passes
 from educe.learn.bitsets import bits_of, mask_of
 from educe.learn.dataset import THRESHOLD, Dataset, Fitted
 from educe.learn.printer import comment, joined, shown
-from educe.reasoners.features import Feature, written
 from educe.reasoners.arrays import Array
+from educe.reasoners.features import Feature, written
 from educe.types.values import spell_name
 
 LOW_THRESHOLD = 0.1
 
 
 class ColumnTest(NamedTuple):
-    """The entry is among `values`, or, without them, above `low` and at most `high`."""
+    """A test that a column's entry is among `values` or, if those are None, above `low` and at most `high`."""
 
     column: int
     values: tuple[float, ...] | None = None
@@ -81,12 +81,12 @@ def _subject(feature: Feature) -> str:
 
 
 def answered(feature: Feature, test: str) -> str:
-    """Where training met blanks, a test fails on an unknown, and so holds up no other rule."""
+    """The test, made to fail on an unknown if training met blanks, so that later rules need not wait for it."""
     return f"{_subject(feature)} is not unknown and {test}" if feature.blanks else test
 
 
 def cut_between(feature: Feature, low: float, high: float) -> float:
-    """A short figure near the middle, which `low` is at most and `high` is above."""
+    """A threshold with few digits near the middle, such that low <= threshold < high."""
     middle = low / 2 + high / 2
     if feature.sort != "number":
         return math.floor(middle) if feature.sort == "date" else low

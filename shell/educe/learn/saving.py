@@ -17,13 +17,27 @@ def check_free(paths: Iterable[Path], force: bool, sources: Iterable[Any] = ()) 
     read = [source for source in sources if isinstance(source, str | os.PathLike) and os.path.exists(source)]
     for path in paths:
         if not path.parent.is_dir():
-            raise Error(f"cannot write {path}: there is no folder {path.parent}", help="make it first")
+            raise Error(
+                f"cannot write {path}: there is no folder {path.parent}",
+                help="make it first",
+                code="output-path",
+            )
         if path.is_dir():
-            raise Error(f"cannot write {path}: it is a folder", help="give the name of a file")
+            raise Error(
+                f"cannot write {path}: it is a folder", help="give the name of a file", code="output-path"
+            )
         if path.exists() and any(path.samefile(source) for source in read):
-            raise Error(f"writing {path} would replace what is being read", help="choose another name")
+            raise Error(
+                f"writing {path} would replace what is being read",
+                help="choose another name",
+                code="output-exists",
+            )
         if os.path.lexists(path) and not force:
-            raise Error(f"{path} already exists", help="choose another name, or add --force to replace it")
+            raise Error(
+                f"{path} already exists",
+                help="choose another name, or add --force to replace it",
+                code="output-exists",
+            )
 
 
 def write_all(files: Mapping[Path, str]) -> None:

@@ -87,12 +87,12 @@ def _flattened(node: Any) -> Any:
 
 
 def renamed(node: Any, use: int) -> Any:
-    """With variables of its own, for this use of its rule."""
+    """A copy whose variables are renamed apart, for this use of its rule."""
     return rewrite(rewrite(node, _paired), lambda n: p.Var(f"{n.name}@{use}") if type(n) is p.Var else None)
 
 
 def spelt(nodes: list[Any]) -> list[str]:
-    """Each variable takes its author's name, with a number where two would share it; a lone one is `_`."""
+    """The nodes as text. A variable takes its author's name, numbered if that is taken; a lone one is `_`."""
     names: dict[str, p.Var] = {}
     uses = Counter(node.name for node in p.walk(*nodes) if type(node) is p.Var)
     taken, numbers = set[str](), Counter[str]()

@@ -92,7 +92,7 @@ class TrainableNetwork:
         return loss / len(inputs)
 
     def _pass_back(self, layer: Layer, error: Array, errors: dict[int, Array]) -> None:
-        """Add to the error of each layer that feeds this one its share."""
+        """Pass this layer's error back through its weights, and add it to the errors of the layers that feed it."""
         start = 0
         for source in layer.sources:
             end = start + self.widths[source]
@@ -153,23 +153,25 @@ class LearningCurve(NamedTuple):
 
 
 def _diverged(rate: float) -> Error:
-    return Error(f"training diverged at the rate {rate:g}", help="give a smaller --rate")
+    return Error(
+        f"training diverged at the rate {rate:g}", help="give a smaller --rate", code="training-diverged"
+    )
 
 
 def train(
     network: TrainableNetwork,
     optimiser: Descent,
     rows: tuple[Array, Array],
-    watched: tuple[Array, Array] | None,
+    validating: tuple[Array, Array] | None,
     random: np.random.Generator,
     epochs: int,
     batch: int,
     patience: int,
     progress: Progress = silent,
 ) -> LearningCurve:
-    """Stops when `patience` epochs in a row bring no gain on the watched rows, and keeps the best weights.
+    """Stops when `patience` epochs in a row bring no gain on the validation rows, and keeps the best weights.
 
-    Without watched rows it judges by the training loss; with a patience of 0 it runs every epoch.
+    Without validation rows it judges by the training loss; with a patience of 0 it runs every epoch.
     """
     losses, validation = list[float](), list[float]()
     best, least, kept, waited = 0, math.inf, network.parameters.copy(), 0
@@ -182,7 +184,7 @@ def train(
                 total += network.backpropagate(part, targets[start : start + batch]) * len(part)
                 optimiser.step()
             losses.append(total / len(inputs))
-            validation += [network.loss(*watched)] if watched else []
+            validation += [network.loss(*validating)] if validating else []
         score = (validation or losses)[-1]
         if not math.isfinite(score) or not np.isfinite(network.parameters).all():
             raise _diverged(optimiser.rate)
@@ -197,7 +199,12 @@ def train(
 
 
 def descend(
-    network: TrainableNetwork, inputs: Array, targets: Array, epochs: int, rate: float | None, progress: Progress
+    network: TrainableNetwork,
+    inputs: Array,
+    targets: Array,
+    epochs: int,
+    rate: float | None,
+    progress: Progress,
 ) -> LearningCurve:
     """Batch gradient descent on one layer, until the gradient vanishes.
 

@@ -25,23 +25,25 @@ from educe.ir.loader import with_includes
 from educe.learn.dataset import Progress, import_extra, silent
 from educe.learn.evaluation import tabulated
 from educe.learn.fitness import Example, Fitness, read_examples
-from educe.learn.parameters import Parameter, find_parameters, settle, with_values
 from educe.learn.options import check_options
+from educe.learn.parameters import Parameter, find_parameters, settle, with_values
 from educe.learn.saving import check_free, write_all
 from educe.reasoners.plugins import FORMATS
 from educe.session.knowledge import Confined, KnowledgeBase, load
 from educe.session.locating import bundled
+from educe.syntax import nodes as s
 from educe.syntax.parser import parse_statements, source_of
+from educe.syntax.tree import walk
 from educe.tables import Reading
 from educe.types.values import fold
 
 _FEW_CASES = 40
-"""Below this, none are held out unless the user asks."""
+"""With fewer cases, none are held out unless the user asks."""
 MOST_CASES = 500
-"""The search judges each candidate by at most this many."""
+"""The search judges each candidate by at most this many cases."""
 _SLIGHT = 1e-4
 _FIGURES = (("accuracy", "accuracy", ".1%"), ("rmse", "RMSE", ".4g"), ("loss", "loss", ".3g"))
-"""The key, the title and the format of each."""
+"""The key, the title and the format of each measure in the report."""
 
 
 class Change(NamedTuple):
@@ -92,21 +94,26 @@ class Tuned:
 
 def destination(kb: KnowledgeBase, path: str | os.PathLike[str] | None, force: bool, cases: Any) -> Path:
     if path is None and kb.path is None:
-        raise Error("this knowledge base has no file, so the copy needs a name")
+        raise Error("this knowledge base has no file, so the copy needs a name", code="output-path")
     name = kb.path or Path()
     beside = Path(name.name) if name in bundled().values() else name
     target = beside.with_suffix(".tuned.kb") if path is None else Path(path)
     check_free([target], force, [kb.path, cases])
     reads_files = any(
-        getattr(statement, "origin", None) or statement.span.source is not _source_of(kb)
+        _names_a_file(statement) or statement.span.source is not _source_of(kb)
         for statement in kb.program.statements
     )
     if reads_files and target.resolve().parent != name.resolve().parent:
         raise Error(
             f"{name.name} reads files beside it, which {target} would not find",
             help="write the copy beside it",
+            code="output-path",
         )
     return target
+
+
+def _names_a_file(statement: s.Statement) -> bool:
+    return any(isinstance(node, s.Origin) for node in walk(statement))
 
 
 def _source_of(kb: KnowledgeBase) -> Source | None:
@@ -135,8 +142,13 @@ def _evolve(
     seed: int,
     progress: Progress,
 ) -> list[float]:
-    search, random = import_extra("scipy.optimize", "`tune`").differential_evolution, np.random.default_rng(seed)
-    start, low, high = np.array([(parameter.value, parameter.low, parameter.high) for parameter in parameters]).T
+    search, random = (
+        import_extra("scipy.optimize", "`tune`").differential_evolution,
+        np.random.default_rng(seed),
+    )
+    start, low, high = np.array(
+        [(parameter.value, parameter.low, parameter.high) for parameter in parameters]
+    ).T
     # The author's own numbers, then variations that stray ever further from them.
     strays = np.linspace(0, 0.3, population)[:, None] * random.normal(size=(population, len(parameters)))
     done = count(1)
@@ -156,7 +168,7 @@ def _evolve(
         ),
     )
     values, best = settle(parameters, found.x), found.fun
-    for index, parameter in enumerate(parameters):  # a change that gains nothing is only drift
+    for index, parameter in enumerate(parameters):  # undo each change that gains nothing
         undone = settle(parameters, [*values[:index], parameter.value, *values[index + 1 :]])
         values = undone if loss(undone) <= best * (1 + _SLIGHT) else values
     return values if loss(values) < loss(start) else start.tolist()
@@ -170,6 +182,7 @@ def _parameters_of(kb: KnowledgeBase, goals: Collection[Attribute]) -> tuple[Sou
         raise Error(
             "there is nothing to tune: no cf between -1 and 1, and no fuzzy set, in this .kb file bears on the results",
             help="give a doubtful rule a cf, such as `cf 0.5`; a strict rule and an included file are left alone",
+            code="nothing-to-tune",
         )
     return source, parameters
 

@@ -14,10 +14,10 @@ import numpy as np
 from educe.errors import Error
 from educe.learn.constraints import Among, Bound, Constraint, Hierarchy, Same, spell_all
 from educe.learn.dataset import Dataset, Draft, Fitted, Progress
-from educe.learn.rules import conclusion, rule_text
 from educe.learn.printer import comment, joined, shown
-from educe.reasoners.features import Feature, written
+from educe.learn.rules import conclusion, rule_text
 from educe.reasoners.arrays import Array
+from educe.reasoners.features import Feature, written
 from educe.types.domains import TYPED_TRUTHS
 from educe.types.values import fold, spell_name
 
@@ -65,6 +65,7 @@ class VersionSpace(Fitted):
                     f"{data.place(collapse.args[0])}: the version space collapses at this row: no one conjunction "
                     f"covers every case of `{conclusion(data.target, self.positive)}` and no other",
                     help="look for a wrong row; or use `tree` or `rough`, which learn several rules and bear noise",
+                    code="version-space-collapsed",
                 ) from None
 
     def _eliminate(self) -> None:
@@ -77,7 +78,7 @@ class VersionSpace(Fitted):
             order[1:] = sorted(order[1:])
         self.specific: Hypothesis | None = None
         self.general: list[Hypothesis] | None = [frozenset()]
-        """None once it has grown past the limit."""
+        """The general boundary, G. None once it has grown past the limit."""
         self.trace: list[dict[str, Any]] = []
         self._covered = cache(lambda constraint: constraint.holds(data.entries))
         negatives: list[int] = []
@@ -101,7 +102,7 @@ class VersionSpace(Fitted):
         return all(self._covered(constraint)[row] for constraint in hypothesis)
 
     def _generalised(self, row: int) -> Hypothesis:
-        """The least step from S that takes in the row. A constraint that cannot stretch is dropped."""
+        """The minimal generalisation of S that covers the row. A constraint that cannot be loosened is dropped."""
         inputs, entries = self.data.inputs, self.data.entries[row].tolist()
         if self.specific is not None:
             stretched = (
@@ -123,7 +124,7 @@ class VersionSpace(Fitted):
         return frozenset(found)
 
     def _specialised(self, general: list[Hypothesis], row: int) -> list[Hypothesis] | None:
-        """Each member that covers the row gives way to its least narrowings that S allows and the row fails."""
+        """G after a negative row: each member that covers it is replaced by its minimal specialisations within S."""
         kept = [hypothesis for hypothesis in general if not self._covers(hypothesis, row)]
         if len(kept) == len(general):
             return general
@@ -153,7 +154,7 @@ class VersionSpace(Fitted):
         }
 
     def _negative(self) -> float:
-        """With more than two classes, ruling one out concludes no value."""
+        """The other class; NaN if there are several, since ruling one out then concludes no value."""
         return 1 - self.positive if len(self.data.target.classes) == 2 else np.nan
 
     def predict(self, entries: Array) -> Array:
@@ -174,7 +175,7 @@ class VersionSpace(Fitted):
     def draft(self, companion: str) -> Draft:
         specific, sets = self.specific or frozenset(), self._boundaries()
         converged = bool(self.general) and all(_within(h, specific) for h in self.general or ())
-        statements = self.hierarchy.statements([*sets["S"], *(sets["G"] or ())])
+        statements = self.hierarchy.statements(map(_tightest, [specific, *(self.general or ())]))
         statements += self._statements(specific, converged)
         summary = []
         for step in self.trace:
@@ -227,4 +228,4 @@ def _positive_class(target: Feature, named: Any) -> int:
             return spelt.index(word)
     classes = ", ".join(map(written, target.classes[:12]))
     problem = "which class is the concept to learn?" if named is None else f"`{target.name}` is never {named}"
-    raise Error(problem, help=f"add --positive with one of {classes}")
+    raise Error(problem, help=f"add --positive with one of {classes}", code="learn-option")

@@ -25,14 +25,18 @@ MORE_UNDECIDED = Wording(
 # Combination
 
 INTERSECTION = Wording("evidence.intersection", "{first} ∩ {second} = {common}")
-MORE_PRODUCTS = Wording("evidence.more-products", "… and {count} more product", "… and {count:,} more products")
+MORE_PRODUCTS = Wording(
+    "evidence.more-products", "… and {count} more product", "… and {count:,} more products"
+)
 NORMALISED = Wording("evidence.normalised", "{masses}, after dividing by 1 - {conflict}")
 INTERVALS = Wording("evidence.intervals", "from belief to plausibility")
 INTERVAL = Wording("evidence.interval", "{value} {belief} to {plausibility}")
 WITH_CONFLICT = Wording("evidence.with-conflict", "{intervals}; conflict {conflict}")
 RULE_GIVES = Wording("evidence.rule-gives", "{rule} gives {masses}")
 TOTAL_CONFLICT = Wording("evidence.total-conflict", "the evidence on `{name}` is in total conflict: {rules}")
-LEAVE_SOME_DOUBT = Wording("evidence.leave-some-doubt", "let the masses of one of these rules sum to less than 1")
+LEAVE_SOME_DOUBT = Wording(
+    "evidence.leave-some-doubt", "let the masses of one of these rules sum to less than 1"
+)
 
 # `belief` and `plausibility`
 

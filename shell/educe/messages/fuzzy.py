@@ -30,7 +30,9 @@ NOT_KNOWN = Wording("fuzzy.not-known", "not known")
 
 # The number
 
-INPUT_MISSING = Wording("fuzzy.input-missing", "a missing input could change a rule, so there is no number yet")
+INPUT_MISSING = Wording(
+    "fuzzy.input-missing", "a missing input could change a rule, so there is no number yet"
+)
 NO_RULE_FIRES = Wording("fuzzy.no-rule-fires", "no rule fires, so there is no number")
 DEFAULT_APPLIES = Wording("fuzzy.default-applies", "no rule fires, so its default applies")
 

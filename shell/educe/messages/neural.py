@@ -35,7 +35,9 @@ TURNS_OFF = Wording("hopfield.turns-off", "{unit} turns off")
 ENERGY_FALLS = Wording("hopfield.energy-falls", "the energy falls to {energy:.6g}")
 AT_REST = Wording("hopfield.at-rest", "at rest {state}")
 PATTERN = Wording("hopfield.pattern", "the pattern {name}")
-PATTERN_WITH_RIVAL = Wording("hopfield.pattern-with-rival", "the pattern {name}, but {rival} fits the cue as well")
+PATTERN_WITH_RIVAL = Wording(
+    "hopfield.pattern-with-rival", "the pattern {name}, but {rival} fits the cue as well"
+)
 INVERSE = Wording("hopfield.inverse", "the inverse of {name}, which is no stored pattern")
 NO_PATTERN = Wording("hopfield.no-pattern", "no stored pattern")
 
@@ -44,8 +46,12 @@ NO_PATTERN = Wording("hopfield.no-pattern", "no stored pattern")
 LIKE_PAST_BLANKS = Wording("cases.like-past-blanks", "treated like the blanks in the past cases")
 BY_ANALOGY = Wording("cases.by-analogy", "by analogy")
 RECALLED = Wording("cases.recalled", "recalled")
-MEAN_OF_NEAREST = Wording("cases.mean-of-nearest", "from the nearest case", "the mean of the {count} nearest cases")
-VOTE_OF_NEAREST = Wording("cases.vote-of-nearest", "from the nearest case", "a vote of the {count} nearest cases")
+MEAN_OF_NEAREST = Wording(
+    "cases.mean-of-nearest", "from the nearest case", "the mean of the {count} nearest cases"
+)
+VOTE_OF_NEAREST = Wording(
+    "cases.vote-of-nearest", "from the nearest case", "a vote of the {count} nearest cases"
+)
 MEAN_OF_IDENTICAL = Wording(
     "cases.mean-of-identical", "from the identical case", "the mean of the {count} identical cases"
 )

@@ -13,7 +13,9 @@ IMPOSSIBLE = Wording(
     "probability.impossible", "the evidence is impossible: the network gives no chance to {findings}"
 )
 TOGETHER_WITH = Separator("probability.together-with", " together with ")
-CHANGE_A_FINDING = Wording("probability.change-a-finding", "change one of these findings, or give it a cf below 1")
+CHANGE_A_FINDING = Wording(
+    "probability.change-a-finding", "change one of these findings, or give it a cf below 1"
+)
 CHANGE_THE_CONDITION = Wording(
     "probability.change-the-condition", "change what follows the `|`, or one of these findings"
 )
@@ -26,7 +28,9 @@ POSTERIOR = Wording("probability.posterior", "posterior")
 NO_FINDING = Wording("probability.no-finding", "{chances}, since there is no finding")
 FINDING = Wording("probability.finding", "the finding {finding}")
 ASSUMPTION = Wording("probability.assumption", "the assumption {finding}")
-MORE_FINDINGS = Wording("probability.more-findings", "… and {count} more finding", "… and {count:,} more findings")
+MORE_FINDINGS = Wording(
+    "probability.more-findings", "… and {count} more finding", "… and {count:,} more findings"
+)
 DOES_NOT_MOVE = Wording("probability.does-not-move", "does not move it")
 MOVES_IT = Wording("probability.moves-it", "moves it from {before} to {after} ({change:+.3g})")
 MOVES_STATE = Wording("probability.moves-state", "moves {state} from {before} to {after} ({change:+.3g})")
@@ -38,8 +42,12 @@ TOO_WIDE_FOR_STEPS = Wording(
 # Why
 
 CHANCE_IF = Wording("probability.chance-if", "{chance} if {answer}")
-WOULD_TELL = Wording("probability.would-tell", "{event} is {chance} now, and would be {answers} ({bits:.2g} bits)")
+WOULD_TELL = Wording(
+    "probability.would-tell", "{event} is {chance} now, and would be {answers} ({bits:.2g} bits)"
+)
 TELLS_JOINTLY = Wording(
     "probability.tells-jointly", "it tells nothing by itself, but may together with other answers"
 )
-TOO_WIDE_TO_RANK = Wording("probability.too-wide-to-rank", "the network is too wide to say what it would tell")
+TOO_WIDE_TO_RANK = Wording(
+    "probability.too-wide-to-rank", "the network is too wide to say what it would tell"
+)

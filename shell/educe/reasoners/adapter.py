@@ -56,11 +56,18 @@ class Adapter(Reasoner):
         if origin is None:
             return self.kind(settings, None)
         if not self.kind.takes_file:
-            raise Error(f"`{statement.kind.text}` reads no file", origin.span, "remove `from`")
+            raise Error(
+                f"`{statement.kind.text}` reads no file", origin.span, "remove `from`", code="reasoner-file"
+            )
         for option in origin.options:
             if option not in self.kind.file_options:
                 mend = suggest(option, self.kind.file_options) or "remove it"
-                raise Error(f"the file of `{statement.kind.text}` takes no `{option}`", origin.span, mend)
+                raise Error(
+                    f"the file of `{statement.kind.text}` takes no `{option}`",
+                    origin.span,
+                    mend,
+                    code="reasoner-file",
+                )
         return self.kind(settings, self.host.locate(origin.location, origin.span), **origin.options)
 
     def _declare(self, name: str, type_: Type, span: Span) -> Attribute:
@@ -100,7 +107,10 @@ class Adapter(Reasoner):
             raise error
         attribute, domain = self.program.names[fold(name)], self._domain(wanted.type)
         _check_shape(attribute, several=wanted.type == "any")
-        other_words = domain.choices and attribute.domain.sort in ("word", "text")  # a case may bring any word
+        other_words = domain.choices and attribute.domain.sort in (
+            "word",
+            "text",
+        )  # a case may bring any word
         if not (other_words or _fits(attribute.domain, domain)):
             raise ValueError(f"the input `{name}` must be {domain.describe()}, but {_declared(attribute)}")
         return attribute

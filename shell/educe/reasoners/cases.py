@@ -2,14 +2,6 @@
 
 from __future__ import annotations
 
-from educe.messages.reasons import MORE_CASES
-
-from educe.messages import reasoners as shared
-from educe.messages import AND, COMMAS, SEMICOLONS, Message, Words
-from educe.explain.numbers import cf_figure
-from educe.explain.citations import cite
-from educe.messages import neural as m
-
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -21,9 +13,13 @@ from pydantic import BaseModel, Field
 
 from educe.explain.tree import MOST_LISTED, Justification, shortened
 from educe.limits import Limits
-from educe.reasoners.neural.explanation import blanks
-from educe.reasoners.features import Encoder, Feature, as_classes, feature_matrix, read_column, written
+from educe.messages import SEMICOLONS
+from educe.messages import neural as m
+from educe.messages import reasoners as shared
+from educe.messages.reasons import MORE_CASES
 from educe.reasoners.arrays import Array
+from educe.reasoners.features import Encoder, Feature, as_classes, feature_matrix, read_column, written
+from educe.reasoners.neural.explanation import blanks
 from educe.reasoners.protocol import Input, Plugin, Values
 from educe.tables import Reading, read_table
 from educe.types.values import UNKNOWN, fold, show
@@ -126,7 +122,9 @@ class Cases(Plugin):
         self.base = CaseBase([feature for feature, _ in read], entries, target, truth, settings.k)
         self.places = [f"{file.name}:{data.lines[number]}" for number in solved]
         self.labels = columns[-1] if settings.label else None
-        self.inputs = {f.name: Input(f.type, str(shared.WHAT_IS(name=f.name)), f.blanks) for f in self.base.inputs}
+        self.inputs = {
+            f.name: Input(f.type, str(shared.WHAT_IS(name=f.name)), f.blanks) for f in self.base.inputs
+        }
         self.outputs = {target.name: target.type}
 
     def infer(self, values: Values) -> Values:
@@ -165,5 +163,7 @@ class Cases(Plugin):
                 if theirs != ours and not (math.isnan(theirs) and math.isnan(ours))
             ]
             notes.append(m.IT_HAD(differences=shared.abridged(differences, _MOST_DIFFERENCES)))
-        claim = m.NAMED_CASE(name=show(self.labels[row]), place=place) if self.labels else m.CASE_AT(place=place)
+        claim = (
+            m.NAMED_CASE(name=show(self.labels[row]), place=place) if self.labels else m.CASE_AT(place=place)
+        )
         return Justification(claim, SEMICOLONS(notes), kind="fact", place=place)

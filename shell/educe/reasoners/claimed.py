@@ -2,23 +2,19 @@
 
 from __future__ import annotations
 
-from educe.messages import reasoners as shared
-from educe.messages import AND, COMMAS, SEMICOLONS, Message, Words
-from educe.explain.numbers import cf_figure
-from educe.explain.citations import cite
-
-
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from educe.errors import Error
+from educe.explain.citations import cite
 from educe.explain.tree import Justification
 from educe.ir import program as p
 from educe.ir.attributes import Attribute
 from educe.ir.lowering.conditions import Lowering
 from educe.ir.lowering.rules import branch_condition
 from educe.ir.scopes import close_scopes, free
+from educe.messages import Words
 from educe.reasoners.protocol import Reasoner
 from educe.syntax import nodes as s
 from educe.types.values import show
@@ -59,6 +55,7 @@ class ClaimedBranch(NamedTuple):
                 "these rules all count together, so none can have a priority or be a default",
                 rule.span,
                 "give it a smaller weight, or a narrower condition",
+                code="claimed-rule-priority",
             )
         condition = branch_condition(lowering, rule, self.number, threshold)
         close_scopes([condition])

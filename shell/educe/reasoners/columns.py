@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-from educe.reasoners.arrays import Floats
-
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from educe.ir import program as p
 from educe.ir.attributes import Attribute
+from educe.reasoners.arrays import Floats
 from educe.reasoners.events import extent
-
 
 _MOST_KEYS = 2**62
 _SMALL_TABLE = 4096

@@ -32,6 +32,7 @@ def lower_event(lowering: Lowering, nodes: Sequence[s.Expression]) -> p.Conditio
                 f"`{node.span.text}` is not an event",
                 node.span,
                 "an event is `a`, `a is v` or `a in [v, w]`, or several joined by `and`, `or` and `not`",
+                code="not-an-event",
             )
     return p.conjoin(*events)
 

@@ -2,36 +2,28 @@
 
 from __future__ import annotations
 
-from educe.messages import reasoners as shared
-from educe.messages import AND, COMMAS, SEMICOLONS, Message, Words
-from educe.explain.numbers import cf_figure
-from educe.explain.citations import cite
-from educe.messages import evidence as m
-
-from educe.ir.solver import Wanted
-from educe.messages import Message
-
-from educe.reasoners.caches import PicklesWithoutCaches
-from functools import cached_property
-from collections.abc import Callable
-
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from heapq import nlargest
 from itertools import islice, product
-from typing import Any
 
 from educe.engine.belief import UNDECIDED, Belief, Exactly
 from educe.errors import Error, LimitError
+from educe.explain.citations import cite
+from educe.explain.numbers import cf_figure
 from educe.explain.tree import Justification, shortened
-from educe.explain.numbers import number
 from educe.ir import program as p
 from educe.ir.attributes import Attribute, Kind
 from educe.ir.lowering.conditions import Lowering
 from educe.ir.lowering.vocabulary import subject_of
-from educe.reasoners.claimed import ClaimedRule, claimed_branches, closed, because_terms
+from educe.ir.solver import Wanted
+from educe.messages import COMMAS, SEMICOLONS, Message, Words
+from educe.messages import evidence as m
+from educe.messages import reasoners as shared
+from educe.reasoners.caches import PicklesWithoutCaches
+from educe.reasoners.claimed import ClaimedRule, because_terms, claimed_branches, closed
 from educe.reasoners.events import attributes_in, extent, lower_event, states_of
 from educe.reasoners.protocol import Grounds, Host, Reasoner, without_noise
 from educe.syntax import nodes as s
@@ -136,7 +128,9 @@ class Combination(PicklesWithoutCaches):
 
     def listed(self, masses: Masses) -> Message:
         heaviest = nlargest(_MOST_LISTED, masses, key=masses.__getitem__)
-        shown = COMMAS(shared.LABELLED(label=self.spelt(focal), number=cf_figure(masses[focal])) for focal in heaviest)
+        shown = COMMAS(
+            shared.LABELLED(label=self.spelt(focal), number=cf_figure(masses[focal])) for focal in heaviest
+        )
         more = len(masses) - len(heaviest)
         return m.AND_MORE_SETS(masses=shown, count=more) if more else shown
 
@@ -162,6 +156,7 @@ class Combination(PicklesWithoutCaches):
                     f"the evidence on `{self.attribute.name}` has over {MOST_FOCAL_SETS:,} focal sets",
                     self.rules[index].span,
                     "each rule against a single value doubles them; give mass to small sets instead",
+                    code="too-many-focal-sets",
                 )
         return Combined(self.attribute, masses, round(max(0.0, 1 - agreement), 14))
 
@@ -169,8 +164,12 @@ class Combination(PicklesWithoutCaches):
         """Names the rules that give no mass to the whole frame, since only those can cause total conflict."""
         blamed = [(self.rules[index], masses) for index, masses in functions if self.whole not in masses]
         blamed = blamed or [(self.rules[index], masses) for index, masses in functions]
-        rules = SEMICOLONS(m.RULE_GIVES(rule=cite(rule), masses=self.listed(masses)) for rule, masses in blamed)
-        return Error(m.TOTAL_CONFLICT(name=self.attribute.name, rules=rules), blamed[-1][0].span, m.LEAVE_SOME_DOUBT())
+        rules = SEMICOLONS(
+            m.RULE_GIVES(rule=cite(rule), masses=self.listed(masses)) for rule, masses in blamed
+        )
+        return Error(
+            m.TOTAL_CONFLICT(name=self.attribute.name, rules=rules), blamed[-1][0].span, m.LEAVE_SOME_DOUBT()
+        )
 
     def infer(self, readings: Sequence[float]) -> Sequence[Belief]:
         return [self._combined(tuple(readings))]
@@ -188,7 +187,11 @@ class Combination(PicklesWithoutCaches):
         masses: Masses = {}
         for index, function in self._functions(readings):
             given, strength = self.listed(function), readings[index]
-            note = m.GIVES_AT_STRENGTH(masses=given, strength=cf_figure(strength)) if strength < 1 else m.GIVES(masses=given)
+            note = (
+                m.GIVES_AT_STRENGTH(masses=given, strength=cf_figure(strength))
+                if strength < 1
+                else m.GIVES(masses=given)
+            )
             nodes.append(rule(index, note))
             if masses:
                 combined, agreed = combine(masses, function)
@@ -225,7 +228,9 @@ def _intervals(result: Combined) -> Justification:
         m.INTERVAL(value=name, belief=cf_figure(belief), plausibility=cf_figure(detail["plausibility"][name]))
         for name, belief in sorted(detail["belief"].items(), key=lambda item: -item[1])
     ]
-    note = m.WITH_CONFLICT(intervals=shared.abridged(intervals, _MOST_LISTED), conflict=cf_figure(detail["conflict"]))
+    note = m.WITH_CONFLICT(
+        intervals=shared.abridged(intervals, _MOST_LISTED), conflict=cf_figure(detail["conflict"])
+    )
     return Justification(m.INTERVALS(), note)
 
 
@@ -287,7 +292,10 @@ class Evidence(Reasoner):
                 self.vocabulary.doubtful.add(s.name_of(subject).key)
         if statements:
             raise Error(
-                "evidence needs no `reasoner` statement", statements[0].span, "give conclusions a `mass`"
+                "evidence needs no `reasoner` statement",
+                statements[0].span,
+                "give conclusions a `mass`",
+                code="needless-reasoner",
             )
 
     def claims(self, conclusion: s.Conclusion) -> bool:
@@ -297,7 +305,7 @@ class Evidence(Reasoner):
         event = lower_event(lowering, [node])
         attribute, *others = attributes_in(event)
         if others:
-            raise Error("a set of hypotheses speaks of one attribute", node.span)
+            raise Error("a set of hypotheses speaks of one attribute", node.span, code="not-an-event")
         if attribute.kind is not Kind.SINGLE or not attribute.domain.choices:
             raise _no_frame(attribute.name, node)
         return attribute, _set_of(event, attribute)
@@ -306,12 +314,18 @@ class Evidence(Reasoner):
         assert isinstance(node, s.Call)
         if len(node.arguments) != 1 or node.given:
             raise Error(
-                f"`{node.name.text}` takes one event", node.span, f"write `{node.name.text}(a in [v, w])`"
+                f"`{node.name.text}` takes one event",
+                node.span,
+                f"write `{node.name.text}(a in [v, w])`",
+                code="not-an-event",
             )
         attribute, members = self._event(lowering, node.arguments[0])
         if not any(self.program.names.get(key) is attribute for key in self.subjects):
             raise Error(
-                f"no rule gives `{attribute.name}` a mass", node.span, "for its cf, use `certainty(…)`"
+                f"no rule gives `{attribute.name}` a mass",
+                node.span,
+                "for its cf, use `certainty(…)`",
+                code="no-mass",
             )
         return p.External(Measure(node.name.key, attribute, members), (p.Whole(attribute),), node.span.text)
 
@@ -325,7 +339,9 @@ class Evidence(Reasoner):
         for attribute, group in rules.items():
             with self.vocabulary.collecting():
                 solver = Combination(attribute, group)
-                self.provide(p.Provider(str(m.DEMPSTERS_RULE()), solver, solver.reads, (attribute,), group[0].span))
+                self.provide(
+                    p.Provider(str(m.DEMPSTERS_RULE()), solver, solver.reads, (attribute,), group[0].span)
+                )
 
     def _masses(self, conclusions: Sequence[s.Conclusion]) -> dict[Attribute, dict[int, Decimal]]:
         found: dict[Attribute, dict[int, Decimal]] = {}
@@ -337,19 +353,25 @@ class Evidence(Reasoner):
             written = conclusion.weight and conclusion.weight.words[0]
             assert isinstance(written, s.Literal)
             if not focal:
-                raise Error("this set is empty, so it can have no mass", conclusion.span)
+                raise Error("this set is empty, so it can have no mass", conclusion.span, code="invalid-mass")
             if not 0 <= written.value <= 1:
-                raise Error("a mass is a number from 0 to 1", written.span)
+                raise Error("a mass is a number from 0 to 1", written.span, code="invalid-mass")
             masses = found.setdefault(attribute, {})
             masses[focal] = masses.get(focal, Decimal(0)) + written.value
             if (total := sum(masses.values())) > 1:
                 raise Error(
-                    f"the masses of this rule sum to {show(total)}", written.span, "keep the sum at most 1"
+                    f"the masses of this rule sum to {show(total)}",
+                    written.span,
+                    "keep the sum at most 1",
+                    code="invalid-mass",
                 )
         return found
 
 
 def _no_frame(name: str, node: s.Expression) -> Error:
     return Error(
-        f"masses need all the values of `{name}`", node.span, f"declare `attribute {name}: one of a, b, c.`"
+        f"masses need all the values of `{name}`",
+        node.span,
+        f"declare `attribute {name}: one of a, b, c.`",
+        code="no-frame",
     )

@@ -1,7 +1,7 @@
 """How an attribute becomes numbers for a network, and how a network's numbers become an attribute.
 
-An *entry* of the feature matrix is one float: the number itself, 1 or 0 for yes or no, the position of a word among its values,
-or the days to a date or time. NaN is unknown.
+An *entry* of the feature matrix is one float: the number itself, 1 or 0 for yes or no, the position of a word
+among its values, or the days to a date or time. NaN is unknown.
 """
 
 from __future__ import annotations
@@ -115,7 +115,11 @@ def read_column(name: str, domain: Domain, values: Sequence[Value]) -> tuple[Fea
         feature = Feature(name, "number" if domain.numeric else cast(Sort, domain.sort))
     entries = {value: feature.encode(plain(value)) for value in distinct} | {UNKNOWN: math.nan}
     if any(abs(entry) > LARGEST for entry in entries.values()):
-        raise Error(f"the column `{name}` has a number beyond {LARGEST:g}", help="give it in a larger unit")
+        raise Error(
+            f"the column `{name}` has a number beyond {LARGEST:g}",
+            help="give it in a larger unit",
+            code="number-too-large",
+        )
     return feature, np.fromiter(map(entries.__getitem__, values), float, len(values))
 
 

@@ -86,9 +86,9 @@ def _syntax_error(error: lark.UnexpectedInput, source: Source, grammar: str) -> 
     wanted = sorted({_describe(_parser(grammar), terminal) for terminal in terminals})
     mend = f"expected {' or '.join(wanted)}" if 0 < len(wanted) <= _MOST_EXPECTED else None
     if not word:
-        return Error("the file ends too early", Span(source, start, start), mend)
+        return Error("the file ends too early", Span(source, start, start), mend, code="foreign-syntax")
     span = Span(source, start + word.start(), start + word.end())
-    return Error(f"`{word[0]}` cannot stand here in a .{grammar} file", span, mend)
+    return Error(f"`{word[0]}` cannot stand here in a .{grammar} file", span, mend, code="foreign-syntax")
 
 
 def _describe(parser: lark.Lark, terminal: str) -> str:
@@ -109,7 +109,7 @@ def parts_of(tree: Tree, *kinds: str) -> list[Any]:
 
 def named(text: str, span: Span) -> s.Name:
     if not text.strip():
-        raise Error("this name is empty", span)
+        raise Error("this name is empty", span, code="foreign-syntax")
     return s.Name(text.strip(), fold(text), span)
 
 
@@ -123,5 +123,5 @@ def read_numbers(text: str, span: Span) -> list[float]:
     words = text.replace(",", " ").split()
     for word in words:
         if not _NUMBER.fullmatch(word) or not math.isfinite(float(word)):
-            raise Error(f"`{word[:40]}` is not a finite number", span)
+            raise Error(f"`{word[:40]}` is not a finite number", span, code="foreign-number")
     return [*map(float, words)]

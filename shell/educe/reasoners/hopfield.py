@@ -2,14 +2,6 @@
 
 from __future__ import annotations
 
-from educe.messages.reasons import MORE_CHANGES
-
-from educe.messages import reasoners as shared
-from educe.messages import AND, COMMAS, SEMICOLONS, Message, Words
-from educe.explain.numbers import cf_figure
-from educe.explain.citations import cite
-from educe.messages import neural as m
-
 from collections.abc import Hashable, Iterator, Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -18,8 +10,11 @@ import numpy as np
 from pydantic import BaseModel, Field
 
 from educe.explain.tree import MOST_LISTED, Justification, shortened
-from educe.reasoners.features import Feature, feature_matrix
+from educe.messages import COMMAS, Message
+from educe.messages import neural as m
+from educe.messages.reasons import MORE_CHANGES
 from educe.reasoners.arrays import Array
+from educe.reasoners.features import Feature, feature_matrix
 from educe.reasoners.protocol import Input, Plugin, Values
 from educe.types.values import fold
 

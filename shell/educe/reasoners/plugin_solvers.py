@@ -2,14 +2,6 @@
 
 from __future__ import annotations
 
-from educe.messages import AND, COMMAS, SEMICOLONS, Message, Words
-from educe.explain.numbers import cf_figure
-from educe.explain.citations import cite
-from educe.messages import reasoners as m
-
-from educe.ir.solver import Wanted
-from educe.messages import Message
-
 import numbers
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -18,10 +10,13 @@ from typing import Any
 
 from educe.engine.belief import UNDECIDED, Belief, believe, certain, passes
 from educe.errors import Error, HostError
-from educe.explain.tree import Justification
 from educe.explain.numbers import number
+from educe.explain.tree import Justification
 from educe.ir import program as p
 from educe.ir.attributes import Attribute, Kind
+from educe.ir.solver import Wanted
+from educe.messages import COMMAS
+from educe.messages import reasoners as m
 from educe.reasoners.protocol import Grounds, Input, Plugin, Values
 from educe.syntax import nodes as s
 from educe.types.domains import from_python
@@ -38,10 +33,10 @@ def attributed_to(statement: s.Reasoner) -> Iterator[None]:
         error.span = error.span or statement.span
         raise
     except ValueError as error:
-        raise HostError(f"in the reasoner `{name}`: {error}", statement.span) from error
+        raise HostError(f"in the reasoner `{name}`: {error}", statement.span, code="plugin-failed") from error
     except Exception as error:
         message = f"the reasoner `{name}` raised {type(error).__name__}: {error}"
-        raise HostError(message, statement.span) from error
+        raise HostError(message, statement.span, code="plugin-failed") from error
 
 
 def plain(value: Value) -> Any:

@@ -36,15 +36,20 @@ def find_kind(kind: str, span: Span | None) -> Any:
         if not offers:
             names = sorted(installed.names)
             mend = suggest(kind, names) or f"install its package; the kinds here are {', '.join(names)}"
-            raise Error(f"no reasoner of the kind `{kind}` is installed", span, mend)
+            raise Error(f"no reasoner of the kind `{kind}` is installed", span, mend, code="unknown-reasoner")
         if len(offers) > 1:
-            raise Error(f"`{kind}` could be {' or '.join(sorted(offers))}", span, "uninstall one of them")
+            raise Error(
+                f"`{kind}` could be {' or '.join(sorted(offers))}",
+                span,
+                "uninstall one of them",
+                code="ambiguous-reasoner",
+            )
         [entry] = offers.values()
         try:
             _kinds[kind] = entry.load()
         except Exception as error:
             message = f"the reasoner `{kind}` ({entry.value}) does not import: {error}"
-            raise Error(message, span, "install its package again") from error
+            raise Error(message, span, "install its package again", code="plugin-broken") from error
     return _kinds[kind]
 
 
@@ -106,7 +111,9 @@ class Plugins:
                 earlier = named.setdefault(statement.name.key, statement)
                 if earlier is not statement:
                     message = f"there is already a reasoner `{earlier.name.text}` at {earlier.span.place}"
-                    vocabulary.errors.append(Error(message, statement.name.span, "rename one"))
+                    vocabulary.errors.append(
+                        Error(message, statement.name.span, "rename one", code="duplicate-reasoner")
+                    )
         for kind, span in _kinds_used(statements).items():
             with vocabulary.collecting():
                 self.start(kind, span)
@@ -119,7 +126,9 @@ class Plugins:
             found = find_kind(kind, span)
             if not (isinstance(found, type) and issubclass(found, Plugin | Reasoner)):
                 message = f"the entry point of `{kind}` is no reasoner"
-                raise Error(message, span, "it must name a subclass of `educe.reasoners.Plugin`")
+                raise Error(
+                    message, span, "it must name a subclass of `educe.reasoners.Plugin`", code="plugin-broken"
+                )
             reasoner = Adapter(self, found) if issubclass(found, Plugin) else found(self)
             self.started[kind] = reasoner
             statements = self.vocabulary.program.statements

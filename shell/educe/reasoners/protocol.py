@@ -6,8 +6,6 @@
 
 from __future__ import annotations
 
-from educe.messages import Words
-
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol, TypeAlias, cast, runtime_checkable
@@ -22,6 +20,7 @@ from educe.ir.attributes import Attribute
 from educe.ir.lowering.conditions import Lowering
 from educe.ir.lowering.vocabulary import Vocabulary
 from educe.ir.solver import Readings
+from educe.messages import Words
 from educe.syntax import nodes as s
 
 if TYPE_CHECKING:  # a knowledge base without reasoners imports neither NumPy nor pydantic
@@ -211,7 +210,7 @@ class Reasoner:
 
     def call(self, node: s.Call | s.Provable, lowering: Lowering) -> p.Term:
         """A use of one of its functions, usually as a `program.External`. Queries call it after `finish` too."""
-        raise Error("this reasoner provides no function", node.span)
+        raise Error("this reasoner provides no function", node.span, code="plugin-broken")
 
     def finish(self) -> None:
         """Called once every rule is lowered. Lower the claimed conclusions, and `provide` attributes."""
@@ -231,5 +230,6 @@ class Reasoner:
                     "so nothing else can conclude it",
                     others[0],
                     "conclude another attribute here, and let a rule choose between the two",
+                    code="provided-twice",
                 )
             attribute.provider = provider

@@ -23,7 +23,12 @@ def read_settings(statement: s.Reasoner, model: type[BaseModel] | None, vocabula
     kind = statement.kind.text
     if model is None:
         if statement.settings:
-            raise Error(f"`{kind}` takes no settings", statement.settings[0].span, "remove them")
+            raise Error(
+                f"`{kind}` takes no settings",
+                statement.settings[0].span,
+                "remove them",
+                code="unknown-setting",
+            )
         return None
     from pydantic import ValidationError
 
@@ -33,26 +38,37 @@ def read_settings(statement: s.Reasoner, model: type[BaseModel] | None, vocabula
     for key, setting in written.items():
         if key not in names:
             message = f"`{kind}` has no setting `{setting.name.text}`"
-            raise Error(message, setting.name.span, suggest(key, names.values()) or listed)
+            raise Error(
+                message, setting.name.span, suggest(key, names.values()) or listed, code="unknown-setting"
+            )
     try:
         return model.model_validate({names[key]: _plain(st.value, vocabulary) for key, st in written.items()})
     except ValidationError as error:
         fault = error.errors()[0]
         where, message = fault["loc"], fault["msg"].removeprefix("Value error, ")
         if fault["type"] == "missing" and len(where) == 1:
-            raise Error(f"`{kind}` needs the setting `{where[0]}`", statement.kind.span, listed) from None
+            raise Error(
+                f"`{kind}` needs the setting `{where[0]}`",
+                statement.kind.span,
+                listed,
+                code="missing-setting",
+            ) from None
         about = f"the setting `{where[0]}`" if where else f"the settings of `{statement.name.text}`"
         span = _place(statement, where)
-        raise Error(f"in {about}: {message[:1].lower()}{message[1:]}", span) from None
+        raise Error(f"in {about}: {message[:1].lower()}{message[1:]}", span, code="invalid-setting") from None
 
 
 def _by_name(nodes: Sequence[s.Expression]) -> dict[str, s.Named]:
     found: dict[str, s.Named] = {}
     for node in nodes:
         if type(node) is not s.Named:
-            raise Error("this setting needs its name", node.span, "write `name: value`")
+            raise Error(
+                "this setting needs its name", node.span, "write `name: value`", code="invalid-setting"
+            )
         if found.setdefault(node.name.key, node) is not node:
-            raise Error(f"`{node.name.text}` is set twice", node.name.span, "remove one")
+            raise Error(
+                f"`{node.name.text}` is set twice", node.name.span, "remove one", code="invalid-setting"
+            )
     return found
 
 
@@ -70,7 +86,9 @@ def _plain(node: s.Expression, vocabulary: Vocabulary) -> Any:
             term = Lowering(vocabulary).term(node)
             if type(term) is p.Const:
                 return _plain(s.Literal(term.value, node.span), vocabulary)
-    raise Error("a setting is a word, a number, text, a date, or a list of these", node.span)
+    raise Error(
+        "a setting is a word, a number, text, a date, or a list of these", node.span, code="invalid-setting"
+    )
 
 
 def _place(statement: s.Reasoner, path: Sequence[int | str]) -> Span:

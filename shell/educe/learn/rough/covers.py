@@ -1,4 +1,4 @@
-"""Object reducts: a least set of an object's conditions that no object of another label, no *foe*, meets."""
+"""Object reducts: a minimal set of an object's conditions that no *negative*, an object of another label, meets."""
 
 from __future__ import annotations
 
@@ -51,7 +51,7 @@ def covering(objects: Objects, seed: int, progress: Progress) -> Iterator[Cover]
 
 
 def _widest_first(proposals: list[Cover]) -> Iterator[Cover]:
-    """Again and again the one that covers the most objects that are left."""
+    """Greedy set cover: always the proposal that covers the most objects that are still uncovered."""
     heap = sorted((-len(cover.members), len(cover.columns), cover.example) for cover in proposals)
     left = np.ones(len(proposals), bool)
     while heap:
@@ -65,7 +65,7 @@ def _widest_first(proposals: list[Cover]) -> Iterator[Cover]:
 
 
 class _Sets(dict[Condition, int]):
-    """For each condition, those of some objects that meet it, as the bits of an integer."""
+    """For each condition, which of the given objects meet it, as the bits of an integer."""
 
     def __init__(self, codes: Array, labels: Array) -> None:
         self.codes = codes
@@ -83,9 +83,10 @@ class _Sets(dict[Condition, int]):
     def drop_spare(
         self, conditions: Sequence[Condition], suspects: int, harmful: Callable[[int], bool] = bool
     ) -> tuple[list[Condition], int]:
-        """Drop, in turn, each condition without which the rest let in no harmful set of the suspects.
+        """Drop, in turn, each condition that is not needed to keep the `suspects` out.
 
-        Gives those that stay, and the objects that meet them.
+        A condition is needed if `harmful` is true of the suspects that meet all the others.
+        Gives the conditions that stay, and the objects that meet them.
         """
         later = [suspects]
         for condition in conditions[:0:-1]:
@@ -99,7 +100,7 @@ class _Sets(dict[Condition, int]):
 
 
 class _Reducer:
-    """Leaves of the table's reduct what one object needs.
+    """Finds an object reduct quickly, by dropping from the table's reduct the columns that the object can spare.
 
     The objects are divided into small blocks by the reduct's first columns, the *outer* ones. Those are the
     last to be dropped, so a rule is compared with a few blocks, and not with the whole table.
@@ -151,7 +152,7 @@ class _Proposer:
         self.sets = _Sets(objects.codes, objects.labels)
 
     def propose(self, index: int) -> Cover:
-        """The wider of what is left of the table's reduct, and of a rule that is grown."""
+        """Reduces both the table's reduct and a greedily grown rule, and gives the one that covers more."""
         conditions = list(enumerate(self.objects.codes[index].tolist()))
         negatives = self.sets.negatives(int(self.objects.labels[index]))
         grown = self._grow(index, {condition[0]: self.sets[condition] for condition in conditions}, negatives)
@@ -164,7 +165,7 @@ class _Proposer:
         return Cover(index, sorted(column for column, _ in kept), members)
 
     def _grow(self, index: int, agreeing: dict[int, int], negatives: int) -> list[int]:
-        """Add the condition with the most FOIL gain, until no foe is left."""
+        """Add the condition with the most FOIL gain, until no negative is left."""
         codes, labels = self.objects.codes, self.objects.labels
         positives, chosen, narrowed = self.sets.everything ^ negatives, [], len(codes) <= THOROUGH
         while negatives:

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from educe.learn.discretization import categories, codes_of
 from educe.learn.dataset import Dataset
+from educe.learn.discretization import categories, codes_of
 from educe.learn.rough import reducts
 from educe.learn.rules import ColumnTest
 

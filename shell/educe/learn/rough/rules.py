@@ -8,19 +8,19 @@ import numpy as np
 
 from educe.engine.belief import passes
 from educe.learn.dataset import Dataset, Draft, Progress, tie_order
+from educe.learn.printer import comment
 from educe.learn.rough import reducts
 from educe.learn.rough.analysis import analyse, summary
 from educe.learn.rough.covers import covering
 from educe.learn.rough.objects import Objects
-from educe.learn.rules import LOW_THRESHOLD, LearnedRule, RuleList, ColumnTest, short_cf
-from educe.learn.printer import comment
-from educe.reasoners.features import written
+from educe.learn.rules import LOW_THRESHOLD, ColumnTest, LearnedRule, RuleList, short_cf
 from educe.reasoners.arrays import Array
+from educe.reasoners.features import written
 from educe.types.values import spell_name
 
 _FEW_RARE = 10
 _MARKS = {(True, True): "correct", (True, False): "deterministic", (False, True): "complete"}
-"""By whether the accuracy and the coverage are 1."""
+"""What a rule is called, by whether the accuracy and the coverage are 1."""
 _NOTE = (
     "A rule's support is the rows that it gets right, its accuracy their share of the rows that it covers, "
     "and its coverage their share of the decision. It is deterministic if its accuracy is 1, complete if its "

@@ -29,7 +29,7 @@ class Members(NamedTuple):
         return cls(np.concatenate(parts), np.repeat(np.arange(len(parts)), [*map(len, parts)]))
 
     def within(self, chosen: Array) -> Members:
-        """Those of the chosen nodes, which are numbered anew."""
+        """The members of the chosen nodes, with those nodes numbered anew from 0."""
         kept = chosen[self.nodes]
         return Members(self.rows[kept], (chosen.cumsum() - 1)[self.nodes[kept]])
 
@@ -79,7 +79,7 @@ class TreeBuilder:
         self.truth = (data.truth - target.mean) / target.scale if target.ordered else data.labels
 
     def grow(self, parts: Sequence[Split], depth: int) -> Iterator[Level]:
-        """One tree for each part. Some may get more than `MOST_LEAVES`, but none lacks one of its best."""
+        """One tree for each part. A tree may get over `MOST_LEAVES`, and `best_first` then picks its best splits."""
         learned, tested = (Members.of_roots(rows) for rows in zip(*parts, strict=True))
         trees = np.arange(len(parts))
         budget, preference = _Budget(len(parts)), self._preference(learned, len(parts))
@@ -101,7 +101,7 @@ class TreeBuilder:
             trees, promise, depth = trees[open_].repeat(2), promise[worthy].repeat(2), depth - 1
 
     def _tally(self, groups: Array, rows: Array, count: int) -> Array:
-        """`groups` may have several lines, each with a group for every row."""
+        """The tally of each of `count` groups. `groups` gives each row's group, for one grouping or for several."""
         truth, flat = self.truth[rows], groups.ravel()
         if self.data.target.ordered:
             sums = np.bincount(flat, np.broadcast_to(truth, groups.shape).ravel(), count)
@@ -193,7 +193,11 @@ class _Trial(NamedTuple):
 
 
 class _Budget:
-    """A tree that takes its best split first reaches no node whose promise is below that of enough others."""
+    """Stops growth where best-first expansion up to `MOST_LEAVES` would never arrive.
+
+    A node's *promise* is the least gain on the path to it. Once a tree has enough splits of more promise, the
+    node is out of reach.
+    """
 
     def __init__(self, count: int) -> None:
         self.promises = [np.zeros(0)] * count

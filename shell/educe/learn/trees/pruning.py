@@ -48,7 +48,7 @@ def prune(levels: Sequence[Level], taken: Sequence[Array], numeric: bool) -> tup
 
 
 def _mistakes(learned: Array, tested: Array, numeric: bool) -> Array:
-    """Of leaves with the first tallies, on rows with the second. A squared error lacks its constant part."""
+    """The mistakes that leaves fitted to `learned` make on `tested`. A squared error omits its constant part."""
     if numeric:
         mean = learned[1] / learned[0]
         found: Array = tested[0] * mean**2 - 2 * mean * tested[1]

@@ -45,7 +45,7 @@ class Groups:
         return np.repeat(by_slot, self.sizes, axis=-1)
 
     def _running(self, tallies: Array) -> Array:
-        """Of each group with those before it in its slot."""
+        """The cumulative tally of each group with those before it in its slot."""
         running = tallies.copy()
         running[:, self.starts[1:]] -= self.totals[:, :-1]
         return np.cumsum(running, axis=1, out=running)
@@ -62,7 +62,7 @@ class Groups:
         return np.where(wins, other[0], one[0]), np.where(self._spread(wins), other[1], one[1])
 
     def cut(self, blanks: Array) -> tuple[Array, Array]:
-        """At a number or a date. `blanks` says of each slot whether its first group is the blanks."""
+        """Split at a number or a date. `blanks` says of each slot whether its first group is the blanks."""
         running = self._running(self.tallies)
         found = self._best_prefix(running)  # the blanks go left, or alone
         if not blanks.any():
@@ -72,7 +72,7 @@ class Groups:
         return self._better(found, (best, left))
 
     def divide(self) -> tuple[Array, Array]:
-        """Into two sets of words."""
+        """Split into two sets of words."""
         if len(self.tallies) <= 3:  # for a number or two classes, the best set is a run in this order
             return self._best_run(self.tallies[1])
         best, left = np.full(len(self.sizes), -np.inf), np.zeros(self.tallies.shape[1], bool)

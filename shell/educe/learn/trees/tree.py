@@ -8,9 +8,9 @@ import numpy as np
 
 from educe.learn.dataset import Dataset, Draft, Progress
 from educe.learn.evaluation import Split, folds, split
-from educe.learn.rules import LearnedRule, RuleList, ColumnTest, cut_between, short_cf
+from educe.learn.rules import ColumnTest, LearnedRule, RuleList, cut_between, short_cf
 from educe.learn.trees import pruning
-from educe.learn.trees.induction import Splits, TreeBuilder, Level
+from educe.learn.trees.induction import Level, Splits, TreeBuilder
 from educe.reasoners.arrays import Array
 
 _FEW_ROWS = 50
@@ -47,7 +47,7 @@ class Tree(RuleList):
         return folds(self.data, 5, seed) if len(self.data) < _MANY_ROWS else [split(self.data, 0.25, seed)]
 
     def _price(self, mistakes: Array) -> int:
-        """The highest of those that make the fewest mistakes."""
+        """The index of the highest price of a leaf among those that make the fewest mistakes."""
         price = int(np.flatnonzero(mistakes <= mistakes.min() + 1e-9)[-1])
         return price if self.data.target.ordered or mistakes[0] - mistakes[price] >= _CHANCE else 0
 
@@ -65,7 +65,7 @@ class Tree(RuleList):
                 stack.append((depth + 1, 2 * fork + side, path | {test.column: narrowed}))
 
     def _tests(self, fork: Splits) -> tuple[ColumnTest, ColumnTest]:
-        """Those of the left and of the right child."""
+        """The tests that lead to the left and to the right child."""
         column = int(fork.column)
         feature, values = self.data.inputs[column], self.builder.values[column]
         blank_left, blank_right = feature.blanks and bool(fork.left[0]), feature.blanks and not fork.left[0]

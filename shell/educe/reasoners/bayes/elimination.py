@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
-from educe.reasoners.arrays import Floats
-
 import itertools
 import math
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from string import ascii_letters
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
+from educe.reasoners.arrays import Floats
 from educe.reasoners.bayes.network import MOST_AXES, MOST_ENTRIES, BayesianNetwork, check_size
 from educe.reasoners.bayes.ordering import WORTH_REORDERING, elimination_order
-
 
 Scope: TypeAlias = tuple[int, ...]
 """The variables of a table, one for each axis."""

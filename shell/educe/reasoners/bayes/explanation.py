@@ -2,18 +2,15 @@
 
 from __future__ import annotations
 
-from educe.messages import reasoners as shared
-from educe.messages import AND, COMMAS, SEMICOLONS, Message, Words
-from educe.explain.numbers import cf_figure
-from educe.explain.citations import cite
-from educe.messages import probability as m
-
 from collections.abc import Callable
 from typing import NamedTuple, TypeAlias
 
 from educe.errors import LimitError
+from educe.explain.numbers import cf_figure
 from educe.explain.tree import Justification, shortened
-from educe.explain.numbers import number
+from educe.messages import COMMAS, Message
+from educe.messages import probability as m
+from educe.messages import reasoners as shared
 from educe.reasoners.bayes.findings import Finding, Findings, describe, with_finding
 from educe.reasoners.bayes.inference import ExactInference
 from educe.reasoners.protocol import Grounds
@@ -49,8 +46,12 @@ class PosteriorExplanation:
 
     def nodes(self, findings: Findings, assumed: Findings, premise: str = "") -> list[Justification]:
         """The `premise` is a condition that the chances assume from the start."""
-        observations = [Observation(variable, finding, assumed=False) for variable, finding in findings.items()]
-        observations += [Observation(variable, finding, assumed=True) for variable, finding in assumed.items()]
+        observations = [
+            Observation(variable, finding, assumed=False) for variable, finding in findings.items()
+        ]
+        observations += [
+            Observation(variable, finding, assumed=True) for variable, finding in assumed.items()
+        ]
         shown = observations[:_MOST_OBSERVATIONS]
         try:
             first, updates = self.chances({}), self._updates(shown, with_rule=not premise)
@@ -89,7 +90,9 @@ class PosteriorExplanation:
         if abs(after - before) <= _NO_MOVE:
             return Justification(claim, m.DOES_NOT_MOVE(), supports, kind="finding")
         if update.expected and before:
-            rule = f"{after * update.expected / before:.4g} × {before:.4g} / {update.expected:.4g} = {after:.4g}"
+            rule = (
+                f"{after * update.expected / before:.4g} × {before:.4g} / {update.expected:.4g} = {after:.4g}"
+            )
             supports.insert(0, Justification(m.BAYES_RULE(), rule))
         moves = m.MOVES_STATE if label else m.MOVES_IT
         note = moves(state=label, before=cf_figure(before), after=cf_figure(after), change=after - before)

@@ -2,12 +2,6 @@
 
 from __future__ import annotations
 
-from educe.messages import reasoners as shared
-from educe.messages import AND, COMMAS, SEMICOLONS, Message, Words
-from educe.explain.numbers import cf_figure
-from educe.explain.citations import cite
-from educe.messages import probability as m
-
 from collections.abc import Sequence
 from typing import TypeAlias
 
@@ -15,6 +9,8 @@ from educe.engine.belief import Belief
 from educe.errors import Error, Span
 from educe.explain.numbers import number
 from educe.ir.attributes import Attribute
+from educe.messages import COMMAS, Message, Words
+from educe.messages import probability as m
 from educe.reasoners.events import states_of
 from educe.types.values import YES, Value
 

@@ -2,31 +2,21 @@
 
 from __future__ import annotations
 
-from educe.messages import reasoners as shared
-from educe.messages import AND, COMMAS, SEMICOLONS, Message, Words
-from educe.explain.numbers import cf_figure
-from educe.explain.citations import cite
-from educe.messages import probability as m
-
-from educe.reasoners.caches import PicklesWithoutCaches
-from functools import cached_property
-from collections.abc import Callable
-
-from educe.reasoners.arrays import Floats
-
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from educe.errors import LimitError
+from educe.messages import probability as m
+from educe.reasoners.arrays import Floats
 from educe.reasoners.bayes.elimination import EliminationPlan, EliminationPlanner, Scope
 from educe.reasoners.bayes.findings import Findings, ImpossibleEvidence, describe, weights_of
 from educe.reasoners.bayes.junction import TINY, JunctionTree
 from educe.reasoners.bayes.network import BayesianNetwork
-
+from educe.reasoners.caches import PicklesWithoutCaches
 
 _MOST_PLANS = 256
 _USES_BEFORE_TABLE = 10
@@ -150,7 +140,7 @@ class ExactInference(PicklesWithoutCaches):
         return posterior
 
     def _narrow_query(self, targets: Scope, hard: Scope, soft: Scope) -> _Query | None:
-        """None for a plan with large tables: it gains nothing from a batch, and a single case may need a smaller one."""
+        """None for a plan with large tables, which gains nothing from a batch."""
         try:
             query = self._query(targets, hard, soft)
         except LimitError:

@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-from educe.reasoners.arrays import Floats
-
 import math
 from collections.abc import Collection, Sequence
 from itertools import islice
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from educe.reasoners.arrays import Floats
 from educe.reasoners.bayes.findings import Findings
 from educe.reasoners.bayes.network import MOST_AXES, BayesianNetwork
-
 
 TINY = 1e-250
 """Findings less likely than this may have lost digits to underflow."""

@@ -2,19 +2,16 @@
 
 from __future__ import annotations
 
-from educe.reasoners.arrays import Floats
-
 import math
 from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from educe.errors import LimitError, Span
 from educe.ir.attributes import Attribute
+from educe.reasoners.arrays import Floats
 from educe.reasoners.bayes.findings import Findings
 from educe.reasoners.bayes.ordering import elimination_order
-
 
 MOST_ENTRIES = 50_000_000
 """The most probabilities in one table, whether it is written or arises in inference."""
@@ -45,6 +42,7 @@ def check_size(shape: Sequence[int], what: str, span: Span, mend: str | None = N
             f"the limit is {MOST_ENTRIES:,} entries and {MOST_AXES} variables",
             span,
             mend,
+            code="network-too-large",
         )
 
 

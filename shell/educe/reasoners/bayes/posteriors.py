@@ -2,37 +2,30 @@
 
 from __future__ import annotations
 
-from educe.ir.solver import Wanted
-from educe.messages import Message
-
-from educe.reasoners.caches import PicklesWithoutCaches
-from functools import cached_property
-from collections.abc import Callable
-
-from educe.reasoners.arrays import Floats
-from educe.engine.memory import WorkingMemory
-
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import lru_cache
-from operator import itemgetter
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property, lru_cache
+from typing import Any
 
 import numpy as np
 
 from educe.engine.belief import Belief
+from educe.engine.memory import WorkingMemory
 from educe.explain.tree import Justification
 from educe.ir import program as p
 from educe.ir.attributes import Attribute
+from educe.ir.solver import Wanted
+from educe.messages import Message
+from educe.reasoners.arrays import Floats
 from educe.reasoners.bayes.elimination import Scope
 from educe.reasoners.bayes.explanation import PosteriorExplanation
 from educe.reasoners.bayes.findings import Finding, Findings, describe, finding_of
 from educe.reasoners.bayes.inference import ExactInference
 from educe.reasoners.bayes.network import BayesianNetwork
 from educe.reasoners.bayes.questions import Sought, useful_readings
+from educe.reasoners.caches import PicklesWithoutCaches
 from educe.reasoners.columns import distinct_rows, states_in
 from educe.reasoners.protocol import Grounds
 from educe.types.values import UNKNOWN, Value
-
 
 _MOST_REMEMBERED = 4096
 

@@ -2,25 +2,10 @@
 
 from __future__ import annotations
 
-from educe.messages import reasoners as shared
-from educe.messages import AND, COMMAS, SEMICOLONS, Message, Words
-from educe.explain.numbers import cf_figure
-from educe.explain.citations import cite
-from educe.messages import probability as m
-
-from educe.ir.solver import Wanted
-from educe.messages import Message
-
-from educe.reasoners.caches import PicklesWithoutCaches
-from functools import cached_property
-from collections.abc import Callable
-
-from educe.reasoners.arrays import Floats
-
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeAlias, cast
+from typing import Any, TypeAlias, cast
 
 import numpy as np
 
@@ -30,6 +15,9 @@ from educe.explain.tree import Justification
 from educe.ir import program as p
 from educe.ir.attributes import Attribute
 from educe.ir.printer import Printer
+from educe.ir.solver import Wanted
+from educe.messages import probability as m
+from educe.reasoners.arrays import Floats
 from educe.reasoners.bayes.explanation import PosteriorExplanation
 from educe.reasoners.bayes.findings import (
     Finding,
@@ -42,11 +30,11 @@ from educe.reasoners.bayes.findings import (
 from educe.reasoners.bayes.network import check_size
 from educe.reasoners.bayes.posteriors import Posteriors
 from educe.reasoners.bayes.questions import Sought, useful_readings
+from educe.reasoners.caches import PicklesWithoutCaches
 from educe.reasoners.columns import passing_states
 from educe.reasoners.events import attributes_in, extent
 from educe.reasoners.protocol import Grounds, without_noise
 from educe.types.values import from_float
-
 
 _Case: TypeAlias = tuple[tuple[int, Finding], ...]
 """Findings as a key."""
@@ -68,7 +56,9 @@ class Probability(PicklesWithoutCaches):
         """The parts that speak of several. Their variables become targets, and they mask the joint posterior."""
         for part in p.conjuncts(given):
             self._assume(part)
-        self.targets = tuple(network.index[attribute] for attribute in attributes_in(event, *self.joint_conditions))
+        self.targets = tuple(
+            network.index[attribute] for attribute in attributes_in(event, *self.joint_conditions)
+        )
         shape = network.shape(self.targets)
         check_size(shape, "this event is too wide for exact inference", span, "name fewer variables in it")
         allowed = self._mask(p.And(tuple(self.joint_conditions))) if self.joint_conditions else np.True_

@@ -2,21 +2,10 @@
 
 from __future__ import annotations
 
-from educe.messages import reasoners as shared
-from educe.messages import AND, COMMAS, SEMICOLONS, Message, Words
-from educe.explain.numbers import cf_figure
-from educe.explain.citations import cite
-from educe.messages import probability as m
-
-from educe.ir.solver import Wanted
-from educe.messages import Message
-
-from educe.reasoners.arrays import Floats
-
 import math
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -24,9 +13,12 @@ from educe.engine.belief import Belief
 from educe.errors import LimitError
 from educe.explain.numbers import number
 from educe.ir.attributes import Attribute
+from educe.messages import Message
+from educe.messages import probability as m
+from educe.messages import reasoners as shared
+from educe.reasoners.arrays import Floats
 from educe.reasoners.bayes.findings import Findings, describe
 from educe.reasoners.bayes.inference import ExactInference
-
 
 _NO_CHANGE = 1e-11
 _MOST_COMBINATIONS = 4096
@@ -64,12 +56,18 @@ def useful_readings(
 
 
 def _ranked(
-    inference: ExactInference, sought: Sought, variables: list[int], findings: Findings, readings: Sequence[Belief]
+    inference: ExactInference,
+    sought: Sought,
+    variables: list[int],
+    findings: Findings,
+    readings: Sequence[Belief],
 ) -> list[tuple[int, Message | None]]:
     joints = _joints(inference, sought, variables, findings)
     telling, bits = _varies(joints, 2).tolist(), _information(joints)
     ranked: list[tuple[int, Message | None]] = []
-    needs_reason = True  # reasons are costly, and none is shown after the first variable that is sure to be asked
+    needs_reason = (
+        True  # reasons are costly, and none is shown after the first variable that is sure to be asked
+    )
     for i in np.argsort(-bits.round(12), kind="stable").tolist():
         if telling[i]:
             attribute = inference.network.variables[variables[i]].attribute
@@ -103,7 +101,9 @@ def _joints(inference: ExactInference, sought: Sought, variables: list[int], fin
     return joints
 
 
-def _with_axis(inference: ExactInference, targets: tuple[int, ...], variable: int, findings: Findings) -> Floats:
+def _with_axis(
+    inference: ExactInference, targets: tuple[int, ...], variable: int, findings: Findings
+) -> Floats:
     """The joint posterior of the targets, with a last axis for one more variable."""
     if variable not in targets:
         return inference.joint((*targets, variable), findings)

@@ -2,12 +2,6 @@
 
 from __future__ import annotations
 
-from educe.messages import reasoners as shared
-from educe.messages import AND, COMMAS, SEMICOLONS, Message, Words
-from educe.explain.numbers import cf_figure
-from educe.explain.citations import cite
-from educe.messages import probability as m
-
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
@@ -19,11 +13,13 @@ from educe.ir import program as p
 from educe.ir.analysis.strata import strong_components
 from educe.ir.attributes import Attribute, Kind
 from educe.ir.lowering.conditions import Lowering
+from educe.messages import probability as m
+from educe.messages import reasoners as shared
 from educe.phrases import suggest
 from educe.reasoners.bayes import rows
 from educe.reasoners.bayes.bif import BifReader, Node
 from educe.reasoners.bayes.inference import ExactInference
-from educe.reasoners.bayes.network import Definition, BayesianNetwork
+from educe.reasoners.bayes.network import BayesianNetwork, Definition
 from educe.reasoners.bayes.posteriors import Posteriors
 from educe.reasoners.bayes.probability import Probability
 from educe.reasoners.events import attributes_in, lower_event, states_of
@@ -72,7 +68,12 @@ class Bayes(Reasoner):
         origin = statement.origin
         if origin is None or origin.options.keys() - {"encoding"}:
             mend = f'write `reasoner {statement.name.text}: bayes from "network.bif".`'
-            raise Error("this reasoner needs a network file, and nothing else", statement.span, mend)
+            raise Error(
+                "this reasoner needs a network file, and nothing else",
+                statement.span,
+                mend,
+                code="reasoner-file",
+            )
         path = self.host.locate(origin.location, origin.span)
         file = ForeignFile(path, origin.span, origin.options.get("encoding"))
         source = file.source
@@ -121,6 +122,7 @@ class Bayes(Reasoner):
                 f"but {node.span.place} gives it the states {', '.join(map(spell, node.states))}",
                 attribute.span,
                 "leave the type out, and it takes the file's states",
+                code="network-variable",
             )
         return [values.index(value) for value in states_of(attribute)]
 
@@ -133,7 +135,9 @@ class Bayes(Reasoner):
         earlier = self.definitions.setdefault(definition.attribute, definition)
         if earlier is not definition:
             message = f"`{definition.attribute.name}` already has its probabilities at {earlier.span.place}"
-            raise Error(message, definition.span, "keep one table for each variable")
+            raise Error(
+                message, definition.span, "keep one table for each variable", code="duplicate-probability"
+            )
 
     # Rows
 
@@ -184,7 +188,12 @@ class Bayes(Reasoner):
                 if parent not in definitions:
                     value = f" is {spell(states_of(parent)[0])}" if parent.valued else ""
                     message = f"`{parent.name}` has no probabilities of its own: its row is missing"
-                    raise Error(message, definition.span, f"add `prob({parent.name}{value}) = ….`")
+                    raise Error(
+                        message,
+                        definition.span,
+                        f"add `prob({parent.name}{value}) = ….`",
+                        code="missing-probability",
+                    )
         groups = strong_components(list(definitions), lambda attribute: definitions[attribute].parents)
         for group in groups:
             if group[1:] or group[0] in definitions[group[0]].parents:
@@ -192,6 +201,7 @@ class Bayes(Reasoner):
                     f"the network has a cycle through {', '.join(f'`{a.name}`' for a in group)}",
                     definitions[group[0]].span,
                     "give the probabilities in one direction only, from causes to effects",
+                    code="network-cycle",
                 )
         return [group[0] for group in groups]
 
@@ -225,14 +235,19 @@ class Bayes(Reasoner):
     def call(self, node: s.Call | s.Provable, lowering: Lowering) -> p.Term:
         assert isinstance(node, s.Call)
         if not node.arguments:
-            raise Error("`prob` needs an event", node.span, "write `prob(a)` or `prob(a | b)`")
+            raise Error(
+                "`prob` needs an event", node.span, "write `prob(a)` or `prob(a | b)`", code="not-an-event"
+            )
         event, given = lower_event(lowering, node.arguments), lower_event(lowering, node.given)
         attributes = attributes_in(event, given)
         for attribute in attributes:
             if attribute not in self.part_of:
                 mend = suggest(attribute.name, (variable.name for variable in self.part_of))
                 error = Error(
-                    f"`{attribute.name}` is not a network variable", node.span, mend or "give it `prob` rows"
+                    f"`{attribute.name}` is not a network variable",
+                    node.span,
+                    mend or "give it `prob` rows",
+                    code="network-variable",
                 )
                 error.severity = "echo" if self._broken else "error"
                 raise error

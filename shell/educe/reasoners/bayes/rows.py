@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-from educe.reasoners.arrays import Floats
-
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,6 +15,7 @@ from educe.ir import program as p
 from educe.ir.attributes import Attribute, Kind
 from educe.ir.lowering.conditions import Lowering
 from educe.ir.lowering.vocabulary import Vocabulary
+from educe.reasoners.arrays import Floats
 from educe.reasoners.bayes.findings import describe
 from educe.reasoners.bayes.network import MOST_AXES, Definition
 from educe.reasoners.columns import passing_states
@@ -24,7 +23,6 @@ from educe.reasoners.events import attributes_in, lower_event, states_of
 from educe.syntax import nodes as s
 from educe.types.domains import TRUTHS, Domain
 from educe.types.values import Value, fold, is_number, show
-
 
 SLACK = 1e-6
 MOST_STATED = 1_000_000
@@ -84,6 +82,7 @@ def check_variable(attribute: Attribute, span: Span) -> None:
             f"`{attribute.name}` cannot be a network variable, which is yes/no or `one of`, without arguments",
             span,
             "let a rule conclude a yes/no attribute from it, and use that here",
+            code="network-variable",
         )
 
 
@@ -94,7 +93,10 @@ def _states(vocabulary: Vocabulary, nodes: Sequence[s.Expression], span: Span) -
         check_variable(attribute, span)
         if others or attribute in found:
             raise Error(
-                "a row names each of its variables once, by itself", span, "write a row for each case"
+                "a row names each of its variables once, by itself",
+                span,
+                "write a row for each case",
+                code="invalid-probability-row",
             )
         found[attribute] = np.flatnonzero(passing_states(part)).tolist()
     return found
@@ -103,7 +105,12 @@ def _states(vocabulary: Vocabulary, nodes: Sequence[s.Expression], span: Span) -
 def lower_row(vocabulary: Vocabulary, rule: s.Rule, conclusion: s.Conclusion, call: s.Call) -> StatedRow:
     if rule.branches[0].condition or rule.priority or conclusion.weight:
         mend = "put the condition after a bar: `prob(a | b) = 0.5.`"
-        raise Error("a probability is stated outright, with no `if`, priority or cf", conclusion.span, mend)
+        raise Error(
+            "a probability is stated outright, with no `if`, priority or cf",
+            conclusion.span,
+            mend,
+            code="invalid-probability-row",
+        )
     assert isinstance(conclusion.claim, s.Comparison)
     written = conclusion.claim.operands[1]
     term = Lowering(vocabulary).term(written)
@@ -111,11 +118,18 @@ def lower_row(vocabulary: Vocabulary, rule: s.Rule, conclusion: s.Conclusion, ca
     if not (is_number(value) and 0 <= value <= 1):
         percent = is_number(value) and 1 < value <= 100
         mend = f"write `{show(value / 100)}`" if percent else "write a number, or arithmetic on numbers"
-        raise Error("a probability is a number from 0 to 1", written.span, mend)
+        raise Error("a probability is a number from 0 to 1", written.span, mend, code="invalid-probability")
     event, given = _states(vocabulary, call.arguments, call.span), _states(vocabulary, call.given, call.span)
     if not event or any(len(states) != 1 for states in event.values()) or given and len(event) > 1:
-        raise Error("a row gives the probability of one value", call.span, "write a row for each value")
-    return StatedRow({attribute: states[0] for attribute, states in event.items()}, given, float(value), rule.span)
+        raise Error(
+            "a row gives the probability of one value",
+            call.span,
+            "write a row for each value",
+            code="invalid-probability-row",
+        )
+    return StatedRow(
+        {attribute: states[0] for attribute, states in event.items()}, given, float(value), rule.span
+    )
 
 
 def _said(attributes: Iterable[Attribute], states: Iterable[Any]) -> str:
@@ -129,13 +143,16 @@ def _filled(axes: Sequence[Attribute], rows: Sequence[StatedRow]) -> Floats:
     shape = [len(states_of(attribute)) for attribute in axes]
     if math.prod(shape) > MOST_STATED or len(shape) > MOST_AXES:
         message = f"this table has over {MOST_STATED:,} entries or {MOST_AXES} variables"
-        raise LimitError(message, rows[0].span, "give the variable fewer parents")
+        raise LimitError(message, rows[0].span, "give the variable fewer parents", code="network-too-large")
     table, owners = np.full(shape, np.nan), dict[tuple[int, ...], StatedRow]()
     for row in rows:
         for index in product(*(row.given[a] if a in row.given else [row.event[a]] for a in axes)):
             if owners.setdefault(index, row) is not row:
                 raise Error(
-                    f"this probability is already given at {owners[index].span.place}", row.span, "keep one"
+                    f"this probability is already given at {owners[index].span.place}",
+                    row.span,
+                    "keep one",
+                    code="duplicate-probability",
                 )
             table[index] = row.chance
     return table
@@ -151,9 +168,19 @@ def joint_table(rows: Sequence[StatedRow]) -> list[Definition]:
     table = _filled(axes, rows)
     if np.isnan(table).any():
         index = np.unravel_index(np.isnan(table).argmax(), table.shape)
-        raise Error("a row of this joint table is missing", span, f"add `prob({_said(axes, index)}) = ….`")
+        raise Error(
+            "a row of this joint table is missing",
+            span,
+            f"add `prob({_said(axes, index)}) = ….`",
+            code="missing-probability",
+        )
     if abs(table.sum() - 1) > SLACK:
-        raise Error(f"this joint table sums to {table.sum():.7g}, not to 1", span, "check its numbers")
+        raise Error(
+            f"this joint table sums to {table.sum():.7g}, not to 1",
+            span,
+            "check its numbers",
+            code="invalid-probability",
+        )
     definitions = []
     while axes:
         attribute, total = axes.pop(), table.sum(axis=-1, keepdims=True)
@@ -185,6 +212,7 @@ def _parents(attribute: Attribute, rows: Sequence[StatedRow]) -> list[Attribute]
                 f"this row of `{attribute.name}` has other parents than the one at {rows[0].span.place}",
                 row.span,
                 f"name all of {names} after the `|` in each row",
+                code="invalid-probability-row",
             )
     return list(rows[0].given)
 
@@ -201,13 +229,19 @@ def _completed(
     total = sum(chance for chance in chances if not math.isnan(chance))
     if len(absent) > 1:
         missing = f"prob({describe(attribute, absent[0])}{bar()})"
-        raise Error(f"the row `{missing}` is missing", rows[0].span, f"add `{missing} = ….`")
+        raise Error(
+            f"the row `{missing}` is missing",
+            rows[0].span,
+            f"add `{missing} = ….`",
+            code="missing-probability",
+        )
     if total > 1 + SLACK or not absent and total < 1 - SLACK:
         row = next(row for row in rows if all(state in row.given[parent] for parent, state in given.items()))
         raise Error(
             f"the probabilities of `{attribute.name}{bar()}` sum to {total:.7g}, not to 1",
             row.span,
             "check its numbers; one value that the attribute declares may be left out, and gets the rest",
+            code="invalid-probability",
         )
     for state in absent:
         chances[state] = max(0, round(1 - total, 15))
@@ -228,6 +262,7 @@ def tables_of(rows: Sequence[StatedRow]) -> tuple[list[Definition], Definition |
             f"`{attribute.name}` has parents, so its own probability follows from their rows",
             plain[0].span,
             "remove this row; only a yes/no variable with one yes/no parent may give it",
+            code="invalid-probability-row",
         )
     marginal = conditional_table(attribute, plain)
     return [conditional_table(attribute, given, gaps=1)], marginal
@@ -242,6 +277,6 @@ def settle_by_marginal(definition: Definition, marginal: Definition, parent: Seq
     if not known * (1 - SLACK) <= wanted <= (known + room) * (1 + SLACK):
         allowed = number(known) + (f" to {number(known + room)}" if room else "")
         message = f"prob({name}) cannot be {number(wanted)}: the other rows make it {allowed}"
-        raise Error(message, marginal.span, "check the numbers")
+        raise Error(message, marginal.span, "check the numbers", code="invalid-probability")
     chance = min(1, max(0, (wanted - known) / room)) if room else 0.5
     table[gap] = chance, 1 - chance

@@ -2,35 +2,30 @@
 
 from __future__ import annotations
 
-from educe.messages import reasoners as shared
-from educe.messages import AND, COMMAS, SEMICOLONS, Message, Words
-from educe.explain.numbers import cf_figure
-from educe.explain.citations import cite
-from educe.messages import fuzzy as m
-
-from educe.reasoners.arrays import Floats
-
 import math
 import operator
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from educe.errors import Error
+from educe.explain.numbers import cf_figure
 from educe.explain.tree import MOST_LISTED, Justification
-from educe.explain.numbers import number
 from educe.ir import program as p
 from educe.ir.attributes import Attribute
 from educe.ir.membership import FuzzyTerm
+from educe.messages import Message
+from educe.messages import fuzzy as m
+from educe.messages import reasoners as shared
+from educe.reasoners.arrays import Floats
 from educe.reasoners.fuzzy import outline
 from educe.reasoners.fuzzy.explanation import in_digits, result_figure
-from educe.reasoners.fuzzy.system import System
 from educe.reasoners.fuzzy.rules import Formula, FuzzyRule
+from educe.reasoners.fuzzy.system import System
 from educe.types.values import Value, is_number
-
 
 _ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
 _HALVINGS = 60
@@ -87,7 +82,9 @@ class Average(System):
         if not summed:
             formula = m.QUOTIENT(products=formula, total=cf_figure(sum(heights)))
         supports = [Justification(self.describe(proposal)) for proposal in proposals[:MOST_LISTED]]
-        return Justification(claim, shared.EQUALS(formula=formula, value=result_figure(self.tidy(value))), supports)
+        return Justification(
+            claim, shared.EQUALS(formula=formula, value=result_figure(self.tidy(value))), supports
+        )
 
 
 class Sugeno(Average):
@@ -156,6 +153,7 @@ class Monotonic(Average):
                 f"`using monotonic` needs a set that only rises or only falls, and `{term}` is none",
                 rule.span,
                 "give it a shape such as `rising(a, b)`, or use the centroid",
+                code="fuzzy-method",
             )
         return (self.low, self.high) if direction > 0 else (self.high, self.low)
 

@@ -5,15 +5,9 @@ Every gate is monotonic. So running it with each unknown test at 0, and again at
 
 from __future__ import annotations
 
-from educe.reasoners.fuzzy.operators import OPERATORS, PRODUCT, Operator, at_least
-
-from educe.reasoners.arrays import Floats
-
-import math
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import partial, reduce
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from operator import itemgetter
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -23,12 +17,13 @@ from educe.ir.attributes import Attribute, Kind
 from educe.ir.lowering.fuzzy_sets import Method, method_of
 from educe.ir.membership import FuzzyTerm
 from educe.ir.scopes import free, variables
+from educe.reasoners.arrays import Floats
 from educe.reasoners.claimed import closed
 from educe.reasoners.columns import passing_states, states_in
 from educe.reasoners.events import attributes_in, is_event
+from educe.reasoners.fuzzy.operators import OPERATORS, PRODUCT, Operator, at_least
 from educe.reasoners.fuzzy.outline import degrees
 from educe.types.values import UNKNOWN, is_number, show
-
 
 
 class Gate(NamedTuple):
@@ -206,7 +201,12 @@ def _outside(attribute: Attribute, value: Any) -> Error:
     assert attribute.fuzzy is not None
     ends = f"{show(attribute.fuzzy.low)}..{show(attribute.fuzzy.high)}"
     message = f"{attribute.name} is {show(value)}, outside the range {ends} of its fuzzy sets"
-    return Error(message, attribute.fuzzy.name.span, "widen the range, or add `using unbounded`")
+    return Error(
+        message,
+        attribute.fuzzy.name.span,
+        "widen the range, or add `using unbounded`",
+        code="outside-fuzzy-range",
+    )
 
 
 def _independent(parts: Sequence[p.Condition]) -> bool:

@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from educe.reasoners.arrays import Floats
-
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
+from educe.reasoners.arrays import Floats
 from educe.reasoners.fuzzy.outline import Outlines
-
 
 _NOISE = 1e-12
 _SAME_PLACE = 1e-9

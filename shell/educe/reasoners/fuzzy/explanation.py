@@ -41,7 +41,9 @@ class RulesExplanation:
         self.grounds = grounds
         self.least, self.greatest = gates.circuit.run(readings)
         strengths = [self.greatest[gate] for gate in gates.strengths]
-        self.live = sorted((i for i, strength in enumerate(strengths) if strength), key=lambda i: -strengths[i])
+        self.live = sorted(
+            (i for i, strength in enumerate(strengths) if strength), key=lambda i: -strengths[i]
+        )
         """The indexes of the rules that fire or may yet fire, the strongest first."""
 
     def nodes(self) -> list[Justification]:
@@ -57,7 +59,9 @@ class RulesExplanation:
         rule, condition = self.gates.rules[index], self.gates.conditions[index]
         strength = self._degree(self.gates.strengths[index])
         if rule.weight != 1:
-            strength = m.WEIGHTED(degree=self._degree(condition), weight=cf_figure(rule.weight), strength=strength)
+            strength = m.WEIGHTED(
+                degree=self._degree(condition), weight=cf_figure(rule.weight), strength=strength
+            )
         note = m.FIRES(output=self.output, term=str(rule.term), strength=strength)
         supports = [] if rule.condition == p.ALWAYS else [self._test(condition)]
         return rule.justification(note, supports, self.reads, self.readings)

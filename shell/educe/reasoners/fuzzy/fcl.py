@@ -127,7 +127,9 @@ class FclReader(Reader):
         open_: list[tuple[Any, int]] = [(self.tree, 0)]
         for tree, depth in open_:
             if depth > limits.NESTING:
-                raise LimitError(f"this is nested more than {limits.NESTING} deep", self.span(tree))
+                raise LimitError(
+                    f"this is nested more than {limits.NESTING} deep", self.span(tree), code="nesting-limit"
+                )
             open_ += [(child, depth + 1) for child in tree.children if isinstance(child, lark.Tree)]
         return block
 
@@ -144,7 +146,7 @@ class FclReader(Reader):
                 mend = f"it has {', '.join(METHODS[key])}" if key in allowed else None
                 raise unsupported(f"`{key} : {word}`", self.span(entry), mend)
             if chosen.setdefault(key, word) != word:
-                raise Error(f"{key} is set twice", self.span(entry), "keep one")
+                raise Error(f"{key} is set twice", self.span(entry), "keep one", code="foreign-invalid")
         return chosen
 
     # Variables
@@ -162,7 +164,10 @@ class FclReader(Reader):
             for name in latest:
                 if name.key in self.variables:
                     raise Error(
-                        f"`{name.text}` is declared twice", name.span, "rename one; names ignore case"
+                        f"`{name.text}` is declared twice",
+                        name.span,
+                        "rename one; names ignore case",
+                        code="foreign-invalid",
                     )
                 self.variables[name.key] = Variable(name, str(block.data))
 
@@ -170,14 +175,21 @@ class FclReader(Reader):
         name = self.name(block.children[0])
         variable = self._find(name, "input" if block.data == "fuzzify" else "output")
         if variable.block:
-            raise Error(f"`{name.text}` has a second {block.data.upper()} block", name.span, "keep one")
+            raise Error(
+                f"`{name.text}` has a second {block.data.upper()} block",
+                name.span,
+                "keep one",
+                code="foreign-invalid",
+            )
         variable.block = block
 
     def _find(self, name: s.Name, role: str) -> Variable:
         variable = self.variables.get(name.key)
         if variable is None:
             mend = suggest(name.text, (known.name.text for known in self.variables.values()))
-            raise Error(f"no VAR_{role.upper()} declares `{name.text}`", name.span, mend)
+            raise Error(
+                f"no VAR_{role.upper()} declares `{name.text}`", name.span, mend, code="foreign-undeclared"
+            )
         if variable.role != role:
             raise unsupported(f"the {variable.role} `{name.text}` where an {role} belongs", name.span)
         return variable
@@ -191,7 +203,11 @@ class FclReader(Reader):
             return None
         low, high = (read_numbers(end, self.span(end))[0] for end in found[0].children)
         if low >= high or found[1:]:
-            raise Error("a variable has one RANGE, from a low to a higher number", self.span(found[-1]))
+            raise Error(
+                "a variable has one RANGE, from a low to a higher number",
+                self.span(found[-1]),
+                code="foreign-invalid",
+            )
         return low, high
 
     def _input(self, variable: Variable) -> s.Statement:
@@ -219,7 +235,7 @@ class FclReader(Reader):
         operators = variable.operators or {}
         if "ACCU" in own and "ACCU" in operators and own["ACCU"] != operators["ACCU"]:
             message = f"`{variable.name.text}` has two different ACCU methods"
-            raise Error(message, self.span(variable.block.children[0]), "keep one")
+            raise Error(message, self.span(variable.block.children[0]), "keep one", code="foreign-invalid")
         chosen = {"ACCU": _USUAL_ACCUMULATION} | operators | own
         words = [METHODS[key][word] for key, word in chosen.items()]
         # fuzzylite writes a Tsukamoto system as COGS over sets that only rise or only fall.
@@ -259,7 +275,9 @@ class FclReader(Reader):
             return shapes.linear(numbers, [variable.name for variable in self._inputs()], span)
         form = FORMS[kind.upper()]
         if len(numbers) != form.arity:
-            raise Error(f"`{kind}` takes {form.arity} numbers, not {len(numbers)}", span)
+            raise Error(
+                f"`{kind}` takes {form.arity} numbers, not {len(numbers)}", span, code="foreign-invalid"
+            )
         return form.of(numbers, span)
 
     def _formula(self, node: Any) -> s.Expression:
@@ -333,7 +351,9 @@ class FclReader(Reader):
                 raise unsupported(f"the hedge `{hedge.text}`", hedge.span, f"it has {' and '.join(_HEDGES)}")
         if self._find(name, role).block is None:
             block = "FUZZIFY" if role == "input" else "DEFUZZIFY"
-            raise Error(f"`{name.text}` has no {block} block", name.span, "add one")
+            raise Error(
+                f"`{name.text}` has no {block} block", name.span, "add one", code="foreign-undeclared"
+            )
         return make.test(name, [*hedges, make.term_name(term)], words[0].type == "NOT", span)
 
 

@@ -91,13 +91,13 @@ class Section(NamedTuple):
 
     def take(self, key: str) -> Setting:
         if key.lower() not in self.settings:
-            raise Error(f"[{self.span.text}] has no `{key}`", self.span, "add it")
+            raise Error(f"[{self.span.text}] has no `{key}`", self.span, "add it", code="foreign-invalid")
         return self.settings.pop(key.lower())
 
     def count(self, key: str) -> int:
         _, text, span = self.take(key)
         if not re.fullmatch(r"[0-9]{1,6}", text):
-            raise Error(f"`{key}` must be a count", span)
+            raise Error(f"`{key}` must be a count", span, code="foreign-invalid")
         return int(text)
 
     def choose(self, key: str, choices: Mapping[str, Any]) -> Any:
@@ -136,13 +136,15 @@ class FisReader(Reader):
         whole = Span(self.source, self.span(block).start, end)
         section = Section({}, parts_of(block, "rule"), self.span(title), whole)
         if self.sections.setdefault(title.lower().replace(" ", ""), section) is not section:
-            raise Error(f"there is a second [{title}]", section.span, "keep one")
+            raise Error(f"there is a second [{title}]", section.span, "keep one", code="foreign-invalid")
         if section.rules and title.lower() != "rules":
-            raise Error("a rule must stand under [Rules]", self.span(section.rules[0]))
+            raise Error(
+                "a rule must stand under [Rules]", self.span(section.rules[0]), code="foreign-invalid"
+            )
         for entry in entries:
             key, value = entry.children
             if key.lower() in section.settings:
-                raise Error(f"`{key}` is set twice", self.span(key), "keep one")
+                raise Error(f"`{key}` is set twice", self.span(key), "keep one", code="foreign-invalid")
             text = _without_comment(value)
             section.settings[key.lower()] = Setting(str(key), text, self.span(entry))
             if (title.lower(), key.lower()) != ("system", "name"):  # that one is only a title
@@ -151,7 +153,7 @@ class FisReader(Reader):
     def _take(self, title: str) -> Section:
         if title.lower() not in self.sections:
             mend = "add it, or mend the counts in [System]"
-            raise Error(f"the section [{title}] is missing", self.start, mend)
+            raise Error(f"the section [{title}] is missing", self.start, mend, code="foreign-invalid")
         return self.sections.pop(title.lower())
 
     def statements(self) -> list[s.Statement]:
@@ -167,7 +169,12 @@ class FisReader(Reader):
         results = [self._output(self._take(f"Output{n}"), using, lower) for n in range(1, outputs + 1)]
         listed = self._take("Rules")
         for section in self.sections.values():
-            raise Error(f"[System] does not announce [{section.span.text}]", section.span, "mend its counts")
+            raise Error(
+                f"[System] does not announce [{section.span.text}]",
+                section.span,
+                "mend its counts",
+                code="foreign-invalid",
+            )
         statements = [*self.inputs, *make.concluded(results, self._rules(listed, count), listed.span)]
         if title and unquoted(title.text):
             statements.append(make.title(unquoted(title.text), title.span))
@@ -188,11 +195,13 @@ class FisReader(Reader):
         name = named(unquoted(text).replace("''", "'"), span)
         if any(other.name.key == name.key for other in self.inputs + self.outputs):
             mend = "rename one; names ignore letter case"
-            raise Error(f"two variables are called `{name.text}`", span, mend)
+            raise Error(f"two variables are called `{name.text}`", span, mend, code="foreign-invalid")
         _, text, span = section.take("Range")
         ends = read_numbers(text.strip("[]"), span)
         if len(ends) != 2 or ends[0] >= ends[1]:
-            raise Error("a range is a low and a higher number", span, "write `Range=[0 10]`")
+            raise Error(
+                "a range is a low and a higher number", span, "write `Range=[0 10]`", code="foreign-invalid"
+            )
         terms = _terms(section, lower)
         section.close()
         return make.sets(name, section.whole, ends, using, terms)
@@ -206,7 +215,7 @@ class FisReader(Reader):
         if kind == "linear":
             return shapes.linear(numbers, [variable.name for variable in self.inputs], span)
         if not numbers or any(numbers[:-1]):  # it may be written as a linear one without factors
-            raise Error(f"`constant` takes 1 number, not {len(numbers)}", span)
+            raise Error(f"`constant` takes 1 number, not {len(numbers)}", span, code="foreign-invalid")
         return make.literal(numbers[-1], span)
 
     # Rules
@@ -215,7 +224,12 @@ class FisReader(Reader):
         section.close()
         if len(section.rules) != count:
             message = f"NumRules is {count}, but there are {len(section.rules)} rules"
-            raise Error(message, section.span, "check that the file is whole, and mend the count")
+            raise Error(
+                message,
+                section.span,
+                "check that the file is whole, and mend the count",
+                code="foreign-invalid",
+            )
         return [self._rule(str(number), rule) for number, rule in enumerate(section.rules, 1)]
 
     def _rule(self, name: str, rule: Any) -> s.Rule:
@@ -223,13 +237,13 @@ class FisReader(Reader):
         indexes, weight, connection = (read_numbers(part, span) for part in rule.children)
         if len(indexes) != inputs + len(self.outputs) or len(weight) != 1 or connection not in ([1], [2]):
             mend = "write an index for each input and each output, a weight, and 1 for `and` or 2 for `or`"
-            raise Error("this rule does not fit the system", span, mend)
+            raise Error("this rule does not fit the system", span, mend, code="foreign-invalid")
         tests, claims = (
             _tests(self.inputs, indexes[:inputs], span),
             _tests(self.outputs, indexes[inputs:], span),
         )
         if not tests:
-            raise Error("this rule tests no input", span, "remove it")
+            raise Error("this rule tests no input", span, "remove it", code="foreign-invalid")
         condition = make.junction("and" if connection == [1] else "or", tests, span)
         return make.rule(name, condition, [make.conclusion(claim, weight[0]) for claim in claims], span)
 
@@ -270,7 +284,7 @@ def _shape(kind: str, parameters: str, span: Span) -> s.Expression:
         return shapes.points((numbers[start : start + 2] for start in range(0, len(numbers), 2)), span)
     form = FORMS[kind]
     if len(numbers) < form.arity or any(numbers[form.arity :]):  # old versions pad with zeros
-        raise Error(f"`{kind}` takes {form.arity} numbers, not {len(numbers)}", span)
+        raise Error(f"`{kind}` takes {form.arity} numbers, not {len(numbers)}", span, code="foreign-invalid")
     return form.of(numbers, span)
 
 
@@ -278,7 +292,7 @@ def _shoulder(parameters: str, span: Span) -> s.Call:
     """A trapezoid with a side at infinity stays at 1 towards it."""
     words = parameters.lower().replace(",", " ").split()
     if len(words) != 4:
-        raise Error(f"`trapmf` takes 4 numbers, not {len(words)}", span)
+        raise Error(f"`trapmf` takes 4 numbers, not {len(words)}", span, code="foreign-invalid")
     corners = zip(words, (0, 1, 1, 0), ("-inf", "-inf", "inf", "inf"), strict=True)
     finite = [(*read_numbers(word, span), degree) for word, degree, endless in corners if word != endless]
     return shapes.points(finite, span)
@@ -292,7 +306,11 @@ def _tests(variables: Sequence[s.Fuzzy], indexes: Sequence[float], span: Span) -
             continue
         number, hundredths = int(abs(index)), round(abs(index) % 1 * 100, 6)
         if not 1 <= number <= len(variable.sets):
-            raise Error(f"`{variable.name.text}` has no membership function number {abs(index):g}", span)
+            raise Error(
+                f"`{variable.name.text}` has no membership function number {abs(index):g}",
+                span,
+                code="foreign-undeclared",
+            )
         if hundredths not in _HEDGES:
             raise unsupported(f"the hedge in the index {index:g}", span, "it has .05, .2 and .4")
         term, _ = variable.sets[number - 1]

@@ -7,16 +7,14 @@ piecewise polynomials, worked out once for each union that occurs.
 
 from __future__ import annotations
 
-from educe.reasoners.arrays import Floats
-
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from educe.reasoners.arrays import Floats
 from educe.reasoners.fuzzy.outline import envelope
-
 
 MOST_SETS = 62
 MOST_FIRING = 9

@@ -2,33 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
-
-from educe.messages import reasoners as shared
-from educe.messages import AND, COMMAS, SEMICOLONS, Message, Words
-from educe.explain.numbers import cf_figure
-from educe.explain.citations import cite
-from educe.messages import fuzzy as m
-
-from educe.reasoners.arrays import Floats
-
 import math
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Hashable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
+from educe.explain.numbers import cf_figure
 from educe.explain.tree import MOST_LISTED, Justification
-from educe.explain.numbers import number
 from educe.ir.attributes import Attribute
-from educe.reasoners.fuzzy.operators import OPERATORS
+from educe.messages import fuzzy as m
+from educe.messages import reasoners as shared
+from educe.reasoners.arrays import Floats
 from educe.reasoners.fuzzy.defuzzifiers import areas_under, defuzzify
 from educe.reasoners.fuzzy.explanation import in_digits, result_figure
 from educe.reasoners.fuzzy.layers import MOST_FIRING, MOST_SETS, Layers
+from educe.reasoners.fuzzy.operators import OPERATORS
 from educe.reasoners.fuzzy.outline import Outlines, figure_of, joined
-from educe.reasoners.fuzzy.system import System
 from educe.reasoners.fuzzy.rules import FuzzyRule
-
+from educe.reasoners.fuzzy.system import System
 
 _CHUNK_ENTRIES = 30_000
 """Cases are taken in chunks of about this many numbers, which fit into the processor's cache."""
@@ -106,5 +98,7 @@ class Mamdani(System):
         if method.defuzzifier != "centroid":
             return Justification(claim, shared.NUMBER(number=result_figure(value)))
         area = float(areas_under(*self.outline(heights)).sum())
-        note = m.MOMENT_BY_AREA(moment=in_digits(area * value), area=in_digits(area), value=result_figure(value))
+        note = m.MOMENT_BY_AREA(
+            moment=in_digits(area * value), area=in_digits(area), value=result_figure(value)
+        )
         return Justification(claim, note)

@@ -13,6 +13,7 @@ from educe.messages import Message
 from educe.messages import fuzzy as m
 from educe.reasoners.arrays import Floats
 
+
 def _probabilistic_sum(parts: Iterable[Any]) -> Any:
     return reduce(lambda a, b: a + b * (1 - a), parts)
 
@@ -66,5 +67,3 @@ OPERATORS = {
 
 def at_least(count: int) -> Operator:
     return Operator(m.BEST(count=count), partial(_nth_best, count), partial(_nth_bests, count))
-
-

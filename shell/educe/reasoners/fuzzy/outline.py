@@ -7,17 +7,15 @@ end to end in one array, where the position falls back from the high end to the 
 
 from __future__ import annotations
 
-from educe.reasoners.arrays import Floats
-
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from educe.ir.lowering.fuzzy_sets import Method
 from educe.ir.membership import Curve, FuzzyTerm, Polyline, Power
-
+from educe.reasoners.arrays import Floats
 
 TOLERANCE = 1e-5
 """How far the polyline of a curved set may stray from it, in degree."""

@@ -2,12 +2,6 @@
 
 from __future__ import annotations
 
-from educe.messages import reasoners as shared
-from educe.messages import AND, COMMAS, SEMICOLONS, Message, Words
-from educe.explain.numbers import cf_figure
-from educe.explain.citations import cite
-from educe.messages import fuzzy as m
-
 import math
 from collections.abc import Sequence
 from dataclasses import replace
@@ -22,12 +16,14 @@ from educe.ir.lowering.sorts import sort_of
 from educe.ir.lowering.vocabulary import subject_of, value_of
 from educe.ir.membership import FuzzyTerm
 from educe.ir.scopes import close_scopes
+from educe.messages import fuzzy as m
+from educe.messages import reasoners as shared
 from educe.phrases import suggest
 from educe.reasoners.claimed import claimed_branches
 from educe.reasoners.fuzzy.averages import Monotonic, Sugeno
 from educe.reasoners.fuzzy.mamdani import Mamdani
-from educe.reasoners.fuzzy.system import System
 from educe.reasoners.fuzzy.rules import Formula, FuzzyRule
+from educe.reasoners.fuzzy.system import System
 from educe.reasoners.plugins import FORMATS, conclusions_of
 from educe.reasoners.protocol import Host, Reasoner
 from educe.syntax import nodes as s
@@ -67,7 +63,12 @@ class Fuzzy(Reasoner):
                 self.ask(attribute, shared.WHAT_IS(name=name.text))
         if statements:
             mend = 'write `include "system.fis".`, or rules that conclude fuzzy terms'
-            raise Error("fuzzy inference needs no `reasoner` statement", statements[0].span, mend)
+            raise Error(
+                "fuzzy inference needs no `reasoner` statement",
+                statements[0].span,
+                mend,
+                code="needless-reasoner",
+            )
 
     def finish(self) -> None:
         rules: dict[Attribute, list[FuzzyRule]] = {}
@@ -93,7 +94,12 @@ class Fuzzy(Reasoner):
         claim = conclusion.claim
         if is_second or conclusion.weight or isinstance(claim, s.Is) and claim.negated:
             mend = f"write one `default {attribute.name} = NUMBER.`"
-            raise Error("a fuzzy output has one default, which is certain", conclusion.span, mend)
+            raise Error(
+                "a fuzzy output has one default, which is certain",
+                conclusion.span,
+                mend,
+                code="fuzzy-default",
+            )
         return self._number(value_of(claim) or claim)
 
     def _output(self, conclusion: s.Conclusion) -> Attribute:
@@ -102,9 +108,11 @@ class Fuzzy(Reasoner):
         attribute = self.vocabulary.find(s.name_of(subject))
         if attribute.arity or s.arguments_of(subject):
             mend = "conclude an attribute without arguments, and run one case for each instance"
-            raise Error("a fuzzy output cannot have arguments", subject.span, mend)
+            raise Error("a fuzzy output cannot have arguments", subject.span, mend, code="fuzzy-output")
         if not attribute.fuzzy or fold(attribute.name) in self.vocabulary.doubtful:
-            error = Error(f"the fuzzy sets of `{attribute.name}` did not load", subject.span)
+            error = Error(
+                f"the fuzzy sets of `{attribute.name}` did not load", subject.span, code="fuzzy-output"
+            )
             error.severity = "echo"
             raise error
         if attribute.domain.sort == "integer":
@@ -113,13 +121,14 @@ class Fuzzy(Reasoner):
                 f"fuzzy rules give `{attribute.name}` fractions, so it cannot be `integer`",
                 attribute.span,
                 mend,
+                code="fuzzy-output",
             )
         return attribute
 
     def _number(self, node: s.Expression) -> p.Term:
         term = Lowering(self.vocabulary).term(node)
         if sort_of(term) not in (None, "number"):
-            raise Error("this is neither a shape nor a number", node.span)
+            raise Error("this is neither a shape nor a number", node.span, code="fuzzy-conclusion")
         close_scopes([term])
         return term
 
@@ -131,12 +140,17 @@ class Fuzzy(Reasoner):
         if name.key in attribute.formulas:
             if hedges or negated:
                 message = f"`{name.text}` is a number and no set, so it takes no hedge and no `not`"
-                raise Error(message, claim.span, "give the rule a cf to weaken it")
+                raise Error(message, claim.span, "give the rule a cf to weaken it", code="fuzzy-conclusion")
             return Formula(name.text, self._number(attribute.formulas[name.key]))
         if name.key not in attribute.sets:
             known = [*attribute.sets, *attribute.formulas]
             mend = suggest(name.text, known) or f"its terms are {', '.join(known)}"
-            raise Error(f"`{attribute.name}` has no fuzzy term `{name.text}`", name.span, mend)
+            raise Error(
+                f"`{attribute.name}` has no fuzzy term `{name.text}`",
+                name.span,
+                mend,
+                code="unknown-fuzzy-term",
+            )
         return replace(Lowering(self.vocabulary).fuzzy_term(attribute, claim.value.words), negated=negated)
 
 
@@ -163,7 +177,10 @@ def _weight(conclusion: s.Conclusion) -> float:
     weight = read_cf(conclusion.weight)
     if weight < 0:
         raise Error(
-            "the cf of a fuzzy rule is its weight, from 0 to 1", conclusion.span, "write `is not` instead"
+            "the cf of a fuzzy rule is its weight, from 0 to 1",
+            conclusion.span,
+            "write `is not` instead",
+            code="fuzzy-conclusion",
         )
     return weight
 
@@ -176,9 +193,14 @@ def _system_for(attribute: Attribute, rules: Sequence[FuzzyRule]) -> type[System
             message = (
                 f"`{first.term}` and `{rule.term}` cannot be joined: one is a set and the other a number"
             )
-            raise Error(message, rule.span, f"conclude only sets or only numbers for `{attribute.name}`")
+            raise Error(
+                message,
+                rule.span,
+                f"conclude only sets or only numbers for `{attribute.name}`",
+                code="fuzzy-conclusion",
+            )
     numbers = isinstance(first.term, Formula)
     if method.defuzzifier != "centroid" and numbers != (method.defuzzifier == "weighted_sum"):
         message = f"`using {method.defuzzifier}` does not apply to terms that are {'numbers' if numbers else 'sets'}"
-        raise Error(message, attribute.fuzzy.using[0].span, "leave it out")
+        raise Error(message, attribute.fuzzy.using[0].span, "leave it out", code="fuzzy-method")
     return Sugeno if numbers else Monotonic if method.defuzzifier == "monotonic" else Mamdani

@@ -57,7 +57,9 @@ def points(pairs: Iterable[Iterable[float]], span: Span) -> s.Call:
 def linear(numbers: Sequence[float], inputs: Sequence[s.Name], span: Span) -> s.Expression:
     """A factor for each input, and last a constant."""
     if len(numbers) != len(inputs) + 1:
-        raise Error(f"`linear` takes {len(inputs) + 1} numbers here, not {len(numbers)}", span)
+        raise Error(
+            f"`linear` takes {len(inputs) + 1} numbers here, not {len(numbers)}", span, code="foreign-invalid"
+        )
     products = [
         s.Arithmetic((literal(factor, span), name), ("*",), span)
         for factor, name in zip(numbers[:-1], inputs, strict=True)

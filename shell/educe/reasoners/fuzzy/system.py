@@ -2,43 +2,31 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
-
-from educe.reasoners.fuzzy.operators import OPERATORS
-from educe.reasoners.fuzzy.rules import FuzzyRule, RuleGates
-
-from educe.messages import reasoners as shared
-from educe.messages import AND, COMMAS, SEMICOLONS, Message, Words
-from educe.explain.numbers import cf_figure
-from educe.explain.citations import cite
-from educe.messages import fuzzy as m
-
-from educe.ir.solver import Wanted
-from educe.messages import Message
-
-from educe.reasoners.arrays import Floats
-
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from collections.abc import Hashable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
 from educe.engine.belief import UNDECIDED, Belief, Exactly
+from educe.explain.citations import cite
 from educe.explain.tree import Justification
 from educe.ir import program as p
 from educe.ir.attributes import Attribute
 from educe.ir.lowering.fuzzy_sets import method_of
-from educe.ir.membership import FuzzyTerm
 from educe.ir.printer import Printer
+from educe.ir.solver import Wanted
+from educe.messages import Message
+from educe.messages import fuzzy as m
+from educe.reasoners.arrays import Floats
 from educe.reasoners.claimed import because_terms
 from educe.reasoners.fuzzy.circuit import Circuit
 from educe.reasoners.fuzzy.explanation import RulesExplanation
+from educe.reasoners.fuzzy.operators import OPERATORS
+from educe.reasoners.fuzzy.rules import FuzzyRule, RuleGates
 from educe.reasoners.protocol import Grounds
 from educe.types.values import from_float, is_number, picker
-
 
 _DIGITS = 13
 _CHUNK_ENTRIES = 4_000_000
@@ -184,7 +172,9 @@ class System(ABC):
         used = [reading for index in rules.live for reading in self.needs(self.rules[index])]
         if not rules.live and self.default is not None:
             used.append(self.default)
-        inputs = [i for i in dict.fromkeys([*self.circuit.inputs, *used]) if type(self.reads[i]) is not p.Const]
+        inputs = [
+            i for i in dict.fromkeys([*self.circuit.inputs, *used]) if type(self.reads[i]) is not p.Const
+        ]
         return [*rules.nodes(), self._outcome(readings), *map(grounds, inputs)]
 
     def _outcome(self, readings: Sequence[Any]) -> Justification:

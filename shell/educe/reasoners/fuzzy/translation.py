@@ -2,24 +2,19 @@
 
 from __future__ import annotations
 
-from educe.messages import reasoners as shared
-from educe.messages import AND, COMMAS, SEMICOLONS, Message, Words
-from educe.explain.numbers import cf_figure
-from educe.explain.citations import cite
-
-
 import math
 from collections.abc import Iterable, Sequence
 
 from educe.errors import Error, Span
 from educe.ir.lowering.vocabulary import subject_of
+from educe.messages import reasoners as shared
 from educe.reasoners.foreign import named
 from educe.syntax import nodes as s
 from educe.types.values import from_float
 
 
 def unsupported(what: str, span: Span, mend: str | None = None) -> Error:
-    return Error(f"educe cannot represent {what}", span, mend)
+    return Error(f"educe cannot represent {what}", span, mend, code="foreign-unsupported")
 
 
 def literal(number: float, span: Span) -> s.Literal:
@@ -45,7 +40,9 @@ def sets(
 
 def question(name: s.Name) -> s.Declaration:
     number = s.Type(named("number", name.span), False, (), None, None, None, name.span)
-    return s.Declaration("ask", name, number, s.Literal(str(shared.WHAT_IS(name=name.text)), name.span), None, name.span)
+    return s.Declaration(
+        "ask", name, number, s.Literal(str(shared.WHAT_IS(name=name.text)), name.span), None, name.span
+    )
 
 
 def title(text: str, span: Span) -> s.Setting:
@@ -62,17 +59,23 @@ def junction(word: str, parts: Sequence[s.Expression], span: Span) -> s.Expressi
 
 def conclusion(claim: s.Is, weight: float) -> s.Conclusion:
     if not 0 <= weight <= 1:
-        raise Error(f"the weight of a rule is from 0 to 1, so it cannot be {weight:g}", claim.span)
+        raise Error(
+            f"the weight of a rule is from 0 to 1, so it cannot be {weight:g}",
+            claim.span,
+            code="foreign-invalid",
+        )
     return s.Conclusion(claim, s.Weight("cf", (literal(weight, claim.span),), claim.span), None, claim.span)
 
 
 def rule(name: str, condition: s.Expression, conclusions: Sequence[s.Conclusion], span: Span) -> s.Rule:
-    return s.Rule(name, 0, (s.Branch(condition, tuple(conclusions)),), None, span)
+    return s.Rule(name, 0, (s.Branch(condition, tuple(conclusions), span),), None, span)
 
 
 def default(variable: s.Name, value: float, span: Span) -> s.Rule:
     claim = s.Comparison((variable, literal(value, span)), ("=",), span)
-    return s.Rule(None, -math.inf, (s.Branch(None, (s.Conclusion(claim, None, None, span),)),), None, span)
+    return s.Rule(
+        None, -math.inf, (s.Branch(None, (s.Conclusion(claim, None, None, span),), span),), None, span
+    )
 
 
 def concluded(
@@ -84,7 +87,7 @@ def concluded(
     """
     subjects = [subject_of(each.claim) for rule in rules for each in rule.branches[0].conclusions]
     if not subjects:
-        raise Error("no rule concludes anything", span, "add the rules")
+        raise Error("no rule concludes anything", span, "add the rules", code="foreign-invalid")
     names = {s.name_of(subject).key for subject in subjects if subject}
     used = [group for group in outputs if isinstance(group[0], s.Fuzzy) and group[0].name.key in names]
     return [*(statement for group in used for statement in group), *rules]

@@ -2,20 +2,16 @@
 
 from __future__ import annotations
 
-from educe.messages import reasoners as shared
-from educe.messages import AND, COMMAS, SEMICOLONS, Message, Words
-from educe.explain.numbers import cf_figure
-from educe.explain.citations import cite
-from educe.messages import neural as m
-
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from educe.explain.tree import Justification
+from educe.messages import AND, COMMAS, Message
+from educe.messages import neural as m
+from educe.reasoners.arrays import Array
 from educe.reasoners.features import Feature, written
 from educe.reasoners.neural.model import NeuralModel
-from educe.reasoners.arrays import Array
 from educe.reasoners.neural.network import ROUNDING, Layer, forward
 
 SMALL = 40
@@ -105,7 +101,11 @@ def _influences(model: NeuralModel, entries: Array, output: int) -> Justificatio
         effects.append(result[index] - model.predict(varied)[:, index].mean())
     target = model.outputs[output]
     figure = _figure(result[index])
-    claim = m.PROBABILITY_IS(name=written(target.classes[index]), value=figure) if model.classifies else m.IS(name=target.name, value=figure)
+    claim = (
+        m.PROBABILITY_IS(name=written(target.classes[index]), value=figure)
+        if model.classifies
+        else m.IS(name=target.name, value=figure)
+    )
     weightiest = np.argsort(-np.abs(effects), kind="stable")[:_MOST_INPUTS]
     nodes = [_influence(model.inputs[i], entries[i], effects[i]) for i in weightiest if effects[i]]
     note = m.MOVED_MOST() if nodes else m.NOTHING_MOVES()

@@ -15,8 +15,8 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 from educe.errors import Error
 from educe.files import read_text
 from educe.phrases import plural
-from educe.reasoners.features import Encoder, Feature
 from educe.reasoners.arrays import Array
+from educe.reasoners.features import Encoder, Feature
 from educe.reasoners.neural.network import Layer, Transfer, forward
 from educe.types.values import fold
 
@@ -164,10 +164,13 @@ def read_model(path: Path) -> NeuralModel:
             raise Error(
                 f"{path} has version {content.get('version')}, and this educe reads version {VERSION}",
                 help=f"upgrade educe, or {again}",
+                code="model-version",
             )
         return build_model(content)
     except (ValueError, RecursionError) as error:
-        raise Error(f"{path} is not a model of a network: {error}", help=again) from None
+        raise Error(
+            f"{path} is not a model of a network: {error}", help=again, code="invalid-model"
+        ) from None
 
 
 def written_layers(layers: Sequence[Layer], digits: int) -> list[WrittenLayer]:

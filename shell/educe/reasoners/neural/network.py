@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from educe.reasoners.arrays import Array
-
 from collections.abc import Callable, Sequence
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
+
+from educe.reasoners.arrays import Array
 
 Transfer: TypeAlias = Literal["purelin", "logsig", "tansig", "hardlim", "relu", "softmax", "compet"]
 

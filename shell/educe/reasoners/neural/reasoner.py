@@ -2,12 +2,6 @@
 
 from __future__ import annotations
 
-from educe.messages import reasoners as shared
-from educe.messages import AND, COMMAS, SEMICOLONS, Message, Words
-from educe.explain.numbers import cf_figure
-from educe.explain.citations import cite
-
-
 import math
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -16,11 +10,10 @@ from typing import Any
 from pydantic import BaseModel
 
 from educe.explain.tree import Justification
-from educe.ir import program as p
-from educe.reasoners.neural.explanation import explain
+from educe.messages import reasoners as shared
 from educe.reasoners.features import Feature, feature_matrix
-from educe.reasoners.neural.model import History, WrittenLayer, build_model, read_model
-from educe.reasoners.plugin_solvers import PluginSolver
+from educe.reasoners.neural.explanation import explain
+from educe.reasoners.neural.model import WrittenLayer, build_model, read_model
 from educe.reasoners.protocol import Input, Plugin, Values, without_noise
 
 
@@ -39,7 +32,8 @@ class Neural(Plugin):
         if file:
             self.model = read_model(file)
             self.inputs = {
-                f.name: Input(f.type, str(shared.WHAT_IS(name=f.name)), optional=f.blanks) for f in self.model.inputs
+                f.name: Input(f.type, str(shared.WHAT_IS(name=f.name)), optional=f.blanks)
+                for f in self.model.inputs
             }
         elif settings.inputs and settings.outputs and settings.layers:
             inputs = [Feature(name) for name in settings.inputs]
@@ -64,15 +58,9 @@ class Neural(Plugin):
         return {target.name: target.concluded(row)}
 
     def explain(self, values: Values, output: str) -> Iterable[Justification]:
-        return explain(self.model, feature_matrix(self.model.inputs, [values])[0], list(self.outputs).index(output))
-
-
-def history_of(provider: p.Provider) -> tuple[str, History] | None:
-    """The name of the `reasoner` statement and the course of its training, if this is a trained network."""
-    solver = provider.solver
-    if isinstance(solver, PluginSolver) and isinstance(solver.plugin, Neural) and solver.plugin.model.history:
-        return solver.statement.name.text, solver.plugin.model.history
-    return None
+        return explain(
+            self.model, feature_matrix(self.model.inputs, [values])[0], list(self.outputs).index(output)
+        )
 
 
 def _output(name: str, classes: list[Any]) -> Feature:
