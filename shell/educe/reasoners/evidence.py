@@ -177,7 +177,7 @@ class Combination(PicklesWithoutCaches):
     def seek(self, readings: Sequence[float], output: int) -> Wanted:
         for index, rule in enumerate(self.rules):
             masses = {focal: float(mass) for focal, mass in rule.masses.items()}
-            yield index, m.WOULD_GIVE(rule=cite(rule), masses=self.listed(masses))
+            yield index, str(m.WOULD_GIVE(rule=cite(rule), masses=self.listed(masses)))
 
     def explain(self, readings: Sequence[float], output: int, grounds: Grounds) -> list[Justification]:
         def rule(index: int, note: Message) -> Justification:

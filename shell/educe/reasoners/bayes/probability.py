@@ -150,7 +150,8 @@ class Probability(PicklesWithoutCaches):
         findings = self.posteriors.findings(readings)
         self.chance(findings)  # raises the same error for impossible evidence as `infer` does
         sought = Sought(self.targets, [self.span.text], self._outcomes)
-        return useful_readings(self.inference, sought, self._assuming(findings), readings)
+        useful = useful_readings(self.inference, sought, self._assuming(findings), readings)
+        return [(i, why and str(why)) for i, why in useful]
 
     def explain(self, readings: Sequence[Belief], output: int, grounds: Grounds) -> list[Justification]:
         findings = self.posteriors.findings(readings)

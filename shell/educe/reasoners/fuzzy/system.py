@@ -156,9 +156,9 @@ class System(ABC):
             for reading in self.needs(rule) if strength else ():
                 wanted.setdefault(reading, rule)
         for reading, rule in wanted.items():
-            yield reading, self._says(rule)
+            yield reading, str(self._says(rule))
         if self.default is not None and not any(self._strengths(greatest)):
-            yield self.default, m.DEFAULT_APPLIES()
+            yield self.default, str(m.DEFAULT_APPLIES())
 
     def _says(self, rule: FuzzyRule) -> Message:
         output, term = self.attribute.name, str(rule.term)

@@ -112,6 +112,9 @@ class NeuralModel(BaseModel):
         return "{\n" + ",\n".join(fields) + "\n}\n"
 
 
+Model = NeuralModel
+
+
 def _checked(layer: WrittenLayer, widths: Sequence[int]) -> Layer:
     """`widths` are those of the inputs and of each earlier layer."""
     number, (transfer, weights, biases, sources) = len(widths), layer

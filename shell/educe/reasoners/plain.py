@@ -1,0 +1,3 @@
+"""Going away: import from `plugin_solvers`."""
+
+from educe.reasoners.plugin_solvers import PluginSolver as PluginSolver
