@@ -89,22 +89,22 @@ def test_the_file_is_clean_and_gives_what_the_report_measured(table, monkeypatch
     kb, data = learned.kb, learned.data
     assert check(kb.forward) == []
 
-    # The training rows, then new mixtures of their cells, some with an unknown that training never met.
-    mixed = np.random.default_rng(seed).permuted(data.cells, axis=0)
+    # The training rows, then new mixtures of their entries, some with an unknown that training never met.
+    mixed = np.random.default_rng(seed).permuted(data.entries, axis=0)
     mixed[np.arange(20), np.arange(20) % mixed.shape[1]] = np.nan
-    cells = np.vstack([data.cells, mixed])
-    for row, said in zip(cells, scored[0].predict(cells), strict=True):
-        result = kb.run({f.name: f.value(cell) for f, cell in zip(data.inputs, row, strict=True)})
+    entries = np.vstack([data.entries, mixed])
+    for row, said in zip(entries, scored[0].predict(entries), strict=True):
+        result = kb.run({f.name: f.decode(entry) for f, entry in zip(data.inputs, row, strict=True)})
         outcome = result[data.target.name]
         assert result.conflicts == []
         if method == "bayes":
             shares = outcome.distribution
-            name = ("no", "yes")[int(said)] if target == "yesno" else str(data.target.value(said))
+            name = ("no", "yes")[int(said)] if target == "yesno" else str(data.target.decode(said))
             assert shares[name] == pytest.approx(max(shares.values()), rel=1e-4)
         elif data.target.ordered and outcome.value is not None:
             assert float(outcome.value) == pytest.approx(said)
         else:
-            assert outcome.value == data.target.value(said)
+            assert outcome.value == data.target.decode(said)
     assert str(result.how())
 
 

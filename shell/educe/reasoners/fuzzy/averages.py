@@ -53,6 +53,11 @@ class Average(System):
     @abstractmethod
     def describe(self, proposal: Proposal) -> Message: ...
 
+    @property
+    def title(self) -> str:
+        """The name of the method, for a plot."""
+        return "weighted sum" if self.method.defuzzifier == "weighted_sum" else "weighted average"
+
     def _total(self, heights: Iterable[Any]) -> Any:
         return 1 if self.method.defuzzifier == "weighted_sum" else sum(heights)
 
