@@ -16,7 +16,7 @@ _RETRIES = 600
 """This many randomised orders are tried, divided by the number of tables."""
 
 _Measure: TypeAlias = Callable[[list[int], int, int], float]
-"""The cost of eliminating a variable, from the weights of the edges that it adds, the size of its table, and its number."""
+"""The cost of eliminating a variable, from the weights of its fill-in edges, its table's size, and its index."""
 
 
 def _weighted_fill(added: list[int], entries: int, variable: int) -> float:
