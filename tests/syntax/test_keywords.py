@@ -13,9 +13,7 @@ WORDS_OF_THE_AUTHOR = ("STRING", "QUOTED", "VARIABLE", "NAME", "DATE", "NUMBER")
 
 @pytest.fixture(scope="module")
 def grammar():
-    return load_grammar(
-        "language", start=["statement", "unfinished", "query", "findings"], propagate_positions=True
-    )
+    return load_grammar("language", start=["statement", "unfinished", "query", "findings"])
 
 
 def words_in(terminal):

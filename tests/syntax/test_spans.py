@@ -24,6 +24,7 @@ rule 'odd one' priority +2: if ((a) or (not (b))) and (1 + 2) * (-(3)) < -(x) th
 q if at least 1 of ((a), b) and none of (c, (d)) and e in (1)..(2) and the f is a very (g).
 q = (if a then (1) else if b then 2 else (3)) + count(distinct (?x) for (p(?x, n: (1)))).
 when (p(?x) as ?f) do change ?f(n: [(1) | (?t)]); print "{(?x + 1) * n} {battery age}"; stop.
+ask u: one of (b "B") "U?". attribute w: integer ..5. axiom (p -> (q)).
 ask v: any of (a "A {n}"), -1 "Is {f(?x)} right?". relation r(a: number 0.. unit "m") from "r.csv" sheet "s".
 test "t": given a cf maybe not expect (x) = (1) within 0.1; printed "p".
 """.replace("very (g)", "very g")

@@ -29,6 +29,11 @@ ESCAPE = re.compile(r'\\([nt"\\])')
 _ESCAPES = {"n": "\n", "t": "\t", '"': '"', "\\": "\\"}
 _new = tuple.__new__
 """Makes the commonest nodes in half the time that a named tuple's own constructor takes."""
+DELIMITERS = frozenset(
+    "LPAR RPAR LSQB RSQB LBRACE RBRACE COLON DOTS "
+    "IF WHEN CF MASS RULE ONE_OF ANY_OF ANY NONE_OF PRINTED PROVABLE".split()
+)
+"""The terminals that only mark where a node starts or ends. No method gets them."""
 _GATHERING = {"names", "fields", "field", "conclusions", "fuzzy_set", "origin_option", "arguments"}
 
 Expressions = tuple[Expression, ...]
@@ -169,8 +174,11 @@ class Builder:
     ) -> s.Aggregate:
         return s.Aggregate(name, distinct is not None, term, condition, span)
 
-    def formula(self, *tokens: Span) -> Span:
-        return tokens[0].to(tokens[-1])
+    def formula(self, span: Span, *_parts: Span) -> Span:
+        return span
+
+    def group(self, inner: Expression | s.Weight) -> Expression | s.Weight:
+        return inner
 
     # Conditions
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache, lru_cache
 from itertools import accumulate, repeat
 from operator import add
@@ -19,7 +19,7 @@ import lark
 from educe.errors import Span
 from educe.keywords import GRAMMAR_WORDS
 from educe.syntax import nodes as s
-from educe.syntax.builder import Builder, construction
+from educe.syntax.builder import DELIMITERS, Builder, construction
 from educe.syntax.grammars import load_grammar
 from educe.syntax.nesting import refuse_deep_nesting
 from educe.types.values import picker
@@ -36,17 +36,28 @@ class Form:
     def __init__(self, tree: lark.Tree[lark.Token], offsets: list[int]) -> None:
         """`offsets` are where the pieces of the parsed text begin."""
         nodes = _in_order_of_reduction(tree)[:-1]  # a start rule only holds its one child
-        self.tokens = [child for node in nodes for child in node.children if isinstance(child, lark.Token)]
-        extents = {id(node): node.meta for node in nodes if construction(node.data).takes_span}
-        places: list[Any] = [*self.tokens, *extents.values()]
-        self._starts = _anchor([place.start_pos for place in places], offsets)
-        self._ends = _anchor([place.end_pos for place in places], offsets)
-        numbers = {id(value): number for number, value in enumerate([None, *places, *nodes])}
+        self.tokens = [
+            child
+            for node in nodes
+            for child in node.children
+            if type(child) is lark.Token and child.type not in DELIMITERS
+        ]
+        spanned = [node for node in nodes if construction(node.data).takes_span]
+        firsts = [*self.tokens, *(_outermost(node, iter) for node in spanned)]
+        lasts = [*self.tokens, *(_outermost(node, reversed) for node in spanned)]
+        self._starts = _anchor([token.start_pos or 0 for token in firsts], offsets)
+        self._ends = _anchor([token.end_pos or 0 for token in lasts], offsets)
+
+        # `build` keeps one list of values: None, the tokens' spans, the rules' spans, and what each rule built.
+        numbers = {id(value): number for number, value in enumerate([None, *self.tokens])}
+        extents = {id(node): number for number, node in enumerate(spanned, len(numbers))}
+        numbers |= {id(node): number for number, node in enumerate(nodes, len(firsts) + 1)}
         self._calls = []
         for node in nodes:
-            arguments = [extents[id(node)], *node.children] if id(node) in extents else node.children
-            pick = picker([numbers[id(argument)] for argument in arguments])
-            self._calls.append((construction(node.data).method, pick))
+            arguments = [numbers[key] for key in map(id, node.children) if key in numbers]
+            if id(node) in extents:
+                arguments.insert(0, extents[id(node)])
+            self._calls.append((construction(node.data).method, picker(arguments)))
 
     def build(self, builder: Builder, offsets: list[int]) -> Any:
         places = zip(repeat(builder.span.source), self._starts(offsets), self._ends(offsets))
@@ -65,6 +76,13 @@ def _in_order_of_reduction(tree: lark.Tree[lark.Token]) -> list[lark.Tree[lark.T
     return nodes[::-1]
 
 
+def _outermost(node: Any, order: Callable[[list[Any]], Iterator[Any]]) -> lark.Token:
+    """The first token of a rule, or with `reversed` its last."""
+    while type(node) is not lark.Token:
+        node = next(filter(None, order(node.children)))
+    return node
+
+
 def _anchor(positions: list[int], offsets: list[int]) -> Callable[[list[int]], Any]:
     """Gives the same positions in another text, whose pieces begin at other offsets."""
     pieces = [bisect_right(offsets, position) - 1 for position in positions]
@@ -75,9 +93,7 @@ def _anchor(positions: list[int], offsets: list[int]) -> Callable[[list[int]], A
 
 class FormParser:
     def __init__(self) -> None:
-        self._lark = load_grammar(
-            "language", start=["statement", "unfinished", "query", "findings"], propagate_positions=True
-        )
+        self._lark = load_grammar("language", start=["statement", "unfinished", "query", "findings"])
         self._forms: dict[tuple[str, ...], Form] = {}
         patterns = {terminal.name: terminal.pattern.to_regexp() for terminal in self._lark.terminals}
         self._split = re.compile(rf"(#[^\n]*|\.\.|{'|'.join(patterns[name] for name in _FILLERS)})").split

@@ -25,7 +25,7 @@ _EXPECTED = {
     "OF": "`of`",
     "ELSE": "`else`",
     "ADD": f"an action ({', '.join(ACTIONS[:-1])} or {ACTIONS[-1]})",
-    "_ONE_OF": "a type (yesno, number, integer, text, date, time, one of …, any of …)",
+    "ONE_OF": "a type (yesno, number, integer, text, date, time, one of …, any of …)",
     "NAME": "a name",
     "NUMBER": "a number",
     "STRING": "text in double quotes",

@@ -20,6 +20,8 @@ _MARK = re.compile(
 
 
 def refuse_deep_nesting(span: Span) -> None:
+    if span.end - span.start <= limits.NESTING:
+        return
     depth, outer = 0, [0]
     for mark in _MARK.finditer(span.source.text, span.start, span.end):
         if mark.lastgroup == "open":
