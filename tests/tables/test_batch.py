@@ -336,6 +336,37 @@ def test_equal_rows_each_call_the_host_from_an_action():
     assert len(list(kb.batch([{"a": True}] * 3))) == len(calls) == 3
 
 
-def test_why_keeps_the_brackets_of_a_rule():
-    kb = educe.parse('ask a "?". ask b "?". ask c "?". rule r: if a and (b or c) then d.')
-    assert next(kb.batch([{"a": True, "b": True, "c": False}], why=True))["why"].endswith("as a and (b or c)")
+@pytest.mark.parametrize(
+    ("condition", "grounds"),
+    [
+        ("a and (c or b)", "a and b"),
+        ("c or (a and (c or n < 20))", "a and n < 20"),
+        ("c or not (c or n > 20)", "not (c or n > 20)"),
+        ("grade in [gold, plain]", "grade is plain"),
+        ("a and (c or n > 20)", "(c or n > 20) fails"),
+        ('t = "this or that"', 't = "this or that" fails'),
+    ],
+)
+def test_why_gives_the_branch_that_held_and_brackets_only_what_needs_it(condition, grounds):
+    asks = 'ask a "?". ask b "?". ask c "?". ask n: number "?". ask t: text "?". ask grade: one of gold, plain "?".'
+    kb = educe.parse(f"{asks} rule r: if {condition} then d is up else d is down.")
+    row = {"a": True, "b": True, "c": False, "n": 12, "t": "x", "grade": "plain"}
+    assert next(kb.batch([row], why=True))["why"].endswith(f", as {grounds}")
+
+
+@pytest.mark.parametrize(
+    "name", ["Ann", "Mary Jane", "Jean-Luc", "O'Brien", "Zoë", "007", "Ann (jr)", "n", "Not"]
+)
+def test_the_title_of_an_instance_needs_no_quotes(name, save):
+    kb = educe.parse(
+        'ask child: any text "?". ask disabled(?c) "?". n = count(?c for child is ?c and disabled(?c)).'
+    )
+    for title in (f"disabled({name})", f"Disabled ({name})", f'disabled("{name}")'):
+        assert next(kb.batch(save("t.csv", [["child", title], [name, "yes"]])))["n"] == 1
+
+
+def test_a_title_with_too_few_arguments_is_refused():
+    kb = educe.parse('ask owes(?a, ?year): number "?". n = owes("Mary Jane", 2027).')
+    assert next(kb.batch([{"owes(Mary Jane, 2027)": 5}]))["n"] == 5
+    with pytest.raises(educe.Error, match="names no instance of owes"):
+        next(kb.batch([{"owes(Mary Jane)": 5}]))

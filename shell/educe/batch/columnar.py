@@ -14,13 +14,14 @@ from educe.engine.plan import EvaluationPlan
 from educe.ir import program as p
 from educe.ir.attributes import Attribute, Kind
 from educe.reasoners.columns import distinct_rows
+from educe.reasoners.protocol import ColumnSolver, estimator_of
 
 if TYPE_CHECKING:
     from educe.batch.chunks import Answers, Chunk
 
 
 class Stage(NamedTuple):
-    solver: Any
+    solver: ColumnSolver
     reads: Sequence[Attribute]
     outputs: Sequence[Attribute]
 
@@ -30,13 +31,16 @@ def stages_of(plan: EvaluationPlan) -> list[Stage] | None:
     stages = []
     for step in plan.eager:
         if isinstance(step, Inference):
+            if not isinstance(step.provider.solver, ColumnSolver):
+                return None
             stages.append(Stage(step.provider.solver, step.reads, step.outputs))
             continue
         for attribute in step.outputs:
-            if (call := _sole_call(attribute)) is None:
+            call = _sole_call(attribute)
+            if call is None or not isinstance(call.solver, ColumnSolver):
                 return None
             stages.append(Stage(call.solver, [read.attribute for read in p.references(call)], [attribute]))
-    return stages if all(hasattr(stage.solver, "infer_columns") for stage in stages) else None
+    return stages
 
 
 def _sole_call(attribute: Attribute) -> p.External | None:
@@ -100,7 +104,7 @@ class Columnar:
             for attribute, column in zip(outputs, found, strict=True):
                 sheet.put(attribute, column, ~fits(attribute, column))
         for provider, attributes in self.estimated.items():
-            tables = provider.solver.estimate_columns(sheet.columns, sheet.size, attributes)
+            tables = estimator_of(provider).estimate_columns(sheet.columns, sheet.size, attributes)
             for attribute, table in zip(attributes, tables, strict=True):
                 sheet.left |= np.isnan(table[:, 0])
                 sheet.chances[attribute] = table

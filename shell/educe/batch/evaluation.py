@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from educe.batch.chunks import Answers, Chunk
 from educe.batch.concluding import Modeller
-from educe.batch.outcomes import GoalColumns, complaint, reason
+from educe.batch.outcomes import GoalColumns, complaint
+from educe.batch.reasons import reason
 from educe.errors import Error
 from educe.session.inputs.answers import Given
 from educe.session.result import Result

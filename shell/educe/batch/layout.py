@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import warnings
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -13,10 +14,15 @@ from educe.ir import program as p
 from educe.ir.attributes import Attribute
 from educe.phrases import suggest
 from educe.tables.header import Heading, loose, split_unit
-from educe.types.values import UNKNOWN, fold
+from educe.types.values import UNKNOWN, Row, fold, quote, spell_name
 
 if TYPE_CHECKING:
     from educe.session.knowledge import KnowledgeBase
+
+
+_INSTANCE = re.compile(r"'?([^(]+?)'?\s*\((.+)\)", re.DOTALL)
+_LITERAL = re.compile(r"[^\W\d_]\w*|-?(0|[1-9]\d*)(\.\d*[1-9])?|\d{4}-\d\d-\d\d(T[\d:]+)?")
+"""A word, a number or a date, which in a title means what it does in a rule."""
 
 
 def goal_name(goal: p.Goal) -> str:
@@ -54,6 +60,7 @@ class Layout:
         self.heading = heading
         self._inputs = inputs_of(kb, goals)
         self._goals = {loose(name): name for name in map(goal_name, goals)}
+        self._with_arguments = {loose(a.name): a for a in self._inputs if a.arity}
         self.read: dict[str, int] = {}
         """For each input or instance of one, its column."""
         for column, name in renames.items():
@@ -111,13 +118,28 @@ class Layout:
     def _match_instances(self) -> None:
         mapped = set(self.read.values())
         for position, title in enumerate(self.heading.titles):
-            if "(" in title and position not in mapped and loose(title) not in self._goals:
-                instance = None
-                with suppress(Error):  # a bracket may just as well hold a unit or a note
-                    attribute, key = self.kb.instance(title)
-                    instance = attribute.instance(key) if key and attribute in self._inputs else None
-                if instance and self.read.setdefault(instance, position) not in (position, *mapped):
-                    raise AnswerError(f"{self.heading.name} has `{instance}` twice", help="rename one")
+            found = None if position in mapped else _INSTANCE.fullmatch(title)
+            attribute = found and self._with_arguments.get(loose(found[1]))
+            if found and attribute and loose(title) not in self._goals:
+                instance = attribute.instance(self._key(attribute, found[2].strip(), title))
+                if self.read.setdefault(instance, position) not in (position, *mapped):
+                    raise AnswerError(
+                        f"{self.heading.name} has `{instance}` twice", help="rename one", code="column-twice"
+                    )
+
+    def _key(self, attribute: Attribute, written: str, title: str) -> Row:
+        """The arguments in a title. People leave the quotes out, as in `disabled(Mary Jane)`."""
+        arguments = [written] if attribute.arity == 1 else [part.strip() for part in written.split(",")]
+        as_literals = [text if _LITERAL.fullmatch(text) else quote(text) for text in arguments]
+        attempts = [written] if re.search(r'["(\[]', written) else []
+        for attempt in (*attempts, ", ".join(as_literals), ", ".join(map(quote, arguments))):
+            with suppress(Error):
+                return self.kb.instance(f"{spell_name(attribute.name)}({attempt})")[1]
+        raise AnswerError(
+            f"the column `{title}` of {self.heading.name} names no instance of {attribute.name}",
+            help=f"write it like `{attribute.instance('abcdefghijkl'[: attribute.arity])}`, or rename it",
+            code="bad-instance-column",
+        )
 
     def _kept(self, added: Sequence[str]) -> list[str]:
         ours = {fold(name): name for name in added}

@@ -13,6 +13,7 @@ from educe.engine.strata import Stratum
 from educe.errors import Error
 from educe.ir import program as p
 from educe.ir.attributes import Attribute
+from educe.reasoners.protocol import ForeseeingSolver, ManySolver
 
 
 def nodes_in(step: Stratum) -> Iterable[Any]:
@@ -27,19 +28,19 @@ def joint_work(plan: EvaluationPlan) -> list[Callable[[list[WorkingMemory]], Non
     work: list[Callable[[list[WorkingMemory]], None]] = []
     for step in plan.eager:
         if plan.program.has_estimates:
-            work += [partial(_foresee, plan, call) for call in _foreseeable_calls(step)]
-        if isinstance(step, Inference) and hasattr(step.provider.solver, "infer_many"):
-            work.append(partial(_infer, plan, step))
+            work += [partial(_foresee, plan, *found) for found in _foreseeable_calls(step)]
+        if isinstance(step, Inference) and isinstance(step.provider.solver, ManySolver):
+            work.append(partial(_infer, plan, step, step.provider.solver))
     return work
 
 
-def _foreseeable_calls(step: Stratum) -> Iterator[p.External]:
+def _foreseeable_calls(step: Stratum) -> Iterator[tuple[p.External, ForeseeingSolver]]:
     """Those whose readings are ready before the step runs."""
     outputs = set(step.outputs)
     for node in nodes_in(step):
-        if type(node) is p.External and hasattr(node.solver, "foresee"):
+        if type(node) is p.External and isinstance(node.solver, ForeseeingSolver):
             if outputs.isdisjoint(reference.attribute for reference in p.references(node)):
-                yield node
+                yield node, node.solver
 
 
 def _readings(
@@ -60,16 +61,18 @@ def _readings(
     return found
 
 
-def _foresee(plan: EvaluationPlan, call: p.External, models: list[WorkingMemory]) -> None:
+def _foresee(
+    plan: EvaluationPlan, call: p.External, solver: ForeseeingSolver, models: list[WorkingMemory]
+) -> None:
     needed = [reference.attribute for reference in p.references(call)]
-    call.solver.foresee(list(_readings(plan, call.parts, needed, models).values()))
+    solver.foresee(list(_readings(plan, call.parts, needed, models).values()))
 
 
-def _infer(plan: EvaluationPlan, step: Inference, models: list[WorkingMemory]) -> None:
+def _infer(plan: EvaluationPlan, step: Inference, solver: ManySolver, models: list[WorkingMemory]) -> None:
     stale = [memory for memory in models if step not in memory.fresh]
     cases = _readings(plan, step.provider.reads, step.reads, stale)
     try:
-        found = step.provider.solver.infer_many(list(cases.values())) if cases else []
+        found = solver.infer_many(list(cases.values())) if cases else []
     except Error:  # each case finds out alone whether it is the one
         return
     for memory, beliefs in zip(cases, found, strict=True):

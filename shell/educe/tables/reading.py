@@ -80,7 +80,9 @@ def empty_table(name: str) -> Error:
 
 
 def too_many(name: str, most: int) -> LimitError:
-    return LimitError(f"{name} has more than {most:,} rows", help="from Python, `limits=` allows more facts")
+    return LimitError(
+        f"{name} has more than {most:,} rows", help="raise the limit, as with `--limit facts=10_000_000`"
+    )
 
 
 @contextmanager

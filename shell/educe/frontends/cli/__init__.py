@@ -20,6 +20,8 @@ from educe.frontends.cli import options, running
 from educe.frontends.cli.completion import complete_kb, completing
 
 _OBJECTS_BETWEEN_COLLECTIONS = 300_000
+_WITHOUT_RULES = ("truth", "clauses", "learn", "examples", "completion")
+"""The commands that load no knowledge base to run."""
 
 
 class Commands(click.Group):
@@ -64,6 +66,8 @@ def educe(ctx: click.Context) -> None:
 for module in pkgutil.iter_modules(__path__):
     for command in vars(import_module(f"{__name__}.{module.name}")).values():
         if isinstance(command, click.Command):
+            if command.name not in _WITHOUT_RULES:
+                options.limit(command)
             educe.add_command(completing(options.allow(command)))
 
 

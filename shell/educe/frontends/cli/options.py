@@ -12,6 +12,7 @@ import click
 
 from educe.errors import Error, LoadError
 from educe.frontends import terminal
+from educe.limits import Limits
 
 if TYPE_CHECKING:
     from educe.session.knowledge import KnowledgeBase
@@ -38,6 +39,14 @@ allow = click.option(
     callback=lambda context, _, value: context.meta.setdefault("educe.allow", []).extend(value),
     help="Let the knowledge base read this file, folder or database outside its own folder.",
 )
+limit = click.option(
+    "--limit",
+    metavar="NAME=VALUE",
+    multiple=True,
+    expose_value=False,
+    callback=lambda context, _, settings: context.meta.update({"educe.limits": _limits(settings)}),
+    help=f"Change a limit of a run: {', '.join(Limits._fields)}.",
+)
 _READING: dict[str, dict[str, Any]] = {
     "encoding": {"metavar": "NAME", "help": "The table's encoding, if it is not UTF-8: windows-1252."},
     "delimiter": {"metavar": "CHAR", "help": "What separates cells, if not a comma, semicolon, tab or bar."},
@@ -49,6 +58,13 @@ _READING: dict[str, dict[str, Any]] = {
     "table": {"metavar": "NAME", "help": "The table of a database."},
     "query": {"metavar": "SQL", "help": "The query that gives the rows of a database."},
 }
+
+
+def _limits(settings: tuple[str, ...]) -> Limits:
+    try:
+        return Limits().changed(settings)
+    except ValueError as error:
+        raise click.BadParameter(str(error)) from None
 
 
 def _gathered(name: str, make: Callable[..., Any], options: Mapping[str, Decorator]) -> Decorator:
@@ -128,16 +144,14 @@ def usage() -> Iterator[None]:
         raise (error if isinstance(error, LoadError) else LoadError([error])) from None
 
 
-def open_kb(name: str, functions: Path | None = None) -> KnowledgeBase:
-    from educe.session.knowledge import load
+def open_kb(name: str | None, functions: Path | None = None) -> KnowledgeBase:
+    """With the `--allow` and `--limit` of the command that is running. Without a name, an empty one."""
+    from educe.session.knowledge import load, parse
 
-    return load(name, read_functions(functions) if functions else None, allow=allowed())
-
-
-def allowed() -> list[str]:
-    """What `--allow` gave to the command that is running."""
-    context = click.get_current_context(silent=True)
-    return list(context.meta.get("educe.allow", [])) if context else []
+    settings = click.get_current_context().meta
+    supplied = read_functions(functions) if functions else None
+    limits, allowed = settings.get("educe.limits"), settings.get("educe.allow", [])
+    return parse("", supplied, limits, allowed) if name is None else load(name, supplied, limits, allowed)
 
 
 def read_functions(path: Path) -> dict[str, Callable[..., Any]]:

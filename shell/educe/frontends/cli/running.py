@@ -55,14 +55,8 @@ def consult(
 ) -> None:
     """Start the REPL; with a KB, start asking at once."""
     from educe.frontends.repl.shell import Shell
-    from educe.session.knowledge import parse
 
-    base = (
-        options.open_kb(kb, functions)
-        if kb
-        else parse("", options.read_functions(functions) if functions else None)
-    )
-    shell = Shell(options.open_session(base, given, None, today, goals))
+    shell = Shell(options.open_session(options.open_kb(kb, functions), given, None, today, goals))
     shell.loop(consult=kb is not None)
     if report:
         _write_report(shell.session.result(), report)
