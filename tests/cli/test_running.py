@@ -59,13 +59,13 @@ def test_a_failing_test_exits_with_1(cli, tmp_path):
     assert cli("test", tmp_path / "k.kb").exit_code == 1
 
 
-@pytest.mark.parametrize("command", ["run", "query a.kb n(9)", "batch a.kb rows.csv --goal done"])
+@pytest.mark.parametrize("command", ["run", "query a.kb n(900)", "batch a.kb rows.csv --goal done"])
 def test_a_limit_can_be_changed(command, cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    rules = 'ask go "?". n(0). when n(?x) and ?x < 9 do remove n(?x); add n(?x + 1). if n(9) then done.'
+    rules = 'ask go "?". n(0). when n(?x) and ?x < 900 do remove n(?x); add n(?x + 1). if n(900) then done.'
     (tmp_path / "a.kb").write_text(rules), (tmp_path / "rows.csv").write_text("go\nyes\n")
     arguments = ["run", "a.kb"] if command == "run" else command.split()
-    assert cli(*arguments, "--limit", "firings=9").exit_code == 0
-    assert cli(*arguments, "--limit", "firings=5").exit_code == 1
+    assert cli(*arguments, "--limit", "firings=900").exit_code == 0
+    assert cli(*arguments, "--limit", "firings=50").exit_code == 1
     wrong = cli(*arguments, "--limit", "firing=5")
     assert wrong.exit_code == 2 and "one of firings" in wrong.stderr

@@ -343,8 +343,8 @@ def test_equal_rows_each_call_the_host_from_an_action():
         ("c or (a and (c or n < 20))", "a and n < 20"),
         ("c or not (c or n > 20)", "not (c or n > 20)"),
         ("grade in [gold, plain]", "grade is plain"),
-        ("a and (c or n > 20)", "(c or n > 20) fails"),
-        ('t = "this or that"', 't = "this or that" fails'),
+        ("a and (c or n > 20)", "not (a and (c or n > 20))"),
+        ('a and t != "this or that"', 'a and t != "this or that"'),
     ],
 )
 def test_why_gives_the_branch_that_held_and_brackets_only_what_needs_it(condition, grounds):
@@ -370,3 +370,50 @@ def test_a_title_with_too_few_arguments_is_refused():
     assert next(kb.batch([{"owes(Mary Jane, 2027)": 5}]))["n"] == 5
     with pytest.raises(educe.Error, match="names no instance of owes"):
         next(kb.batch([{"owes(Mary Jane)": 5}]))
+
+
+PRICING = """
+ask total: number "?".
+discount = total / 10.
+due = total - discount.
+goal due.
+"""
+
+
+@pytest.mark.parametrize("actions", ["", 'when due > 0 do print "pay".'])
+def test_a_column_overrules_the_rules_only_when_it_is_assumed(actions, save, cli):
+    kb = save("a.kb", PRICING + actions)
+    save("in.csv", "total,Discount\n120,119\n50,\n")
+    refused = cli("batch", kb, "in.csv")
+    assert refused.exit_code == 2 and not refused.stdout
+    assert "--ignore 'Discount'" in refused.stderr and "--assume 'discount'" in refused.stderr
+
+    def due(*arguments):
+        return [
+            json.loads(row)["due"]
+            for row in cli("batch", kb, "in.csv", "--json", *arguments).stdout.splitlines()
+        ]
+
+    assert due("--ignore", "Discount") == [108, 45]
+    assert due("--assume", "discount") == [1, 45]
+    assert "no column for due" in cli("batch", kb, "in.csv", "--assume", "due", "--ignore", "discount").stderr
+
+
+def test_a_batch_can_be_fed_its_own_output_whatever_its_goals_were(save, cli):
+    kb = save("a.kb", PRICING)
+    cli(
+        "batch",
+        kb,
+        save("in.csv", "total\n120\n"),
+        "--goal",
+        "discount",
+        "--goal",
+        "due",
+        "--why",
+        "-o",
+        "out.csv",
+    )
+    save("a.kb", PRICING.replace("/ 10", "/ 2"))
+    row = json.loads(cli("batch", kb, "out.csv", "--json").stdout)
+    assert (row["discount"], row["due_given"], row["due"]) == ("12", "108", 60)
+    assert cli("batch", kb, save("in.csv", "total,due\n120,7\n"), "--goal", "discount").exit_code == 0

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from educe.batch.inputs import Input
 from educe.errors import Error
 from educe.ir.attributes import Attribute
 from educe.session.inputs.answers import NO_ANSWER, Given, read_answer
@@ -17,9 +18,9 @@ if TYPE_CHECKING:
 
 class Chunk(NamedTuple):
     size: int
-    cells: dict[str, Any]
+    cells: dict[Input, Any]
     """For each input, its cells: a list, or a NumPy array of numbers."""
-    notations: dict[str, Notation]
+    notations: dict[Input, Notation]
     faults: dict[int, str]
     """By index, the rows that could not even be read."""
 
@@ -46,10 +47,10 @@ class Answers(Beliefs):
         try:
             if self.acting or self.attribute.derived:
                 parts = read_answer(self.attribute, raw, self.program.words, self.notation)
+                if parts == NO_ANSWER and self.attribute.derived:  # an empty cell leaves it to the rules
+                    return None
                 if self.acting:  # a session takes the answer itself
                     return Given(self.attribute, self.key, parts)
-                if parts == NO_ANSWER:
-                    return None
             return super().read(raw)
         except Error as error:
             self.refused = True

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from educe.batch.chunks import Answers, Chunk
 from educe.batch.concluding import Modeller
+from educe.batch.inputs import Input
 from educe.batch.outcomes import GoalColumns, complaint
 from educe.batch.reasons import reason
 from educe.errors import Error
@@ -44,7 +45,7 @@ class Evaluator:
         """The columns that hold numbers, even where all are empty."""
         self.error_column = len(self.header)
         self.header += ["error", "why"][: 1 + settings.why]
-        self._answers: dict[tuple[str, Notation], Answers] = {}
+        self._answers: dict[tuple[Input, Notation], Answers] = {}
         self._modeller = Modeller(kb, settings.today)
         self._columnar = self._find_columnar()
         self.chunk_size = _COLUMNAR_CHUNK if self._columnar else _CHUNK
@@ -83,9 +84,9 @@ class Evaluator:
                 column[index] = cell
         return columns
 
-    def _reader(self, name: str, notation: Notation) -> Answers:
+    def _reader(self, name: Input, notation: Notation) -> Answers:
         if (name, notation) not in self._answers:
-            self._answers[name, notation] = Answers(*self.kb.instance(name), self.kb, notation)
+            self._answers[name, notation] = Answers(name.attribute(self.kb), name.key, self.kb, notation)
         return self._answers[name, notation]
 
     def _rows(self, readers: list[Answers], chunk: Chunk) -> list[Row]:
@@ -110,10 +111,10 @@ class Evaluator:
     def _failed(self, message: str) -> Row:
         return (*[None] * self.error_column, message, *[None] * self.settings.why)
 
-    def _acted(self, case: Sequence[Given]) -> Row:
+    def _acted(self, case: Sequence[Given | None]) -> Row:
         try:
             session = Session(self.kb, self.goals, self.settings.today)
-            for given in case:
+            for given in filter(None, case):
                 session.accept(given)
             return self._described(session.conclude())
         except Error as error:

@@ -11,6 +11,7 @@ import numpy as np
 
 from educe.batch.chunks import Chunk
 from educe.batch.codes import Factor
+from educe.batch.inputs import Input
 from educe.tables.cells import as_text, is_near_float
 from educe.tables.frames import collected, pandas_cells, pandas_floats, polars_cells, widened
 from educe.tables.header import Heading
@@ -36,7 +37,7 @@ def over_frame(batch: Batch, frame: Any, library: str) -> Any:
     return kind.extended(renames, added)
 
 
-def _chunks(inputs: dict[str, Any], size: int, step: int) -> Iterator[tuple[Chunk, None]]:
+def _chunks(inputs: dict[Input, Any], size: int, step: int) -> Iterator[tuple[Chunk, None]]:
     for start in range(0, size, step):
         cells = {name: column[start : start + step] for name, column in inputs.items()}
         yield Chunk(min(step, size - start), cells, {}, {}), None

@@ -47,7 +47,9 @@ def pack(evaluator: Evaluator) -> bytes:
         return pickle.dumps((version("educe"), cloudpickle.dumps(job)))
     except (OSError, TypeError, RecursionError, pickle.PicklingError) as error:
         raise Error(
-            f"the knowledge base cannot be sent to workers: {error}", help="run it as one job"
+            f"the knowledge base cannot be sent to workers: {error}",
+            help="run it as one job",
+            code="cannot-send-to-workers",
         ) from None
 
 
@@ -90,7 +92,9 @@ def work(token: str, packed: bytes | None, chunk: Chunk | bytes) -> list[Any]:
         theirs, content = pickle.loads(packed or _adopted[token])
         if theirs != version("educe"):
             raise Error(
-                f"a worker has educe {version('educe')}, not {theirs}", help="install the same on all"
+                f"a worker has educe {version('educe')}, not {theirs}",
+                help="install the same on all",
+                code="worker-mismatch",
             )
         job = pickle.loads(content)
         kb = KnowledgeBase(job.parsed, _Shipped(job), job.functions, job.limits)

@@ -2,49 +2,45 @@
 
 from __future__ import annotations
 
-import re
 import warnings
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from itertools import chain
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
+from educe.batch.inputs import (
+    Input,
+    goal_name,
+    inputs_of,
+    instance_titled,
+    is_concluded,
+    prompt_of,
+    split_instance,
+)
 from educe.errors import AnswerError, Error
 from educe.ir import program as p
 from educe.ir.attributes import Attribute
 from educe.phrases import suggest
+from educe.session.knowledge import KnowledgeBase
 from educe.tables.header import Heading, loose, split_unit
-from educe.types.values import UNKNOWN, Row, fold, quote, spell_name
-
-if TYPE_CHECKING:
-    from educe.session.knowledge import KnowledgeBase
+from educe.types.values import fold
 
 
-_INSTANCE = re.compile(r"'?([^(]+?)'?\s*\((.+)\)", re.DOTALL)
-_LITERAL = re.compile(r"[^\W\d_]\w*|-?(0|[1-9]\d*)(\.\d*[1-9])?|\d{4}-\d\d-\d\d(T[\d:]+)?")
-"""A word, a number or a date, which in a title means what it does in a rule."""
+class Spelling(NamedTuple):
+    """How the user writes the options that a message recommends."""
+
+    rename: str = 'columns={{"{}": "{}"}}'
+    ignore: str = 'columns={{"{}": None}}'
+    assume: str = 'assume=["{}"]'
 
 
-def goal_name(goal: p.Goal) -> str:
-    return goal.attribute.name if UNKNOWN in goal.key else goal.attribute.instance(goal.key)
+class Choices(NamedTuple):
+    """What the user says about the columns."""
 
-
-def prompt_of(attribute: Attribute) -> str | None:
-    """The text of its question, which is the title of its column in what a web form exports."""
-    prompt = attribute.prompt
-    return prompt.value if isinstance(prompt, p.Const) and type(prompt.value) is str else None
-
-
-def is_input(attribute: Attribute) -> bool:
-    """It is asked or, like a variable of a network, has nothing else that could give it a value."""
-    open_ = not (attribute.derived or attribute.facts or attribute.arity or attribute.changed)
-    return not attribute.hidden and bool(attribute.asked or open_)
-
-
-def inputs_of(kb: KnowledgeBase, goals: Sequence[p.Goal]) -> list[Attribute]:
-    """A goal is never among them, so that the expected answer in a test file cannot steer the rules."""
-    sought = {goal.attribute for goal in goals if UNKNOWN in goal.key or not goal.key}
-    return [a for a in kb.program.attributes if is_input(a) and a not in sought]
+    renames: Mapping[str, str | None]
+    """By its title, the input that a column stands for; None if for none."""
+    assumed: Sequence[Attribute] = ()
+    """The conclusions whose columns are meant to take the place of their rules."""
+    spelling: Spelling = Spelling()
 
 
 class Layout:
@@ -54,92 +50,116 @@ class Layout:
         goals: Sequence[p.Goal],
         heading: Heading,
         added: Sequence[str],
-        renames: Mapping[str, str],
+        choices: Choices,
     ) -> None:
         self.kb = kb
         self.heading = heading
-        self._inputs = inputs_of(kb, goals)
+        self.choices = choices
+        self._inputs = list(dict.fromkeys([*inputs_of(kb, goals), *choices.assumed]))
         self._goals = {loose(name): name for name in map(goal_name, goals)}
-        self._with_arguments = {loose(a.name): a for a in self._inputs if a.arity}
-        self.read: dict[str, int] = {}
+        self._ignored = {heading.position(title) for title, name in choices.renames.items() if name is None}
+        self.read: dict[Input, int] = {}
         """For each input or instance of one, its column."""
-        for column, name in renames.items():
-            self._map(column, name)
+        for column, name in choices.renames.items():
+            if name is not None:
+                self._map(column, name)
         self._match_names()
         self._match_instances()
         self._match_prompts()
+        self._refuse_conclusions()
         self.read = dict(sorted(self.read.items(), key=lambda item: item[1]))
-        given = {kb.instance(name)[0] for name in self.read}
+        self._given = {found.attribute(kb) for found in self.read}
         networks = {goal.attribute.estimate.outputs for goal in goals if goal.attribute.estimate}
         needed = kb.forward.cone([*(goal.attribute for goal in goals), *chain.from_iterable(networks)])
         self.missing = [
             attribute.name
             for attribute in self._inputs
-            if attribute not in given and (attribute in needed or kb.program.action_rules)
+            if attribute not in self._given and (attribute in needed or kb.program.action_rules)
             if attribute.asked or not attribute.estimate
         ]
         """The inputs that could matter and have no column."""
         self.kept = self._kept(added)
         """The table's own columns, as the result calls them."""
 
+    def _taken(self) -> set[int]:
+        return {*self.read.values(), *self._ignored}
+
+    def _is_result(self, attribute: Attribute, name: str) -> bool:
+        """A column named after a goal holds an expected or an earlier result, unless it is assumed."""
+        return loose(name) in self._goals and attribute not in self.choices.assumed
+
     def _map(self, column: str, name: str) -> None:
-        attribute, key = self.kb.instance(name)
-        instance = attribute.instance(key)
-        if attribute not in self._inputs or loose(instance) in self._goals:
+        whole = fold(name) in self.kb.program.names
+        attribute = self.kb.attribute(name if whole else split_instance(name)[0])
+        found = instance_titled(self.kb, attribute, name) if attribute.arity else Input(attribute.name)
+        instance = attribute.instance(found.key)
+        if attribute not in self._inputs or self._is_result(attribute, instance):
+            inputs = f"the inputs are {_listed([attribute.name for attribute in self._inputs])}"
+            assume = self.choices.spelling.assume.format(attribute.name)
             raise AnswerError(
                 f"the column `{column}` cannot stand for `{name}`, which is no input",
-                help=f"the inputs are {_listed([attribute.name for attribute in self._inputs])}",
+                help=f"{inputs}; to let it overrule the rules, add {assume}",
+                code="not-an-input",
             )
-        if instance in self.read:
-            raise AnswerError(f"two columns are given for `{instance}`", help="keep one")
-        self.read[instance] = self.heading.position(column)
+        if found in self.read:
+            raise AnswerError(f"two columns are given for `{instance}`", help="keep one", code="column-twice")
+        self.read[found] = self.heading.position(column)
 
     def _match_names(self) -> None:
-        header, names, mapped = self.heading.titles, self.kb.program.names, set(self.read.values())
+        header, names, mapped = self.heading.titles, self.kb.program.names, self._taken()
         for attribute in self._inputs:
-            if not attribute.arity and attribute.name not in self.read:
+            if not attribute.arity and Input(attribute.name) not in self.read:
                 position = self.heading.find(attribute.name, attribute.domain)
                 if position is not None and position not in mapped:
                     if names.get(fold(header[position]), attribute) is attribute:
-                        self.read[attribute.name] = position
+                        self.read[Input(attribute.name)] = position
+
+    def _match_instances(self) -> None:
+        mapped = self._taken()
+        with_arguments = {loose(attribute.name): attribute for attribute in self._inputs if attribute.arity}
+        for position, title in enumerate(self.heading.titles):
+            name, arguments = split_instance(title)
+            attribute = with_arguments.get(loose(name)) if arguments and position not in mapped else None
+            if attribute and not self._is_result(attribute, title):
+                found = instance_titled(self.kb, attribute, title)
+                if self.read.setdefault(found, position) not in (position, *mapped):
+                    cause = f"{self.heading.name} has `{attribute.instance(found.key)}` twice"
+                    raise AnswerError(cause, help="rename one", code="column-twice")
 
     def _match_prompts(self) -> None:
         """A question that two inputs share stands for neither."""
-        taken, asking = set(self.read.values()), dict[str, list[Attribute]]()
+        taken, asking = self._taken(), dict[str, list[Attribute]]()
         for attribute in self._inputs if len(taken) < len(self.heading.titles) else ():
             asking.setdefault(loose(prompt_of(attribute) or ""), []).append(attribute)
         for prompt, (attribute, *others) in asking.items():
-            if prompt and not others and not attribute.arity and attribute.name not in self.read:
+            if prompt and not others and not attribute.arity and Input(attribute.name) not in self.read:
                 position = self.heading.find(prompt)
                 if position is not None and position not in taken:
                     if fold(self.heading.titles[position]) not in self.kb.program.names:
-                        self.read[attribute.name] = position
+                        self.read[Input(attribute.name)] = position
 
-    def _match_instances(self) -> None:
-        mapped = set(self.read.values())
-        for position, title in enumerate(self.heading.titles):
-            found = None if position in mapped else _INSTANCE.fullmatch(title)
-            attribute = found and self._with_arguments.get(loose(found[1]))
-            if found and attribute and loose(title) not in self._goals:
-                instance = attribute.instance(self._key(attribute, found[2].strip(), title))
-                if self.read.setdefault(instance, position) not in (position, *mapped):
-                    raise AnswerError(
-                        f"{self.heading.name} has `{instance}` twice", help="rename one", code="column-twice"
-                    )
+    def _refuse_conclusions(self) -> None:
+        """A column for what only rules conclude may be meant to overrule them, or not: the user must say.
 
-    def _key(self, attribute: Attribute, written: str, title: str) -> Row:
-        """The arguments in a title. People leave the quotes out, as in `disabled(Mary Jane)`."""
-        arguments = [written] if attribute.arity == 1 else [part.strip() for part in written.split(",")]
-        as_literals = [text if _LITERAL.fullmatch(text) else quote(text) for text in arguments]
-        attempts = [written] if re.search(r'["(\[]', written) else []
-        for attempt in (*attempts, ", ".join(as_literals), ", ".join(map(quote, arguments))):
-            with suppress(Error):
-                return self.kb.instance(f"{spell_name(attribute.name)}({attempt})")[1]
-        raise AnswerError(
-            f"the column `{title}` of {self.heading.name} names no instance of {attribute.name}",
-            help=f"write it like `{attribute.instance('abcdefghijkl'[: attribute.arity])}`, or rename it",
-            code="bad-instance-column",
-        )
+        That is no question for the column of a goal, or of a batch's own output, which has its `_status`.
+        """
+        taken, titles, program = self._taken(), self.heading.titles, self.kb.program
+        results = {*self._goals, *(loose(goal_name(goal)) for goal in program.goals)}
+        results.update(loose(title.removesuffix("_status")) for title in titles if title.endswith("_status"))
+        concluded = {loose(a.name): a for a in program.names.values() if is_concluded(a) and not a.hidden}
+        for position, title in enumerate(titles):
+            name, arguments = split_instance(title)
+            attribute = concluded.get(loose(name))
+            if not attribute or position in taken or loose(title) in results or loose(name) in results:
+                continue
+            if bool(arguments) == bool(attribute.arity) and attribute not in self.choices.assumed:
+                spelling = self.choices.spelling
+                raise AnswerError(
+                    f"{self.heading.name} has a column `{title}`, but only the rules conclude {attribute.name}",
+                    help=f"to pass the column on unread, add {spelling.ignore.format(title)}; "
+                    f"to let it overrule the rules, add {spelling.assume.format(attribute.name)}",
+                    code="concluded-name",
+                )
 
     def _kept(self, added: Sequence[str]) -> list[str]:
         ours = {fold(name): name for name in added}
@@ -153,33 +173,37 @@ class Layout:
             kept.append(title)
         return kept
 
-    def absence(self, rename: str) -> Error | None:
-        """A warning of the inputs without a column; an error if no column is read at all.
-
-        `rename` is how the user maps a column to an input.
-        """
+    def absence(self) -> Error | None:
+        """A warning of the inputs without a column; an error if no column is read, or none for an assumption."""
+        for attribute in self.choices.assumed:
+            if attribute not in self._given:
+                cause = f"{self.heading.name} has no column for {attribute.name}, which is to be assumed"
+                raise AnswerError(cause, help=self._mend(attribute.name, None), code="no-such-column")
         if self.read and not self.missing or not self._inputs:
             return None
         missing = [*self.missing] or [attribute.name for attribute in self._inputs]
         spare = [title for i, title in enumerate(self.heading.titles) if i not in self.read.values()]
         near = _near_misses(missing, spare)
         missing.sort(key=lambda name: name not in near)
-        mend = self._mend(missing[0], near.get(missing[0]), rename)
+        mend = self._mend(missing[0], near.get(missing[0]))
         if not self.read:
             cause = f"no column of {self.heading.name} names an input"
             raise AnswerError(
-                f"{cause}: it has {_listed(spare)}; the inputs are {_listed(missing)}", help=mend
+                f"{cause}: it has {_listed(spare)}; the inputs are {_listed(missing)}",
+                help=mend,
+                code="no-input-column",
             )
         them = "it is" if len(missing) == 1 else "they are"
         warning = Error(
             f"{self.heading.name} has no column for {_listed(missing)}, so {them} unknown in every row",
             help=mend,
+            code="input-without-column",
         )
         warning.severity = "warning"
         return warning
 
-    def _mend(self, name: str, title: str | None, rename: str) -> str:
-        option = rename.format(title or "COLUMN", name)
+    def _mend(self, name: str, title: str | None) -> str:
+        option = self.choices.spelling.rename.format(title or "COLUMN", name)
         unit = self.kb.attribute(name).domain.unit
         if title and unit and split_unit(title)[1]:
             return f"{name} is in {unit}; if `{title}` is too, say so: {option}"
@@ -187,7 +211,7 @@ class Layout:
 
     def warn(self, depth: int) -> None:
         """Tell the host program of any absence. `depth` is how many of our own calls lie between."""
-        if warning := self.absence('columns={{"{}": "{}"}}'):
+        if warning := self.absence():
             warnings.warn(f"{warning.message}; {warning.help}", stacklevel=depth + 2)
 
 

@@ -9,6 +9,7 @@ from operator import itemgetter
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from educe.batch.chunks import Chunk
+from educe.batch.inputs import Input
 from educe.batch.layout import Layout
 from educe.tables.header import Heading, loose
 from educe.tables.spool import pieces
@@ -55,8 +56,16 @@ def _chunks(batch: Batch, rows: Iterable[Case | None]) -> Iterator[tuple[Chunk, 
     @lru_cache(maxsize=64)
     def layout_of(keys: tuple[Any, ...]) -> Layout:
         heading = Heading(_NAME, list(map(_title, keys)))
-        renames = {column: name for column, name in batch.renames.items() if heading.find(column) is not None}
-        return Layout(batch.kb, batch.evaluator.goals, heading, batch.evaluator.header, renames)
+        renames = {
+            column: name for column, name in batch.choices.renames.items() if heading.find(column) is not None
+        }
+        return Layout(
+            batch.kb,
+            batch.evaluator.goals,
+            heading,
+            batch.evaluator.header,
+            batch.choices._replace(renames=renames),
+        )
 
     for piece in pieces(rows, batch.evaluator.chunk_size):
         faults = {index: _NO_MAPPING for index, row in enumerate(piece) if row is None}
@@ -65,12 +74,12 @@ def _chunks(batch: Batch, rows: Iterable[Case | None]) -> Iterator[tuple[Chunk, 
         yield Chunk(len(cases), _gathered(cases, shapes), {}, faults), (cases, shapes)
 
 
-def _gathered(rows: list[Case], shapes: Shapes) -> dict[str, Any]:
+def _gathered(rows: list[Case], shapes: Shapes) -> dict[Input, Any]:
     """The cells of each input."""
     if len(shapes) == 1:
         [(keys, layout)] = shapes.items()
         return {name: list(map(itemgetter(keys[position]), rows)) for name, position in layout.read.items()}
-    cells: dict[str, Any] = {name: [None] * len(rows) for layout in shapes.values() for name in layout.read}
+    cells: dict[Input, Any] = {name: [None] * len(rows) for layout in shapes.values() for name in layout.read}
     for index, row in enumerate(rows):
         keys = tuple(row)
         for name, position in shapes[keys].read.items():

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from educe.batch.layout import goal_name
+from educe.batch.inputs import goal_name
 from educe.engine.belief import Belief
 from educe.errors import Error
 from educe.ir import program as p

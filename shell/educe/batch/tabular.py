@@ -9,7 +9,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from educe.batch.chunks import Chunk
-from educe.batch.layout import goal_name, inputs_of, prompt_of
+from educe.batch.inputs import Input, goal_name, inputs_of, prompt_of
 from educe.ir.attributes import Kind
 from educe.tables.formats import open_table
 from educe.tables.reading import Broken, Reading, Record
@@ -27,14 +27,14 @@ class TableBatch:
     def __init__(self, batch: Batch, location: str | os.PathLike[str], reading: Reading) -> None:
         kb, evaluator = batch.kb, batch.evaluator
         self.batch = batch
-        inputs = inputs_of(kb, evaluator.goals)
-        names = [*batch.renames, *(a.name for a in inputs), *filter(None, map(prompt_of, inputs))]
+        inputs = [*inputs_of(kb, evaluator.goals), *batch.choices.assumed]
+        names = [*batch.choices.renames, *(a.name for a in inputs), *filter(None, map(prompt_of, inputs))]
         self.table = table = open_table(location, reading, [*names, *map(goal_name, evaluator.goals)])
         batch.settle(table.heading)
         evaluator = batch.evaluator
         self.layout = layout = batch.layout(table.heading)
         self.header = [*layout.kept, *evaluator.header]
-        attributes = {position: kb.instance(name)[0] for name, position in layout.read.items()}
+        attributes = {position: name.attribute(kb) for name, position in layout.read.items()}
         # Between the numbers of a multi-valued cell, a comma or a point says nothing of the notation.
         domains = {i: a.domain for i, a in attributes.items() if a.kind is not Kind.MULTI}
         self._columns = dict(zip(domains, table.columns(domains, kb.program.words), strict=True))
@@ -59,7 +59,7 @@ class TableBatch:
         faults = {index: row.fault for index, row in enumerate(rows) if type(row) is Broken}
         kept = list(zip(*rows, strict=True))
         stated = Notation(self.table.reading.decimal, self.table.reading.dates)
-        cells: dict[str, Any] = {}
+        cells: dict[Input, Any] = {}
         notations = {}
         for name, position in self.layout.read.items():
             column = self._columns.get(position)

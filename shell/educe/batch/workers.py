@@ -65,9 +65,11 @@ def _processes(evaluator: Evaluator, jobs: int) -> Iterator[tuple[Submit, int]]:
             starter.submit(pool.submit, int).result()
         yield lambda chunk: pool.submit(work, token, None, chunk).result, 2 * jobs
     except loky.BrokenProcessPool:
-        raise Error("a worker process died", help="if memory ran out, use fewer jobs") from None
+        raise Error(
+            "a worker process died", help="if memory ran out, use fewer jobs", code="worker-died"
+        ) from None
     except pickle.PicklingError:
-        raise Error(_UNSENDABLE) from None
+        raise Error(_UNSENDABLE, code="cannot-send-to-workers") from None
     finally:
         pool.shutdown(kill_workers=True)
         held.close()
@@ -95,7 +97,9 @@ def _cluster(evaluator: Evaluator, address: str) -> Iterator[tuple[Submit, int]]
         client = distributed.Client(address, timeout=CONNECTING, set_as_default=False)
     except (OSError, ValueError) as error:
         mend = "give the address that `dask scheduler` prints, such as tcp://127.0.0.1:8786"
-        raise Error(f"no Dask scheduler answers at {address}: {error}", help=mend) from None
+        raise Error(
+            f"no Dask scheduler answers at {address}: {error}", help=mend, code="no-cluster"
+        ) from None
 
     def run_there(*arguments: Any) -> Any:
         # A local function travels as its code. One that Dask had to import would need educe on the
@@ -116,9 +120,11 @@ def _cluster(evaluator: Evaluator, address: str) -> Iterator[tuple[Submit, int]]
             job = client.submit(bytes, packed, pure=False)
         yield submit, 2 * max(2, sum(client.nthreads().values()))
     except ImportError as error:
-        raise Error(f"a worker lacks a module: {error}", help="install educe on every worker") from None
+        raise Error(
+            f"a worker lacks a module: {error}", help="install educe on every worker", code="worker-mismatch"
+        ) from None
     except (distributed.KilledWorker, distributed.CancelledError, OSError) as error:
-        raise Error(f"the cluster at {address} could not finish: {error}") from None
+        raise Error(f"the cluster at {address} could not finish: {error}", code="worker-died") from None
     finally:
         _close(client)
 
@@ -141,7 +147,7 @@ def _pickled(chunk: Chunk) -> bytes:
     try:
         return pickle.dumps(chunk)
     except (pickle.PicklingError, TypeError, AttributeError):
-        raise Error(_UNSENDABLE) from None
+        raise Error(_UNSENDABLE, code="cannot-send-to-workers") from None
 
 
 def _result(future: Any, address: str) -> list[Any]:
@@ -155,6 +161,8 @@ def _result(future: Any, address: str) -> list[Any]:
                 seen = time.monotonic()
             elif time.monotonic() - seen > PATIENCE:
                 mend = "start one with `dask worker`"
-                raise Error(f"the cluster at {address} has no workers", help=mend) from None
+                raise Error(
+                    f"the cluster at {address} has no workers", help=mend, code="no-cluster"
+                ) from None
     columns: list[Any] = future.result()
     return columns

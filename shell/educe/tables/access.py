@@ -63,9 +63,13 @@ class Access:
     def locate(self, location: str, span: Span, folders: bool = False) -> Path:
         """The file that a statement names, relative to the file that the statement is in."""
         if is_url(location):
-            raise Error(f"{public(location)} is not a file", help="save it beside the knowledge base")
+            raise Error(
+                f"{public(location)} is not a file",
+                help="save it beside the knowledge base",
+                code="not-a-file",
+            )
         if "\0" in location:
-            raise Error("the name of a file cannot hold a NUL character", span)
+            raise Error("the name of a file cannot hold a NUL character", span, code="not-a-file")
         path = (span.source.path.parent if span.source.path else self.folder) / location
         real = _real(path)
         if not any(real.is_relative_to(root) for root in self._roots):
@@ -73,13 +77,14 @@ class Access:
                 f"{location} is outside the folder of the knowledge base",
                 span,
                 f"move it there or, if you trust the knowledge base, run it with `--allow {real}`",
+                code="outside-folder",
             )
         if folders and os.path.isdir(real):
             for file in files_under(path):  # any of them may be a link to somewhere else
                 self.locate(os.path.join(location, file.relative_to(path)), span)
             return path
         if os.path.exists(real) and not os.path.isfile(real):
-            raise Error(f"{location} is not an ordinary file", span)
+            raise Error(f"{location} is not an ordinary file", span, code="not-a-file")
         self.used[path] = None
         return path
 
@@ -92,12 +97,14 @@ class Access:
             raise Error(
                 f"{span.place}: a knowledge base must not hold a password",
                 help=f'write "{public(location)}", and put the password in EDUCE_DB_PASSWORD',
+                code="password-in-file",
             )
         if not any(_covers(allowed, location) for allowed in self._urls):
             asked = public(location) + "".join(location.partition("?")[1:])
             raise Error(
                 f"{span.place}: the database {public(location)} is outside the folder of the knowledge base",
                 help=f"if you trust the knowledge base, run it with `--allow '{asked}'`",
+                code="outside-folder",
             )
         return location
 

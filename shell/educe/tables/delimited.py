@@ -25,7 +25,7 @@ def open_delimited(content: Content, reading: Reading, names: Collection[str]) -
     csv.field_size_limit(max(csv.field_size_limit(), limits.FILE_BYTES))
     given = _NAMED.get(reading.delimiter or "", reading.delimiter)
     if given and (len(given) != 1 or given in '"\r\n'):
-        raise Error(f"a delimiter is one character or `tab`, not {given}")
+        raise Error(f"a delimiter is one character or `tab`, not {given}", code="bad-table-option")
 
     def records(delimiter: str, quoted: bool) -> Iterator[Record]:
         return _split(content.lines(reading), delimiter, quoted, name, reading)

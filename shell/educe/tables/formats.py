@@ -15,7 +15,7 @@ from educe.tables.delimited import open_delimited
 from educe.tables.frames import frame_library, open_frame
 from educe.tables.objects import open_json, open_mappings
 from educe.tables.parquet import open_parquet, open_parquet_folder
-from educe.tables.reading import Reading
+from educe.tables.reading import Reading, empty_table
 from educe.tables.servers import open_server
 from educe.tables.sqlite import open_sqlite
 from educe.tables.table import Table
@@ -74,6 +74,8 @@ def open_table(
 def _suffix(content: Content) -> str:
     """What the first bytes show, whatever the file is called."""
     start = content.start()
+    if not start:
+        raise empty_table(content.name)
     if _JSON.match(start):
         return ".json"
     return next((suffix for magic, suffix in _MAGIC.items() if start.startswith(magic)), content.suffix)
@@ -82,9 +84,13 @@ def _suffix(content: Content) -> str:
 def _fitting(reading: Reading, options: Collection[str], name: str, relation: str | None) -> Reading:
     for option in ("delimiter", "quotes", "header", "sheet", *_SQL):
         if reading._asdict()[option] and option not in options:
-            raise Error(f"the option `{option}` does not apply to {name}", help="leave it out")
+            raise Error(
+                f"the option `{option}` does not apply to {name}",
+                help="leave it out",
+                code="bad-table-option",
+            )
     if reading.table and reading.query:
-        raise Error("`table` and `query` exclude each other", help="keep one")
+        raise Error("`table` and `query` exclude each other", help="keep one", code="bad-table-option")
     return reading._replace(table=reading.table or relation) if "table" in options else reading
 
 
@@ -121,5 +127,5 @@ def read_table(
         lines.append(line)
         rows.append(row)
     if not rows:
-        raise Error(f"{table.name} has a header but no rows")
+        raise Error(f"{table.name} has a header but no rows", code="empty-table")
     return Data([c.name for c in columns], [c.domain for c in columns], rows, lines, table)

@@ -63,7 +63,11 @@ class Heading:
             ]
         if len(found) > 1:
             numbers = " and ".join(str(position + 1) for position in found)
-            raise Error(f"{self.name} has `{name}` twice, in columns {numbers}", help="rename one")
+            raise Error(
+                f"{self.name} has `{name}` twice, in columns {numbers}",
+                help="rename one",
+                code="column-twice",
+            )
         return found[0] if found else None
 
     def position(self, name: str, domain: Domain | None = None) -> int:
@@ -71,7 +75,7 @@ class Heading:
         if position is None:
             known = abridged([title[:40] for title in self.titles], 30)
             mend = suggest(name, self.titles) or f"its columns are {known}"
-            raise Error(f"{self.name} has no column `{name}`", help=mend)
+            raise Error(f"{self.name} has no column `{name}`", help=mend, code="no-such-column")
         return position
 
 

@@ -108,8 +108,10 @@ def _of_objects(
                 cause = f"{name} has over {limits.JSON_KEYS:,} different keys, so it is no table"
                 raise Error(cause, code="not-a-table")
     if not keys:
-        mend = 'write one on each line, like {"age": 40}'
-        raise Error(f"{name} holds no JSON object", help=mend, code="empty-table")
+        mend = 'write one on each line, like {"age": 40}, or one array of them'
+        line, first = next(iter(objects()), (0, None))
+        cause = f"{name}:{line}: {first.fault}" if type(first) is Broken else f"{name} holds no JSON object"
+        raise Error(cause, help=mend, code="empty-table")
 
     def records() -> Iterator[Record]:
         for line, found in objects():

@@ -19,7 +19,9 @@ _PLAIN = {str, int, float, bool, bytes, Decimal, type(None)}
 
 def not_a_query(name: str) -> Error:
     return Error(
-        f"{name} is opened read-only", help="the query must be a single `select`, with no `;` inside"
+        f"{name} is opened read-only",
+        help="the query must be a single `select`, with no `;` inside",
+        code="not-a-query",
     )
 
 
@@ -34,8 +36,10 @@ def chosen_table(tables: list[str], name: str, reading: Reading) -> str:
     options = f"{reading.option('table', *tables[:8])}, or {reading.option('query', 'select …')}"
     mend = f"choose with {options}" if tables else None
     if wanted:
-        raise Error(f"{name} has no table `{wanted}`", help=suggest(wanted, tables) or mend)
-    raise Error(f"{name} has {len(found)} tables", help=mend)
+        raise Error(
+            f"{name} has no table `{wanted}`", help=suggest(wanted, tables) or mend, code="no-such-table"
+        )
+    raise Error(f"{name} has {len(found)} tables", help=mend, code="ambiguous-table")
 
 
 def spooled(name: str, header: list[str], rows: Iterable[Any], reading: Reading) -> Table:

@@ -20,11 +20,12 @@ class Broken(list[Any]):
     """The cells of a row that cannot be trusted, with the reason. Only that row is lost."""
 
     fault: str
+    mend: str | None
 
     @classmethod
-    def of(cls, cells: Iterable[Any], width: int, fault: str) -> Broken:
+    def of(cls, cells: Iterable[Any], width: int, fault: str, mend: str | None = None) -> Broken:
         broken = cls([*cells, *[None] * width][:width])
-        broken.fault = fault
+        broken.fault, broken.mend = fault, mend
         return broken
 
 
@@ -54,12 +55,12 @@ class Reading(NamedTuple):
         for name, value in options.items():
             if name not in known:
                 mend = suggest(name, known) or f"the options are {', '.join(known)}"
-                raise Error(f"a table has no option `{name}`", help=mend)
+                raise Error(f"a table has no option `{name}`", help=mend, code="bad-table-option")
             if value is not None and name in CHOICES and value not in CHOICES[name]:
-                raise Error(f"`{name}` is {' or '.join(CHOICES[name])}, not {value}")
+                raise Error(f"`{name}` is {' or '.join(CHOICES[name])}, not {value}", code="bad-table-option")
         header = str(options.get("header") or 1)
         if not (header.isdecimal() and len(header) < 7 and int(header)):
-            raise Error(f"`header` is the number of a line, from 1, not {header}")
+            raise Error(f"`header` is the number of a line, from 1, not {header}", code="bad-table-option")
         return cls(**options, spelling=spelling)
 
     def option(self, name: str, *values: str) -> str:
@@ -71,7 +72,9 @@ def require(module: str, extra: str, job: str) -> Any:
         return import_module(module)
     except ImportError:
         raise Error(
-            f"{job} needs the `{extra}` extra", help=f'in a clone of educe, run: pip install ".[{extra}]"'
+            f"{job} needs the `{extra}` extra",
+            help=f'in a clone of educe, run: pip install ".[{extra}]"',
+            code="missing-extra",
         ) from None
 
 
@@ -81,7 +84,9 @@ def empty_table(name: str) -> Error:
 
 def too_many(name: str, most: int) -> LimitError:
     return LimitError(
-        f"{name} has more than {most:,} rows", help="raise the limit, as with `--limit facts=10_000_000`"
+        f"{name} has more than {most:,} rows",
+        help="raise the limit, as with `--limit facts=10_000_000`",
+        code="table-too-large",
     )
 
 
@@ -94,4 +99,6 @@ def unreadable(name: str, kind: str) -> Iterator[None]:
         raise
     except BaseException as error:
         cause = " ".join(str(error).split())[:200]
-        raise Error(f"cannot read {name} as {kind}: {cause}", help="save or export it again") from None
+        raise Error(
+            f"cannot read {name} as {kind}: {cause}", help="save or export it again", code="unreadable-table"
+        ) from None

@@ -37,7 +37,7 @@ def read_facts(attribute: Attribute, order: int, access: Access, words: Words, m
         table = open_table(location, reading, attribute.fields, attribute.name)
         lines, rows = _read(table, attribute, words, most)
     except Error as error:
-        raise type(error)(error.message, origin.span, error.help) from None
+        raise type(error)(error.message, origin.span, error.help, code=error.code) from None
     name = Path(table.name).name if file else table.name
     # Building these tuples without their constructors halves the time for a large table.
     spans = map(partial(tuple.__new__, Span), zip(repeat(RowSource(name, "")), lines, lines))

@@ -53,7 +53,7 @@ def _below(records: Iterable[Record], header: Header) -> Iterator[Record]:
         if line <= start or not cells:
             continue
         if type(cells) is Broken:
-            yield line, Broken.of(cells, width, cells.fault)
+            yield line, Broken.of(cells, width, cells.fault, cells.mend)
             continue
         repeated = cells[0] == names[0] and width > 1 and cells[:width] == names
         if not repeated and not (is_blank(cells[0]) and all(map(is_blank, cells))):
@@ -64,7 +64,8 @@ def _resized(cells: list[Any], width: int) -> list[Any]:
     if len(cells) > width and all(map(is_blank, cells[width:])):
         return cells[:width]
     count = f"{len(cells)} cell{'s' * (len(cells) != 1)}"
-    return Broken.of(cells, width, f"the row has {count}, but the header has {width}")
+    mend = "give each column one cell, and quote a cell that holds the delimiter"
+    return Broken.of(cells, width, f"the row has {count}, but the header has {width}", mend)
 
 
 def _is_units(cells: list[Any]) -> bool:

@@ -51,19 +51,23 @@ def open_server(location: str, reading: Reading) -> Table:
         raise
     except ImportError as error:
         mend = "install it with pip, or name a driver that you have, as in mysql+pymysql://…"
-        raise Error(f"reading {name} needs its driver, `{error.name}`", help=mend) from None
+        raise Error(
+            f"reading {name} needs its driver, `{error.name}`", help=mend, code="missing-extra"
+        ) from None
     except Exception as error:  # each driver has exceptions of its own
         cause = " ".join(str(getattr(error, "orig", None) or error).replace(location, name).split())
         for secret in (password, quote(password, safe="")) if password else ():
             cause = cause.replace(secret, "***")
         hint = f"educe takes the password from {PASSWORD}" if "password" in cause.lower() else None
-        raise Error(f"cannot read {name}: {cause}", help=hint) from None
+        raise Error(f"cannot read {name}: {cause}", help=hint, code="cannot-read") from None
 
 
 def _password(written: str | None, name: str) -> str | None:
     variable = re.fullmatch(r"\$\{(\w+)\}", written or "")
     if variable and variable[1] not in os.environ:
-        raise Error(f"the password of {name} is to be in {variable[1]}, which is not set")
+        raise Error(
+            f"the password of {name} is to be in {variable[1]}, which is not set", code="missing-password"
+        )
     return os.environ[variable[1]] if variable else written or os.environ.get(PASSWORD)
 
 

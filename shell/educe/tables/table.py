@@ -103,6 +103,7 @@ class Table:
         return Error(
             f"{self.place(line)}: {cell.strip()} in the column `{self.header[position]}` is ambiguous: {cause}",
             help=f"settle it with {option}",
+            code="ambiguous-cell",
         )
 
     def rows(self, columns: Sequence[Column]) -> Iterator[tuple[int, Row]]:
@@ -118,8 +119,7 @@ class Table:
         def values(rows: Sequence[list[Any]]) -> list[Any]:
             for cells in rows:
                 if type(cells) is Broken:
-                    mend = "give each column one cell, and quote a cell that holds the delimiter"
-                    raise AnswerError(cells.fault, help=mend if "header" in cells.fault else None)
+                    raise AnswerError(cells.fault, help=cells.mend, code="bad-row")
             return [read(column, list(map(itemgetter(column.position), rows))) for column in columns]
 
         for piece in pieces(self.records(), _PIECE):
@@ -131,6 +131,8 @@ class Table:
                     try:
                         values([cells])
                     except Error as error:
-                        raise type(error)(f"{self.place(line)}: {error.message}", help=error.help) from None
+                        raise type(error)(
+                            f"{self.place(line)}: {error.message}", help=error.help, code=error.code
+                        ) from None
                 raise
             yield lines, block

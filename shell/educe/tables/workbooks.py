@@ -45,7 +45,11 @@ def open_workbook(content: Content, reading: Reading, names: Collection[str]) ->
         raise empty_table(name)
     if len(best) > 1:
         mend = f"choose one with {reading.option('sheet', *best[:5])}"
-        raise Error(f"{name} is ambiguous: {len(best)} of its sheets could hold the table", help=mend)
+        raise Error(
+            f"{name} is ambiguous: {len(best)} of its sheets could hold the table",
+            help=mend,
+            code="ambiguous-table",
+        )
     return chosen
 
 
@@ -58,7 +62,7 @@ def _titles(book: Any, name: str, reading: Reading) -> list[str]:
     titles = [title for title in book.sheet_names if fold(title) == fold(reading.sheet)]
     if not titles:
         mend = suggest(reading.sheet, book.sheet_names) or f"it has {', '.join(book.sheet_names)}"
-        raise Error(f"{name} has no sheet `{reading.sheet}`", help=mend)
+        raise Error(f"{name} has no sheet `{reading.sheet}`", help=mend, code="no-such-table")
     return titles
 
 
@@ -199,4 +203,5 @@ class _Sheet(Table):
                 raise Error(
                     f"the column `{self.header[i]}` of {self.name} is ambiguous: 0.5 may be 50% or 0.5%",
                     help="save it as .xlsx or CSV",
+                    code="ambiguous-cell",
                 )

@@ -35,7 +35,9 @@ def write_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[Any]]
 def check_writable(path: Path) -> None:
     if path.suffix.lower() not in _SUFFIXES:
         raise Error(
-            f"cannot tell how to write {path}", help="end its name with .csv, .tsv, .jsonl, .parquet or .xlsx"
+            f"cannot tell how to write {path}",
+            help="end its name with .csv, .tsv, .jsonl, .parquet or .xlsx",
+            code="unknown-format",
         )
     if path.suffix.lower() == ".parquet":
         require("pyarrow.parquet", "parquet", f"writing {path}")

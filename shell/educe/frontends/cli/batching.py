@@ -37,6 +37,10 @@ if TYPE_CHECKING:
 )
 @click.option("--goal", "goals", multiple=True, help="Report this in place of the file's goals.")
 @click.option("--map", "maps", metavar="COLUMN=INPUT", multiple=True, help="Read a column as this input.")
+@click.option("--ignore", metavar="COLUMN", multiple=True, help="Pass a column on without reading it.")
+@click.option(
+    "--assume", metavar="NAME", multiple=True, help="Let this conclusion's column overrule its rules."
+)
 @click.option("--why", is_flag=True, help="Add a one-line reason to each row.")
 @click.option(
     "--jobs", type=click.IntRange(0, 256), default=1, metavar="N", help="Processes; 0 is one a core."
@@ -52,6 +56,8 @@ def batch(
     out: Path | None,
     goals: tuple[str, ...],
     maps: tuple[str, ...],
+    ignore: tuple[str, ...],
+    assume: tuple[str, ...],
     why: bool,
     jobs: int,
     scheduler: str | None,
@@ -64,6 +70,7 @@ def batch(
 
     CASES is a CSV, TSV, xlsx, Parquet, JSON Lines or SQLite file, a database URL, or - for standard input.
     """
+    from educe.batch.layout import Spelling
     from educe.batch.sources import Batch
     from educe.batch.tabular import TableBatch
     from educe.session.inputs.cases import read_today
@@ -78,9 +85,12 @@ def batch(
         if out:
             writer.check_writable(out)
         _check_distinct(out, cases, list(base.access.used))
-        settings = Batch(base, goals, why, read_today(today), _renames(maps), jobs, scheduler)
+        spelling = Spelling("--map '{}={}'", "--ignore '{}'", "--assume '{}'")
+        settings = Batch(
+            base, goals, why, read_today(today), _renames(maps, ignore), jobs, scheduler, assume, spelling
+        )
         job = TableBatch(settings, cases, reading)
-        if warning := job.layout.absence("--map '{}={}'"):
+        if warning := job.layout.absence():
             terminal.say_error(warning)
     with _stopping_cleanly():
         if out:
@@ -96,16 +106,18 @@ def batch(
     sys.exit(1 if job.failed else 0)
 
 
-def _renames(maps: tuple[str, ...]) -> dict[str, str]:
-    renames: dict[str, str] = {}
+def _renames(maps: tuple[str, ...], ignored: tuple[str, ...]) -> dict[str, str | None]:
+    renames: dict[str, str | None] = dict.fromkeys(ignored)
     for entry in maps:
         column, _, name = (part.strip() for part in entry.rpartition("="))
         if not (column and name):
             raise Error(
-                f"`--map {entry}` needs a column and an input", help="write it like --map 'Age in years=age'"
+                f"`--map {entry}` needs a column and an input",
+                help="write it like --map 'Age in years=age'",
+                code="bad-batch-option",
             )
         if renames.setdefault(column, name) != name:
-            raise Error(f"the column `{column}` is mapped twice", help="keep one")
+            raise Error(f"the column `{column}` is mapped twice", help="keep one", code="bad-batch-option")
     return renames
 
 
@@ -198,4 +210,4 @@ def _tell(summary: dict[str, Any]) -> None:
     if failed:
         cited = "".join(f"\n  {error}" for error in summary["first_errors"])
         more = "\n  … and the others are in the column `error`" * (failed > len(summary["first_errors"]))
-        terminal.say_error(Error(f"{counted(failed, 'row')} failed{cited}{more}"))
+        terminal.say_error(Error(f"{counted(failed, 'row')} failed{cited}{more}", code="rows-failed"))

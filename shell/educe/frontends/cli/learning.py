@@ -122,7 +122,9 @@ def learn(
         if settings["hidden"] is not None:
             sizes = _names((settings["hidden"],))
             if not all(size.isdecimal() and len(size) < 10 for size in sizes):
-                raise Error(f"--hidden lists numbers, as in 16,8, not {settings['hidden']}")
+                raise Error(
+                    f"--hidden lists numbers, as in 16,8, not {settings['hidden']}", code="bad-argument"
+                )
             settings["hidden"] = [*map(int, sizes)]
         if output:  # before the work, and not after it
             saving.check_free(learning.files_of(find_method(method, {}), output), force, [data])

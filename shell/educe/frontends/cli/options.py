@@ -161,7 +161,9 @@ def read_functions(path: Path) -> dict[str, Callable[..., Any]]:
     try:
         names = runpy.run_path(str(path))
     except Exception as error:
-        raise LoadError([Error(f"{path} raised {type(error).__name__}: {error}")]) from None
+        raise LoadError(
+            [Error(f"{path} raised {type(error).__name__}: {error}", code="bad-functions-file")]
+        ) from None
     return {name: value for name, value in names.items() if callable(value) and not name.startswith("_")}
 
 
@@ -177,7 +179,7 @@ def read_case(path: Path) -> Any:
             mend = 'JSON takes only straight double quotes: "'
         elif position is not None and text[position : position + 1].isspace():
             mend = "put an ordinary space in place of the special one that stands there"
-        raise Error(f"{path} is not JSON: {error}", help=mend) from None
+        raise Error(f"{path} is not JSON: {error}", help=mend, code="bad-case-file") from None
 
 
 def open_session(
@@ -191,7 +193,11 @@ def open_session(
         session = kb.session(goals, today)
         content = read_case(case) if case else {}
         if not isinstance(content, dict):
-            raise Error(f"{case} is no mapping from names to answers", help='write it like {"age": 40}')
+            raise Error(
+                f"{case} is no mapping from names to answers",
+                help='write it like {"age": 40}',
+                code="bad-case-file",
+            )
         session.give(content)
         session.give("; ".join(part.strip().rstrip(";") for part in given))
     return session

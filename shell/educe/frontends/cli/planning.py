@@ -38,6 +38,9 @@ _POSITIVE = click.FloatRange(0, min_open=True)
 @click.option("--trace", is_flag=True, help="Show the frontier at each step, on standard error.")
 @click.option("--compare", is_flag=True, help="Run every method, and print one table.")
 @click.option(
+    "--check-estimate", is_flag=True, help="Tell whether the estimate is admissible and consistent."
+)
+@click.option(
     "--samples",
     metavar="OUT.csv",
     type=click.Path(dir_okay=False, path_type=Path),
@@ -66,6 +69,7 @@ def plan(
     starts: tuple[str, ...],
     either: tuple[str, ...],
     compare: bool,
+    check_estimate: bool,
     samples: Path | None,
     problems: int,
     as_json: bool,
@@ -76,9 +80,10 @@ def plan(
     from educe.planning.problem import NotApplicable
     from educe.tables.writer import check_writable
 
-    if sum(map(bool, (compare, samples, settings["trace"]))) > 1 or (compare and search):
+    modes = (compare, check_estimate, samples, settings["trace"])
+    if sum(map(bool, modes)) > 1 or (compare or check_estimate) and search:
         raise click.UsageError(
-            "--compare, --samples and --trace go one at a time; --compare takes no --search"
+            "--compare, --check-estimate, --samples and --trace go one at a time; the first two take no --search"
         )
     if settings["depth"] is not None and not compare and search not in ("dls", "ids"):
         raise click.UsageError("--depth is for --search dls and --search ids")
@@ -91,6 +96,10 @@ def plan(
         planner = session.planner(name, possible_starts(starts, either))
     try:
         with Progress() as progress:
+            if check_estimate:
+                verdict = planner.check_estimate(progress=progress, **settings)
+                progress.clear()
+                return terminal.say_json(verdict.to_dict()) if as_json else terminal.say(str(verdict))
             if samples:
                 return _sample(planner, search or "astar", problems, samples, as_json, progress, settings)
             found = (
@@ -112,7 +121,11 @@ def possible_starts(starts: tuple[str, ...], either: tuple[str, ...]) -> list[st
             raise click.UsageError(f'--either takes two sides or more, as in "{text} or not {text}"')
         choices.append([first, *(side[len("or") :] for side in others)])
     if math.prod(map(len, choices)) > _MOST_STARTS:
-        raise LimitError(f"there are more than {_MOST_STARTS:,} possible starts", help="leave less open")
+        raise LimitError(
+            f"there are more than {_MOST_STARTS:,} possible starts",
+            help="leave less open",
+            code="too-many-starts",
+        )
     combinations = product(*choices) if choices else ()
     return ["; ".join(filter(None, (part.strip().rstrip(";") for part in parts))) for parts in combinations]
 

@@ -19,7 +19,9 @@ _LONGEST_SHOWN = 200
 @click.argument("arguments", metavar='[KB] "A, B |- C" | FILE', nargs=-1, required=True)
 @click.option(
     "--method",
-    type=click.Choice(["auto", "table", "wang", "robinson", "resolution", "sat"], case_sensitive=False),
+    type=click.Choice(
+        ["auto", "table", "wang", "harvard", "robinson", "resolution", "sat"], case_sensitive=False
+    ),
     default="auto",
     show_default=True,
 )
@@ -63,7 +65,9 @@ def prove(
     with options.usage():
         if text.lower().endswith(".kb"):
             raise Error(
-                "there is nothing to prove", help=f'add a formula, as in: educe prove {text} "p -> q"'
+                "there is nothing to prove",
+                help=f'add a formula, as in: educe prove {text} "p -> q"',
+                code="bad-argument",
             )
         is_file = _names_a_file(text)
         proof = logic.prove(Path(text) if is_file else text, session, method, seconds, answers)
