@@ -104,6 +104,7 @@ class Span(NamedTuple):
 
 
 def _width(text: str) -> int:
+    """How many columns of a terminal the text takes."""
     return sum(
         0 if unicodedata.combining(char) else 2 if unicodedata.east_asian_width(char) in "WF" else 1
         for char in text
@@ -114,8 +115,9 @@ class Error(Exception):
     """Anything that educe refuses or cannot do."""
 
     severity = "error"
+    """`check` also gives warnings. While loading, an `echo` only follows from an earlier error, and is dropped."""
     blamed = False
-    """Its message already names the rule that was running."""
+    """Whether the message already names the rule that was running, so that outer rules leave it alone."""
 
     code = "error"
     """Names the kind of fault, and stays the same when its wording changes."""
@@ -130,6 +132,7 @@ class Error(Exception):
     ) -> None:
         super().__init__(str(message))
         self.cause = message
+        """The message as it was given, for a front end that translates. `mend` is the same for `help`."""
         self.mend = help
         self.message = str(message)
         self.span = span

@@ -61,7 +61,7 @@ def refusal(text):
         ('when price > 1 do print "{prise * 2}".', "prise", "`price`"),
         ('when price > 1 do print "\\"a\\"\\n{2 * prise}".', "prise", "`price`"),
         ('when price > 1 do print "{price *}".', "", ""),
-        ('when price > 1 do print "{price:.2f}".', ":", ""),
+        ('when price > 1 do print "{price:.2f}".', "price:.2f", "`round(price, 2)`"),
         ('when price > 1 do print "{price # net}".', "price # net", "`#`"),
         ('when price > 1 do print "{price > 3}".', "price > 3", "(if CONDITION"),
         ('when price > 1 do print "{price * ?n}".', "?n", "?n"),

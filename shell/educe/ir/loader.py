@@ -58,7 +58,8 @@ def with_includes(parsed: Parsed, source: Source | None, extensions: Extensions)
                         seen.add(path.resolve())
                         splice(read_source(path, extensions, statement.value.span), depth + 1)
                 except Error as error:
-                    raise LoadError([*whole.errors, *getattr(error, "errors", [error])]) from None
+                    faults = error.errors if isinstance(error, LoadError) else [error]
+                    raise LoadError([*whole.errors, *faults]) from None
 
     splice(parsed, 0)
     return whole
@@ -85,6 +86,7 @@ class Loader:
             raise LoadError([error for error in errors if error.severity != "echo"] or errors)
 
     def _note_refused(self, errors: list[Error]) -> None:
+        """A statement that did not parse may have defined any of its names, so their absence is no new fault."""
         self.vocabulary.errors += errors
         for span in (error.span for error in errors if error.span):
             text = span.source.text
@@ -112,6 +114,7 @@ class Loader:
                     vocabulary.doubtful.discard(statement.name.key)
 
     def _conclusions(self) -> Iterator[tuple[s.Conclusion, bool]]:
+        """What each rule and action concludes, and whether it is stated outright."""
         for statement in self.program.statements:
             if isinstance(statement, s.Rule):
                 for branch in statement.branches:

@@ -124,6 +124,11 @@ HABITS = (
         "`//` is not an operator",
         lambda found: f"write `floor({found[1]} / {found[2]})`; a comment starts with `#`",
     ),
+    Habit(
+        rf"({_OPERAND}):,?\.(\d+)f\b",
+        "a value takes no format",
+        lambda found: f"write `round({found[1]}, {found[2]})`",
+    ),
     Habit(r"\bpoints\(\s*\([^(),]*,", "a point is a list", "write `points([180, 0], [190, 1])`"),
     Habit(r":-", "`:-` is Prolog's way to write a rule", "write `head(?x) if first(?x) and second(?x).`"),
     Habit(r"\\\+|!(?!=)|~", "negation is a word here", "write `not`"),

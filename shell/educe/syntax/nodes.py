@@ -195,7 +195,7 @@ class Heading(NamedTuple):
 class Branch(NamedTuple):
     condition: Expression | None
     conclusions: tuple[Conclusion, ...]
-    span: Span | None = None
+    span: Span
 
 
 class Action(NamedTuple):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -24,6 +24,7 @@ _CALLED = re.compile(rf"""('[^'\n]+'|‘[^’\n]+’|[\w\u0300-\u1dff]++)(?=\s*\
 _BLANK = re.compile(r"(?:\s|#[^\n]*|\u200b)*+")
 _GOES_ON = re.compile(r"(and|or|then|else|because|cf|do|expect|unless)\b|[^\w']", re.IGNORECASE)
 _MOST_MENDED = 100
+"""After so many errors, forgotten full stops are no longer looked for: each search parses again."""
 
 
 class Parsed(NamedTuple):
@@ -34,6 +35,7 @@ class Parsed(NamedTuple):
 
 
 def source_of(name: str, text: str, path: Path | None = None) -> Source:
+    """The text as the parser reads it: no byte order mark, `\\n` at the ends of lines, and composed accents."""
     text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     return Source(name, unicodedata.normalize("NFC", text), path)
 
@@ -72,6 +74,7 @@ def _skip_blank(text: str, start: int) -> int:
 
 
 def _position(span: Span, error: lark.UnexpectedInput) -> int:
+    """The offset in the source at which parsing failed."""
     if isinstance(error, lark.UnexpectedToken) and error.token.type == "$END":
         return span.end
     return span.start + (error.pos_in_stream or 0)
@@ -115,7 +118,11 @@ def parse_statements(source: Source) -> Parsed:
 
 
 def _worded(span: Span, error: lark.UnexpectedInput, start: str = "statement") -> Error:
-    expected = getattr(error, "accepts", None) or getattr(error, "allowed", None) or ()
+    expected: Iterable[str] = ()
+    if isinstance(error, lark.UnexpectedToken):
+        expected = error.accepts or ()
+    elif isinstance(error, lark.UnexpectedCharacters):
+        expected = error.allowed or ()
     return word_syntax_error(span, _position(span, error), set(expected), start)
 
 
