@@ -10,22 +10,21 @@ from educe.errors import AnswerError, Error, HostError, LimitError, LoadError
 from educe.limits import Limits
 
 if TYPE_CHECKING:
+    from educe.api import KnowledgeBase, Session, load, parse
     from educe.explain.tree import Justification
     from educe.reasoners.logic import Proof, prove
-    from educe.session.knowledge import KnowledgeBase, load, parse
     from educe.session.question import Question
     from educe.session.result import Outcome, Result
-    from educe.session.session import Session
     from educe.types.values import Structure
 
 _HOMES = {
-    "KnowledgeBase": "session.knowledge",
-    "load": "session.knowledge",
-    "parse": "session.knowledge",
+    "KnowledgeBase": "api",
+    "load": "api",
+    "parse": "api",
     "Question": "session.question",
     "Outcome": "session.result",
     "Result": "session.result",
-    "Session": "session.session",
+    "Session": "api",
     "Justification": "explain.tree",
     "prove": "reasoners.logic",
     "Proof": "reasoners.logic",

@@ -32,8 +32,14 @@ def test_any_sequence_of_revisions_equals_a_fresh_run(seed, tmp_path):
     text, calls = (programs.acting if seed % 2 else programs.concluding)(rng), []
     session, final = educe.parse(text, {"note": calls.append}).session(), {}
     reference = educe.parse(text, {"note": lambda k: None})
+    standing, seen = [], 0
     for _ in range(14):
         question = session.next_question()
+        # Each rule prints its number and calls with it. A call of the run that stood is not made again.
+        new, seen = [f"r{number}" for number in calls[seen:]], len(calls)
+        assert max(Counter(standing + new).values(), default=1) == 1
+        standing = list(session.output) if seed % 2 else []
+        assert set(standing) <= {f"r{number}" for number in calls}
         fresh = reference.session()
         if not seed % 2:
             fresh.give(final)
@@ -65,7 +71,6 @@ def test_any_sequence_of_revisions_equals_a_fresh_run(seed, tmp_path):
             made = list(calls)
             session.what_if({name: programs.answer(rng, name)})
             assert calls == made
-    assert max(Counter(calls).values(), default=1) == 1
 
 
 def test_an_answer_that_became_irrelevant_is_kept():

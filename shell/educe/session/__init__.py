@@ -1,1 +1,1 @@
-"""The Python interface: knowledge bases, sessions and results."""
+"""A loaded knowledge base (`Rulebase`), one case over it (`Consultation`), its results, and saving it."""

@@ -5,12 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from educe.engine.belief import Belief
 from educe.engine.memory import WorkingMemory
 from educe.engine.probe import Bindings, Probe, instantiate
-from educe.engine.production.matches import Match
 from educe.errors import AnswerError, Error, LoadError
 from educe.ir import program as p
 from educe.ir.analysis.safety import check_bound
@@ -19,17 +18,11 @@ from educe.ir.loader import Loader
 from educe.ir.lowering.conditions import Lowering
 from educe.ir.scopes import close_scopes, free, variables
 from educe.phrases import suggest
-from educe.session.result import instances
 from educe.syntax import nodes as s
 from educe.syntax.parser import parse_expression
 from educe.types.domains import Words, from_python
 from educe.types.functions import FUNCTIONS, NoValue
 from educe.types.values import UNKNOWN, Row, Value, sort_key, to_json, to_python
-
-if TYPE_CHECKING:
-    from educe.explain.tree import Justification
-    from educe.session.knowledge import KnowledgeBase
-
 
 _VARIABLE = re.compile(r"\?\w*")
 
@@ -220,37 +213,3 @@ def facts(memory: WorkingMemory, attribute: Attribute) -> list[tuple[Any, ...]]:
     if set(map(type, chain.from_iterable(rows))) <= {int, str}:
         return rows
     return [tuple(map(to_python, row)) for row in rows]
-
-
-def explain(
-    kb: KnowledgeBase,
-    memory: WorkingMemory,
-    text: str | None,
-    goals: Sequence[p.Goal],
-    log: Sequence[tuple[int, int, Match]],
-    depth: int | None,
-) -> Justification:
-    from educe.explain.how import DEPTH, How
-    from educe.explain.tree import MOST_LISTED, Justification, shortened
-
-    how = How(memory, log, DEPTH if depth is None else depth)
-    if text and not kb.names_attribute(text):
-        query = kb.query_of(text)
-        memory.ensure(query.reads)
-        if query.term:
-            return how.finish([how.reading(query.term, {})])
-        matches: list[dict[str, Value]] = [
-            found for found, s in how.probe.solutions(query.condition, {}) if s > 0
-        ]
-        roots = [how.explain(query.condition, found) for found in matches[:MOST_LISTED] or [{}]]
-        return how.finish(shortened(roots, len(matches), "answers"))
-    roots = []
-    for goal in [kb.goal(text)] if text else goals:
-        found = instances(memory, goal)
-        trees = [
-            root
-            for key in [key for key, _ in found[: 2 * MOST_LISTED]] or [goal.key]
-            for root in how.instance(goal.attribute, key)
-        ]
-        roots += shortened(trees, len(trees) + len(found[2 * MOST_LISTED :]), "instances")
-    return how.finish(roots or [Justification("this knowledge base has no goals")])

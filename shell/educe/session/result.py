@@ -17,13 +17,16 @@ from educe.engine.questions.needs import Need
 from educe.errors import Error
 from educe.files import write_text
 from educe.ir import program as p
-from educe.ir.attributes import Attribute, Kind
+from educe.ir.attributes import Attribute
+from educe.reasoners.protocol import estimator_of
+from educe.session.instances import can_conflict, instances  # noqa: F401  # MOVING
+from educe.session.justify import justify
 from educe.session.naming import spelt_out
-from educe.types.values import NO, UNKNOWN, YES, Row, Value, sort_key, to_json, to_python
+from educe.session.rulebase import Rulebase
+from educe.types.values import NO, YES, Row, Value, sort_key, to_json, to_python
 
 if TYPE_CHECKING:
     from educe.explain.tree import Justification
-    from educe.session.knowledge import KnowledgeBase
 
 
 class Weighed(NamedTuple):
@@ -130,7 +133,7 @@ class Outcome:
     def _repr_html_(self) -> str:
         from educe.session import report
 
-        return report.outcome_in_notebook(self)
+        return report.outcome_in_notebook(self.summary(), self.belief)
 
 
 def _weighed(values: Sequence[tuple[Value, float]]) -> list[dict[str, Any]]:
@@ -140,45 +143,19 @@ def _weighed(values: Sequence[tuple[Value, float]]) -> list[dict[str, Any]]:
     ]
 
 
-def instances(memory: WorkingMemory, goal: p.Goal) -> list[tuple[Row, Belief]]:
-    """The instances of a goal that have evidence, might yet get some, or were asked about."""
-    attribute, key = goal
-    memory.ensure([attribute])
-    probe = Probe(memory)
-    if UNKNOWN not in key:
-        return [(key, probe.belief(attribute, key))]
-    positions = tuple(i for i, value in enumerate(key) if value is not UNKNOWN)
-    values, held = tuple(key[i] for i in positions), memory.state[attribute.slot]
-    keys: dict[Row, None] = {(thing,): None for thing in _named_by_answers(memory, attribute)}
-    keys |= {row[: attribute.arity]: None for row, strength in held.match(positions, values) if strength >= 0}
-    for instance, belief in held.weighed(positions, values).items():
-        if (belief.evidence or belief.detail) and all(instance[i] == key[i] for i in positions):
-            keys[instance] = None
-    return [(instance, probe.belief(attribute, instance)) for instance in keys]
-
-
-def _named_by_answers(memory: WorkingMemory, attribute: Attribute) -> Iterator[Value]:
-    """The things that the user named and its rules are about. They are listed even where every rule fails."""
-    for rule in attribute.rules if attribute.arity == 1 else ():
-        for part in p.conjuncts(rule.condition):
-            if type(part) is p.Atom and part.attribute.asked and part.attribute.valued:
-                if part.parts == rule.head.parts[:1] and type(part.parts[0]) is p.Var:
-                    yield from (value for value, _ in memory.belief(part.attribute).believed)
-
-
 class Result(Mapping[str, Outcome]):
     """A mapping from each goal to its outcome. Any other attribute can be looked up too."""
 
     def __init__(
         self,
-        kb: KnowledgeBase,
+        rulebase: Rulebase,
         memory: WorkingMemory,
         goals: Sequence[p.Goal],
         output: Sequence[str] = (),
         fired: int = 0,
         log: Sequence[tuple[int, int, Match]] = (),
     ) -> None:
-        self.kb = kb
+        self.rulebase = rulebase
         self.memory = memory
         self.goals = goals
         self.output = output
@@ -189,15 +166,19 @@ class Result(Mapping[str, Outcome]):
         self.ready: Mapping[str, Attribute] = {}
         """The attributes that can be read straight from the state."""
 
+    @property
+    def kb(self) -> Rulebase:  # MOVING
+        return self.rulebase
+
     def worked_out(self) -> Result:
         """Chain now, and not when a goal is first read, so that an error is raised now too."""
         if not self.memory.plan.backward:
             self.memory.chain_forward()
-            self.ready = self.kb.scalars
+            self.ready = self.rulebase.scalars
         else:
             for goal in self.goals:
                 instances(self.memory, goal)
-        if self.kb.program.has_estimates:
+        if self.rulebase.program.has_estimates:
             for attribute, _ in self.goals:
                 if attribute.estimate and attribute not in self._estimates:
                     self._estimate(attribute, attribute.estimate)
@@ -207,20 +188,25 @@ class Result(Mapping[str, Outcome]):
         """The goals of one network are worked out together, which costs less than one by one."""
         wanted = [goal.attribute for goal in self.goals if goal.attribute.estimate is provider]
         wanted = wanted if attribute in wanted else [attribute]
-        self._estimates.update(zip(wanted, provider.solver.estimate(self.memory, wanted), strict=True))
+        self._estimates.update(zip(wanted, estimator_of(provider).estimate(self.memory, wanted), strict=True))
         return self._estimates[attribute]
 
     @cached_property
-    def outcomes(self) -> dict[str, Outcome]:
-        found = {}
+    def _beliefs(self) -> dict[str, tuple[Attribute, Row, Belief]]:
+        """By the name of each instance of a goal. An outcome refers to its result, so to keep one is a cycle."""
+        found: dict[str, tuple[Attribute, Row, Belief]] = {}
         for goal in self.goals:
             attribute = goal.attribute
             if not attribute.arity:
-                found[attribute.name] = self.outcome(attribute, ())
+                found[attribute.name] = attribute, (), self._belief(attribute, ())
                 continue
             for key, belief in instances(self.memory, goal):
-                found[attribute.instance(key)] = Outcome(self, attribute, key, belief)
+                found[attribute.instance(key)] = attribute, key, belief
         return found
+
+    @property
+    def outcomes(self) -> dict[str, Outcome]:
+        return {name: Outcome(self, *found) for name, found in self._beliefs.items()}
 
     def __getitem__(self, name: str) -> Outcome:
         memory = self.memory
@@ -229,30 +215,31 @@ class Result(Mapping[str, Outcome]):
                 return self.outcome(attribute, ())
             return Outcome(self, attribute, (), memory.state[attribute.slot])
         try:
-            attribute, key = self.kb.instance(name)
+            attribute, key = self.rulebase.instance(name)
         except Error as error:
-            if name in self.outcomes:  # it stands for the instances that a missing answer would name
-                return self.outcomes[name]
+            if name in self._beliefs:  # it stands for the instances that a missing answer would name
+                return Outcome(self, *self._beliefs[name])
             raise NoSuchGoal(error.message, help=error.help) from None
         return self.outcome(attribute, key)
 
     def outcome(self, attribute: Attribute, key: Row) -> Outcome:
-        memory = self.memory
+        return Outcome(self, attribute, key, self._belief(attribute, key))
+
+    def _belief(self, attribute: Attribute, key: Row) -> Belief:
         if attribute.estimate:
-            belief = self._estimates.get(attribute) or self._estimate(attribute, attribute.estimate)
-            return Outcome(self, attribute, key, belief)
+            return self._estimates.get(attribute) or self._estimate(attribute, attribute.estimate)
         if not self.ready:
-            memory.ensure([attribute])
-        return Outcome(self, attribute, key, memory.belief(attribute, key))
+            self.memory.ensure([attribute])
+        return self.memory.belief(attribute, key)
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self.outcomes)
+        return iter(self._beliefs)
 
     def __len__(self) -> int:
-        return len(self.outcomes)
+        return len(self._beliefs)
 
     def __contains__(self, name: object) -> bool:
-        return name in self.outcomes
+        return name in self._beliefs
 
     @cached_property
     def inquiry(self) -> Inquiry:
@@ -264,9 +251,9 @@ class Result(Mapping[str, Outcome]):
 
     @cached_property
     def all_answered(self) -> bool:
-        state = self.memory.state
+        belief = self.memory.belief
         return all(
-            not a.arity and not a.derived and state[a.slot].status != "unknown" for a in self.kb.inputs
+            not a.arity and not a.derived and belief(a).status != "unknown" for a in self.rulebase.inputs
         )
 
     @property
@@ -277,10 +264,10 @@ class Result(Mapping[str, Outcome]):
         if self.memory.plan.backward:
             self.worked_out()
         else:
-            self.memory.ensure(self.kb.contested(self.goals))
+            self.memory.ensure(self.rulebase.contested(self.goals))
         found: list[dict[str, Any]] = []
-        for attribute in self.kb.contested(self.goals):
-            held = self.memory.state[attribute.slot]
+        for attribute in self.rulebase.contested(self.goals):
+            held = self.memory.contents(attribute)
             beliefs = {(): held} if isinstance(held, Belief) else held.weighed(None, ()) if held else {}
             for key in sorted(
                 (k for k, b in beliefs.items() if b.status == "conflict"), key=lambda k: [*map(sort_key, k)]
@@ -290,10 +277,8 @@ class Result(Mapping[str, Outcome]):
 
     def how(self, text: str | None = None, depth: int | None = None) -> Justification:
         """The tree behind an attribute or a condition; without one, behind the goals."""
-        from educe.session.queries import explain
-
-        text = text and spelt_out(self.kb.program, text)
-        return explain(self.kb, self.memory, text, self.goals, self.log, depth)
+        text = text and spelt_out(self.rulebase.program, text)
+        return justify(self.rulebase, self.memory, text, self.goals, self.log, depth)
 
     def to_dict(self) -> dict[str, Any]:
         goals = {name: outcome.to_dict() for name, outcome in self.outcomes.items()}
@@ -303,8 +288,9 @@ class Result(Mapping[str, Outcome]):
         """The goals in words, as the command line shows them."""
         from educe.explain.tree import Justification
 
-        nodes = [outcome.summary() for outcome in self.outcomes.values()]
-        listed = {outcome.attribute for outcome in self.outcomes.values()}
+        outcomes = self.outcomes.values()
+        nodes = [outcome.summary() for outcome in outcomes]
+        listed = {outcome.attribute for outcome in outcomes}
         nodes += [
             Justification(goal.attribute.name, "none") for goal in self.goals if goal.attribute not in listed
         ]
@@ -320,7 +306,7 @@ class Result(Mapping[str, Outcome]):
         """One HTML page with the conclusions, the answers and the explanation. With a path it is saved."""
         from educe.session import report
 
-        page = report.page(self)
+        page = report.page(self, self._goal_beliefs())
         if path is not None:
             write_text(Path(path), page)
         return page
@@ -328,15 +314,11 @@ class Result(Mapping[str, Outcome]):
     def _repr_html_(self) -> str:
         from educe.session import report
 
-        return report.in_notebook(self)
+        return report.in_notebook(self, self._goal_beliefs())
+
+    def _goal_beliefs(self) -> list[Belief]:
+        return [belief for _, _, belief in self._beliefs.values()]
 
 
 class NoSuchGoal(Error, KeyError):
     __str__ = Error.__str__
-
-
-def can_conflict(attribute: Attribute) -> bool:
-    signs = {rule.cf for rule in attribute.rules if rule.strict} | {fact.cf for fact in attribute.facts}
-    return attribute.derived and (
-        attribute.kind is Kind.SINGLE or -1 in signs or attribute.inherits is not None
-    )

@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from datetime import date
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, Protocol, TypeAlias
 
 from educe.errors import AnswerError
+from educe.ir import program as p
 from educe.ir.attributes import Attribute
-from educe.session.inputs.answers import Given, read_answer
+from educe.session.inputs.answers import NO_ANSWER, Given, read_answer
+from educe.session.inputs.rows import Rows
 from educe.types.domains import Domain
-from educe.types.values import UNKNOWN, Row
-
-if TYPE_CHECKING:
-    from educe.session.knowledge import KnowledgeBase
+from educe.types.values import UNKNOWN, Row, fold
 
 _DATE = Domain("date")
 
@@ -26,6 +25,31 @@ class Facts(NamedTuple):
 
 
 Entry: TypeAlias = Given | Facts
+Case: TypeAlias = Mapping[Any, Any] | str
+Assumed: TypeAlias = Case | Iterable[str] | bool | None
+"""What overrules the rules on purpose: a case of its own, or names in the case, or with `True` all of them."""
+
+
+class Entries(NamedTuple):
+    """A case that has been read."""
+
+    entries: list[Entry]
+    today: date | None
+    """If the case pins it."""
+
+
+class Names(Protocol):
+    """What reading a case needs of a `Rulebase`."""
+
+    program: p.Program
+
+    def attribute(self, name: str) -> Attribute: ...
+
+    def instance(self, name: str | tuple[Any, ...]) -> tuple[Attribute, Row]: ...
+
+    def rows(self, attribute: Attribute) -> Rows: ...
+
+    def read_case(self, case: Case) -> Entries: ...
 
 
 def read_today(raw: Any) -> date | None:
@@ -33,7 +57,7 @@ def read_today(raw: Any) -> date | None:
     return None if today is UNKNOWN else today
 
 
-def read_mapping(kb: KnowledgeBase, case: Any) -> tuple[list[Entry], date | None]:
+def read_mapping(kb: Names, case: Any) -> Entries:
     if not isinstance(case, Mapping):
         raise AnswerError("a case is a mapping from names to answers", help='write it like {"age": 40}')
     entries: list[Entry] = []
@@ -45,15 +69,15 @@ def read_mapping(kb: KnowledgeBase, case: Any) -> tuple[list[Entry], date | None
             entries += _instances(kb, name, raw)
         else:
             entries.append(_answer(kb, name, raw))
-    return entries, today
+    return Entries(entries, today)
 
 
-def _answer(kb: KnowledgeBase, name: str | tuple[Any, ...], raw: Any) -> Given:
+def _answer(kb: Names, name: str | tuple[Any, ...], raw: Any) -> Given:
     attribute, key = kb.instance(name)
     return Given(attribute, key, read_answer(attribute, raw, kb.program.words))
 
 
-def _instances(kb: KnowledgeBase, name: str, raw: Any) -> list[Entry]:
+def _instances(kb: Names, name: str, raw: Any) -> list[Entry]:
     """Of a name with arguments: answers by their arguments, or rows."""
     if isinstance(raw, Mapping):
         return [
@@ -66,3 +90,59 @@ def _instances(kb: KnowledgeBase, name: str, raw: Any) -> list[Entry]:
         )
     attribute = kb.attribute(name)
     return [Facts(attribute, *kb.rows(attribute).many(raw))]
+
+
+def only_rules_conclude(attribute: Attribute) -> bool:
+    """Whether a case would overrule the rules by giving this name.
+
+    A case may give an input, a name that has only defaults or that actions change, and more rows of a table.
+    """
+    if attribute.asked or attribute.changed or attribute.field_domains or attribute.arity and attribute.facts:
+        return False
+    concluding = (not rule.stated and rule.priority != p.DEFAULT_PRIORITY for rule in attribute.rules)
+    return attribute.provider is not None or any(concluding)
+
+
+def refuse_concluded(entry: Entry) -> None:
+    """An empty answer overrules nothing."""
+    if only_rules_conclude(entry.attribute) and (
+        entry.parts != NO_ANSWER if isinstance(entry, Given) else entry.rows
+    ):
+        name = entry.attribute.name
+        raise AnswerError(
+            f"the rules conclude {name}, so a case cannot give it",
+            help=f"leave it out or, to overrule the rules, assume it: `assume={{{name!r}: …}}` or `--assume`",
+        )
+
+
+def split_assumed(kb: Names, assume: Assumed, given: Container[Attribute]) -> tuple[set[Attribute], Case]:
+    """The names that a case may give, and the values that are assumed besides.
+
+    Text is a case, unless it is just one of the names that are `given`.
+    """
+    if not assume:
+        return set(), {}
+    if assume is True:
+        return set(kb.program.attributes), {}
+    if isinstance(assume, Mapping):
+        return set(), assume
+    if isinstance(assume, str):
+        named = kb.program.names.get(fold(assume))
+        return ({named}, {}) if named and (named in given or named.valued or named.arity) else (set(), assume)
+    names = list(assume) if isinstance(assume, Iterable) else [assume]
+    if not all(isinstance(name, str) for name in names):
+        raise AnswerError(
+            "`assume` takes answers, or names", help='write it like {"discount": 5} or ["discount"]'
+        )
+    return set(map(kb.attribute, names)), {}
+
+
+def read_with_assumptions(kb: Names, case: Case, assume: Assumed = None) -> Entries:
+    """A case from outside, which may give what only rules conclude just as far as that is assumed."""
+    entries, today = kb.read_case(case)
+    allowed, values = split_assumed(kb, assume, {entry.attribute for entry in entries})
+    for entry in entries:
+        if entry.attribute not in allowed:
+            refuse_concluded(entry)
+    more, pinned = kb.read_case(values) if values else ([], None)
+    return Entries(entries + more, pinned or today)

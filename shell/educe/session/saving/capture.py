@@ -6,37 +6,39 @@ import os
 from collections.abc import Iterator
 from itertools import groupby
 from operator import itemgetter
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from educe.engine.belief import Belief, answered
 from educe.engine.memory import WorkingMemory
-from educe.engine.production.agenda import Agenda
-from educe.engine.production.matches import Identity, identity_of
+from educe.engine.production.matches import Identity
 from educe.ir.attributes import Attribute
-from educe.session import history as h
+from educe.session import journal as j
+from educe.session.consultation import Consultation
 from educe.session.inputs.answers import NO_ANSWER, Given, Instance, Parts
 from educe.session.locating import bundled
+from educe.session.rulebase import Rulebase
 from educe.session.saving import snapshot as shot
+from educe.session.state import Checkpoint
 from educe.types.values import NOTHING, Row
 
-if TYPE_CHECKING:
-    from educe.session.knowledge import KnowledgeBase
-    from educe.session.session import Session
 
-
-def capture(session: Session, with_history: bool = True) -> shot.Snapshot:
-    kb, history = session.kb, session.history if with_history else None
-    own_goals = session.goals is not kb.program.goals
+def capture(consultation: Consultation, with_history: bool = True) -> shot.Snapshot:
+    kb, history = consultation.rulebase, consultation.journal if with_history else None
+    own_goals = consultation.goals is not kb.program.goals
     taken = shot.Snapshot(
         kb=name_of(kb),
-        goals=[goal.attribute.instance(goal.key) for goal in session.goals] if own_goals else None,
-        today=session.today,
+        goals=[goal.attribute.instance(goal.key) for goal in consultation.goals] if own_goals else None,
+        today=consultation.today,
     )
     if history is None:
         acting = bool(kb.program.action_rules)
-        taken.state = _state(session.checkpoint(False)) if acting else _facts(session.memory, session.asked)
+        taken.state = (
+            _state(consultation.state.checkpoint(False))
+            if acting
+            else _facts(consultation.memory, consultation.asked)
+        )
         return taken
-    calls = session.calls
+    calls = consultation.calls
     made = [*calls.ledger, *((call, effects) for call, each in calls.spare.items() for effects in each)]
     taken.state, taken.history = _state(history.origin), list(map(_event, history.events))
     taken.kept = [_answer(event.given, "answer", event.occasion) for event in history.kept]
@@ -47,7 +49,7 @@ def capture(session: Session, with_history: bool = True) -> shot.Snapshot:
     return taken
 
 
-def name_of(kb: KnowledgeBase) -> str | None:
+def name_of(kb: Rulebase) -> str | None:
     """What loads it from any folder: its name if it is bundled, or else its whole path."""
     if kb.path is None:
         return None
@@ -67,17 +69,17 @@ def _answer(given: Given, kind: shot.AnswerKind, occasion: str | None = None) ->
     )
 
 
-def _event(event: h.Event) -> shot.Event:
+def _event(event: j.Event) -> shot.Event:
     match event:
-        case h.Answered(given, occasion):
+        case j.Answered(given, occasion):
             return _answer(given, "answer", occasion)
-        case h.Perceived(given):
+        case j.Perceived(given):
             return _answer(given, "percept")
-        case h.Added(attribute, rows):
+        case j.Added(attribute, rows):
             return shot.Facts(name=attribute.name, rows=rows)
-        case h.Removed(attribute, positions, key):
+        case j.Removed(attribute, positions, key):
             return shot.Removal(name=attribute.name, positions=positions, rows=[key])
-        case h.Ran(most):
+        case j.Ran(most):
             return shot.Run(kind="run", most=most)
     return shot.Run(kind="ask")
 
@@ -86,17 +88,13 @@ def _match(identity: Identity) -> shot.Match:
     return shot.Match(rule=identity[0], facts=identity[1], values=identity[2])
 
 
-def _state(checkpoint: h.Checkpoint) -> shot.State:
+def _state(checkpoint: Checkpoint) -> shot.State:
     state = _facts(checkpoint.memory, checkpoint.asked)
     state.output, state.fired, state.stopped = checkpoint.output, checkpoint.fired, checkpoint.stopped
     if state.fired or state.changes:
         state.waiting = list(map(_match, checkpoint.waiting))
-    if state.fired:  # a new agenda has every match that holds, so those beyond the waiting ones are spent
-        holding, waiting = (
-            map(identity_of, Agenda(checkpoint.memory.branch()).waiting()),
-            set(checkpoint.waiting),
-        )
-        state.spent = [_match(identity) for identity in holding if identity not in waiting]
+    if state.fired:
+        state.spent = list(map(_match, checkpoint.find_spent()))
     return state
 
 

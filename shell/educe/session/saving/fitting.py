@@ -4,23 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from itertools import chain
-from typing import TYPE_CHECKING
 
 from educe.errors import AnswerError, Error
 from educe.ir import program as p
 from educe.ir.attributes import Attribute
-from educe.session import history as h
+from educe.session import journal as j
 from educe.session.inputs.answers import Given, checked
+from educe.session.rulebase import Rulebase
 from educe.session.saving import snapshot as shot
 from educe.types.domains import from_python
 from educe.types.values import NOTHING, UNKNOWN, YES, Row, Value, fold
 
-if TYPE_CHECKING:
-    from educe.session.knowledge import KnowledgeBase
-
 
 class Fitter:
-    def __init__(self, kb: KnowledgeBase) -> None:
+    def __init__(self, kb: Rulebase) -> None:
         self.kb = kb
         self.words = kb.program.words
         self.dropped: dict[str, None] = {}
@@ -35,29 +32,29 @@ class Fitter:
                 self.dropped[f"the goal {name}: {error.message}"] = None
         return goals or self.kb.program.goals
 
-    def events(self, saved: Iterable[shot.Event]) -> Iterator[h.Event]:
+    def events(self, saved: Iterable[shot.Event]) -> Iterator[j.Event]:
         for event in saved:
             try:
                 yield from self._events(event)
             except AnswerError as error:
                 self.dropped[f"{getattr(event, 'name', '')}: {error.message}"] = None
 
-    def _events(self, event: shot.Event) -> list[h.Event]:
+    def _events(self, event: shot.Event) -> list[j.Event]:
         match event:
             case shot.Run(kind="run"):
-                return [h.Ran(event.most)]
+                return [j.Ran(event.most)]
             case shot.Run():
-                return [h.Advanced()]
+                return [j.Advanced()]
             case shot.Answer(kind="percept"):
-                return [h.Perceived(self._given(event))]
+                return [j.Perceived(self._given(event))]
             case shot.Answer():
-                return [h.Answered(self._given(event), event.occasion)]
+                return [j.Answered(self._given(event), event.occasion)]
             case shot.Removal():
                 attribute = self._stated(event)
-                return [h.Removed(attribute, event.positions, row) for row in self.rows(event.rows)]
+                return [j.Removed(attribute, event.positions, row) for row in self.rows(event.rows)]
         attribute = self._stated(event)
         rows = self._admitted(attribute, self.rows(event.rows))
-        return [h.Added(attribute, rows, UNKNOWN in chain.from_iterable(rows))] if rows else []
+        return [j.Added(attribute, rows, UNKNOWN in chain.from_iterable(rows))] if rows else []
 
     # Answers
 

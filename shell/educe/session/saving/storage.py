@@ -7,20 +7,18 @@ import os
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
 from educe import limits
 from educe.errors import Error, LimitError, LoadError
 from educe.files import read_text, write_text
+from educe.session.consultation import Consultation
+from educe.session.rulebase import Rulebase
 from educe.session.saving.capture import capture
-from educe.session.saving.rebuilding import rebuild
+from educe.session.saving.restore import rebuild
 from educe.session.saving.snapshot import Snapshot
-
-if TYPE_CHECKING:
-    from educe.session.knowledge import KnowledgeBase
-    from educe.session.session import Session
 
 FORMAT = "educe-session"
 VERSION = 1
@@ -33,16 +31,20 @@ def _adapter() -> TypeAdapter[Snapshot]:
     return TypeAdapter(Snapshot)
 
 
-def to_dict(session: Session) -> dict[str, Any]:
-    return {"format": FORMAT, "version": VERSION, **_adapter().dump_python(capture(session), mode="json")}
+def to_dict(consultation: Consultation) -> dict[str, Any]:
+    return {
+        "format": FORMAT,
+        "version": VERSION,
+        **_adapter().dump_python(capture(consultation), mode="json"),
+    }
 
 
-def save(session: Session, path: str | os.PathLike[str]) -> None:
+def save(consultation: Consultation, path: str | os.PathLike[str]) -> None:
     """It overwrites another saved session, but no other file."""
     target = Path(path)
     if target.is_file() and target.stat().st_size and not _holds_a_session(target):
         raise Error(f"{target} exists, and is no saved session", help="choose another name")
-    text = json.dumps(to_dict(session)) + "\n"
+    text = json.dumps(to_dict(consultation)) + "\n"
     if len(text) > limits.FILE_BYTES:
         raise LimitError(
             f"the session is larger than the limit of {limits.FILE_BYTES // 10**6} MB",
@@ -98,7 +100,7 @@ def _snapshot(content: Any, source: Path | str) -> Snapshot:
         raise _refusal(source, "is damaged: it is nested too deep") from None
 
 
-def resume(kb: KnowledgeBase, saved: Saved) -> Session:
+def resume(kb: Rulebase, saved: Saved) -> Consultation:
     return rebuild(kb, read(saved))
 
 

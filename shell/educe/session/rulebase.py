@@ -1,0 +1,292 @@
+"""A loaded knowledge base: immutable, picklable, and shared between consultations and threads."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import lru_cache
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from educe.engine.plan import EvaluationPlan, InitialFacts
+from educe.errors import AnswerError, Error, LoadError, Source, Span
+from educe.ir import program as p
+from educe.ir.analysis.checks import check_goal
+from educe.ir.attributes import Attribute
+from educe.ir.loader import Loader, read_source, with_includes
+from educe.ir.lowering.conclusions import lower_findings
+from educe.ir.lowering.rules import action_terms, lower_goal
+from educe.limits import Limits
+from educe.phrases import suggest
+from educe.session.files import Attached, Attachments, Confined
+from educe.session.inputs.answers import group_findings
+from educe.session.inputs.beliefs import Beliefs
+from educe.session.inputs.cases import Case, Entries, read_mapping
+from educe.session.inputs.rows import Rows
+from educe.session.instances import can_conflict
+from educe.session.locating import locate
+from educe.session.queries import Query, lower_query
+from educe.syntax import nodes as s
+from educe.syntax.parser import Parsed, parse_expression, parse_findings, parse_statements, source_of
+from educe.tables.access import Access
+from educe.types.values import UNKNOWN, Row, fold
+
+Functions = Mapping[str, Callable[..., Any]]
+Allowed = Iterable[str | os.PathLike[str]]
+
+
+def load_rulebase(
+    path: str | os.PathLike[str],
+    functions: Functions | None = None,
+    limits: Limits | None = None,
+    allow: Allowed = (),
+) -> Rulebase:
+    """From a file, or a bundled knowledge base by name."""
+    found = locate(path)
+    plugins = Confined(Access(found.parent, allow), limits)
+    try:
+        parsed = with_includes(read_source(found, plugins), Source(str(found), "", found), plugins)
+    except Error as error:
+        raise (error if isinstance(error, LoadError) else LoadError([error])) from None
+    return Rulebase(parsed, plugins, functions, limits, found)
+
+
+def parse_rulebase(
+    text: str, functions: Functions | None = None, limits: Limits | None = None, allow: Allowed = ()
+) -> Rulebase:
+    plugins = Confined(Access(None, allow), limits)
+    parsed = with_includes(parse_statements(source_of("<text>", text)), None, plugins)
+    return Rulebase(parsed, plugins, functions, limits)
+
+
+def _unpickle(
+    parsed: Parsed,
+    attached: Attachments,
+    folder: Path,
+    functions: Functions,
+    limits: Limits,
+    path: Path | None,
+) -> Rulebase:
+    plugins = Attached(attached, folder, limits)
+    with plugins.scratch:
+        return Rulebase(parsed, plugins, functions, limits, path)
+
+
+class Rulebase:
+    """Each attribute is set once, by loading. What is worked out later is a cache, and changes no result."""
+
+    __slots__ = (
+        *(
+            "_attachments",
+            "_backward_plan",
+            "_contested",
+            "_initial",
+            "_loader",
+            "_rows",
+            "access",
+            "forward",
+        ),
+        *("functions", "goal", "has_tables", "inputs", "limits", "parsed", "path", "program", "query_of"),
+        *("quick", "read_by_actions", "readers", "scalars", "title"),
+    )
+
+    def __init__(
+        self,
+        parsed: Parsed,
+        plugins: Confined,
+        functions: Functions | None,
+        limits: Limits | None,
+        path: Path | None = None,
+    ) -> None:
+        self.parsed = parsed
+        self.path = path
+        self.access = plugins.access
+        self.limits = limits or Limits()
+        self.functions = {fold(name): function for name, function in (functions or {}).items()}
+        plugins.attachments.files.clear()  # so far only included files, whose statements `parsed` has
+        self._loader = Loader(parsed, plugins)
+        self._attachments = plugins.attachments
+        self.program = program = self._loader.program
+        self._initial = InitialFacts(program, self._loader.modes)
+        self.forward = EvaluationPlan(self._initial)
+        self.title = program.title
+        self.inputs = [attribute for attribute in program.attributes if attribute.asked]
+        self.scalars = {a.name: a for a in program.names.values() if a in self._initial.scalars}
+        self.has_tables = any(a.arity and a.rules for a in program.attributes)
+        timed = "recency" in program.strategy or any("recency" in a.strategy for a in program.attributes)
+        self.quick = not (timed or program.action_rules)
+        """Whether a case needs no agenda, and the order of its answers cannot matter."""
+        self.readers = {
+            name: (a.slot, Beliefs(a, program)) for name, a in self.scalars.items() if not a.derived
+        }
+        """For each scalar that no rule concludes: its slot, and the belief that each answer gives."""
+        self._rows: dict[Attribute, Rows] = {}
+        self.query_of = lru_cache(maxsize=1024)(self._query_of)
+        self.goal = lru_cache(maxsize=1024)(self._goal)
+        self.read_by_actions = lru_cache(maxsize=1)(self._read_by_actions)
+        self._backward_plan = lru_cache(maxsize=64)(self._plan_backward)
+        self._contested = lru_cache(maxsize=64)(self._find_contested)
+
+    def __setattr__(self, name: str, value: object) -> None:
+        if hasattr(self, name):
+            raise AttributeError("a knowledge base cannot be changed")
+        super().__setattr__(name, value)
+
+    def __delattr__(self, name: str) -> None:
+        raise AttributeError("a knowledge base cannot be changed")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Only what loading read is pickled, and unpickling loads from that. `allow` may hold a password."""
+        declared = self._declared_functions()
+        return _unpickle, (
+            self.parsed,
+            self._attachments,
+            self.access.folder,
+            declared,
+            self.limits,
+            self.path,
+        )
+
+    def _declared_functions(self) -> Functions:
+        return {name: call for name, call in self.functions.items() if name in self.program.functions}
+
+    def _content(self) -> tuple[object, ...]:
+        texts = [(statement.span.place, statement.span.text) for statement in self.parsed.statements]
+        rows = {name: [fact.row for fact in facts] for name, facts in self._attachments.tables.items()}
+        return texts, rows, self._attachments.files, self._declared_functions(), self.limits
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or isinstance(other, Rulebase) and self._content() == other._content()
+
+    def __hash__(self) -> int:
+        return hash((self.title, len(self.parsed.statements)))
+
+    def __repr__(self) -> str:
+        return f"<Rulebase {self.title or self.path or 'from text'}>"
+
+    def open(self, path: str | os.PathLike[str]) -> Rulebase:
+        """Load a file with the same settings as this one."""
+        return load_rulebase(path, self.functions, self.limits, self.access.allow)
+
+    def revised(self, statements: Iterable[s.Statement], text: str = "", name: str = "typed") -> Rulebase:
+        """A knowledge base of these statements of this one, and of those in `text`."""
+        plugins = Confined(Access(self.access.folder, self.access.allow), self.limits)
+        more = with_includes(parse_statements(source_of(name, text)), None, plugins)
+        parsed = Parsed([*statements, *more.statements], self.parsed.words + more.words, more.errors)
+        return Rulebase(parsed, plugins, self.functions, self.limits, self.path)
+
+    # Names
+
+    def attribute(self, name: str) -> Attribute:
+        attribute = self.program.names.get(fold(name.strip("'")))
+        if attribute is None:
+            known = [attribute.name for attribute in self.program.names.values()]
+            raise AnswerError(f"the knowledge base has nothing called `{name}`", help=suggest(name, known))
+        return attribute
+
+    def names_attribute(self, text: str) -> bool:
+        """Whether the text is an attribute or an instance, and not some other condition or expression."""
+        if fold(text) in self.program.names:
+            return True
+        node = parse_expression(text)
+        return isinstance(node, s.Name | s.Call) and s.name_of(node).key in self.program.names
+
+    def _goal(self, text: str, check: bool = True) -> p.Goal:
+        with self._initial.lock:
+            node: s.Expression
+            if "(" not in text or fold(text) in self.program.names:
+                name = self.attribute(text).name
+                node = s.Name(name, fold(name), Span(Source("goal", text), 0, len(text)))
+            else:
+                node = parse_expression(text, "name")
+            goal = lower_goal(self._loader.vocabulary, node)
+            if check:
+                check_goal(self._loader.modes, goal)
+            return goal
+
+    def instance(self, name: str | tuple[Any, ...]) -> tuple[Attribute, Row]:
+        """`lights`, `noise(north)`, or `("noise", "north")`."""
+        if isinstance(name, tuple):
+            attribute, arguments = self.attribute(name[0]), name[1:]
+            rows = self.rows(attribute)
+            key: Row = (UNKNOWN,)
+            if len(arguments) == attribute.arity:
+                key = tuple(map(rows.cell, count(), arguments))
+        else:
+            attribute, key = self.goal(str(name), False)
+        if UNKNOWN in key:
+            raise AnswerError(
+                f"`{name}` does not name one instance",
+                help=f"write it like `{attribute.instance('abcdefghijkl'[: attribute.arity])}`",
+            )
+        return attribute, key
+
+    def goals(self, names: Iterable[str] | str | None) -> Sequence[p.Goal]:
+        if isinstance(names, Mapping):
+            raise AnswerError("these are answers, where goals belong", help="pass them to `session.give`")
+        if not names:
+            return self.program.goals
+        return tuple(map(self.goal, [names] if isinstance(names, str) else names))
+
+    def _query_of(self, text: str, *given: str) -> Query:
+        with self._initial.lock:
+            return lower_query(self._loader, text, given)
+
+    def reads_of(self, text: str) -> Sequence[Attribute]:
+        return [self.goal(text, False).attribute] if self.names_attribute(text) else self.query_of(text).reads
+
+    def rows(self, attribute: Attribute) -> Rows:
+        if attribute not in self._rows:
+            self._rows[attribute] = Rows(attribute, self.program.words)
+        return self._rows[attribute]
+
+    # Plans
+
+    def evaluation_plan(self, chain: str, goals: Sequence[p.Goal] = ()) -> EvaluationPlan:
+        if chain not in ("forward", "backward"):
+            raise Error(f"`{chain}` is no way to chain", help="write forward or backward")
+        if chain == "forward":
+            return self.forward
+        if goals is self.program.goals:
+            return self._backward_plan(None)
+        return self._backward_plan(frozenset(goal.attribute for goal in goals))
+
+    def _plan_backward(self, sought: frozenset[Attribute] | None) -> EvaluationPlan:
+        own = [goal.attribute for goal in self.program.goals]
+        return EvaluationPlan(self._initial, True, own if sought is None else sought)
+
+    def contested(self, goals: Sequence[p.Goal]) -> list[Attribute]:
+        """The names under these goals that could be in conflict."""
+        return self._contested(None if goals is self.program.goals else tuple(goals))
+
+    def _find_contested(self, goals: Sequence[p.Goal] | None) -> list[Attribute]:
+        read = [r.attribute for rule in self.program.action_rules for r in p.references(rule.condition)]
+        cone = self.forward.cone([*read, *(goal.attribute for goal in goals or self.program.goals)])
+        return [
+            attribute
+            for attribute in self.program.attributes
+            if attribute in cone and can_conflict(attribute)
+        ]
+
+    def _read_by_actions(self) -> set[Attribute]:
+        """The names that action rules read, and all that those rest on."""
+        nodes = (node for rule in self.program.action_rules for node in (rule.condition, *action_terms(rule)))
+        return self.forward.cone(reference.attribute for reference in p.references(*nodes))
+
+    # Cases
+
+    def read_case(self, case: Case) -> Entries:
+        """It may answer any name. `cases.read_with_assumptions` refuses those that only rules conclude."""
+        if not isinstance(case, str):
+            return read_mapping(self, case)
+        if not case.strip():
+            return Entries([], None)
+        with self._initial.lock:
+            findings, today = lower_findings(self._loader.vocabulary, parse_findings(case))
+        return Entries(list(group_findings(findings)), today)
+
+    def __getattr__(self, name: str) -> Any:  # MOVING
+        if name not in ("run", "session", "resume", "check", "test"):
+            raise AttributeError(name)
+        return getattr(__import__("educe.api.knowledge_base").api.knowledge_base.KnowledgeBase(self), name)

@@ -1,0 +1,49 @@
+"""One case from start to end, without questions."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from datetime import date
+from typing import Any
+
+from educe.engine.codegen.runtime import Context
+from educe.engine.memory import WorkingMemory
+from educe.ir import program as p
+from educe.session.consultation import Consultation
+from educe.session.inputs.cases import Assumed, Entries, read_with_assumptions
+from educe.session.result import Result
+from educe.session.rulebase import Rulebase
+
+
+def run_case(
+    rulebase: Rulebase,
+    case: Any,
+    goals: Sequence[p.Goal],
+    chain: str = "forward",
+    today: date | None = None,
+    assume: Assumed = None,
+    rehearsal: bool = False,
+) -> Result:
+    """A case may give what only rules conclude just as far as that is assumed. `Entries` are not checked."""
+    plan = rulebase.forward if chain == "forward" else rulebase.evaluation_plan(chain, goals)
+    if rulebase.quick and not assume:
+        # The common case, where every answer is to a plain input, needs no consultation.
+        memory = WorkingMemory(
+            plan, Context(rulebase.functions, rulebase.program.words, today), rulebase.limits
+        )
+        state, readers = memory.state, rulebase.readers
+        try:
+            for name, raw in case.items():
+                slot, beliefs = readers[name]
+                try:
+                    state[slot] = beliefs[raw]
+                except TypeError:  # a list cannot be remembered
+                    state[slot] = beliefs.read(raw)
+        except (KeyError, AttributeError):
+            pass
+        else:
+            return Result(rulebase, memory, goals).worked_out()
+    entries, pinned = case if isinstance(case, Entries) else read_with_assumptions(rulebase, case, assume)
+    consultation = Consultation(rulebase, goals, pinned or today or date.today(), rehearsal)
+    consultation.give(Entries(entries, None))
+    return consultation.conclude(chain)
