@@ -18,7 +18,7 @@ from educe.errors import Error
 
 if TYPE_CHECKING:
     from educe.ir.program import Test
-    from educe.session.knowledge import KnowledgeBase
+    from educe.session.rulebase import Rulebase
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -39,28 +39,30 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
 
 class KnowledgeFile(pytest.File):
     def collect(self) -> Iterator[pytest.Item]:
-        from educe.session.knowledge import load
+        from educe.session.rulebase import load_rulebase
 
         modules = (runpy.run_path(str(path)) for path in self.config.getini("educe_functions"))
         functions = {name: value for names in modules for name, value in names.items() if callable(value)}
         try:
-            kb = load(self.path, functions, allow=list(map(str, self.config.getini("educe_allow"))))
+            rulebase = load_rulebase(
+                self.path, functions, allow=list(map(str, self.config.getini("educe_allow")))
+            )
         except Error as error:
             raise self.CollectError(str(error)) from None
-        for test in kb.program.tests:
-            yield KnowledgeTest.from_parent(self, name=test.name, kb=kb, test=test)
+        for test in rulebase.program.tests:
+            yield KnowledgeTest.from_parent(self, name=test.name, rulebase=rulebase, test=test)
 
 
 class KnowledgeTest(pytest.Item):
-    def __init__(self, *, kb: KnowledgeBase, test: Test, **arguments: Any) -> None:
+    def __init__(self, *, rulebase: Rulebase, test: Test, **arguments: Any) -> None:
         super().__init__(**arguments)
-        self.kb = kb
+        self.rulebase = rulebase
         self.test = test
 
     def runtest(self) -> None:
         from educe.authoring.testing import run_test
 
-        if failures := run_test(self.kb, self.test).failures:
+        if failures := run_test(self.rulebase, self.test).failures:
             pytest.fail("\n".join(map(str, failures)), pytrace=False)
 
     def reportinfo(self) -> tuple[os.PathLike[str], int, str]:

@@ -1,5 +1,6 @@
 """The check that an estimate is admissible and consistent."""
 
+import json
 import math
 from itertools import product
 from random import Random
@@ -78,3 +79,9 @@ def test_a_move_that_lacks_an_answer_leaves_it_unsettled():
 def test_a_plan_without_an_estimate_is_refused():
     with pytest.raises(educe.Error, match="no estimate to check"):
         checked("n = 0. move up: when n < 2 do set n = n + 1. plan p: until n = 2.")
+
+
+def test_on_the_command_line(cli):
+    found = json.loads(cli("plan", "route", "--check-estimate", "--json").stdout)
+    assert (found["admissible"], found["consistent"], found["overshoot"]) == (True, True, None)
+    assert cli("plan", "route", "--check-estimate", "--compare").exit_code == 2

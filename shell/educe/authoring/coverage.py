@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from educe.check.analysis import reasoner_rules
 from educe.check.faults import conclusion
@@ -17,12 +17,10 @@ from educe.ir import program as p
 from educe.ir.printer import is_lifted
 from educe.messages import Message
 from educe.messages import authoring as m
+from educe.session.consultation import Consultation
 from educe.session.inputs.answers import Instance
+from educe.session.rulebase import Rulebase
 from educe.types.values import UNKNOWN
-
-if TYPE_CHECKING:
-    from educe.session.knowledge import KnowledgeBase
-    from educe.session.session import Session
 
 _MOST_CALLS = 1000
 _MOST_MATCHES = 50
@@ -32,8 +30,8 @@ _MOST_FIRINGS_WATCHED = 200
 class Coverage:
     """A rule has fired if its condition held in some test. Each `else` counts as a rule of its own."""
 
-    def __init__(self, kb: KnowledgeBase) -> None:
-        program = kb.program
+    def __init__(self, rulebase: Rulebase) -> None:
+        program = rulebase.program
         by_reasoners = [rule for attribute in program.attributes for rule in reasoner_rules(attribute)]
         branches: dict[tuple[int, tuple[p.Condition, ...]], p.Labelled] = {}
         self._branch_of: dict[p.Labelled, p.Labelled] = {}
@@ -54,7 +52,7 @@ class Coverage:
     def unfired(self) -> list[p.Labelled]:
         return list(self._unfired)
 
-    def follow(self, session: Session, test: p.Test) -> None:
+    def follow(self, session: Consultation, test: p.Test) -> None:
         """Run the action rules of a test, and observer at the state between firings too."""
         agenda = session.agenda
         for _ in range(_MOST_FIRINGS_WATCHED if self._may_hold_briefly(session) else 0):
@@ -67,10 +65,10 @@ class Coverage:
             self._unfired.pop(pattern.rule, None)
         self._observe(session.memory, [expectation.condition for expectation in test.expectations])
 
-    def _may_hold_briefly(self, session: Session) -> bool:
+    def _may_hold_briefly(self, session: Consultation) -> bool:
         """Whether a rule that concludes could hold only for a while."""
         concluding = any(type(rule) is not p.ActionRule for rule in self._unfired)
-        return concluding and bool(session.kb.program.action_rules)
+        return concluding and bool(session.rulebase.program.action_rules)
 
     def _observe(self, memory: WorkingMemory, expected: Iterable[p.Condition]) -> None:
         observer = _Observer(memory)

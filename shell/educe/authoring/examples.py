@@ -8,8 +8,8 @@ from pathlib import Path
 from educe.errors import Error, LoadError
 from educe.files import read_text
 from educe.phrases import suggest
-from educe.session.knowledge import load
 from educe.session.locating import bundled
+from educe.session.rulebase import load_rulebase
 from educe.syntax import nodes as s
 from educe.syntax.parser import parse_statements, source_of
 
@@ -33,7 +33,7 @@ def copy_out(name: str, target: Path) -> list[Path]:
         raise LoadError([Error(f"there is no example called {name}", help=mend, code="no-such-example")])
     main = target if target.suffix.lower() == ".kb" and not target.is_dir() else target / source.name
     contents = {main: source.read_bytes()}
-    for needed in load(source).access.used:
+    for needed in load_rulebase(source).access.used:
         copy, content = main.parent / os.path.relpath(needed, source.parent), needed.read_bytes()
         if copy == main:
             raise Error(

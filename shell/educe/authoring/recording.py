@@ -6,7 +6,6 @@ import codecs
 from collections.abc import Iterator
 from decimal import Decimal
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from educe.authoring.testing import run_test
 from educe.counterfactuals.what_if import rehearse
@@ -14,26 +13,24 @@ from educe.errors import Error
 from educe.explain.numbers import number, rounded
 from educe.files import read_text, replacing
 from educe.ir.attributes import Attribute
+from educe.session.consultation import Consultation
 from educe.session.inputs.answers import Given, written
 from educe.session.result import Outcome, Result
+from educe.session.rulebase import Rulebase
 from educe.session.saving import snapshot as shot
 from educe.session.saving.capture import capture
 from educe.types.values import NO, UNKNOWN, YES, Row, Value, quote, show, spell
 
-if TYPE_CHECKING:
-    from educe.session.knowledge import KnowledgeBase
-    from educe.session.session import Session
-
 _WIDTH = 100
 
 
-def _given(session: Session) -> Iterator[str]:
-    if session.today and "today" not in session.kb.program.names:
+def _given(session: Consultation) -> Iterator[str]:
+    if session.today and "today" not in session.rulebase.program.names:
         yield f"today = {session.today}"
     taken = capture(session)
     for event in (*([] if taken.state.fired else taken.state.changes), *taken.history):
         if type(event) is shot.Facts:
-            attribute = session.kb.attribute(event.name)
+            attribute = session.rulebase.attribute(event.name)
             for row in event.rows:
                 yield from written(
                     Given(attribute, row[: attribute.arity], ((attribute.value_in(row), event.cf),))
@@ -77,7 +74,7 @@ def _listed(word: str, items: list[str]) -> str:
     return "\n".join(lines)[:-1]
 
 
-def as_test(session: Session, name: str) -> str:
+def as_test(session: Consultation, name: str) -> str:
     """The statement has been run, and passes."""
     given, expected = list(_given(session)), _expectations(rehearse(session).result())
     if not expected:
@@ -88,7 +85,7 @@ def as_test(session: Session, name: str) -> str:
         )
     parts = [_listed(word, items) for word, items in (("given", given), ("expect", expected)) if items]
     text = "\n".join([f"test {quote(name)}:", *parts]) + "."
-    if cause := _failure(session.kb, text):
+    if cause := _failure(session.rulebase, text):
         raise Error(
             f"a `test` cannot repeat this session: {cause}",
             help="a test gives each answer once, and all at the start; `save` keeps any session",
@@ -101,17 +98,17 @@ def _expectations(result: Result) -> list[str]:
     contested = dict.fromkeys(conflict["attribute"] for conflict in result.conflicts)
     return [
         *(text for outcome in result.outcomes.values() for text in _expected(outcome)),
-        *(f"conflict({Attribute.subject(*result.kb.instance(name))})" for name in contested),
+        *(f"conflict({Attribute.subject(*result.rulebase.instance(name))})" for name in contested),
         *(f"printed {quote(line)}" for line in dict.fromkeys(result.output)),
     ]
 
 
-def _failure(kb: KnowledgeBase, text: str) -> str | None:
+def _failure(rulebase: Rulebase, text: str) -> str | None:
     try:
-        revised = kb.revised(kb.program.statements, text)
+        revised = rulebase.revised(rulebase.program.statements, text)
     except Error as error:
         return error.message
-    failures = run_test(revised, revised.program.tests[-1], rehearsal=True).failures
+    failures = run_test(revised, revised.program.tests[-1]).failures
     return failures[0].message if failures else None
 
 

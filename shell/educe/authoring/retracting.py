@@ -5,8 +5,8 @@ from __future__ import annotations
 from educe.engine.probe import instantiate
 from educe.errors import Error
 from educe.ir import program as p
-from educe.session.knowledge import KnowledgeBase
-from educe.session.session import Session
+from educe.session.consultation import Consultation
+from educe.session.rulebase import Rulebase
 from educe.syntax import nodes as s
 from educe.types.values import UNKNOWN, fold
 
@@ -20,30 +20,30 @@ def _spellings(statement: s.Statement) -> list[str]:
     return [statement.span.place, statement.span.text, *([name, f"rule {name}"] if name else [])]
 
 
-def without(kb: KnowledgeBase, text: str) -> KnowledgeBase | None:
+def without(rulebase: Rulebase, text: str) -> Rulebase | None:
     """The knowledge base without the rule of this name or place, or the statement of this text."""
-    wanted, statements = _compact(text), kb.program.statements
+    wanted, statements = _compact(text), rulebase.program.statements
     kept = [statement for statement in statements if wanted not in map(_compact, _spellings(statement))]
     if len(kept) == len(statements):
         return None
     try:
-        return kb.revised(kept)
+        return rulebase.revised(kept)
     except Error as error:
         raise Error(
             f"the rest of the knowledge base needs it: {error.message}", error.span, code="still-needed"
         ) from None
 
 
-def retract(session: Session, text: str) -> bool:
+def retract(session: Consultation, text: str) -> bool:
     """Remove an answer by its name, or the stated facts that match a pattern."""
-    kb, text = session.kb, text.rstrip(". ")
-    if kb.names_attribute(text):
-        attribute, key = kb.goal(text, False)
+    rulebase, text = session.rulebase, text.rstrip(". ")
+    if rulebase.names_attribute(text):
+        attribute, key = rulebase.goal(text, False)
         if (attribute, key) in session.asked:
             return session.retract(text)
         row = attribute.row(key, UNKNOWN)
     else:
-        atom = kb.query_of(text).condition
+        atom = rulebase.query_of(text).condition
         if type(atom) is not p.Atom:
             return False
         attribute, row = atom.attribute, tuple(instantiate(part, {}) for part in atom.parts)

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
+from educe.authoring.coverage import Coverage
 from educe.counterfactuals.trials import Target
 from educe.counterfactuals.why_not import explain
 from educe.engine.memory import WorkingMemory
@@ -19,14 +20,11 @@ from educe.ir.attributes import Attribute
 from educe.ir.printer import Printer
 from educe.messages import COMMAS, Message, Words
 from educe.messages import authoring as m
+from educe.session.consultation import Consultation
 from educe.session.inputs.answers import group_findings
-from educe.session.result import can_conflict, instances
-from educe.session.session import Session
+from educe.session.instances import can_conflict, instances
+from educe.session.rulebase import Rulebase
 from educe.types.values import UNKNOWN, Row, quote
-
-if TYPE_CHECKING:
-    from educe.authoring.coverage import Coverage
-    from educe.session.knowledge import KnowledgeBase
 
 _CF_TOLERANCE = 0.0005 + 1e-9
 _DEPTH = 4
@@ -73,14 +71,11 @@ class TestResult(NamedTuple):
         }
 
 
-def run_test(
-    kb: KnowledgeBase, test: p.Test, coverage: Coverage | None = None, rehearsal: bool = False
-) -> TestResult:
-    """In a `rehearsal` no `call` action reaches the host."""
+def run_test(rulebase: Rulebase, test: p.Test, coverage: Coverage | None = None) -> TestResult:
+    """No `call` action reaches the host."""
     chain = "forward"
     try:
-        session = Session(kb, kb.program.goals, test.today)
-        session.calls.rehearsing = rehearsal
+        session = Consultation(rulebase, rulebase.program.goals, test.today, rehearsal=True)
         for answer in group_findings(test.given):
             session.accept(answer)
         if coverage:
@@ -96,18 +91,18 @@ def run_test(
     return TestResult(test.name, test.span, failures)
 
 
-def run_tests(kb: KnowledgeBase, coverage: Coverage | None = None) -> list[TestResult]:
-    return [run_test(kb, test, coverage) for test in kb.program.tests]
+def run_tests(rulebase: Rulebase, coverage: Coverage | None = None) -> list[TestResult]:
+    return [run_test(rulebase, test, coverage) for test in rulebase.program.tests]
 
 
 class _Judge:
     """Checks the expectations of one test, in one direction of chaining."""
 
-    def __init__(self, session: Session, test: p.Test, chain: str) -> None:
+    def __init__(self, session: Consultation, test: p.Test, chain: str) -> None:
         self.session = session
         self.test = test
         self.chain = chain
-        self.memory = session.model_for((), chain)
+        self.memory = session.memory_for((), chain)
         self.probe = Probe(self.memory)
         self.contested = {each.conflict.attribute for each in test.expectations if each.conflict}
 
@@ -136,7 +131,7 @@ class _Judge:
             message = m.NOT_PRINTED(line=quote(line), lines=COMMAS(map(quote, printed)))
         else:
             message = m.NOTHING_PRINTED(line=quote(line))
-        for rule in self.session.kb.program.action_rules:
+        for rule in self.session.rulebase.program.action_rules:
             if any(action.verb == "print" and action.terms == (p.Const(line),) for action in rule.actions):
                 return failure(message, explanation=self._why_not(Target(rule.condition, rule)))
         return failure(message)

@@ -44,7 +44,7 @@ class RemedyWriter:
     def __init__(self, trials: Trials, seconds: float) -> None:
         self.trials = trials
         self.asked = trials.session.asked
-        self.candidates = candidates_of(trials.session.kb.forward)
+        self.candidates = candidates_of(trials.session.rulebase.forward)
         self.deadline = Deadline(seconds)
 
     def remedy(self, changes: Intervention) -> Remedy:

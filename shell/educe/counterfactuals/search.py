@@ -18,8 +18,8 @@ from educe.counterfactuals.situation import Situation
 from educe.counterfactuals.trials import Intervention, Trials
 from educe.engine.strata import Deadline
 from educe.errors import Error
+from educe.session.consultation import Consultation
 from educe.session.inputs.answers import Instance
-from educe.session.workspace import Workspace
 
 _MOST_REPORTED = 5
 _MOST_ROUNDS = 20
@@ -29,9 +29,9 @@ _EFFORT = 150_000
 _ACTION_RULE_COST = 10
 
 
-def _trials_allowed(session: Workspace) -> int:
+def _trials_allowed(session: Consultation) -> int:
     """A count and not a time, so that the same case gets the same answer on any machine."""
-    program, memory = session.kb.program, session.memory
+    program, memory = session.rulebase.program, session.memory
     facts = sum(len(table.rows) for table in memory.stated.values())
     size = 1 + len(program.rules) + _ACTION_RULE_COST * len(program.action_rules) + facts
     return max(_FEWEST_TRIALS, min(_MOST_TRIALS, _EFFORT // size))
@@ -68,7 +68,7 @@ class RemedySearch:
         self._found.setdefault(frozenset(minimal), minimal)
         return True
 
-    def _situation(self, changes: Intervention) -> tuple[Situation, Workspace]:
+    def _situation(self, changes: Intervention) -> tuple[Situation, Consultation]:
         session = self.trials.changed(changes)
         return Situation(self.target.memory_in(session), session.asked), session
 
@@ -134,8 +134,8 @@ class RemedySearch:
         with suppress(Error):
             situation, session = self._situation(changes)
             inputs = situation.inputs_among(obstacles(situation, self.target), self.target.condition, {})
-            if session.history and session.history.question:  # the agenda waits for it
-                inputs.append(session.history.question[0])
+            if session.journal and session.journal.question:  # the agenda waits for it
+                inputs.append(session.journal.question[0])
             for instance in sorted(inputs, key=session.asked.__contains__):  # the unanswered first
                 if instance not in changes:
                     yield from (changes | {instance: parts} for parts in situation.other_answers(instance))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from contextlib import suppress
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from educe.counterfactuals.what_if import with_answers
 from educe.engine.memory import WorkingMemory
@@ -12,10 +12,8 @@ from educe.engine.probe import Probe
 from educe.engine.production.matches import rule_of
 from educe.errors import Error
 from educe.ir import program as p
+from educe.session.consultation import Consultation
 from educe.session.inputs.answers import Given, Instance, Parts
-
-if TYPE_CHECKING:
-    from educe.session.session import Session
 
 Intervention: TypeAlias = dict[Instance, Parts]
 """The answers that a trial gives in place of the session's own."""
@@ -31,14 +29,14 @@ class Target(NamedTuple):
     def is_firing(self) -> bool:
         return type(self.rule) is p.ActionRule
 
-    def memory_in(self, session: Session, memory: WorkingMemory | None = None) -> WorkingMemory:
+    def memory_in(self, session: Consultation, memory: WorkingMemory | None = None) -> WorkingMemory:
         """A working memory of the session in which all that the condition reads is worked out."""
         reads = [reference.attribute for reference in p.references(self.condition)]
-        memory = memory or session.model_for(reads)
+        memory = memory or session.memory_for(reads)
         memory.ensure(reads)
         return memory
 
-    def is_met(self, session: Session, memory: WorkingMemory | None = None) -> bool:
+    def is_met(self, session: Consultation, memory: WorkingMemory | None = None) -> bool:
         if self.is_firing:
             return any(rule_of(match) is self.rule for _, _, match in session.agenda.log)
         return Probe(self.memory_in(session, memory)).strength(self.condition, {}) > 0
@@ -51,16 +49,16 @@ def in_order(changes: Intervention) -> list[Given]:
 
 
 class Trials:
-    def __init__(self, session: Session, target: Target) -> None:
+    def __init__(self, session: Consultation, target: Target) -> None:
         self.session = session
         self.target = target
         self._outcomes: dict[frozenset[tuple[Instance, Parts]], bool] = {frozenset(): False}
 
     @cached_property
-    def unchanged(self) -> Session:
+    def unchanged(self) -> Consultation:
         return with_answers(self.session, ())
 
-    def changed(self, changes: Intervention) -> Session:
+    def changed(self, changes: Intervention) -> Consultation:
         return with_answers(self.session, in_order(changes)) if changes else self.unchanged
 
     def was_tried(self, changes: Intervention) -> bool:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeGuard, TypeVar
+from typing import Any, NamedTuple, TypeGuard, TypeVar
 
 from educe.engine.belief import Belief
 from educe.engine.memory import WorkingMemory
@@ -18,14 +18,14 @@ from educe.ir import program as p
 from educe.ir.attributes import Attribute
 from educe.messages import COMMAS, SEMICOLONS, Words, reasons
 from educe.messages import counterfactuals as m
-from educe.session.history import Advanced, Calls, spell_call
+from educe.session.consultation import Consultation
 from educe.session.inputs.answers import Given
-from educe.session.result import Outcome, Result, instances
+from educe.session.inputs.cases import Case
+from educe.session.instances import instances
+from educe.session.journal import Advanced
+from educe.session.result import Outcome, Result
+from educe.session.rulebase import Rulebase
 from educe.types.values import UNKNOWN, YES, Row, Value, quote, spell, to_json
-
-if TYPE_CHECKING:
-    from educe.session.knowledge import KnowledgeBase
-    from educe.session.session import Session
 
 T = TypeVar("T")
 _MOST_SHOWN = 40
@@ -51,55 +51,47 @@ def _outcome_dict(outcome: Outcome, repeats: Repeats) -> dict[str, Any]:
     return outcome.to_dict() | ({"repeats": repeated} if repeated else {})
 
 
-def rehearse(session: Session, case: Mapping[Any, Any] | str = "") -> Session:
-    """A copy with this case, whose action rules have fired as far as the session's own would."""
-    entries, today = session.kb.read_case(case)
+def rehearse(session: Consultation, case: Case = "") -> Consultation:
+    """A copy with this case, whose action rules have fired as far as the session's own would. It makes no call."""
+    read = session.rulebase.read_case(case)
+    entries, today = read
     answers = [entry for entry in entries if isinstance(entry, Given)]
     if len(answers) == len(entries) and not today:
         return with_answers(session, answers)
     twin = session.copy(rehearsal=True)
-    twin.give(case)
+    twin.give(read)
     _settle(twin)
     return twin
 
 
-def with_answers(session: Session, answers: Sequence[Given]) -> Session:
-    """The same for answers alone. All those that revise a history share one replay of it."""
-    history, revised = session.history.revised(session.asked, answers) if session.history else (None, set())
-    if history and revised:
-        twin = type(session)(session.kb, session.goals, session.today)
-        twin.memory.state[-1] = Calls(session.calls, twin)
-        twin.calls.rehearsing = True
-        twin.replay(history)
-    else:
-        twin = session.copy(rehearsal=True)
-    for given in answers:
-        if given.instance not in revised:
-            twin.accept(given)
+def with_answers(session: Consultation, answers: Sequence[Given]) -> Consultation:
+    """The same for answers alone."""
+    twin = session.rehearse(answers)
     _settle(twin)
     return twin
 
 
-def _settle(session: Session) -> None:
-    if session.history and Advanced() in session.history.events:
+def _settle(session: Consultation) -> None:
+    """Go on as the session would: up to its next question if it is an interview, or else to the end of the run."""
+    if session.journal and Advanced() in session.journal.events:
         session.advance()
-    elif session.kb.program.action_rules and not session.agenda.stopped and session.agenda.waiting(1):
+    elif session.rulebase.program.action_rules and not session.agenda.stopped and session.agenda.waiting(1):
         session.fire()
 
 
-def what_if(session: Session, case: Mapping[Any, Any] | str) -> WhatIf:
-    case = as_case(session.kb, case) if isinstance(case, str) else case
+def what_if(session: Consultation, case: Case) -> WhatIf:
+    case = as_case(session.rulebase, case) if isinstance(case, str) else case
     return WhatIf(rehearse(session), rehearse(session, case))
 
 
-def as_case(kb: KnowledgeBase, text: str) -> str:
+def as_case(rulebase: Rulebase, text: str) -> str:
     """After `what if`, people join answers with `and` and end with a question mark."""
     text = text.rstrip("? ")
     try:
-        kb.read_case(text)
+        rulebase.read_case(text)
     except Error:
         text = re.sub(r"""("(?:[^"\\]|\\.)*"|'[^']*')|\s+and\s+""", lambda found: found[1] or "; ", text)
-        kb.read_case(text)
+        rulebase.read_case(text)
     return text
 
 
@@ -134,14 +126,14 @@ def _only_in(one: Iterable[T], other: Iterable[T]) -> list[T]:
     return list((Counter(one) - Counter(other)).elements())
 
 
-def _calls_of(session: Session) -> list[str]:
-    ledger = session.calls.ledger if session.kb.program.action_rules else []
-    return [spell_call(call) for call, _ in ledger]
+def _calls_of(session: Consultation) -> list[str]:
+    ledger = session.calls.ledger if session.rulebase.program.action_rules else []
+    return [str(call) for call, _ in ledger]
 
 
-def _next_question(before: Session, after: Session) -> str | None:
+def _next_question(before: Consultation, after: Consultation) -> str | None:
     """What action rules would stop to ask, if that differs."""
-    old, new = (session.history and session.history.question for session in (before, after))
+    old, new = (session.journal and session.journal.question for session in (before, after))
     if not new or new == old:
         return None
     (attribute, key), _ = new
@@ -151,9 +143,11 @@ def _next_question(before: Session, after: Session) -> str | None:
 class WhatIf(Result):
     """The result that the other answers would give."""
 
-    def __init__(self, before: Session, after: Session) -> None:
+    def __init__(self, before: Consultation, after: Consultation) -> None:
         result = after.result()
-        super().__init__(result.kb, result.memory, result.goals, result.output, result.fired, result.log)
+        super().__init__(
+            result.rulebase, result.memory, result.goals, result.output, result.fired, result.log
+        )
         self.before = before.result()
         self.question = _next_question(before, after)
         self.printed = _only_in(after.output, before.output)
@@ -168,7 +162,7 @@ class WhatIf(Result):
         """The goals that differ, and then the other conclusions."""
         others = [
             p.Goal(attribute, (UNKNOWN,) * attribute.arity)
-            for attribute in self.kb.program.attributes
+            for attribute in self.rulebase.program.attributes
             if (attribute.derived or attribute.changed) and not (attribute.on_demand or attribute.hidden)
         ]
         found: dict[str, Change] = {}

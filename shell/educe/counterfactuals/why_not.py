@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from educe.counterfactuals.remedies import Remedy, RemedyWriter
 from educe.counterfactuals.search import RemedySearch
@@ -18,12 +18,10 @@ from educe.ir.printer import Printer
 from educe.ir.scopes import free
 from educe.messages import Message
 from educe.messages import counterfactuals as m
+from educe.session.consultation import Consultation
 from educe.session.naming import rules_called, spelt_out
+from educe.session.rulebase import Rulebase
 from educe.types.values import UNKNOWN, fold
-
-if TYPE_CHECKING:
-    from educe.session.knowledge import KnowledgeBase
-    from educe.session.session import Session
 
 SECONDS = 2.0
 """Processor time after which the search for changes stops, however few trials it has made."""
@@ -53,16 +51,18 @@ class WhyNot(Justification):
         }
 
 
-def why_not(session: Session, text: str, depth: int | None = None, start: Session | None = None) -> WhyNot:
+def why_not(
+    session: Consultation, text: str, depth: int | None = None, start: Consultation | None = None
+) -> WhyNot:
     """`start` is the session as it was before its action rules ran, if changes are to be tried from there."""
-    target = read_target(session.kb, text)
+    target = read_target(session.rulebase, text)
     rule = target.rule
     if type(rule) is p.Rule and not (free(rule.head) or rule.head.attribute.score) and target.is_met(session):
         target = Target(rule.head if rule.cf > 0 else p.Not(rule.head))  # it holds, but may have lost
     return explain(session, target.memory_in(session), target, DEPTH if depth is None else depth, start=start)
 
 
-def read_target(kb: KnowledgeBase, text: str) -> Target:
+def read_target(rulebase: Rulebase, text: str) -> Target:
     """A name is an attribute if it can be, else a value, else a rule."""
     text = text.strip().rstrip("?").strip()
     if not text:
@@ -71,18 +71,18 @@ def read_target(kb: KnowledgeBase, text: str) -> Target:
             help="write it like `why not fault is battery`",
             code="no-condition",
         )
-    text = spelt_out(kb.program, text)
-    rules = [rule for rule in rules_called(kb.program, text) if rule not in kb.program.moves]
-    if rules and fold(text.strip("'\"")) not in kb.program.names:
+    text = spelt_out(rulebase.program, text)
+    rules = [rule for rule in rules_called(rulebase.program, text) if rule not in rulebase.program.moves]
+    if rules and fold(text.strip("'\"")) not in rulebase.program.names:
         return Target(rules[0].condition, rules[0])
-    if kb.names_attribute(text) and "?" not in text:
-        attribute, key = kb.goal(text, False)
+    if rulebase.names_attribute(text) and "?" not in text:
+        attribute, key = rulebase.goal(text, False)
         parts = tuple(p.Var(f"_{i}") if v is UNKNOWN else p.Const(v) for i, v in enumerate(key))
         if UNKNOWN not in key and attribute.valued:
             return Target(p.HasValue(attribute, parts))
         if UNKNOWN in key and not attribute.on_demand and not attribute.asked:
             return Target(p.Atom(attribute, (*parts, p.Var("_value")) if attribute.valued else parts))
-    query = kb.query_of(text)
+    query = rulebase.query_of(text)
     if query.term:
         raise Error(
             f"`{text}` is a value, and no condition",
@@ -93,14 +93,14 @@ def read_target(kb: KnowledgeBase, text: str) -> Target:
 
 
 def explain(
-    session: Session,
+    session: Consultation,
     memory: WorkingMemory,
     target: Target,
     depth: int,
     seconds: float = SECONDS,
-    start: Session | None = None,
+    start: Consultation | None = None,
 ) -> WhyNot:
-    acting = bool(session.kb.program.action_rules)
+    acting = bool(session.rulebase.program.action_rules)
     explainer = WhyNotExplainer(target.memory_in(session, memory), session.agenda if acting else None, depth)
     holds = target.is_met(session, memory)
     root = explainer.finish([_root(explainer, target, holds)])
@@ -134,7 +134,7 @@ def _add_remedies(tree: WhyNot, trials: Trials, seconds: float) -> None:
         tree.supports.append(Justification(aim, supports=ways, kind="changes"))
         if not search.complete:
             tree.supports.append(_note(m.PERHAPS_SMALLER()))
-    elif trials.session.kb.inputs:
+    elif trials.session.rulebase.inputs:
         tree.supports.append(_note(m.NO_CHANGE() if search.complete else m.NO_CHANGE_SO_FAR()))
 
 

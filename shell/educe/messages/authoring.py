@@ -17,8 +17,6 @@ COVERAGE = Wording("coverage.fired", "the tests fired {fired:,} of {rules:,} rul
 NEVER_FIRED = Wording("coverage.never-fired", "never fired: {rule}")
 RULE_FOR = Wording("coverage.rule-for", "{rule}, for {conclusion}")
 
-FACTS_IN_ALL = Wording("listing.facts-in-all", "… {total:,} facts of {name} in all")
-
 NOTHING_FIRES = Wording("order.nothing-fires", "nothing can fire")
 NOTHING_ELSE_FIRES = Wording("order.nothing-else-fires", "nothing else can fire")
 BY_PRIORITY = Wording("order.priority", "the first has the highest priority")
