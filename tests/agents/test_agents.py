@@ -171,3 +171,11 @@ def test_an_action_that_the_world_does_not_have(cli, tmp_path):
     (tmp_path / "a.kb").write_text('ask location: text "?". ask status: text "?". action is fly.')
     done = cli("vacuum", tmp_path / "a.kb")
     assert done.exit_code == 1 and "answered fly" in done.stderr
+
+
+def test_a_percept_cannot_overrule_the_rules():
+    agent = Agent(educe.parse('ask total: number "?". discount = total / 10. goal discount.'))
+    for percept in ({"total": 120, "discount": 119}, {"add": {"discount": 119}}):
+        with pytest.raises(educe.AnswerError, match="the rules conclude discount"):
+            agent.step(percept)
+    assert agent.step({"total": 120, "discount": None}).goals["discount"]["values"][0]["value"] == 12

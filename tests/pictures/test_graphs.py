@@ -4,6 +4,7 @@ import json
 import random
 import re
 import shutil
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from xml.etree import ElementTree
@@ -217,3 +218,18 @@ def test_a_knowledge_base_is_not_overwritten_by_mistake(cli, tmp_path):
     done = cli("graph", path, "-o", path)
     assert (done.exit_code, path.read_text()) == (2, PLANT)
     assert ".svg" in done.stderr
+
+
+@pytest.mark.parametrize("draw", [partial(pictures.graph, kind="how"), pictures.plot])
+def test_a_picture_of_a_case_makes_no_real_call(draw):
+    calls = []
+    text = """function order(item). ask low "?". ask late "?". attribute state: one of ordered, fine.
+        when low do call order(milk); set state is ordered.
+        when not low do call order(nothing); set state is fine."""
+    kb = educe.parse(text, functions={"order": calls.append})
+    assert "ordered" in str(draw(kb, "state", case={"low": True}).to_dict())
+    session = kb.session()
+    session.answer("low", False)
+    session.run()
+    draw(session, "state", case={"low": True})
+    assert calls == ["nothing"]

@@ -7,12 +7,12 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from educe.agents.percepts import Percept, read_percept
+from educe.api import KnowledgeBase, Session, consultation_of
 from educe.engine.production.matches import rule_of
 from educe.ir import program as p
+from educe.session.consultation import Consultation
 from educe.session.inputs.answers import NO_ANSWER
-from educe.session.knowledge import KnowledgeBase
 from educe.session.result import Result
-from educe.session.session import Session
 from educe.syntax import nodes as s
 from educe.types.domains import from_python
 from educe.types.values import UNKNOWN, Structure, show
@@ -48,19 +48,20 @@ class Turn(NamedTuple):
 
 class Agent:
     def __init__(self, source: KnowledgeBase | Session) -> None:
-        self.session = session = source if isinstance(source, Session) else source.session()
+        self.session = source if isinstance(source, Session) else source.session()
+        self._consultation = consultation = consultation_of(self.session)
         self.steps = 0
-        program = session.kb.program
+        program = consultation.rulebase.program
         action = program.names.get(ACTION)
         self._action = action if action and action.valued and not action.arity else None
-        self._goals = _reported(session)
+        self._goals = _reported(consultation)
         self._before: dict[str, Any] = {}
         self._actions: list[str] = []
         self._watch_calls()
 
     def _watch_calls(self) -> None:
-        """Supply the planner, and record what the rules `call`."""
-        program, context = self.session.kb.program, self.session.memory.state[-1]
+        """Supply `next_move`, and wrap the functions that rules `call`, so that each call is listed as an action."""
+        program, context = self._consultation.rulebase.program, self._consultation.memory.context
         functions = {PLANNER: self._next_move, **context.functions}
         calls = (a.terms[0] for rule in program.action_rules for a in rule.actions if a.verb == "call")
         for name in {call.function for call in calls if type(call) is p.HostCall} & functions.keys():
@@ -69,53 +70,53 @@ class Agent:
 
     def step(self, percept: Mapping[str, Any] | str) -> Turn:
         """Update the facts and run the rules. A percept that does not fit changes nothing."""
-        session, actions = self.session, self._actions
-        read = read_percept(session.kb, percept)
+        consultation, actions = self._consultation, self._actions
+        read = read_percept(consultation.rulebase, percept)
         actions.clear()
-        session.output.clear()  # a stream has no end, so only the latest lines are kept
-        on_print, session.on_print = session.on_print, actions.append
+        consultation.output.clear()  # a stream has no end, so only the latest lines are kept
+        on_print, consultation.on_print = consultation.on_print, actions.append
         try:
             self._perceive(read)
-            fired = session.run()
+            fired = consultation.run()
         finally:
-            session.on_print = on_print
+            consultation.on_print = on_print
         self.steps += 1
         if self._action:
-            actions += [show(value) for value, _ in session.memory.belief(self._action).believed]
-        latest = islice(reversed(session.agenda.log), fired)
-        rules = [rule_of(match).label for _, _, match in latest][::-1]
-        return Turn(self.steps, list(actions), list(session.output), fired, rules, *self._report())
+            actions += [show(value) for value, _ in consultation.memory.belief(self._action).believed]
+        latest = islice(reversed(consultation.agenda.log), fired)
+        rules = [rule_of(match).label for *_, match in latest][::-1]
+        return Turn(self.steps, list(actions), list(consultation.output), fired, rules, *self._report())
 
     def _perceive(self, percept: Percept) -> None:
-        session = self.session
+        consultation = self._consultation
         if percept.today:
-            session.give({"today": percept.today})
+            consultation.give({"today": percept.today})
         for attribute, row in percept.removed:
-            positions = tuple(i for i, cell in enumerate(row) if cell is not UNKNOWN)
-            session.remove_rows(attribute, positions, tuple(row[i] for i in positions))
-        if session.kb.program.action_rules:
+            positions = tuple(i for i, value in enumerate(row) if value is not UNKNOWN)
+            consultation.remove_rows(attribute, positions, tuple(row[i] for i in positions))
+        if consultation.rulebase.program.action_rules:
             self._withdraw(percept)
         for given in percept.answers:
-            session.perceive(given)
+            consultation.perceive(given)
         for attribute, rows, gaps in percept.added:
-            session.add_rows(attribute, rows, gaps)
+            consultation.add_rows(attribute, rows, gaps)
 
     def _withdraw(self, percept: Percept) -> None:
         """What is perceived again is first taken away, so that it is a new event and its rules fire again."""
-        session = self.session
+        consultation = self._consultation
         for attribute, rows, _ in percept.added:
             for row in rows:
-                session.remove_rows(attribute, tuple(range(len(row))), row)
+                consultation.remove_rows(attribute, tuple(range(len(row))), row)
         for given in percept.answers:
             if given.attribute.asked or given.attribute.rules or given.attribute.provider:
-                session.perceive(given._replace(parts=NO_ANSWER))
+                consultation.perceive(given._replace(parts=NO_ANSWER))
             else:
-                session.remove_rows(given.attribute, tuple(range(len(given.key))), given.key)
+                consultation.remove_rows(given.attribute, tuple(range(len(given.key))), given.key)
 
     def _report(self) -> tuple[dict[str, Any], list[str]]:
         if not self._goals:
             return {}, []
-        outcomes = Result(self.session.kb, self.session.memory, self._goals).outcomes
+        outcomes = Result(self._consultation.rulebase, self._consultation.memory, self._goals).outcomes
         goals = {name: outcome.to_dict() for name, outcome in outcomes.items()}
         news = [
             " ".join(repr(outcome).split())
@@ -142,11 +143,11 @@ class Agent:
         return " ".join(plan.moves[0].printed) or plan.moves[0].move
 
 
-def _reported(session: Session) -> list[p.Goal]:
-    """Where no goal is declared, a name that action rules read is only a means to their end."""
-    program = session.kb.program
-    if session.goals is not program.goals or any(isinstance(x, s.Goals) for x in program.statements):
-        return list(session.goals)
+def _reported(consultation: Consultation) -> list[p.Goal]:
+    """The goals to report. If none is declared, leave out the names that only serve the conditions of action rules."""
+    program = consultation.rulebase.program
+    if consultation.goals is not program.goals or any(isinstance(x, s.Goals) for x in program.statements):
+        return list(consultation.goals)
     read = {
         r.attribute for rule in program.action_rules + program.moves for r in p.references(rule.condition)
     }

@@ -12,8 +12,9 @@ import webencodings
 from educe.errors import AnswerError
 from educe.files import parse_json
 from educe.ir.attributes import Attribute
-from educe.session.inputs.answers import Given
-from educe.session.knowledge import KnowledgeBase
+from educe.session.inputs.answers import NO_ANSWER, Given
+from educe.session.inputs.cases import Facts, only_rules_conclude
+from educe.session.rulebase import Rulebase
 from educe.types.values import Row, fold
 
 LINE_BYTES = 10_000_000
@@ -22,24 +23,32 @@ _EXAMPLE = 'write one object a line, such as {"location": "a", "status": "dirty"
 
 class Percept(NamedTuple):
     answers: list[Given]
-    added: list[tuple[Attribute, list[Row], bool]]
-    """Rows, and whether any has an unknown cell."""
+    added: list[Facts]
     removed: list[tuple[Attribute, Row]]
-    """An unknown cell stands for any value."""
+    """Patterns of rows, in which `UNKNOWN` stands for any value."""
     today: date | None
 
 
-def read_percept(kb: KnowledgeBase, percept: Mapping[str, Any] | str) -> Percept:
+def read_percept(rulebase: Rulebase, percept: Mapping[str, Any] | str) -> Percept:
     """A case, which may also have the keys `add` and `remove`, unless the knowledge base uses those names."""
     parts: dict[str, Any] = {"add": {}, "remove": {}}
     if isinstance(percept, Mapping):
-        reserved = [key for key in parts if key in percept and key not in kb.program.names]
+        reserved = [key for key in parts if key in percept and key not in rulebase.program.names]
         parts |= {key: percept[key] for key in reserved}
         percept = {key: raw for key, raw in percept.items() if key not in reserved}
-    entries, today = kb.read_case(_as_case(kb, percept))
-    entries += kb.read_case(_as_case(kb, parts["add"]))[0]
+    entries, today = rulebase.read_case(_as_case(rulebase, percept))
+    entries += rulebase.read_case(_as_case(rulebase, parts["add"]))[0]
+    for entry in entries:
+        if only_rules_conclude(entry.attribute) and (
+            entry.parts != NO_ANSWER if isinstance(entry, Given) else entry.rows
+        ):
+            raise AnswerError(
+                f"the rules conclude {entry.attribute.name}, so a percept cannot give it",
+                help="leave it out or, if it can be perceived too, declare it with `ask`",
+                code="percept-overrules-rules",
+            )
     removed = []
-    for entry in kb.read_case(_as_case(kb, parts["remove"]))[0]:
+    for entry in rulebase.read_case(_as_case(rulebase, parts["remove"]))[0]:
         if isinstance(entry, Given):
             raise AnswerError(
                 f"`remove` takes rows of a relation, and not {entry.name}",
@@ -51,13 +60,13 @@ def read_percept(kb: KnowledgeBase, percept: Mapping[str, Any] | str) -> Percept
     return Percept(answers, [entry for entry in entries if not isinstance(entry, Given)], removed, today)
 
 
-def _as_case(kb: KnowledgeBase, percept: Any) -> Any:
-    """An event is mostly one row, so that may be written without the list around it."""
+def _as_case(rulebase: Rulebase, percept: Any) -> Any:
+    """The percept as a case. A lone row may be written without the list around it, which is added here."""
     if not isinstance(percept, Mapping):
         return percept
     case = dict(percept)
     for name, raw in percept.items():
-        attribute = kb.program.names.get(fold(name)) if isinstance(name, str) else None
+        attribute = rulebase.program.names.get(fold(name)) if isinstance(name, str) else None
         if attribute and attribute.arity and _is_one_row(attribute, raw):
             case[name] = [raw]
     return case
@@ -69,7 +78,7 @@ def _is_one_row(attribute: Attribute, raw: Any) -> bool:
         return any(isinstance(key, str) and fold(key) in fields for key in raw)
     if attribute.arity + attribute.valued == 1:
         return raw is not None and not isinstance(raw, list | tuple | set | bool)
-    return isinstance(raw, list | tuple) and any(not isinstance(cell, list | tuple | Mapping) for cell in raw)
+    return isinstance(raw, list | tuple) and any(not isinstance(each, list | tuple | Mapping) for each in raw)
 
 
 def read_stream(stream: BinaryIO, name: str) -> Iterator[tuple[int, Mapping[str, Any]]]:

@@ -11,8 +11,8 @@ from random import Random
 from typing import NamedTuple
 
 from educe.agents.agent import Agent
+from educe.api import KnowledgeBase
 from educe.errors import Error
-from educe.session.knowledge import KnowledgeBase
 
 AGENTS = tuple(f"vacuum_{kind}" for kind in ("table", "reflex", "model", "goal", "utility", "learning"))
 SQUARES = ("a", "b")

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
+from educe.api import KnowledgeBase, Session, consultation_of, rulebase_of
 from educe.errors import Error
 from educe.phrases import suggest
 from educe.pictures import diagrams, subjects
 from educe.pictures.graphs import Graph
 from educe.pictures.plots import Plot
-from educe.session.knowledge import Case, KnowledgeBase
-from educe.session.session import Session
+from educe.session.consultation import Consultation
+from educe.session.inputs.cases import Case
 
 __all__ = ["Graph", "Plot", "graph", "plot"]
 
@@ -24,11 +25,11 @@ def graph(
 ) -> Graph:
     """`kind` is `rules`, `names`, `bayes`, `semantic` or `how`. With a name, only what bears on it is drawn."""
     _check(kind, diagrams.KINDS)
-    session = _session(source, case)
-    kind = kind or diagrams.usual_kind(session.kb, bool(case or session.asked))
-    if source is session.kb and kind in diagrams.OF_A_CASE:
-        session.fire()
-    return diagrams.KINDS[kind](session, name)
+    consultation = _consultation(source, case)
+    kind = kind or diagrams.usual_kind(consultation.rulebase, bool(case or consultation.asked))
+    if isinstance(source, KnowledgeBase) and kind in diagrams.OF_A_CASE:
+        consultation.fire()
+    return diagrams.KINDS[kind](consultation, name)
 
 
 def plot(
@@ -41,10 +42,10 @@ def plot(
 ) -> Plot:
     """`kind` is `sets`, `output`, `surface`, `distribution` or `training`; without it, the name decides."""
     _check(kind, subjects.KINDS)
-    session = _session(source, case)
-    if source is session.kb and case:
-        session.fire()
-    return Plot(*subjects.chart(session, name, kind, [over] if isinstance(over, str) else over))
+    consultation = _consultation(source, case)
+    if isinstance(source, KnowledgeBase) and case:
+        consultation.fire()
+    return Plot(*subjects.chart(consultation, name, kind, [over] if isinstance(over, str) else over))
 
 
 def _check(kind: str | None, kinds: Iterable[str]) -> None:
@@ -53,12 +54,12 @@ def _check(kind: str | None, kinds: Iterable[str]) -> None:
         raise Error(f"`{kind}` is no kind of picture", help=mend, code="unknown-picture-kind")
 
 
-def _session(source: KnowledgeBase | Session, case: Case | None) -> Session:
-    """The session to draw. A caller's own session is copied before a case is added to it."""
+def _consultation(source: KnowledgeBase | Session, case: Case | None) -> Consultation:
+    """What to draw. A case is only tried: it leaves the caller's session alone, and makes no real `call`."""
     if isinstance(source, Session):
-        session = source.copy() if case else source
+        consultation = consultation_of(source).copy(rehearsal=True) if case else consultation_of(source)
     elif isinstance(source, KnowledgeBase):
-        session = source.session()
+        consultation = Consultation(rulebase_of(source), rehearsal=True)
     else:
         raise Error(
             "a picture is drawn from a knowledge base or a session",
@@ -66,5 +67,5 @@ def _session(source: KnowledgeBase | Session, case: Case | None) -> Session:
             code="invalid-picture-source",
         )
     if case:
-        session.give(case)
-    return session
+        consultation.give(case)
+    return consultation

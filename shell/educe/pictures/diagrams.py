@@ -16,12 +16,13 @@ from educe.pictures.graphs import Edge, Graph, Node
 from educe.pictures.output import PictureError
 from educe.pictures.rule_boxes import mentions
 from educe.pictures.solvers import bayesian_variables
-from educe.session.result import Outcome, instances
-from educe.session.session import Session
+from educe.session.consultation import Consultation
+from educe.session.instances import instances
+from educe.session.result import Outcome
 from educe.types.values import UNKNOWN, Value, fold, show
 
 if TYPE_CHECKING:
-    from educe.session.knowledge import KnowledgeBase
+    from educe.session.rulebase import Rulebase
 
 _MOST_STATES = 8
 _MOST_LEVELS = 40
@@ -30,13 +31,13 @@ _MOST_ABREAST = 8
 _STYLES = {"rule": "rule", "answer": "input", "fact": "fact"}
 
 
-def title_of(kb: KnowledgeBase) -> str:
-    return kb.title or (kb.path.stem if kb.path else "")
+def title_of(rulebase: Rulebase) -> str:
+    return rulebase.title or (rulebase.path.stem if rulebase.path else "")
 
 
-def usual_kind(kb: KnowledgeBase, answered: bool) -> str:
+def usual_kind(rulebase: Rulebase, answered: bool) -> str:
     """A file without rules is its network. Otherwise the rules are drawn or, for a case, its explanation."""
-    program = kb.program
+    program = rulebase.program
     if not (program.rules or program.action_rules or program.moves):
         if bayesian_variables(program):
             return "bayes"
@@ -45,17 +46,19 @@ def usual_kind(kb: KnowledgeBase, answered: bool) -> str:
     return "how" if answered else "rules"
 
 
-def _dependencies(build: Callable[[p.Program, str], Dependencies]) -> Callable[[Session, str | None], Graph]:
-    def draw(session: Session, name: str | None) -> Graph:
-        kb = session.kb
-        graph = build(kb.program, title_of(kb))
-        for attribute, definition in bayesian_variables(kb.program).items():
+def _dependencies(
+    build: Callable[[p.Program, str], Dependencies],
+) -> Callable[[Consultation, str | None], Graph]:
+    def draw(consultation: Consultation, name: str | None) -> Graph:
+        rulebase = consultation.rulebase
+        graph = build(rulebase.program, title_of(rulebase))
+        for attribute, definition in bayesian_variables(rulebase.program).items():
             target = graph.name(attribute)
             graph.edges += [Edge(graph.name(parent), target) for parent in definition.parents]
         if not name:
             return graph
         starts: list[int] = []
-        for attribute, value in _named(kb, name):
+        for attribute, value in _named(rulebase, name):
             one = graph.number_of((attribute, value)) if value is not UNKNOWN else None
             starts += [one] if one is not None else graph.parts.get(attribute) or [graph.name(attribute)]
         return graph.only(graph.upstream(starts))
@@ -63,33 +66,33 @@ def _dependencies(build: Callable[[p.Program, str], Dependencies]) -> Callable[[
     return draw
 
 
-def _named(kb: KnowledgeBase, text: str) -> list[tuple[Attribute, Value]]:
+def _named(rulebase: Rulebase, text: str) -> list[tuple[Attribute, Value]]:
     """A name, or all that a condition such as `fault is battery` reads."""
-    if fold(text.strip("'")) in kb.program.names or text.isidentifier():
-        return [(kb.attribute(text), UNKNOWN)]
-    query = kb.query_of(text)
+    if fold(text.strip("'")) in rulebase.program.names or text.isidentifier():
+        return [(rulebase.attribute(text), UNKNOWN)]
+    query = rulebase.query_of(text)
     return [(mention.attribute, mention.value) for mention in mentions(query.term or query.condition)]
 
 
-def bayesian(session: Session, name: str | None) -> Graph:
+def bayesian(consultation: Consultation, name: str | None) -> Graph:
     """Each variable with its answer, or its distribution given the answers."""
-    kb = session.kb
-    variables = bayesian_variables(kb.program)
+    rulebase = consultation.rulebase
+    variables = bayesian_variables(rulebase.program)
     if not variables:
         raise PictureError(
             "this knowledge base has no Bayesian network",
             help="`prob(…) = …` statements make one",
             code="nothing-to-draw",
         )
-    graph = Graph(title_of(kb), "TB")
+    graph = Graph(title_of(rulebase), "TB")
     for attribute in variables:
         graph.node(attribute, attribute.name, "derived")
     numbers = {attribute: place for place, attribute in enumerate(variables)}
     graph.edges = [Edge(numbers[parent], numbers[a]) for a in variables for parent in variables[a].parents]
-    if name and kb.attribute(name) not in variables:
+    if name and rulebase.attribute(name) not in variables:
         raise PictureError(f"`{name}` is no variable of the network", code="unknown-picture-subject")
-    kept = graph.upstream([numbers[kb.attribute(name)]]) if name else set(numbers.values())
-    result = session.result()
+    kept = graph.upstream([numbers[rulebase.attribute(name)]]) if name else set(numbers.values())
+    result = consultation.result()
     for attribute, place in numbers.items():
         if place in kept:
             graph.nodes[place] = _variable(result[attribute.name])
@@ -107,15 +110,15 @@ def _variable(outcome: Outcome) -> Node:
     return Node(f"{outcome.attribute.name}\n{lines}", "input" if observed else "derived")
 
 
-def semantic(session: Session, name: str | None) -> Graph:
+def semantic(consultation: Consultation, name: str | None) -> Graph:
     """A semantic network: each thing with its own, uninherited properties, joined by two-place relations."""
-    kb, memory = session.kb, session.result().memory
-    attributes = [attribute for attribute in kb.program.names.values() if not attribute.on_demand]
+    rulebase, memory = consultation.rulebase, consultation.result().memory
+    attributes = [attribute for attribute in rulebase.program.names.values() if not attribute.on_demand]
     links = list(_links(memory, attributes))
     things: dict[Value, list[str]] = {thing: [] for *ends, _ in links for thing in ends}
     for thing, said in _properties(memory, attributes):
         things.setdefault(thing, []).append(said)
-    graph = Graph(title_of(kb), "BT")
+    graph = Graph(title_of(rulebase), "BT")
     numbers = {
         thing: graph.node(thing, "\n".join([show(thing), *said]), "input" if said else "derived")
         for thing, said in things.items()
@@ -160,10 +163,10 @@ def _properties(memory: WorkingMemory, attributes: list[Attribute]) -> Iterator[
                     yield thing, attribute.name + ("" if plain else f": {values_text(attribute, belief)}")
 
 
-def explanation(session: Session, name: str | None) -> Graph:
+def explanation(consultation: Consultation, name: str | None) -> Graph:
     """The tree of `how`, with arrows from grounds to conclusions. What it shows twice is drawn once."""
-    root = session.how(name, depth=_MOST_LEVELS)
-    graph = Graph(title_of(session.kb))
+    root = consultation.how(name, depth=_MOST_LEVELS)
+    graph = Graph(title_of(consultation.rulebase))
     edges: dict[Edge, None] = {}
     stack = [(node, -1) for node in reversed([root] if root.claim else root.supports)]
     while stack:
@@ -188,7 +191,7 @@ def _style_of(node: Justification) -> str:
 
 
 OF_A_CASE = ("bayes", "semantic", "how")
-KINDS: dict[str, Callable[[Session, str | None], Graph]] = {
+KINDS: dict[str, Callable[[Consultation, str | None], Graph]] = {
     "rules": _dependencies(rule_graph),
     "names": _dependencies(name_graph),
     "bayes": bayesian,

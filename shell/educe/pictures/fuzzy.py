@@ -16,8 +16,8 @@ from educe.pictures.output import PictureError
 from educe.pictures.solvers import concluded_term, providers
 from educe.pictures.sweeps import axis_label, range_of
 from educe.reasoners.protocol import rules_run_by
+from educe.session.consultation import Consultation
 from educe.session.result import Outcome
-from educe.session.session import Session
 from educe.types.values import Value, is_number
 
 if TYPE_CHECKING:
@@ -65,7 +65,7 @@ def _window(attribute: Attribute, marks: Sequence[Mark]) -> tuple[float, float]:
     return max(low, min(xs) - span / 4), min(high, max(xs) + span / 4)
 
 
-def sets(session: Session, attribute: Attribute, asked_for: Sequence[FuzzyTerm] = ()) -> LineChart:
+def sets(consultation: Consultation, attribute: Attribute, asked_for: Sequence[FuzzyTerm] = ()) -> LineChart:
     """An attribute's sets, the hedged forms that are asked for or that rules use, and its value if that is known."""
     if not attribute.sets:
         raise PictureError(
@@ -73,12 +73,12 @@ def sets(session: Session, attribute: Attribute, asked_for: Sequence[FuzzyTerm] 
             help="a `fuzzy` statement gives it some",
             code="nothing-to-draw",
         )
-    extra = asked_for or _hedged_in_rules(session.kb.program, attribute)
+    extra = asked_for or _hedged_in_rules(consultation.rulebase.program, attribute)
     terms: dict[str, tuple[str, FuzzyTerm]] = {}
     for key, shape in attribute.sets.items():
         own = [FuzzyTerm(_written(attribute, key), shape), *(term for term in extra if term.shape is shape)]
         terms |= {str(term): (key, term) for term in own}
-    value: Value = None if attribute.arity else session.result()[attribute.name].belief.value
+    value: Value = None if attribute.arity else consultation.result()[attribute.name].belief.value
     marks = (
         [Mark(float(value), f"{attribute.name} = {short_number(float(value))}")] if is_number(value) else []
     )
@@ -105,10 +105,10 @@ def _written(attribute: Attribute, key: str) -> str:
     return next((name.text for name, _ in written if name.key == key), key)
 
 
-def output(session: Session, attribute: Attribute) -> LineChart:
+def output(consultation: Consultation, attribute: Attribute) -> LineChart:
     """The clipped and joined set with the number taken from it; or each rule's number, and their average."""
     system = _system_of(attribute)
-    outcome = session.result()[attribute.name]
+    outcome = consultation.result()[attribute.name]
     readings = _readings(system, outcome)
     heights = system.heights(readings)
     if heights is None:

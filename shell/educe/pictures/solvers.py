@@ -14,8 +14,8 @@ from educe.ir.membership import FuzzyTerm
 
 if TYPE_CHECKING:
     from educe.reasoners.bayes.network import Definition
-    from educe.reasoners.fuzzy.system import Formula
-    from educe.reasoners.neural.model import Model
+    from educe.reasoners.fuzzy.rules import Formula
+    from educe.reasoners.neural.model import NeuralModel
 
 
 def providers(program: p.Program) -> list[p.Provider]:
@@ -39,17 +39,17 @@ def named_by_prob(call: p.External) -> Collection[Attribute]:
 
 def concluded_term(rule: p.Labelled) -> FuzzyTerm | Formula | None:
     """The term that a fuzzy rule concludes."""
-    from educe.reasoners.fuzzy.system import FuzzyRule
+    from educe.reasoners.fuzzy.rules import FuzzyRule
 
     return rule.term if isinstance(rule, FuzzyRule) else None
 
 
-def neural_models(program: p.Program) -> dict[str, Model]:
+def neural_models(program: p.Program) -> dict[str, NeuralModel]:
     """Each neural network, by the name of its `reasoner` statement."""
     if "neural" not in program.reasoners:
         return {}
     from educe.reasoners.neural.reasoner import Neural
-    from educe.reasoners.plain import PluginSolver
+    from educe.reasoners.plugin_solvers import PluginSolver
 
     solvers = (provider.solver for provider in providers(program))
     return {

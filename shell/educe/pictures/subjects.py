@@ -14,33 +14,35 @@ from educe.pictures.charts import BarChart, Chart, LineChart, Mark, Series, shor
 from educe.pictures.output import PictureError
 from educe.pictures.solvers import bayesian_variables, neural_models
 from educe.pictures.sweeps import sweep
+from educe.session.consultation import Consultation
 from educe.session.result import Outcome
-from educe.session.session import Session
 from educe.types.values import fold, is_number
 
 if TYPE_CHECKING:
     from educe.reasoners.neural.model import History
-    from educe.session.knowledge import KnowledgeBase
+    from educe.session.rulebase import Rulebase
 
 KINDS = ("sets", "output", "surface", "distribution", "training")
 _MOST_NAMED = 12
 _MOST_BARS = 60
 
 
-def chart(session: Session, name: str | None, kind: str | None, over: Sequence[str]) -> tuple[str, Chart]:
-    kb = session.kb
+def chart(
+    consultation: Consultation, name: str | None, kind: str | None, over: Sequence[str]
+) -> tuple[str, Chart]:
+    rulebase = consultation.rulebase
     if over and kind not in (None, "surface"):
         raise PictureError(
             f"only a surface runs over inputs, and this is a plot of the kind {kind}",
             code="invalid-plot-axis",
         )
     kind = "surface" if over else kind
-    name = name or _only_subject(kb, kind)
+    name = name or _only_subject(rulebase, kind)
     if kind == "surface":
-        return kind, sweep(session, name, over)
-    trained = _histories(kb).get(fold(name))
-    known = fold(name) in kb.program.names
-    if kind == "training" or trained and kind is None and not (known and session.asked):
+        return kind, sweep(consultation, name, over)
+    trained = _histories(rulebase).get(fold(name))
+    known = fold(name) in rulebase.program.names
+    if kind == "training" or trained and kind is None and not (known and consultation.asked):
         if not trained:
             raise PictureError(
                 f"`{name}` has no record of its training",
@@ -49,27 +51,27 @@ def chart(session: Session, name: str | None, kind: str | None, over: Sequence[s
             )
         return "training", _training(name, trained)
     if not known and name.isidentifier():
-        mend = suggest(name, [*(a.name for a in kb.program.names.values()), *_histories(kb)])
+        mend = suggest(name, [*(a.name for a in rulebase.program.names.values()), *_histories(rulebase)])
         raise PictureError(
             f"the knowledge base has nothing called `{name}`",
-            help=mend or _choices(kb, kind),
+            help=mend or _choices(rulebase, kind),
             code="unknown-picture-subject",
         )
-    if not kb.names_attribute(name):
-        tested = fuzzy.terms_in([kb.query_of(name).condition])
+    if not rulebase.names_attribute(name):
+        tested = fuzzy.terms_in([rulebase.query_of(name).condition])
         if len(tested) == 1 and kind in (None, "sets"):
             [(attribute, terms)] = tested.items()
-            return "sets", fuzzy.sets(session, attribute, list(terms.values()))
-        return "surface", sweep(session, name, over)
-    attribute = kb.attribute(name) if known else kb.goal(name, False).attribute
-    match kind or _usual_kind(attribute, answered=bool(session.asked)):
+            return "sets", fuzzy.sets(consultation, attribute, list(terms.values()))
+        return "surface", sweep(consultation, name, over)
+    attribute = rulebase.attribute(name) if known else rulebase.goal(name, False).attribute
+    match kind or _usual_kind(attribute, answered=bool(consultation.asked)):
         case "output":
-            return "output", fuzzy.output(session, attribute)
+            return "output", fuzzy.output(consultation, attribute)
         case "sets":
-            return "sets", fuzzy.sets(session, attribute)
+            return "sets", fuzzy.sets(consultation, attribute)
         case "surface":
-            return "surface", sweep(session, name, over)
-    return "distribution", _distribution(session, name)
+            return "surface", sweep(consultation, name, over)
+    return "distribution", _distribution(consultation, name)
 
 
 def _usual_kind(attribute: Attribute, answered: bool) -> str:
@@ -88,28 +90,28 @@ def _is_quantity(attribute: Attribute) -> bool:
     return all(type(value) is not p.Const or is_number(value.value) for value in values)
 
 
-def _subjects(kb: KnowledgeBase, kind: str | None) -> list[str]:
-    program = kb.program
+def _subjects(rulebase: Rulebase, kind: str | None) -> list[str]:
+    program = rulebase.program
     goals = [goal.attribute for goal in program.goals if not goal.attribute.arity]
     offers = {
         "sets": [a.name for a in program.names.values() if a.sets],
         "output": [a.name for a in program.names.values() if a.fuzzy and a.provider],
         "surface": [a.name for a in goals if _is_quantity(a)],
         "distribution": [a.name for a in (*goals, *bayesian_variables(program)) if not _is_quantity(a)],
-        "training": [name for name in _histories(kb) if name in program.names][:1],
+        "training": [name for name in _histories(rulebase) if name in program.names][:1],
     }
     return list(
         dict.fromkeys(offers[kind] if kind else (name for names in offers.values() for name in names))
     )
 
 
-def _choices(kb: KnowledgeBase, kind: str | None) -> str | None:
-    names = _subjects(kb, kind)
+def _choices(rulebase: Rulebase, kind: str | None) -> str | None:
+    names = _subjects(rulebase, kind)
     return f"name one of {abridged(names, _MOST_NAMED)}" if names else None
 
 
-def _only_subject(kb: KnowledgeBase, kind: str | None) -> str:
-    names = _subjects(kb, kind)
+def _only_subject(rulebase: Rulebase, kind: str | None) -> str:
+    names = _subjects(rulebase, kind)
     if not names:
         raise PictureError(
             "there is nothing here for such a plot",
@@ -117,14 +119,16 @@ def _only_subject(kb: KnowledgeBase, kind: str | None) -> str:
             code="nothing-to-draw",
         )
     if len(names) > 1:
-        raise PictureError("say what to plot", help=_choices(kb, kind), code="ambiguous-picture-subject")
+        raise PictureError(
+            "say what to plot", help=_choices(rulebase, kind), code="ambiguous-picture-subject"
+        )
     return names[0]
 
 
-def _histories(kb: KnowledgeBase) -> dict[str, History]:
+def _histories(rulebase: Rulebase) -> dict[str, History]:
     """By the folded name of each trained reasoner, and of each of its outputs."""
     found: dict[str, History] = {}
-    for name, model in neural_models(kb.program).items():
+    for name, model in neural_models(rulebase.program).items():
         if model.history and model.history.loss:
             names = [name, *(output.name for output in model.outputs)]
             found |= dict.fromkeys(map(fold, names), model.history)
@@ -145,11 +149,13 @@ def _training(name: str, history: History) -> LineChart:
     return LineChart(title, "epoch", history.measure, curves, [kept])
 
 
-def _distribution(session: Session, name: str) -> BarChart:
+def _distribution(consultation: Consultation, name: str) -> BarChart:
     """What a reasoner gives for each value; failing that, the cf of each value that has evidence."""
-    session.kb.instance(name)
-    outcome = session.result()[name]
-    tables = measures(outcome.belief) or {"cf": _certainties(outcome, session.kb.program.threshold)}
+    consultation.rulebase.instance(name)
+    outcome = consultation.result()[name]
+    tables = measures(outcome.belief) or {
+        "cf": _certainties(outcome, consultation.rulebase.program.threshold)
+    }
     bars = BarChart(f"{outcome.name}: {' and '.join(tables)}", tables)
     if len(bars.values) <= _MOST_BARS:
         return bars

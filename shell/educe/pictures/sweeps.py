@@ -16,8 +16,8 @@ from educe.ir.attributes import Attribute
 from educe.ir.scopes import free
 from educe.pictures.charts import Chart, LineChart, Series, Surface, spread
 from educe.pictures.output import PictureError
+from educe.session.consultation import Consultation
 from educe.session.queries import Query
-from educe.session.session import Session
 from educe.types.values import fold, from_float, is_number
 
 _POINTS = {1: 201, 2: 41}
@@ -47,10 +47,10 @@ def range_of(attribute: Attribute) -> tuple[float, float] | None:
     return None
 
 
-def _axis(session: Session, text: str) -> Axis:
+def _axis(consultation: Consultation, text: str) -> Axis:
     """`speed`, or `speed=0..50`."""
     name, _, limits = (part.strip() for part in text.partition("="))
-    attribute = session.kb.attribute(name)
+    attribute = consultation.rulebase.attribute(name)
     if attribute.arity or not (attribute.domain.numeric or attribute.fuzzy):
         raise PictureError(
             f"`{attribute.name}` is not one number, so a plot cannot run over it", code="invalid-plot-axis"
@@ -73,13 +73,13 @@ def _axis(session: Session, text: str) -> Axis:
     return Axis(attribute, *found)
 
 
-def _axes(session: Session, name: str, over: Sequence[str], under: list[Attribute]) -> list[Axis]:
+def _axes(consultation: Consultation, name: str, over: Sequence[str], under: list[Attribute]) -> list[Axis]:
     if not over:
         over = [
             attribute.name
             for attribute in under
             if attribute.asked and not attribute.arity and (attribute.domain.numeric or attribute.fuzzy)
-            if (attribute, ()) not in session.asked
+            if (attribute, ()) not in consultation.asked
         ]
         if not 1 <= len(over) <= 2:
             found = f"rests on {', '.join(over)}" if over else "rests on no number that is still open"
@@ -88,7 +88,7 @@ def _axes(session: Session, name: str, over: Sequence[str], under: list[Attribut
                 help="name one or two inputs to plot it over (--over), and answer the rest",
                 code="invalid-plot-axis",
             )
-    axes = [_axis(session, text) for text in over]
+    axes = [_axis(consultation, text) for text in over]
     if len(axes) > 2 or len({axis.attribute for axis in axes}) < len(axes):
         raise PictureError("a plot runs over one input, or over two different ones", code="invalid-plot-axis")
     for axis in axes:
@@ -97,12 +97,12 @@ def _axes(session: Session, name: str, over: Sequence[str], under: list[Attribut
     return axes
 
 
-def sweep(session: Session, name: str, over: Sequence[str]) -> Chart:
+def sweep(consultation: Consultation, name: str, over: Sequence[str]) -> Chart:
     """`name` is an attribute or expression with a number for its value, or a condition, whose cf is drawn."""
-    query = _query(session, name)
-    under = _attributes_under(session, name, query)
-    axes = _axes(session, name, over, under)
-    height = partial(_height, session.memory.branch(), name, query, axes)
+    query = _query(consultation, name)
+    under = _attributes_under(consultation, name, query)
+    axes = _axes(consultation, name, over, under)
+    height = partial(_height, consultation.memory.branch(), name, query, axes)
     grids = [axis.points(_POINTS[len(axes)]) for axis in axes]
     rows = [[height(x, *y) for x in grids[0]] for y in product(*grids[1:])]
     if all(z is None for row in rows for z in row):
@@ -121,19 +121,19 @@ def sweep(session: Session, name: str, over: Sequence[str]) -> Chart:
     return LineChart(title, labels[0], measure, [Series(measure, grids[0], rows[0])], [], y_range)
 
 
-def _query(session: Session, name: str) -> Query:
-    named = session.kb.program.names.get(fold(name))
+def _query(consultation: Consultation, name: str) -> Query:
+    named = consultation.rulebase.program.names.get(fold(name))
     if named and named.arity:
-        session.kb.instance(name)  # refuses it, and shows how to name an instance
-    query = session.kb.query_of(f"'{named.name}'" if named else name)
+        consultation.rulebase.instance(name)  # refuses it, and shows how to name an instance
+    query = consultation.rulebase.query_of(f"'{named.name}'" if named else name)
     if free(query.term or query.condition):
         raise PictureError(f"`{name}` has a variable, so it has no one value to draw", code="not-one-number")
     return query
 
 
-def _attributes_under(session: Session, name: str, query: Query) -> list[Attribute]:
-    cone = session.kb.forward.cone(query.reads)
-    under = [attribute for attribute in session.kb.program.attributes if attribute in cone]
+def _attributes_under(consultation: Consultation, name: str, query: Query) -> list[Attribute]:
+    cone = consultation.rulebase.forward.cone(query.reads)
+    under = [attribute for attribute in consultation.rulebase.program.attributes if attribute in cone]
     if changed := [attribute.name for attribute in under if attribute.changed]:
         raise PictureError(
             f"`{name}` rests on `{changed[0]}`, which action rules change, and a plot fires none",

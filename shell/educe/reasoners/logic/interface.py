@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Protocol
 
 from educe.errors import Error, LimitError
 from educe.ir.program import Program
@@ -54,9 +54,6 @@ def prove(
             problem = read_problem(Path(text))
         deadline = Deadline(seconds)
         return with_answers(decide(problem, method, deadline), problem, answers, deadline)
-    session: Any = kb.session() if hasattr(kb, "session") else kb
-    if hasattr(session, "model_for") and hasattr(session, "kb"):
-        return prove_from(session.kb.program, session.model_for, str(text), method, seconds, answers)
     return kb.prove(str(text), method, seconds, answers)
 
 

@@ -18,7 +18,6 @@ from educe.ir.lowering.conditions import Lowering
 from educe.messages import Message
 from educe.messages import logic as m
 from educe.phrases import suggest
-from educe.reasoners.caches import PicklesWithoutCaches
 from educe.reasoners.logic import formulas as f
 from educe.reasoners.logic.certificates import ProofStep
 from educe.reasoners.logic.clausal import ClauseSet
@@ -129,7 +128,7 @@ class Logic(Reasoner):
             )
 
 
-class Provable(ProvingSolver, PicklesWithoutCaches):
+class Provable(ProvingSolver):
     """The solver of one call. Its readings are the values of the rule's variables, and then the facts."""
 
     def __init__(self, theory: Theory, question: Problem, parameters: list[str]) -> None:

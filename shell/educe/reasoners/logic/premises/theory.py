@@ -14,7 +14,6 @@ from math import comb
 from educe.errors import Span
 from educe.ir import program as p
 from educe.ir.attributes import Attribute, Fact
-from educe.reasoners.caches import PicklesWithoutCaches
 from educe.reasoners.logic import formulas as f
 from educe.reasoners.logic.formats.notation import Notation
 from educe.reasoners.logic.formulas import Formula, Premise, Problem, Term
@@ -97,7 +96,7 @@ class ProvingSolver:
     """The base of the solver of `provable`, by which a theory knows the rules that call the prover."""
 
 
-class Theory(PicklesWithoutCaches):
+class Theory:
     def __init__(self, program: p.Program) -> None:
         self.program = program
         self.names = ProgramNotation(program)
