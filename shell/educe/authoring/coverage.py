@@ -53,7 +53,7 @@ class Coverage:
         return list(self._unfired)
 
     def follow(self, session: Consultation, test: p.Test) -> None:
-        """Run the action rules of a test, and observer at the state between firings too."""
+        """Run the action rules of a test, and look at the state between firings too."""
         agenda = session.agenda
         for _ in range(_MOST_FIRINGS_WATCHED if self._may_hold_briefly(session) else 0):
             self._observe(session.memory, ())

@@ -180,10 +180,8 @@ class RuleAnalysis:
         def near(value: Value) -> int:
             if value in partition.positions or not partition.orders(value):
                 return partition.mask("=", value)
-            above = (
-                partition.mask("<", value) + 1
-            )  # the region that it lies in is this one, or the one before
-            return above | above >> 1
+            above = partition.mask("<", value) + 1
+            return above | above >> 1  # it lies in that region, or in the one before
 
         return [value for value in by_value if near(value) & test.mask]
 

@@ -171,7 +171,7 @@ def duplicate_reasoner_rules(analysis: RuleAnalysis) -> Iterator[Fault]:
     for rule in analysis.provided:
         statement = analysis.program.statements[rule.order]
         if type(statement) is s.Rule:
-            written = (c.span.text for branch in statement.branches for c in branch.conclusions)
+            written = (c.claim.span.text for branch in statement.branches for c in branch.conclusions)
             said = frozenset(" ".join(text.casefold().split()) for text in written)
             other = first.setdefault((frozenset(p.conjuncts(rule.condition)), said), rule)
             if other.order != rule.order:

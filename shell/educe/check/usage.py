@@ -16,12 +16,8 @@ from educe.ir.lowering.rules import action_terms
 from educe.messages import check as m
 from educe.phrases import suggest
 from educe.syntax import nodes as s
+from educe.syntax.tree import walk
 from educe.types.values import fold
-
-_VARIABLE = r"\?[\w\u0300-\u1dff]+"
-_TOKENS = re.compile(
-    rf"""(?P<text>"(?:[^"\\]|\\.)*"|[“„][^”“]*[”“])|'[^'\n]+'|#.*|(?P<variable>{_VARIABLE})"""
-)
 
 
 def _names(*nodes: p.Reading | None) -> set[Attribute]:
@@ -81,14 +77,13 @@ def unreachable_rules(plan: EvaluationPlan) -> Iterator[Fault]:
 def single_variables(program: p.Program) -> Iterator[Fault]:
     """Moves are exempt: a plan shows their variables, so one that stands once still names a step."""
     for statement in program.statements:
-        span = statement.span
-        if not isinstance(statement, s.Rule | s.ActionRule | s.Plan) or "?" not in span.text:
+        if not isinstance(statement, s.Rule | s.ActionRule | s.Plan) or "?" not in statement.span.text:
             continue
         uses: dict[str, list[Span]] = defaultdict(list)
-        for token in _TOKENS.finditer(span.source.text, span.start, span.end):
-            for name in re.findall(_VARIABLE, token["text"] or token["variable"] or ""):
-                uses[fold(name)].append(Span(span.source, *token.span()))
+        for node in walk(statement):
+            if isinstance(node, s.Variable) and node.span.text != "_":
+                uses[fold(node.span.text)].append(node.span)
         for name, (use, *others) in uses.items():
-            if not others and use.text[0] == "?" and not name.startswith("?_"):
+            if not others and not name.startswith("?_"):
                 mend = suggest(name, uses.keys() - {name}) or m.USE_WILDCARD()
                 yield Fault("single-variable", m.SINGLE_VARIABLE(name=use.text), use, mend)
