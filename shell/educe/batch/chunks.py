@@ -33,7 +33,7 @@ class Chunk(NamedTuple):
         return Chunk(len(rows), cells, self.notations, faults)
 
 
-class Answers(Beliefs):
+class ColumnAnswers(Beliefs):
     """What each cell of one column gives: a belief, None for no answer, or the error that refuses it."""
 
     def __init__(self, attribute: Attribute, key: Row, kb: KnowledgeBase, notation: Notation) -> None:
@@ -67,7 +67,7 @@ class Answers(Beliefs):
 
 
 def _usual(number: float) -> float | None:
-    """pandas keeps whole numbers as floats once one is missing. As they were, they are remembered."""
+    """pandas turns whole numbers into floats once one is missing. Turned back, they hit the cache of answers."""
     if number != number:
         return None
     return int(number) if number.is_integer() and abs(number) < 1e15 else number

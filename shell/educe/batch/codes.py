@@ -13,10 +13,10 @@ from educe.ir.attributes import Attribute, Kind
 from educe.types.values import YES
 
 if TYPE_CHECKING:
-    from educe.batch.chunks import Answers
+    from educe.batch.chunks import ColumnAnswers
 
 UNFIT = np.inf
-"""The code of a cell that only the general way can take: an error, or an answer with a certainty."""
+"""The code of a cell whose row must be worked out alone: an error, or an answer with a certainty."""
 _LARGEST = 1e15
 """Up to here a float holds every whole number."""
 _FEW_VALUES = 100
@@ -59,7 +59,7 @@ def fits(attribute: Attribute, numbers: Any) -> Any:
     return within & (numbers == np.floor(numbers)) if domain.sort == "integer" else within
 
 
-def codes_of(reader: Answers, cells: Any) -> Any:
+def codes_of(reader: ColumnAnswers, cells: Any) -> Any:
     if isinstance(cells, Factor):
         if len(cells.values) > len(cells.positions) + _FEW_VALUES:
             return codes_of(reader, cells.tolist())
@@ -75,7 +75,7 @@ def codes_of(reader: Answers, cells: Any) -> Any:
     return np.fromiter(map(codes.__getitem__, beliefs), float, len(beliefs))
 
 
-def _are_plain_numbers(reader: Answers, cells: Any) -> bool:
+def _are_plain_numbers(reader: ColumnAnswers, cells: Any) -> bool:
     kinds = {float} if isinstance(cells, np.ndarray) else set(map(type, cells))
     if kinds == {str} and reader.notation.decimal != "comma":
         return bool(_PLAIN_NUMBERS.fullmatch("\0".join(cells) + "\0"))

@@ -17,7 +17,7 @@ from educe.reasoners.columns import distinct_rows
 from educe.reasoners.protocol import ColumnSolver, estimator_of
 
 if TYPE_CHECKING:
-    from educe.batch.chunks import Answers, Chunk
+    from educe.batch.chunks import Chunk, ColumnAnswers
 
 
 class Stage(NamedTuple):
@@ -27,15 +27,15 @@ class Stage(NamedTuple):
 
 
 def stages_of(plan: EvaluationPlan) -> list[Stage] | None:
-    """None unless every step is a reasoner that takes columns, or a formula such as `risk = prob(fire)`."""
+    """None unless every stratum is a reasoner that takes columns, or a formula such as `risk = prob(fire)`."""
     stages = []
-    for step in plan.eager:
-        if isinstance(step, Inference):
-            if not isinstance(step.provider.solver, ColumnSolver):
+    for stratum in plan.eager:
+        if isinstance(stratum, Inference):
+            if not isinstance(stratum.provider.solver, ColumnSolver):
                 return None
-            stages.append(Stage(step.provider.solver, step.reads, step.outputs))
+            stages.append(Stage(stratum.provider.solver, stratum.reads, stratum.outputs))
             continue
-        for attribute in step.outputs:
+        for attribute in stratum.outputs:
             call = _sole_call(attribute)
             if call is None or not isinstance(call.solver, ColumnSolver):
                 return None
@@ -72,65 +72,65 @@ class Columnar:
             not (goal.derived or goal.facts) if goal.estimate else goal in outputs for goal in goals
         )
 
-    def evaluate(self, readers: list[Answers], chunk: Chunk) -> tuple[list[Any], list[int]] | None:
-        """The columns of the result, and the rows that must go the general way; or None if all must."""
+    def evaluate(self, readers: list[ColumnAnswers], chunk: Chunk) -> tuple[list[Any], list[int]] | None:
+        """The columns of the result, and the rows that must be worked out one by one; or None if all must."""
         if not self._decides_goals or any(r.attribute.derived or r.attribute.arity for r in readers):
             return None
         cells, size, which = list(chunk.cells.values()), chunk.size, slice(None)
         if all(type(column) is Factor for column in cells):  # few of the rows differ
             some, which = distinct_rows([(column.positions, len(column.values)) for column in cells], size)
             cells, size = [column[some] for column in cells], len(some)
-        sheet = _Sheet(size)
+        known = _Columns(size)
         for reader, column in zip(readers, cells, strict=True):
             codes = codes_of(reader, column)
-            sheet.put(reader.attribute, codes, codes == UNFIT)
-        if not self._work_out(sheet):
+            known.put(reader.attribute, codes, codes == UNFIT)
+        if not self._work_out(known):
             return None
-        left = {*np.flatnonzero(sheet.left[which]).tolist()} if sheet.left.any() else set()
-        return self._result(sheet, which, chunk.size), sorted(left.union(chunk.faults))
+        left = {*np.flatnonzero(known.left[which]).tolist()} if known.left.any() else set()
+        return self._result(known, which, chunk.size), sorted(left.union(chunk.faults))
 
-    def _work_out(self, sheet: _Sheet) -> bool:
+    def _work_out(self, known: _Columns) -> bool:
         """False if something does not fit into columns."""
         for attribute in self._stated:
-            if attribute not in sheet.columns:
+            if attribute not in known.columns:
                 code = code_of(attribute, self.plan.start[attribute.slot])
                 if code == UNFIT:
                     return False
-                sheet.columns[attribute] = np.full(sheet.size, code)
+                known.columns[attribute] = np.full(known.size, code)
         for solver, _, outputs in self.stages:
-            found = solver.infer_columns(sheet.columns, sheet.size)
+            found = solver.infer_columns(known.columns, known.size)
             if found is None:
                 return False
             for attribute, column in zip(outputs, found, strict=True):
-                sheet.put(attribute, column, ~fits(attribute, column))
+                known.put(attribute, column, ~fits(attribute, column))
         for provider, attributes in self.estimated.items():
-            tables = estimator_of(provider).estimate_columns(sheet.columns, sheet.size, attributes)
+            tables = estimator_of(provider).estimate_columns(known.columns, known.size, attributes)
             for attribute, table in zip(attributes, tables, strict=True):
-                sheet.left |= np.isnan(table[:, 0])
-                sheet.chances[attribute] = table
+                known.left |= np.isnan(table[:, 0])
+                known.chances[attribute] = table
         return True
 
-    def _result(self, sheet: _Sheet, which: Any, size: int) -> list[Any]:
+    def _result(self, known: _Columns, which: Any, size: int) -> list[Any]:
         """In the order of `GoalColumns.header`, and last the errors."""
         result: list[Any] = []
         for goal in self.goals:
             if goal.estimate:
                 result += [_same(None, size), np.full(size, nan), _same("unknown", size)]
-                result += [column[which] for column in sheet.chances[goal].T.round(12)]
+                result += [column[which] for column in known.chances[goal].T.round(12)]
             else:
-                result += [sheet.columns[goal][which], np.ones(size), _same("concluded", size)]
+                result += [known.columns[goal][which], np.ones(size), _same("concluded", size)]
         return [*result, _same(None, size)]
 
 
-class _Sheet:
-    """What is known so far of some cases."""
+class _Columns:
+    """The values of some cases so far, with an array of codes for each attribute."""
 
     def __init__(self, size: int) -> None:
         self.size = size
         self.columns: dict[Attribute, Any] = {}
         self.chances: dict[Attribute, Any] = {}
         self.left = np.zeros(size, bool)
-        """The cases that must go the general way."""
+        """Which cases do not fit into columns, and must be worked out one by one."""
 
     def put(self, attribute: Attribute, codes: Any, unfit: Any) -> None:
         self.left |= unfit

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from educe.batch.chunks import Answers, Chunk
-from educe.batch.concluding import Modeller
+from educe.batch.chunks import Chunk, ColumnAnswers
 from educe.batch.inputs import Input
+from educe.batch.memories import CaseMemories
 from educe.batch.outcomes import GoalColumns, complaint
 from educe.batch.reasons import reason
 from educe.errors import Error
@@ -45,8 +45,8 @@ class Evaluator:
         """The columns that hold numbers, even where all are empty."""
         self.error_column = len(self.header)
         self.header += ["error", "why"][: 1 + settings.why]
-        self._answers: dict[tuple[Input, Notation], Answers] = {}
-        self._modeller = Modeller(kb, settings.today)
+        self._answers: dict[tuple[Input, Notation], ColumnAnswers] = {}
+        self._memories = CaseMemories(kb, settings.today)
         self._columnar = self._find_columnar()
         self.chunk_size = _COLUMNAR_CHUNK if self._columnar else _CHUNK
 
@@ -84,12 +84,14 @@ class Evaluator:
                 column[index] = cell
         return columns
 
-    def _reader(self, name: Input, notation: Notation) -> Answers:
+    def _reader(self, name: Input, notation: Notation) -> ColumnAnswers:
         if (name, notation) not in self._answers:
-            self._answers[name, notation] = Answers(name.attribute(self.kb), name.key, self.kb, notation)
+            self._answers[name, notation] = ColumnAnswers(
+                name.attribute(self.kb), name.key, self.kb, notation
+            )
         return self._answers[name, notation]
 
-    def _rows(self, readers: list[Answers], chunk: Chunk) -> list[Row]:
+    def _rows(self, readers: list[ColumnAnswers], chunk: Chunk) -> list[Row]:
         columns = [reader.of(cells) for reader, cells in zip(readers, chunk.cells.values(), strict=True)]
         cases: list[Row] = list(zip(*columns, strict=True)) if columns else [()] * chunk.size
         suspects = [column for reader, column in zip(readers, columns, strict=True) if reader.refused]
@@ -99,7 +101,7 @@ class Evaluator:
         rows = self._results(readers, [case for index, case in enumerate(cases) if index not in refusals])
         return [self._failed(refusals[i]) if i in refusals else next(rows) for i in range(chunk.size)]
 
-    def _results(self, readers: list[Answers], cases: list[Row]) -> Iterator[Row]:
+    def _results(self, readers: list[ColumnAnswers], cases: list[Row]) -> Iterator[Row]:
         """Equal cases are worked out once, unless the host may count its calls, or answer otherwise each time."""
         program = self.kb.program
         distinct = cases if program.functions else list(dict.fromkeys(cases))
@@ -125,11 +127,11 @@ class Evaluator:
         cells += ["; ".join(result.output) or None] * self.printing
         return (*cells, None, reason(result)) if self.settings.why else (*cells, None)
 
-    def _concluded(self, readers: list[Answers], cases: list[Row]) -> Iterator[Row]:
+    def _concluded(self, readers: list[ColumnAnswers], cases: list[Row]) -> Iterator[Row]:
         cells = self.kb.forward.scalars
         simple = not self.settings.why and all(a in cells and not a.estimate for a, _ in self.goals)
         goals = [(columns.goal.attribute.slot, _Described(columns)) for columns in self.columns]
-        for memory in self._modeller.models(readers, cases):
+        for memory in self._memories.of(readers, cases):
             try:
                 memory.chain_forward()
                 if simple:

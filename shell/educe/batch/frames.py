@@ -37,10 +37,10 @@ def over_frame(batch: Batch, frame: Any, library: str) -> Any:
     return kind.extended(renames, added)
 
 
-def _chunks(inputs: dict[Input, Any], size: int, step: int) -> Iterator[tuple[Chunk, None]]:
-    for start in range(0, size, step):
-        cells = {name: column[start : start + step] for name, column in inputs.items()}
-        yield Chunk(min(step, size - start), cells, {}, {}), None
+def _chunks(inputs: dict[Input, Any], size: int, stratum: int) -> Iterator[tuple[Chunk, None]]:
+    for start in range(0, size, stratum):
+        cells = {name: column[start : start + stratum] for name, column in inputs.items()}
+        yield Chunk(min(stratum, size - start), cells, {}, {}), None
 
 
 def _joined(parts: list[Any], numeric: bool) -> Any:

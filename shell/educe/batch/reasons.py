@@ -48,11 +48,13 @@ def _reasons(result: Result, outcome: Outcome) -> list[Words]:
 
 
 def _grounds(conclusion: Justification) -> Words:
-    rules = [step for step in conclusion.supports if step.kind == "rule"]
+    rules = [stratum for stratum in conclusion.supports if stratum.kind == "rule"]
     rules = [rule for rule in rules if rule.cf] or rules
     grounds = list(map(_rule, rules)) or [
-        m.BECAUSE(subject=step.claim_words, grounds=step.full_note) if step.full_note else step.claim_words
-        for step in conclusion.supports
+        m.BECAUSE(subject=stratum.claim_words, grounds=stratum.full_note)
+        if stratum.full_note
+        else stratum.claim_words
+        for stratum in conclusion.supports
     ]
     return _some(grounds, m.PLUS) if grounds else conclusion.full_note
 

@@ -30,9 +30,17 @@ __all__ = [
 ]
 
 
+_HOMES = {
+    **dict.fromkeys(("Broken", "Reading", "Record"), "reading"),
+    **dict.fromkeys(("Data", "open_table", "read_table"), "formats"),
+    "Column": "columns",
+    "Table": "table",
+    "write_table": "writer",
+}
+
+
 def __getattr__(name: str) -> Any:
-    """Every load imports `access`, and most need nothing else from here."""
-    if name not in __all__:
+    """A name is imported when it is first used, since most knowledge bases read no table."""
+    if name not in _HOMES:
         raise AttributeError(name)
-    homes = (import_module(f"{__name__}.{home}") for home in ("reading", "table", "formats", "writer"))
-    return next(getattr(home, name) for home in homes if hasattr(home, name))
+    return vars(import_module(f"{__name__}.{_HOMES[name]}"))[name]

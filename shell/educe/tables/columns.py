@@ -110,7 +110,7 @@ class Column(dict[Any, Value]):
         return self.domain.read(cell, self.words, self.name, self.notation)
 
     def attempt(self, cell: Any) -> Any:
-        """The value, or else the cell as it is, for whoever reads it next to refuse."""
+        """The value of a cell. A bad cell is given back as it is, so that only its own row fails, later."""
         try:
             return self[cell]
         except (Error, TypeError):

@@ -84,7 +84,7 @@ def is_blank(cell: Any) -> bool:
 
 
 def top_rows(records: Iterable[Record], reading: Reading) -> Iterator[Record]:
-    """Those among which the header is sought."""
+    """The first rows that are not empty, among which the header is sought."""
     filled = (record for record in records if not all(map(is_blank, record[1])))
     return islice(filled, limits.HEADER_ROWS + int(reading.header or 0))
 

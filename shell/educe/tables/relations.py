@@ -18,7 +18,7 @@ from educe.types.values import Row
 
 
 class RowSource(Source):
-    """A span in it is the number of a row, so that a fact from a table is cited as any other is."""
+    """A table as the source of facts. A span's offset is the number of its row, so it cites as `orders.csv:7`."""
 
     @cached_property
     def line_starts(self) -> Any:

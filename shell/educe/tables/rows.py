@@ -24,7 +24,7 @@ _TOTALS = {
 
 
 def fitted(records: Callable[[], Iterable[Record]], header: Header) -> Iterator[Record]:
-    """Each is as wide as the header. `records` is called again only to check a row of totals."""
+    """The rows of data, each as wide as the header. `records` is called again only to check a row of totals."""
     rows = _below(records(), header)
     if len(header.names) == 1:
         yield from rows

@@ -18,7 +18,7 @@ def pieces(items: Iterable[T], size: int) -> Iterator[list[T]]:
 
 
 class Spool(Generic[T]):
-    """The file has no name, so nothing but what this object wrote is ever unpickled."""
+    """Items that can be read again and again. Their file has no name, so only they are ever unpickled."""
 
     def __init__(self, items: Iterable[T], piece: int = 1000) -> None:
         self._file = tempfile.TemporaryFile()  # noqa: SIM115

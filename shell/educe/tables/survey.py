@@ -29,16 +29,16 @@ _ANY = Domain()
 
 
 class Evidence:
-    """What the cells of a column say about one doubt."""
+    """What the cells of a column say about one doubt: the decimal mark, or the order of day and month."""
 
     def __init__(self) -> None:
         self.shown: set[str] = set()
-        """The readings that some cell allows alone."""
+        """Each convention that some cell proves, as `13/04/2027` proves that the day comes first."""
         self.doubtful: str | None = None
         """A cell that can be read both ways."""
 
     def agreed(self, others: Iterable[Evidence]) -> str | None:
-        """The one reading that this column shows or, failing any, that the rest of its table does."""
+        """The one convention that this column proves or, if it proves none, that the other columns do."""
         shown = self.shown or {reading for evidence in others for reading in evidence.shown}
         return next(iter(shown)) if len(shown) == 1 else None
 
@@ -46,7 +46,7 @@ class Evidence:
 class DecimalMarks(Evidence):
     def note(self, lines: str, domain: Domain) -> None:
         if "," not in lines and "point" in self.shown and not _GROUPING_POINTS.search(lines):
-            # Cells with a point only are the usual ones, and after the first they seldom tell more.
+            # The decimal point is proved already, so only a doubtful cell to cite is still sought.
             if not self.doubtful and (found := _THREE_DECIMALS.search(lines)):
                 found = _DOUBTFUL_NUMBER.search(lines, lines.rfind("\n", 0, found.start()) + 1)
                 self.doubtful = found and found[0]
@@ -92,7 +92,7 @@ class TypeGuess:
         self.filled = self.clock = self.fractions = False
         self.cells = 0
         self.strays = 0
-        """The cells that are no number."""
+        """How many cells are no number. A few among many numbers are taken for slips."""
         self.numbers = 0
         """Roughly how many different numbers there are."""
         self._seen: set[str] = set()

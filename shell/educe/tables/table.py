@@ -67,7 +67,7 @@ class Table:
         ]
 
     def prepare(self, domains: Mapping[int, Domain | None]) -> None:
-        """For a format in which the cells depend on what is asked of their column."""
+        """Told the type of each column before it is read, for formats whose cells depend on it, as a sheet's do."""
 
     def _in_doubt(self, position: int, survey: Survey) -> bool:
         """Only a column without a type, or numbers and dates that are stored as text, need a look."""

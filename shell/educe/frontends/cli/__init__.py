@@ -16,7 +16,7 @@ import click
 
 from educe.errors import AnswerError, Error, LoadError
 from educe.frontends import terminal
-from educe.frontends.cli import options, running
+from educe.frontends.cli import options, run
 from educe.frontends.cli.completion import complete_kb, completing
 
 _OBJECTS_BETWEEN_COLLECTIONS = 300_000
@@ -60,7 +60,7 @@ def educe(ctx: click.Context) -> None:
     KB is the path of a knowledge base, or the name of a bundled one. Try: educe consult car
     """
     if ctx.invoked_subcommand is None:
-        ctx.invoke(running.consult)
+        ctx.invoke(run.consult)
 
 
 for module in pkgutil.iter_modules(__path__):

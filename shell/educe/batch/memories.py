@@ -1,4 +1,4 @@
-"""Many cases through a knowledge base without action rules. They need no session, only a model each."""
+"""Many cases through a knowledge base without action rules. They need no session, only a working memory each."""
 
 from __future__ import annotations
 
@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from typing import TYPE_CHECKING
 
-from educe.batch.chunks import Answers
-from educe.batch.together import joint_work, nodes_in
+from educe.batch.batched_inference import joint_work, nodes_in
+from educe.batch.chunks import ColumnAnswers
 from educe.engine.codegen.runtime import Context
 from educe.engine.memory import WorkingMemory
 from educe.engine.strata import Stratum
@@ -19,23 +19,23 @@ if TYPE_CHECKING:
     from educe.session.knowledge import KnowledgeBase
 
 
-class Modeller:
+class CaseMemories:
     def __init__(self, kb: KnowledgeBase, today: date) -> None:
         self.kb = kb
         self.today = today
         self._bases: dict[frozenset[Attribute], WorkingMemory] = {}
         self._joint_work = joint_work(kb.forward)
 
-    def models(self, readers: Sequence[Answers], cases: Iterable[Row]) -> Iterable[WorkingMemory]:
+    def of(self, readers: Sequence[ColumnAnswers], cases: Iterable[Row]) -> Iterable[WorkingMemory]:
         """Each has its case's beliefs, and what the reasoners that take many cases at once make of them."""
-        models: Iterable[WorkingMemory] = self._answered(readers, cases)
+        memories: Iterable[WorkingMemory] = self._answered(readers, cases)
         if self._joint_work:
-            models = list(models)
+            memories = list(memories)
             for work in self._joint_work:
-                work(models)
-        return models
+                work(memories)
+        return memories
 
-    def _answered(self, readers: Sequence[Answers], cases: Iterable[Row]) -> Iterator[WorkingMemory]:
+    def _answered(self, readers: Sequence[ColumnAnswers], cases: Iterable[Row]) -> Iterator[WorkingMemory]:
         plan, limits = self.kb.forward, self.kb.limits
         base = self._base(frozenset(reader.attribute for reader in readers))
         # Where nothing asks when an answer came, or what it overrules, it can go straight into the state.
@@ -63,15 +63,15 @@ class Modeller:
         if inputs not in self._bases:
             kb, varying = self.kb, set(inputs) | self.kb.forward.lazy
             base = WorkingMemory(kb.forward, Context(kb.functions, kb.program.words, self.today), kb.limits)
-            for step in kb.forward.eager:
-                constant = varying.isdisjoint([*step.reads, *step.outputs])
-                if constant and not (kb.functions and _calls_host(step)):
-                    base.ensure(step.outputs)
+            for stratum in kb.forward.eager:
+                constant = varying.isdisjoint([*stratum.reads, *stratum.outputs])
+                if constant and not (kb.functions and _calls_host(stratum)):
+                    base.ensure(stratum.outputs)
                 else:
-                    varying.update(step.outputs)
+                    varying.update(stratum.outputs)
             self._bases = {inputs: base}
         return self._bases[inputs]
 
 
-def _calls_host(step: Stratum) -> bool:
-    return any(isinstance(node, p.HostCall) for node in nodes_in(step))
+def _calls_host(stratum: Stratum) -> bool:
+    return any(isinstance(node, p.HostCall) for node in nodes_in(stratum))
