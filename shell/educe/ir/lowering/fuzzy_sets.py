@@ -26,7 +26,8 @@ _OPERATORS: dict[str, Callable[[float, float], float]] = {
     "/": operator.truediv,
     "^": math.pow,
 }
-LARGEST = 1e100
+LARGEST = 10**100
+"""An integer, since a host's decimal context may forbid comparing a decimal with a float."""
 _METHODS = {
     "defuzzifier": "centroid bisector mom som lom som_absolute lom_absolute monotonic weighted_sum",
     "implication": "product",
@@ -62,7 +63,7 @@ def method_of(statement: s.Fuzzy) -> Method:
 
 
 def _float(number: Value) -> float:
-    if abs(number) > LARGEST:
+    if not -LARGEST <= number <= LARGEST:
         raise ValueError(f"its numbers must lie within ±{LARGEST:g}")
     return float(number)
 
@@ -70,7 +71,7 @@ def _float(number: Value) -> float:
 def lower_sets(vocabulary: Vocabulary, statement: s.Fuzzy) -> None:
     attribute = vocabulary.program.names[statement.name.key]
     low, high, domain = statement.low, statement.high, attribute.domain
-    if max(abs(low), abs(high)) > LARGEST or not float(high) - float(low) > 1 / LARGEST:
+    if low < -LARGEST or high > LARGEST or not float(high) - float(low) > 1 / LARGEST:
         raise Error(
             "this range is too wide or too narrow to compute with", statement.name.span, "change its unit"
         )
@@ -108,7 +109,7 @@ def _shape(lowering: Lowering, node: s.Call) -> Shape:
 
 @dataclass(frozen=True, slots=True)
 class Formula:
-    """A hedge that the knowledge base defines. Degrees are floats, so it is no compiled decimal term."""
+    """A hedge that the knowledge base defines. It is interpreted in floats, as degrees are, and not compiled."""
 
     term: p.Term
 
