@@ -4,8 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Container, Iterable, Sequence
 
+from educe.messages import Message
+from educe.messages.replies import DID_YOU_MEAN
 
-def suggest(word: str, candidates: Iterable[str]) -> str | None:
+
+def suggestion(word: str, candidates: Iterable[str]) -> Message | None:
     """Ask "did you mean", but only about a candidate that is close."""
     from difflib import get_close_matches
 
@@ -13,7 +16,13 @@ def suggest(word: str, candidates: Iterable[str]) -> str | None:
     close = get_close_matches(word.casefold(), spellings, n=1, cutoff=0.72)
     # Two swapped letters spoil too much of a short word for that measure.
     close = close or [name for name in spellings if sorted(name) == sorted(word.casefold()) and len(name) > 2]
-    return f"did you mean `{spellings[close[0]]}`?" if close else None
+    return DID_YOU_MEAN(name=spellings[close[0]]) if close else None
+
+
+def suggest(word: str, candidates: Iterable[str]) -> str | None:
+    """A `suggestion` in English, for errors that only the author of a knowledge base reads."""
+    found = suggestion(word, candidates)
+    return str(found) if found else None
 
 
 def abridged(texts: Sequence[str], most: int, joint: str = ", ") -> str:

@@ -211,7 +211,7 @@ def test_a_run_that_ends_in_an_error_exits_with_1(cli, tmp_path):
 
 @pytest.mark.parametrize("seed", range(4))
 def test_no_line_gives_a_traceback(repl, seed):
-    from educe.frontends.repl.commands import COMMANDS
+    from educe.commands.table import COMMANDS
 
     rng = random.Random(seed)
     heads = [c.name for c in COMMANDS if c.name not in ("quit", "plot", "graph")] + [

@@ -10,7 +10,7 @@ from prompt_toolkit.document import Document
 import educe
 from educe.frontends.repl.completion import Completions
 from educe.frontends.repl.console import Highlighter
-from educe.frontends.repl.shell import Shell
+from educe.commands.dialogue import Dialogue
 
 KB = """ask turns "Does it turn?".
 ask lights: one of bright, dim, off "How are the lights?".
@@ -31,25 +31,25 @@ LINES = [
 ]
 
 
-def shell_at(question):
-    shell = Shell(educe.parse(KB).session())
-    shell.session.answer("turns", "no")
-    shell.question = shell.session.next_question() if question else None
-    return shell
+def dialogue_at(question):
+    dialogue = Dialogue(educe.parse(KB).session())
+    dialogue.session.answer("turns", "no")
+    dialogue.question = dialogue.session.next_question() if question else None
+    return dialogue
 
 
-def completed(shell, text):
-    found = Completions(shell).get_completions(Document(text), CompleteEvent(completion_requested=True))
+def completed(dialogue, text):
+    found = Completions(dialogue).get_completions(Document(text), CompleteEvent(completion_requested=True))
     return [text[: len(text) + completion.start_position] + completion.text for completion in found]
 
 
 @pytest.mark.parametrize("question", [False, True])
 @pytest.mark.parametrize("line", LINES)
 def test_every_prefix_completes_and_highlights(line, question):
-    shell = shell_at(question)
+    dialogue = dialogue_at(question)
     for end in range(len(line) + 1):
         text = line[:end]
-        for completion in Completions(shell).get_completions(Document(text), CompleteEvent()):
+        for completion in Completions(dialogue).get_completions(Document(text), CompleteEvent()):
             assert -len(text) <= completion.start_position <= 0
             replaced = text[len(text) + completion.start_position :]
             assert completion.text.lstrip("'").casefold().startswith(replaced.lstrip("'").casefold())
@@ -75,7 +75,7 @@ def test_every_prefix_completes_and_highlights(line, question):
     ],
 )
 def test_completes(question, text, expected):
-    assert completed(shell_at(question), text) == expected
+    assert completed(dialogue_at(question), text) == expected
 
 
 @pytest.fixture

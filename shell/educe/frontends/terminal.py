@@ -4,18 +4,24 @@ from __future__ import annotations
 
 import json
 import os
+import sys
+import time
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from educe.errors import Error, printable
 from educe.messages import Words
+from educe.messages import replies as m
 
 if TYPE_CHECKING:
     from educe.authoring.testing import TestResult
     from educe.explain.tree import Justification
+    from educe.planning.plans import Comparison, Plan
     from educe.session.queries import Answers
 
+_MOST_FAULTS = 100
 _STATES = {"holds": "green", "fails": "red", "unknown": "yellow"}
 _KINDS = {"rule": "cyan", "conflict": "red", "fault": "red", "waiting": "yellow", "missing": "yellow"}
 
@@ -32,7 +38,8 @@ def width() -> int:
     return min(get_terminal_size().columns, 100)
 
 
-def say(text: str = "", **style: Any) -> None:
+def say(words: Words = "", **style: Any) -> None:
+    text = str(words)
     click.echo(styled(text, **style) if style else printable(text))
 
 
@@ -71,7 +78,7 @@ def say_tree(tree: Justification) -> None:
 
 
 def say_answers(answers: Answers) -> None:
-    from educe.explain.wording import certainty
+    from educe.explain.values import certainty
     from educe.types.domains import from_python
     from educe.types.values import show, sort_key, spell
 
@@ -88,7 +95,7 @@ def say_answers(answers: Answers) -> None:
     return None if answers else say(answers.status)
 
 
-def say_tests(results: list[TestResult]) -> None:
+def say_tests(results: Sequence[TestResult]) -> None:
     for result in results:
         click.echo(
             f"{styled('ok  ', fg='green') if result.passed else styled('FAIL', fg='red')} {printable(result.name)}"
@@ -96,4 +103,49 @@ def say_tests(results: list[TestResult]) -> None:
         for failure in result.failures:
             say("\n".join(f"     {line}" for line in str(failure).split("\n")))
     passed = sum(result.passed for result in results)
-    say(f"{passed} passed, {len(results) - passed} failed")
+    say(m.TESTS_PASSED(passed=passed, failed=len(results) - passed))
+
+
+def say_faults(name: Words, faults: Sequence[Error]) -> None:
+    for fault in faults[:_MOST_FAULTS]:
+        heading, *rest = str(fault).split("\n")
+        say(heading, fg="yellow")
+        say("\n".join([*rest, ""]))
+    found = m.FAULTS(name=name, count=len(faults)) if faults else m.NO_FAULTS(name=name)
+    say(m.SEE_ALL_FAULTS(found=found) if len(faults) > _MOST_FAULTS else found)
+
+
+def say_search(found: Plan | Comparison) -> None:
+    from educe.planning.plans import Plan
+
+    for number, frame in enumerate(found.trace or () if isinstance(found, Plan) else (), 1):
+        tell("\n".join(frame.lines(number)))
+    say(str(found))
+
+
+class Progress:
+    """Reports on a search within a `with`, unless it is quick. On a terminal it keeps to one line, and wipes that."""
+
+    def __init__(self) -> None:
+        self.live = sys.stderr.isatty()
+        self.interval = 0.25 if self.live else 5
+        self.due = 0.0
+        self.shown = False
+
+    def __call__(self, expanded: int, waiting: int) -> None:
+        if time.monotonic() > self.due:
+            self.due, self.shown = time.monotonic() + self.interval, True
+            line = m.SEARCHING(expanded=expanded, waiting=waiting)
+            click.echo(f"\r{line}\x1b[K" if self.live else line, err=True, nl=not self.live)
+
+    def clear(self) -> None:
+        if self.live and self.shown:
+            click.echo("\r\x1b[K", err=True, nl=False)
+        self.shown = False
+
+    def __enter__(self) -> Progress:
+        self.due = time.monotonic() + 2 * self.interval
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.clear()

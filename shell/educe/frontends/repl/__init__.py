@@ -1,1 +1,1 @@
-"""The interactive shell."""
+"""The interactive shell: it reads lines, and shows the replies of `educe.commands`."""

@@ -19,11 +19,15 @@ from prompt_toolkit.lexers import Lexer
 from prompt_toolkit.styles import Style
 
 from educe.errors import printable
-from educe.frontends.repl.commands import find_command
-from educe.frontends.repl.completion import KEYWORDS, Completions
-
-if TYPE_CHECKING:
-    from educe.frontends.repl.shell import Shell
+from educe.commands.dialogue import Dialogue
+from educe.commands.lines import is_unfinished
+from educe.commands.privacy import holds_no_answer
+from educe.commands.table import find_command
+from educe.frontends.repl.completion import Completions
+from educe.frontends.repl.history import PrivateHistory
+from educe.keywords import KEYWORDS
+from educe.messages import Message
+from educe.messages import replies as m
 
 _TOKENS = re.compile(
     r'(?P<string>"[^"]*"?)|(?P<comment>#.*)|(?P<variable>\?\w+)|(?P<number>\b\d[\d_.]*)|(?P<word>\w+)|(?P<plain>.)'
@@ -50,35 +54,29 @@ class Highlighter(Lexer):
         return line
 
 
-def _history() -> History:
-    with suppress(OSError):
-        path = user_state_path("educe", ensure_exists=True) / "history"
-        path.touch(0o600)
-        return FileHistory(path)
-    return InMemoryHistory()
-
-
 class Console:
-    def __init__(self, shell: Shell) -> None:
-        self.shell = shell
+    def __init__(self, dialogue: Dialogue) -> None:
+        self.dialogue = dialogue
+        self.history = PrivateHistory()
+        self._to_keep = ""
         keys = KeyBindings()
         keys.add("enter", filter=~is_searching)(self._enter)
         keys.add("c-c", filter=Condition(lambda: bool(get_app().current_buffer.text)))(self._clear)
-        # Answers may be private, so only what is typed at the main prompt is kept on disk.
+        # Questions have a history of their own, so that Up offers answers there and commands elsewhere.
         self.main, self.asking = (
             PromptSession[str](
                 history=history,
-                completer=Completions(shell),
+                completer=Completions(dialogue),
                 complete_while_typing=False,
                 lexer=Highlighter(),
                 style=Style.from_dict(_STYLE),
                 key_bindings=keys,
-                bottom_toolbar=self._bar,
+                bottom_toolbar=lambda: printable(f" {self._bar()}"),
                 reserve_space_for_menu=4,
                 prompt_continuation="  ...  ",
                 multiline=True,
             )
-            for history in (_history(), InMemoryHistory())
+            for history in (self.history, InMemoryHistory())
         )
 
     def _clear(self, event: KeyPressEvent) -> None:
@@ -87,23 +85,27 @@ class Console:
 
     def _enter(self, event: KeyPressEvent) -> None:
         buffer = event.current_buffer
-        if self.shell.wants_more(buffer.text + "\n"):
+        if is_unfinished(self.dialogue, buffer.text + "\n"):
             buffer.cursor_position = len(buffer.text)
             buffer.insert_text("\n")
         else:
             buffer.validate_and_handle()
 
-    def _bar(self) -> str:
-        shell, question = self.shell, self.shell.question
+    def _bar(self) -> Message:
+        kb, question = self.dialogue.kb, self.dialogue.question
         if "\n" in get_app().current_buffer.text:
-            return " a statement ends with a full stop, a query starts with ? │ Ctrl-C drops it"
+            return m.BAR_STATEMENT()
         if question is None:
-            return printable(
-                f" {shell.kb.title or shell.kb.path or 'no knowledge base'} │ Tab completes │ help"
-            )
+            return m.BAR_IDLE(title=kb.title or kb.path or m.BAR_EMPTY())
         mark = ":" if question.type == "text" else ""
         commands = f"{mark}why, {mark}back, unknown, {mark}help"
-        return printable(f" goal: {question.goal} │ {len(shell.session.answers)} answered │ {commands}")
+        return m.BAR_QUESTION(goal=question.goal, answered=len(self.dialogue.session.answers), commands=commands)
 
-    def read(self) -> str:
-        return (self.asking if self.shell.question else self.main).prompt(self.shell.prompt)
+    def read(self, prompt: str) -> str:
+        line = (self.asking if self.dialogue.question else self.main).prompt(prompt)
+        self._to_keep = line if holds_no_answer(self.dialogue, line) else ""
+        return line
+
+    def served(self) -> None:
+        if self._to_keep:
+            self.history.keep(self._to_keep)

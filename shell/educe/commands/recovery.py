@@ -10,7 +10,9 @@ from typing import TYPE_CHECKING
 from platformdirs import user_state_path
 
 from educe.errors import Error
-from educe.frontends import terminal
+from educe.commands.replies import Asking, Drawing, Explanation, Faults, Notice, QueryAnswers, Ranking, Refusal, Replies, SearchResult, Table, TestResults, Text
+from educe.messages import replies as m
+from educe.messages import COMMAS, Message, Words, Wording
 from educe.session.saving.capture import name_of
 
 if TYPE_CHECKING:
@@ -28,7 +30,7 @@ class Recovery:
         self.offered: Snapshot | None = None
         """Held in memory, because the next answer overwrites its file."""
         self.kept: Path | None = None
-        """The file that this process answers for."""
+        """The file that this process wrote or resumed from, and deletes when the consultation ends."""
 
     def _path(self, kb: KnowledgeBase) -> Path | None:
         name = name_of(kb)
@@ -36,8 +38,8 @@ class Recovery:
             return None
         return self.folder / f"{hashlib.sha256(name.encode(errors='replace')).hexdigest()[:16]}.json"
 
-    def offer(self, kb: KnowledgeBase) -> None:
-        """With no knowledge base loaded, it offers the latest of any."""
+    def offer(self, kb: KnowledgeBase) -> Replies:
+        """Tell of an interrupted consultation of this knowledge base, or of the latest of any if none is loaded."""
         self.offered = self.kept = None
         with suppress(OSError, Error):
             path = self._path(kb)
@@ -49,11 +51,10 @@ class Recovery:
                 from educe.session.saving.storage import read
 
                 self.offered = read(path)
-                terminal.tell(
-                    f"A consultation of {self.offered.kb} was interrupted: `resume` goes on with it."
-                )
+        if self.offered:
+            yield Notice(m.INTERRUPTED(name=self.offered.kb))
 
-    def keep(self, session: Session) -> None:
+    def keep(self, session: Session) -> Replies:
         path = self._path(session.kb)
         if not (session.asked or session.history and session.history.answers()):
             self.discard()
@@ -66,12 +67,10 @@ class Recovery:
                 self.kept = path
             except (OSError, Error) as error:
                 self.enabled, self.kept = False, None
-                terminal.tell(
-                    f"Your answers will not outlive an interruption ({getattr(error, 'message', error)})."
-                )
+                yield Notice(m.NOT_KEPT(cause=error.cause if isinstance(error, Error) else str(error)))
 
     def claim(self, kb: KnowledgeBase) -> None:
-        """The offer was taken."""
+        """The offered consultation has been resumed, so its file is now this process's to delete."""
         self.offered, self.kept = None, self._path(kb)
 
     def discard(self) -> None:

@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING
 
 from educe import pictures
 from educe.errors import Error
-from educe.frontends import terminal
+from educe.commands.dialogue import Dialogue
+from educe.commands.replies import Asking, Drawing, Explanation, Faults, Notice, QueryAnswers, Ranking, Refusal, Replies, SearchResult, Table, TestResults, Text
+from educe.messages import replies as m
+from educe.messages import COMMAS, Message, Words, Wording
 from educe.pictures.diagrams import KINDS
 
-if TYPE_CHECKING:
-    from educe.frontends.repl.shell import Shell
 
 
 def _unquoted(text: str) -> Path:
@@ -25,32 +26,33 @@ def _split(argument: str) -> tuple[str, Path | None]:
     return ((found[1] or "").strip(), _unquoted(found[2] or found[4])) if found else (argument, None)
 
 
-def plot(shell: Shell, argument: str) -> None:
+def plot(dialogue: Dialogue, argument: str) -> Replies:
     subject, path = _split(argument)
     name, *rest = re.split(r"(?i)\s+over\s+", subject, maxsplit=1)
     over = re.split(r"(?i)\s*,\s*|\s+and\s+", rest[0]) if rest else []
-    picture = pictures.plot(shell.session, name or None, over=over)
+    picture = pictures.plot(dialogue.session, name or None, over=over)
     if path is None:
-        return terminal.say(picture.text(terminal.width()))
-    picture.save(path)
-    return terminal.tell(f"wrote {path}")
+        yield Drawing(picture)
+    else:
+        picture.save(path)
+        yield Notice(m.WROTE(path=str(path)))
 
 
-def graph(shell: Shell, argument: str) -> None:
+def graph(dialogue: Dialogue, argument: str) -> Replies:
     subject, path = _split(argument)
     if path is None:
-        raise Error("a graph needs a file", help="write `graph to rules.svg`, or `graph how X to how.svg`")
+        raise Error(m.GRAPH_NEEDS(), help=m.HOW_TO_GRAPH())
     first, _, rest = subject.partition(" ")
     kind, name = (first.lower(), rest.strip()) if first.lower() in KINDS else (None, subject)
-    pictures.graph(shell.session, name or None, kind=kind).save(path)
-    terminal.tell(f"wrote {path}")
+    pictures.graph(dialogue.session, name or None, kind=kind).save(path)
+    yield Notice(m.WROTE(path=str(path)))
 
 
-def report(shell: Shell, argument: str) -> None:
+def report(dialogue: Dialogue, argument: str) -> Replies:
     if not argument:
-        raise Error("a report needs a file", help="write `report out.html`")
+        raise Error(m.REPORT_NEEDS(), help=m.HOW_TO_REPORT())
     path = _unquoted(re.sub(r"(?i)^to\s+", "", argument))
     if path.suffix.lower() not in (".html", ".htm"):
-        raise Error("a report is a web page", help=f"end its name in .html, as in `report {path.stem}.html`")
-    shell.session.result().report(path)
-    terminal.tell(f"wrote {path}")
+        raise Error(m.REPORT_IS_A_PAGE(), help=m.END_IN_HTML(stem=path.stem))
+    dialogue.session.result().report(path)
+    yield Notice(m.WROTE(path=str(path)))

@@ -1,4 +1,4 @@
-"""Sorts a typed line: an answer, a command, a query or a statement."""
+"""Tells what a typed line is: an answer, a command, a query or a statement."""
 
 from __future__ import annotations
 
@@ -7,7 +7,8 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from educe.errors import Error
-from educe.frontends.repl.commands import find_command
+from educe.commands.dialogue import Dialogue
+from educe.commands.table import find_command
 from educe.session.inputs.answers import Parts
 from educe.session.inputs.typed import read_typed
 from educe.session.question import Question
@@ -24,22 +25,22 @@ _CLAUSE = re.compile(r"(not\s+|the\s+)?(\w+|'[^']+')(\(|\s*(\+?=|;)|\s+(is|if|cf
 """How a fact or a clause starts: `parent(`, `age =`, `lights is`, `adult if`."""
 
 
-class Sort(Enum):
+class Kind(Enum):
     BLANK = auto()
     COMMENT = auto()
     ANSWER = auto()
-    """It may be a bad one."""
+    """Anything at a question that is nothing else, so also a mistyped answer."""
     COMMAND = auto()
     STATEMENT = auto()
     NONSENSE = auto()
 
 
 class Line(NamedTuple):
-    sort: Sort
+    kind: Kind
     text: str
 
 
-def read_reply(question: Question, text: str, words: Words) -> Parts:
+def read_answer(question: Question, text: str, words: Words) -> Parts:
     """An answer, which may also repeat the name or end in a full stop: `lights is dim.`"""
     try:
         return read_typed(question.attribute, text, words)
@@ -53,45 +54,45 @@ def read_reply(question: Question, text: str, words: Words) -> Parts:
 
 def _is_answer(question: Question, text: str, words: Words) -> bool:
     try:
-        return text != "?" and bool(read_reply(question, text, words))
+        return text != "?" and bool(read_answer(question, text, words))
     except Error:
         return False
 
 
-def sort_line(typed: str, question: Question | None, words: Words) -> Line:
+def classify(typed: str, question: Question | None, words: Words) -> Line:
     """The first test that fits decides. A leading `:` says that the line is no answer."""
     text = typed.strip()
     if text.startswith(":"):
         text, question = text[1:].strip(), None
     if not text:
-        return Line(Sort.BLANK, text)
+        return Line(Kind.BLANK, text)
     if question and _is_answer(question, text, words):
-        return Line(Sort.ANSWER, text)
+        return Line(Kind.ANSWER, text)
     if text.startswith("#"):
-        return Line(Sort.COMMENT, text)
+        return Line(Kind.COMMENT, text)
     if text.startswith("?"):
-        return _query(text[1:].removeprefix("-")) if text != "?" else Line(Sort.COMMAND, "help")
+        return _query(text[1:].removeprefix("-")) if text != "?" else Line(Kind.COMMAND, "help")
     if _KEYWORD.match(text):
-        return Line(Sort.STATEMENT, text)
+        return Line(Kind.STATEMENT, text)
     if _CLAUSE.match(text) and is_complete(text) and not re.match(r"(?i)what\s+if\b", text):
-        return Line(Sort.STATEMENT, text)  # even if its name is a command's, as in `step(1, start).`
+        return Line(Kind.STATEMENT, text)  # even if its name is a command's, as in `step(1, start).`
     if find_command(text):
-        return Line(Sort.COMMAND, text)
+        return Line(Kind.COMMAND, text)
     if question:
-        return Line(Sort.ANSWER, text)
+        return Line(Kind.ANSWER, text)
     if text.endswith("?") and _CLAUSE.match(text):
         return _query(text[:-1])
-    return Line(Sort.STATEMENT if _CLAUSE.match(text) or is_complete(text) else Sort.NONSENSE, text)
+    return Line(Kind.STATEMENT if _CLAUSE.match(text) or is_complete(text) else Kind.NONSENSE, text)
 
 
 def _query(text: str) -> Line:
-    return Line(Sort.COMMAND, f"query {text.removesuffix('.')}")
+    return Line(Kind.COMMAND, f"query {text.removesuffix('.')}")
 
 
-def goes_on(typed: str, question: Question | None, words: Words) -> bool:
+def is_unfinished(dialogue: Dialogue, typed: str) -> bool:
     """Whether it is a statement that still lacks its full stop. An empty line ends it anyway."""
-    line = sort_line(typed, question, words)
-    return line.sort is Sort.STATEMENT and not is_complete(line.text) and not re.search(r"\n\s*\n$", typed)
+    line = classify(typed, dialogue.question, dialogue.kb.program.words)
+    return line.kind is Kind.STATEMENT and not is_complete(line.text) and not re.search(r"\n\s*\n$", typed)
 
 
 def breaks_off(line: str) -> bool:

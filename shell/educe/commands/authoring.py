@@ -1,0 +1,155 @@
+"""Commands for the author of a knowledge base."""
+
+from __future__ import annotations
+
+import os
+from typing import TYPE_CHECKING
+
+from educe.authoring import listing, retracting
+from educe.errors import Error
+from educe.commands.dialogue import Dialogue
+from educe.commands.replies import Asking, Drawing, Explanation, Faults, Notice, QueryAnswers, Ranking, Refusal, Replies, SearchResult, Table, TestResults, Text
+from educe.messages import replies as m
+from educe.messages import COMMAS, Message, Words, Wording
+from educe.phrases import plural
+from educe.session import knowledge
+from educe.session.locating import bundled
+from educe.session.saving.rebuilding import carry_on, reanswer
+
+
+_MOST_LISTED = 50
+
+
+def _loaded(kb: knowledge.KnowledgeBase) -> Notice:
+    rules = len({rule.order for rule in [*kb.program.rules, *kb.program.action_rules]})
+    return Notice(
+        m.LOADED(
+            title=str(kb.title or kb.path),
+            rules=m.RULES(count=rules) if rules else m.NO_RULES(),
+            questions=m.QUESTIONS(count=len(kb.inputs)) if kb.inputs else m.NO_QUESTIONS(),
+        )
+    )
+
+
+def load(dialogue: Dialogue, name: str) -> Replies:
+    if not name:
+        raise Error(m.LOAD_NEEDS(), help=m.OR_ONE_OF(names=COMMAS(bundled())))
+    kb = dialogue.kb.open(os.path.expanduser(name.strip("\"'")))
+    yield from dialogue.adopt(kb.session())
+    dialogue.consulting = False
+    yield _loaded(kb)
+    yield from dialogue.recovery.offer(kb)
+
+
+def reload(dialogue: Dialogue, _: str) -> Replies:
+    if dialogue.kb.path is None:
+        raise Error(m.NO_FILE_LOADED(), help=m.TRY_LOAD())
+    typed = dialogue.typed_statements
+    try:
+        revised = reanswer(dialogue.session, dialogue.kb.open(dialogue.kb.path), dialogue.on_print)
+    except Error as error:
+        yield Refusal(error)
+        yield Notice(m.NOT_RELOADED())
+        return
+    yield from dialogue.adopt(revised)
+    if typed:
+        yield Notice(m.DROPPED_STATEMENTS())
+    dialogue.consulting |= bool(dialogue.session.answers)
+    yield _loaded(dialogue.kb)
+
+
+def query(dialogue: Dialogue, text: str) -> Replies:
+    if not text:
+        raise Error(m.QUERY_NEEDS(), help=m.WRITE_LIKE(example="? parent(tom, ?x)"))
+    yield QueryAnswers(dialogue.session.query(text))
+
+
+def facts(dialogue: Dialogue, name: str) -> Replies:
+    lines: list[Words] = list(listing.facts(dialogue.session, name, 20 * _MOST_LISTED if name else _MOST_LISTED))
+    yield from map(Text, lines or [m.NOTHING_KNOWN()])
+
+
+def rules(dialogue: Dialogue, name: str) -> Replies:
+    rows = [(rule.span.place, " ".join(rule.span.text.split())) for rule in listing.rules(dialogue.kb, name)]
+    yield Table(rows, "rules") if rows else Text(m.NO_RULES())
+
+
+def show(dialogue: Dialogue, name: str) -> Replies:
+    if not name:
+        raise Error(m.SHOW_NEEDS(), help=m.SEE_RULES_AND_FACTS())
+    for statement in listing.statements(dialogue.kb, name):
+        yield Text(f"# {statement.span.place}", "comment")
+        yield Text(statement.span.text)
+
+
+def retract(dialogue: Dialogue, text: str) -> Replies:
+    if not text:
+        raise Error(m.RETRACT_NEEDS())
+    try:
+        smaller = retracting.without(dialogue.kb, text)
+    except Error:  # the file cannot do without the statement, but the session can do without its fact
+        if not retracting.retract(dialogue.session, text):
+            raise
+    else:
+        if smaller:
+            yield from dialogue.adopt(carry_on(dialogue.session, smaller, dialogue.on_print))
+        elif not retracting.retract(dialogue.session, text):
+            raise Error(
+                m.NOTHING_TO_RETRACT(text=text),
+                help=m.SEE_HOW()
+            )
+    dialogue.question = None
+    yield Notice(m.RETRACTED())
+
+
+def agenda(dialogue: Dialogue, _: str) -> Replies:
+    waiting = dialogue.session.waiting(_MOST_LISTED + 1)
+    items = [
+        m.WITH_PRIORITY(firing=str(firing), priority=firing.priority) if firing.priority else str(firing)
+        for firing in waiting[:_MOST_LISTED]
+    ]
+    yield Ranking(items, complete=len(waiting) <= _MOST_LISTED)
+    yield Text(listing.why_first(dialogue.session))
+
+
+def step(dialogue: Dialogue, count: str) -> Replies:
+    if not (count or "1").isdecimal() or len(count) > 9:
+        raise Error(m.STEP_TAKES())
+    dialogue.consulting, dialogue.question = False, None  # or the consultation would fire the rest
+    for _ in range(int(count or 1)):
+        waiting = dialogue.session.waiting(1)
+        yield Text(m.FIRING(firing=str(waiting[0])) if waiting else m.NOTHING_CAN_FIRE())
+        if not dialogue.session.step():
+            return
+
+
+def run(dialogue: Dialogue, _: str) -> Replies:
+    dialogue.question = None
+    fired = dialogue.session.run()
+    yield from dialogue.new_trace()
+    yield Text(m.RULES_FIRED(count=fired) if fired else m.NO_RULES_FIRED())
+
+
+def trace(dialogue: Dialogue, switch: str) -> Replies:
+    on = {"on": True, "off": False, "": dialogue.traced is None}.get(switch.casefold())
+    if on is None:
+        raise Error(m.TRACE_TAKES())
+    dialogue.traced = set() if on else None
+    yield Notice(m.TRACE_ON() if on else m.TRACE_OFF())
+    yield from dialogue.new_trace()
+
+
+def test(dialogue: Dialogue, option: str) -> Replies:
+    from educe.authoring.coverage import Coverage
+    from educe.authoring.testing import run_tests
+
+    if option.lstrip("-") not in ("", "coverage"):
+        raise Error(m.TEST_TAKES(), help=m.HOW_TO_WRITE_A_TEST())
+    coverage = Coverage(dialogue.kb) if option else None
+    yield TestResults(run_tests(dialogue.kb, coverage))
+    if coverage:
+        yield Text(str(coverage))
+
+
+def check(dialogue: Dialogue, _: str) -> Replies:
+    yield Faults(dialogue.kb.path.name if dialogue.kb.path else m.THE_KNOWLEDGE_BASE(), dialogue.kb.check())

@@ -1,0 +1,114 @@
+"""Commands for the person who is being interviewed."""
+
+from __future__ import annotations
+
+import re
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from educe.engine.questions.needs import Need
+from educe.errors import Error
+from educe.commands.dialogue import Dialogue
+from educe.commands.replies import Asking, Drawing, Explanation, Faults, Notice, QueryAnswers, Ranking, Refusal, Replies, SearchResult, Table, TestResults, Text
+from educe.messages import replies as m
+from educe.messages import COMMAS, Message, Words, Wording
+from educe.commands import questions
+from educe.commands.authoring import load
+from educe.session.inputs.answers import Instance
+from educe.session.knowledge import KnowledgeBase
+from educe.session.locating import locate
+from educe.session.question import Question
+
+
+
+def why(dialogue: Dialogue, subject: str) -> Replies:
+    question = dialogue.question
+    if subject or question is None:
+        yield from how(dialogue, subject)
+        return
+    level, dialogue.why_level = dialogue.why_level, dialogue.why_level + 1
+    yield Explanation(question.why(level))
+    if level >= len(question.levels):
+        yield Notice(m.TOP_LEVEL())
+
+
+def how(dialogue: Dialogue, subject: str) -> Replies:
+    yield Explanation(dialogue.session.how(subject.rstrip("? ") or None))
+
+
+def why_not(dialogue: Dialogue, subject: str) -> Replies:
+    yield Explanation(dialogue.session.why_not(subject))
+
+
+def what_if(dialogue: Dialogue, answers: str) -> Replies:
+    if not answers:
+        raise Error(
+            m.WHAT_IF_NEEDS(), help=m.WRITE_LIKE(example="what if lights is dim; battery_age = 2")
+        )
+    yield Explanation(dialogue.session.what_if(answers).differences())
+
+
+def back(dialogue: Dialogue, _: str) -> Replies:
+    if dialogue.session.back() is None:
+        raise Error(m.NOTHING_TO_TAKE_BACK())
+    dialogue.go_on()
+    yield from ()
+
+
+def _leading_name(kb: KnowledgeBase, argument: str) -> tuple[str, Instance, str]:
+    """The name that starts the argument, which may have spaces in it, and the rest."""
+    ends = [found.start() for found in re.finditer(r"\s+|=|$", argument)][:20]
+    for end in reversed(ends[1:]):
+        with suppress(Error):
+            return _split_at(kb, argument, end)
+    return _split_at(kb, argument, ends[0])
+
+
+def _split_at(kb: KnowledgeBase, argument: str, end: int) -> tuple[str, Instance, str]:
+    name = argument[:end]
+    return name, kb.instance(name), re.sub(r"(?i)^\s*(=|is\b|to\b)?\s*", "", argument[end:])
+
+
+def change(dialogue: Dialogue, argument: str) -> Replies:
+    if not argument:
+        raise Error(m.CHANGE_NEEDS(), help=m.SEE_ANSWERS())
+    name, (attribute, key), text = _leading_name(dialogue.kb, argument)
+    if not attribute.asked and not (text and (attribute, key) in dialogue.session.asked):
+        raise Error(
+            m.NOT_A_QUESTION(name=attribute.name), help=m.SEE_ANSWERED()
+        )
+    if text:
+        dialogue.session.answer(name, text)
+        dialogue.go_on()
+    else:  # the old answer stands until there is a new one
+        yield from dialogue.ask(Question(dialogue.session.memory, Need(attribute, key)))
+
+
+def answers(dialogue: Dialogue, _: str) -> Replies:
+    memory, given = dialogue.session.memory, dialogue.session.answers
+    for answer in given:
+        yield Text(m.ANSWER(name=answer.name, value=questions.understood(answer, memory)))
+    if not given:
+        yield Text(m.NO_ANSWERS())
+
+
+def consult(dialogue: Dialogue, subject: str) -> Replies:
+    """The subject is a goal if it can be, and else a knowledge base."""
+    if subject:
+        try:
+            dialogue.session.goals = dialogue.kb.goals(subject)
+        except Error as error:
+            try:
+                locate(subject)
+            except Error as other:
+                raise (error if dialogue.kb.program.names and not subject.endswith(".kb") else other) from None
+            yield from load(dialogue, subject)
+    elif not dialogue.kb.program.statements:
+        raise Error(m.NOTHING_LOADED(), help=m.TRY_LOAD())
+    yield from dialogue.start()
+
+
+def restart(dialogue: Dialogue, _: str) -> Replies:
+    dialogue.session.restart()
+    dialogue.traced = None if dialogue.traced is None else set()
+    yield from dialogue.start()

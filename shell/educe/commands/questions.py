@@ -1,0 +1,59 @@
+"""How a question is put, and an answer repeated."""
+
+from __future__ import annotations
+
+import click
+
+from educe.engine.belief import answered
+from educe.engine.memory import WorkingMemory
+from educe.engine.probe import Probe
+from educe.explain.templates import captioned
+from educe.explain.values import belief_words
+from educe.commands.replies import Asking, Drawing, Explanation, Faults, Notice, QueryAnswers, Ranking, Refusal, Replies, SearchResult, Table, TestResults, Text
+from educe.messages import replies as m
+from educe.messages import COMMAS, Message, Words, Wording
+from educe.session.inputs.answers import Given
+from educe.session.question import Question
+from educe.types.values import show
+
+
+def _menu(question: Question) -> list[str]:
+    """Choices that are numbers get no menu, whose own numbers would be taken for them."""
+    if question.type != "word" or not all(type(choice) is str for choice in question.choices):
+        return []
+    return [question.labels.get(choice) or show(choice) for choice in question.choices]
+
+
+def _hint(question: Question) -> Words:
+    domain = question.attribute.domain
+    if question.type == "yesno":
+        return m.YES_OR_NO()
+    if not domain.numeric:
+        return "" if question.type == "text" or _menu(question) else question.expects
+    low, high = (None if end is None else show(end) for end in (domain.low, domain.high))
+    if low and high:
+        return m.RANGE_IN_UNIT(low=low, high=high, unit=domain.unit) if domain.unit else m.RANGE(low=low, high=high)
+    kind = m.A_WHOLE_NUMBER() if question.type == "integer" else m.A_NUMBER()
+    if domain.unit:
+        kind = m.IN_UNIT(kind=kind, unit=domain.unit)
+    return m.AT_LEAST(kind=kind, low=low) if low else m.AT_MOST(kind=kind, high=high) if high else kind
+
+
+def asking(question: Question, again: bool = False) -> Asking:
+    return Asking(question, _hint(question), _menu(question), again)
+
+
+def guidance(question: Question) -> Replies:
+    """The author's help, and how to answer."""
+    if question.help:
+        yield Text(question.help, "heading")
+    yield Text(m.ANSWER_IS(expects=question.expects))
+    examples = "`probably`, `probably not`, `yes 0.7`" if question.type == "yesno" else "`VALUE cf 0.8`"
+    yield Text(m.IF_UNSURE(examples=examples))
+    yield Text("")
+
+
+def understood(given: Given, memory: WorkingMemory) -> Words:
+    """An answer in the author's words, with its certainties."""
+    belief = answered(given.attribute, given.parts, memory.plan.program.threshold)
+    return belief_words(captioned(given.attribute, given.key, Probe(memory)), belief)

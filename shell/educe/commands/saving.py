@@ -1,0 +1,79 @@
+"""Commands that save a consultation, as a session or as a test, and that resume one."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from educe.authoring.recording import append_test
+from educe.errors import Error
+from educe.files import write_text
+from educe.commands.dialogue import Dialogue
+from educe.commands.replies import Asking, Drawing, Explanation, Faults, Notice, QueryAnswers, Ranking, Refusal, Replies, SearchResult, Table, TestResults, Text
+from educe.messages import replies as m
+from educe.messages import COMMAS, Message, Words, Wording
+from educe.phrases import plural
+from educe.session.locating import bundled
+from educe.session.saving import storage
+from educe.session.saving.capture import name_of
+from educe.session.saving.rebuilding import carry_on, rebuild
+
+
+
+def _path(dialogue: Dialogue, name: str) -> Path:
+    stem = dialogue.kb.path.stem if dialogue.kb.path else "educe"
+    return Path(os.path.expanduser(name.strip("\"'") or f"{stem}.session.json"))
+
+
+def save(dialogue: Dialogue, name: str) -> Replies:
+    path = _path(dialogue, name)
+    if path.suffix.lower() == ".kb":
+        yield _save_statements(dialogue, path)
+        return
+    dialogue.session.save(path)
+    yield Notice(m.SAVED(path=str(path)))
+    if dialogue.typed_statements:
+        yield Notice(m.STATEMENTS_NOT_SAVED())
+
+
+def _save_statements(dialogue: Dialogue, path: Path) -> Notice:
+    statements = dialogue.typed_statements
+    if not statements:
+        raise Error(m.NO_STATEMENTS(), help=m.TRY_SAVING_ANSWERS(stem=path.stem))
+    if os.path.lexists(path):
+        raise Error(m.FILE_EXISTS(path=str(path)), help=m.CHOOSE_ANOTHER_NAME())
+    write_text(path, "".join(f"{statement.span.text}\n" for statement in statements))
+    return Notice(m.WROTE_STATEMENTS(count=len(statements), path=str(path)))
+
+
+def resume(dialogue: Dialogue, name: str) -> Replies:
+    offered = None if name else dialogue.recovery.offered
+    path = _path(dialogue, name)
+    if not offered and not name and not path.exists():
+        raise Error(m.NOTHING_TO_RESUME(), help=m.GIVE_SAVED_FILE())
+    snapshot, kb = offered or storage.read(path), dialogue.kb
+    if not kb.program.statements:
+        kb = kb.open(offered.kb if offered and offered.kb else storage.knowledge_base_of(path))
+    elif snapshot.kb not in (None, name_of(kb)):
+        yield Notice(m.SAVED_WITH_ANOTHER(name=snapshot.kb))
+    yield from dialogue.adopt(rebuild(kb, snapshot))
+    if offered:
+        dialogue.recovery.claim(kb)
+    count = len(dialogue.session.answers)
+    yield Notice(m.RESUMED(count=count) if count else m.RESUMED_EMPTY())
+    for line in dialogue.session.output[-1:]:
+        yield Notice(m.LAST_SAID(line=line))
+    dialogue.go_on()
+
+
+def save_test(dialogue: Dialogue, name: str) -> Replies:
+    kb = dialogue.kb
+    text = dialogue.session.as_test(name.strip("\"'") or f"case {len(kb.program.tests) + 1}")
+    yield Text(text)
+    if not kb.path or kb.path.suffix != ".kb" or kb.path in bundled().values() or dialogue.typed_statements:
+        yield Notice(m.PASTE_THIS())
+        return
+    append_test(kb.path, text)
+    yield from dialogue.adopt(carry_on(dialogue.session, kb.revised(kb.program.statements, text, kb.path.name)))
+    yield Notice(m.ADDED_TO(path=str(kb.path)))
