@@ -8,9 +8,9 @@ from prompt_toolkit.completion import CompleteEvent
 from prompt_toolkit.document import Document
 
 import educe
+from educe.commands.dialogue import Dialogue
 from educe.frontends.repl.completion import Completions
 from educe.frontends.repl.console import Highlighter
-from educe.commands.dialogue import Dialogue
 
 KB = """ask turns "Does it turn?".
 ask lights: one of bright, dim, off "How are the lights?".

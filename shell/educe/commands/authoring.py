@@ -3,19 +3,26 @@
 from __future__ import annotations
 
 import os
-from typing import TYPE_CHECKING
 
 from educe.authoring import listing, retracting
-from educe.errors import Error
 from educe.commands.dialogue import Dialogue
-from educe.commands.replies import Asking, Drawing, Explanation, Faults, Notice, QueryAnswers, Ranking, Refusal, Replies, SearchResult, Table, TestResults, Text
+from educe.commands.replies import (
+    Faults,
+    Notice,
+    QueryAnswers,
+    Ranking,
+    Refusal,
+    Replies,
+    Table,
+    TestResults,
+    Text,
+)
+from educe.errors import Error
+from educe.messages import COMMAS, Words
 from educe.messages import replies as m
-from educe.messages import COMMAS, Message, Words, Wording
-from educe.phrases import plural
 from educe.session import knowledge
 from educe.session.locating import bundled
 from educe.session.saving.rebuilding import carry_on, reanswer
-
 
 _MOST_LISTED = 50
 
@@ -65,7 +72,9 @@ def query(dialogue: Dialogue, text: str) -> Replies:
 
 
 def facts(dialogue: Dialogue, name: str) -> Replies:
-    lines: list[Words] = list(listing.facts(dialogue.session, name, 20 * _MOST_LISTED if name else _MOST_LISTED))
+    lines: list[Words] = list(
+        listing.facts(dialogue.session, name, 20 * _MOST_LISTED if name else _MOST_LISTED)
+    )
     yield from map(Text, lines or [m.NOTHING_KNOWN()])
 
 
@@ -94,10 +103,7 @@ def retract(dialogue: Dialogue, text: str) -> Replies:
         if smaller:
             yield from dialogue.adopt(carry_on(dialogue.session, smaller, dialogue.on_print))
         elif not retracting.retract(dialogue.session, text):
-            raise Error(
-                m.NOTHING_TO_RETRACT(text=text),
-                help=m.SEE_HOW()
-            )
+            raise Error(m.NOTHING_TO_RETRACT(text=text), help=m.SEE_HOW())
     dialogue.question = None
     yield Notice(m.RETRACTED())
 
@@ -109,7 +115,7 @@ def agenda(dialogue: Dialogue, _: str) -> Replies:
         for firing in waiting[:_MOST_LISTED]
     ]
     yield Ranking(items, complete=len(waiting) <= _MOST_LISTED)
-    yield Text(listing.why_first(dialogue.session))
+    yield Text(listing.agenda_order(dialogue.session))
 
 
 def step(dialogue: Dialogue, count: str) -> Replies:

@@ -92,7 +92,9 @@ def _for_line(dialogue: Dialogue, before: str) -> Meanings:
 
 
 def _answers(question: Question, before: str) -> dict[str, Words]:
-    meanings: dict[str, Words] = {show(choice): question.labels.get(choice, "") for choice in question.choices}
+    meanings: dict[str, Words] = {
+        show(choice): question.labels.get(choice, "") for choice in question.choices
+    }
     if not before:
         meanings["unknown"] = m.DO_NOT_KNOW()
     if not question.attribute.valued or before.endswith(" "):

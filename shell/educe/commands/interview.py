@@ -4,21 +4,23 @@ from __future__ import annotations
 
 import re
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
-from educe.engine.questions.needs import Need
-from educe.errors import Error
-from educe.commands.dialogue import Dialogue
-from educe.commands.replies import Asking, Drawing, Explanation, Faults, Notice, QueryAnswers, Ranking, Refusal, Replies, SearchResult, Table, TestResults, Text
-from educe.messages import replies as m
-from educe.messages import COMMAS, Message, Words, Wording
 from educe.commands import questions
 from educe.commands.authoring import load
+from educe.commands.dialogue import Dialogue
+from educe.commands.replies import (
+    Explanation,
+    Notice,
+    Replies,
+    Text,
+)
+from educe.engine.questions.needs import Need
+from educe.errors import Error
+from educe.messages import replies as m
 from educe.session.inputs.answers import Instance
 from educe.session.knowledge import KnowledgeBase
 from educe.session.locating import locate
 from educe.session.question import Question
-
 
 
 def why(dialogue: Dialogue, subject: str) -> Replies:
@@ -42,9 +44,7 @@ def why_not(dialogue: Dialogue, subject: str) -> Replies:
 
 def what_if(dialogue: Dialogue, answers: str) -> Replies:
     if not answers:
-        raise Error(
-            m.WHAT_IF_NEEDS(), help=m.WRITE_LIKE(example="what if lights is dim; battery_age = 2")
-        )
+        raise Error(m.WHAT_IF_NEEDS(), help=m.WRITE_LIKE(example="what if lights is dim; battery_age = 2"))
     yield Explanation(dialogue.session.what_if(answers).differences())
 
 
@@ -74,9 +74,7 @@ def change(dialogue: Dialogue, argument: str) -> Replies:
         raise Error(m.CHANGE_NEEDS(), help=m.SEE_ANSWERS())
     name, (attribute, key), text = _leading_name(dialogue.kb, argument)
     if not attribute.asked and not (text and (attribute, key) in dialogue.session.asked):
-        raise Error(
-            m.NOT_A_QUESTION(name=attribute.name), help=m.SEE_ANSWERED()
-        )
+        raise Error(m.NOT_A_QUESTION(name=attribute.name), help=m.SEE_ANSWERED())
     if text:
         dialogue.session.answer(name, text)
         dialogue.go_on()
@@ -101,7 +99,9 @@ def consult(dialogue: Dialogue, subject: str) -> Replies:
             try:
                 locate(subject)
             except Error as other:
-                raise (error if dialogue.kb.program.names and not subject.endswith(".kb") else other) from None
+                raise (
+                    error if dialogue.kb.program.names and not subject.endswith(".kb") else other
+                ) from None
             yield from load(dialogue, subject)
     elif not dialogue.kb.program.statements:
         raise Error(m.NOTHING_LOADED(), help=m.TRY_LOAD())

@@ -6,9 +6,9 @@ import re
 from enum import Enum, auto
 from typing import NamedTuple
 
-from educe.errors import Error
 from educe.commands.dialogue import Dialogue
 from educe.commands.table import find_command
+from educe.errors import Error
 from educe.session.inputs.answers import Parts
 from educe.session.inputs.typed import read_typed
 from educe.session.question import Question

@@ -2,22 +2,19 @@
 
 from __future__ import annotations
 
-import sys
-import time
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-import click
-
-from educe.errors import Error
 from educe.commands.dialogue import Dialogue
-from educe.commands.replies import Asking, Drawing, Explanation, Faults, Notice, QueryAnswers, Ranking, Refusal, Replies, SearchResult, Table, TestResults, Text
+from educe.commands.replies import (
+    Replies,
+    SearchResult,
+)
+from educe.errors import Error
+from educe.messages import COMMAS
 from educe.messages import replies as m
-from educe.messages import COMMAS, Message, Words, Wording
 from educe.phrases import suggestion
 from educe.planning.methods import METHODS
-from educe.planning.plans import Comparison, Plan
 from educe.types.values import fold
-
 
 _SWITCHES = ("compare", "trace", "tree")
 _NUMBERS = ("depth", "restarts", "seed", "seconds", "megabytes")

@@ -38,10 +38,10 @@ def holds_no_answer(dialogue: Dialogue, typed: str) -> bool:
 
 def _only_rules(text: str) -> bool:
     """Rules with a condition, and declarations. A fact, a default or a test could state an answer."""
-    statements, errors = parse_statements(source_of("typed", text))
-    return not errors and all(
+    parsed = parse_statements(source_of("typed", text))
+    return not parsed.errors and all(
         isinstance(statement, s.ActionRule | s.Declaration)
         or isinstance(statement, s.Rule)
         and statement.branches[0].condition is not None
-        for statement in statements
+        for statement in parsed.statements
     )

@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from educe.errors import Error
 from educe.commands.dialogue import Dialogue
-from educe.commands.replies import Asking, Drawing, Explanation, Faults, Notice, QueryAnswers, Ranking, Refusal, Replies, SearchResult, Table, TestResults, Text
+from educe.commands.replies import (
+    Notice,
+    Replies,
+    Text,
+)
+from educe.errors import Error
 from educe.messages import replies as m
-from educe.messages import COMMAS, Message, Words, Wording
 from educe.reasoners import logic
 from educe.reasoners.logic.deadline import SECONDS
-
 
 _OPTION = re.compile(r"(?<!\S)--(?:(method|seconds|answers)[=\s]\s*(\S+)|(steps)\b)")
 

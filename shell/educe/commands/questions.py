@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-import click
-
+from educe.commands.replies import (
+    Asking,
+    Replies,
+    Text,
+)
 from educe.engine.belief import answered
 from educe.engine.memory import WorkingMemory
 from educe.engine.probe import Probe
 from educe.explain.templates import captioned
 from educe.explain.values import belief_words
-from educe.commands.replies import Asking, Drawing, Explanation, Faults, Notice, QueryAnswers, Ranking, Refusal, Replies, SearchResult, Table, TestResults, Text
+from educe.messages import Words
 from educe.messages import replies as m
-from educe.messages import COMMAS, Message, Words, Wording
 from educe.session.inputs.answers import Given
 from educe.session.question import Question
 from educe.types.values import show
@@ -32,7 +34,11 @@ def _hint(question: Question) -> Words:
         return "" if question.type == "text" or _menu(question) else question.expects
     low, high = (None if end is None else show(end) for end in (domain.low, domain.high))
     if low and high:
-        return m.RANGE_IN_UNIT(low=low, high=high, unit=domain.unit) if domain.unit else m.RANGE(low=low, high=high)
+        return (
+            m.RANGE_IN_UNIT(low=low, high=high, unit=domain.unit)
+            if domain.unit
+            else m.RANGE(low=low, high=high)
+        )
     kind = m.A_WHOLE_NUMBER() if question.type == "integer" else m.A_NUMBER()
     if domain.unit:
         kind = m.IN_UNIT(kind=kind, unit=domain.unit)

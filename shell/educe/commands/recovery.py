@@ -9,10 +9,12 @@ from typing import TYPE_CHECKING
 
 from platformdirs import user_state_path
 
+from educe.commands.replies import (
+    Notice,
+    Replies,
+)
 from educe.errors import Error
-from educe.commands.replies import Asking, Drawing, Explanation, Faults, Notice, QueryAnswers, Ranking, Refusal, Replies, SearchResult, Table, TestResults, Text
 from educe.messages import replies as m
-from educe.messages import COMMAS, Message, Words, Wording
 from educe.session.saving.capture import name_of
 
 if TYPE_CHECKING:

@@ -12,7 +12,7 @@ from educe.messages import Words
 if TYPE_CHECKING:
     from educe.authoring.testing import TestResult
     from educe.explain.tree import Justification
-    from educe.pictures.output import Picture
+    from educe.pictures.plots import Plot
     from educe.planning.plans import Comparison, Plan
     from educe.session.queries import Answers
     from educe.session.question import Question
@@ -107,7 +107,7 @@ class SearchResult:
 
 @dataclass(frozen=True, slots=True)
 class Drawing:
-    picture: Picture
+    picture: Plot
 
 
 Reply: TypeAlias = (

@@ -4,21 +4,21 @@ from __future__ import annotations
 
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from educe.authoring.recording import append_test
+from educe.commands.dialogue import Dialogue
+from educe.commands.replies import (
+    Notice,
+    Replies,
+    Text,
+)
 from educe.errors import Error
 from educe.files import write_text
-from educe.commands.dialogue import Dialogue
-from educe.commands.replies import Asking, Drawing, Explanation, Faults, Notice, QueryAnswers, Ranking, Refusal, Replies, SearchResult, Table, TestResults, Text
 from educe.messages import replies as m
-from educe.messages import COMMAS, Message, Words, Wording
-from educe.phrases import plural
 from educe.session.locating import bundled
 from educe.session.saving import storage
 from educe.session.saving.capture import name_of
 from educe.session.saving.rebuilding import carry_on, rebuild
-
 
 
 def _path(dialogue: Dialogue, name: str) -> Path:
@@ -75,5 +75,7 @@ def save_test(dialogue: Dialogue, name: str) -> Replies:
         yield Notice(m.PASTE_THIS())
         return
     append_test(kb.path, text)
-    yield from dialogue.adopt(carry_on(dialogue.session, kb.revised(kb.program.statements, text, kb.path.name)))
+    yield from dialogue.adopt(
+        carry_on(dialogue.session, kb.revised(kb.program.statements, text, kb.path.name))
+    )
     yield Notice(m.ADDED_TO(path=str(kb.path)))

@@ -6,15 +6,16 @@ from collections.abc import Callable, Iterable
 from importlib import import_module
 from typing import Literal, NamedTuple, TypeAlias
 
-from educe.errors import Error
-from educe.commands.dialogue import Dialogue
-from educe.commands.replies import Asking, Drawing, Explanation, Faults, Notice, QueryAnswers, Ranking, Refusal, Replies, SearchResult, Table, TestResults, Text
-from educe.messages import replies as m
-from educe.messages import COMMAS, Message, Words, Wording
 from educe.commands import authoring, interview, questions
+from educe.commands.dialogue import Dialogue
+from educe.commands.replies import (
+    Replies,
+    Table,
+)
+from educe.errors import Error
+from educe.messages import Message, Wording
+from educe.messages import replies as m
 from educe.phrases import suggestion
-
-
 
 Run: TypeAlias = Callable[[Dialogue, str], Replies]
 
@@ -97,7 +98,9 @@ COMMANDS = (
     Command("test", "[coverage]", m.HELP_TEST, authoring.test, history="any"),
     Command("prove", "FORMULA", m.HELP_PROVE, _deferred("proving", "prove"), "names"),
     Command("plan", "[NAME] [SEARCH]", m.HELP_PLAN, _deferred("planning", "plan"), history="any"),
-    Command("plot", "X [over A, B] [to FILE]", m.HELP_PLOT, _deferred("pictures", "plot"), "names", history="name"),
+    Command(
+        "plot", "X [over A, B] [to FILE]", m.HELP_PLOT, _deferred("pictures", "plot"), "names", history="name"
+    ),
     Command("graph", "[KIND] [X] to FILE", m.HELP_GRAPH, _deferred("pictures", "graph"), "names"),
     Command("report", "FILE.html", m.HELP_REPORT, _deferred("pictures", "report"), "files", history="any"),
     Command("help", "[COMMAND|all]", m.HELP_HELP, _help, "commands", history="any"),

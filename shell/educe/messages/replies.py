@@ -92,7 +92,9 @@ RANGE_IN_UNIT = Wording("reply.range-in-unit", "{low} to {high} {unit}")
 AT_LEAST = Wording("reply.at-least", "{kind}, at least {low}")
 AT_MOST = Wording("reply.at-most", "{kind}, at most {high}")
 SEVERAL = Wording("reply.several", "one or more, with commas between, or `none`")
-MORE_CHOICES = Wording("reply.more-choices", "… and {count} more; Tab lists them", "… and {count} more; Tab lists them")
+MORE_CHOICES = Wording(
+    "reply.more-choices", "… and {count} more; Tab lists them", "… and {count} more; Tab lists them"
+)
 ANSWER_IS = Wording("reply.answer-is", "The answer is {expects}.")
 IF_UNSURE = Wording(
     "reply.if-unsure", "If you are not sure: {examples}, or `unknown`. A command always works after a `:`."
@@ -137,7 +139,9 @@ TRACE_TAKES = Wording("reply.trace-takes", "`trace` takes on or off")
 TRACE_ON = Wording("reply.trace-on", "trace is on")
 TRACE_OFF = Wording("reply.trace-off", "trace is off")
 TEST_TAKES = Wording("reply.test-takes", "`test` takes only `coverage`")
-HOW_TO_WRITE_A_TEST = Wording("reply.how-to-write-a-test", 'a test is written `test "name": given … expect ….`')
+HOW_TO_WRITE_A_TEST = Wording(
+    "reply.how-to-write-a-test", 'a test is written `test "name": given … expect ….`'
+)
 TESTS_PASSED = Wording("reply.tests-passed", "{passed} passed, {failed} failed")
 THE_KNOWLEDGE_BASE = Wording("reply.the-knowledge-base", "the knowledge base")
 NO_FAULTS = Wording("reply.no-faults", "{name}: no faults found")
@@ -153,7 +157,9 @@ STATEMENTS_NOT_SAVED = Wording(
 NO_STATEMENTS = Wording("reply.no-statements", "no statement has been typed in")
 TRY_SAVING_ANSWERS = Wording("reply.try-saving-answers", "for the answers, try `save {stem}.json`")
 FILE_EXISTS = Wording("reply.file-exists", "{path} exists already")
-CHOOSE_ANOTHER_NAME = Wording("reply.choose-another-name", "choose another name, and `include` that file in this one")
+CHOOSE_ANOTHER_NAME = Wording(
+    "reply.choose-another-name", "choose another name, and `include` that file in this one"
+)
 WROTE_STATEMENTS = Wording(
     "reply.wrote-statements",
     "wrote the {count} statement that you typed to {path}",
@@ -162,14 +168,17 @@ WROTE_STATEMENTS = Wording(
 NOTHING_TO_RESUME = Wording("reply.nothing-to-resume", "there is no interrupted consultation")
 GIVE_SAVED_FILE = Wording("reply.give-saved-file", "give the file that `save` wrote")
 SAVED_WITH_ANOTHER = Wording(
-    "reply.saved-with-another", "It was saved with {name}, and goes on with the knowledge base that is loaded."
+    "reply.saved-with-another",
+    "It was saved with {name}, and goes on with the knowledge base that is loaded.",
 )
 RESUMED = Wording("reply.resumed", "resumed with {count} answer", "resumed with {count:,} answers")
 RESUMED_EMPTY = Wording("reply.resumed-empty", "resumed with no answers")
 LAST_SAID = Wording("reply.last-said", "The last thing said was: {line}")
 PASTE_THIS = Wording("reply.paste-this", "Paste this into your knowledge base.")
 ADDED_TO = Wording("reply.added-to", "added to {path}")
-INTERRUPTED = Wording("reply.interrupted", "A consultation of {name} was interrupted: `resume` goes on with it.")
+INTERRUPTED = Wording(
+    "reply.interrupted", "A consultation of {name} was interrupted: `resume` goes on with it."
+)
 NOT_KEPT = Wording("reply.not-kept", "Your answers will not outlive an interruption ({cause}).")
 KEPT = Wording("reply.kept", "Your answers are kept: next time, `resume` goes on from here.")
 

@@ -4,25 +4,22 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from contextlib import suppress
-from typing import TYPE_CHECKING
 
-from platformdirs import user_state_path
 from prompt_toolkit import PromptSession
 from prompt_toolkit.application import get_app
 from prompt_toolkit.document import Document
 from prompt_toolkit.filters import Condition, is_searching
 from prompt_toolkit.formatted_text import StyleAndTextTuples
-from prompt_toolkit.history import FileHistory, History, InMemoryHistory
+from prompt_toolkit.history import InMemoryHistory
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.lexers import Lexer
 from prompt_toolkit.styles import Style
 
-from educe.errors import printable
 from educe.commands.dialogue import Dialogue
 from educe.commands.lines import is_unfinished
 from educe.commands.privacy import holds_no_answer
 from educe.commands.table import find_command
+from educe.errors import printable
 from educe.frontends.repl.completion import Completions
 from educe.frontends.repl.history import PrivateHistory
 from educe.keywords import KEYWORDS
@@ -99,7 +96,9 @@ class Console:
             return m.BAR_IDLE(title=kb.title or kb.path or m.BAR_EMPTY())
         mark = ":" if question.type == "text" else ""
         commands = f"{mark}why, {mark}back, unknown, {mark}help"
-        return m.BAR_QUESTION(goal=question.goal, answered=len(self.dialogue.session.answers), commands=commands)
+        return m.BAR_QUESTION(
+            goal=question.goal, answered=len(self.dialogue.session.answers), commands=commands
+        )
 
     def read(self, prompt: str) -> str:
         line = (self.asking if self.dialogue.question else self.main).prompt(prompt)
