@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
 from educe.engine.memory import WorkingMemory
+from educe.explain.numbers import number
 from educe.explain.tree import Justification
-from educe.explain.wording import number, values_text
+from educe.explain.values import belief_words
 from educe.ir import program as p
 from educe.ir.attributes import Attribute
 from educe.phrases import abridged, suggest
@@ -102,7 +103,7 @@ def bayesian(consultation: Consultation, name: str | None) -> Graph:
 def _variable(outcome: Outcome) -> Node:
     observed = outcome.status == "concluded"
     if observed and outcome.cf == 1:
-        return Node(f"{outcome.name}\n{values_text(outcome.attribute, outcome.belief)}", "input")
+        return Node(f"{outcome.name}\n{belief_words(outcome.attribute, outcome.belief)}", "input")
     chances = list((outcome.distribution or {}).items())
     if len(chances) > _MOST_STATES:
         chances.sort(key=lambda item: -item[1])
@@ -160,7 +161,7 @@ def _properties(memory: WorkingMemory, attributes: list[Attribute]) -> Iterator[
                 inherited = (belief.detail or {}).get("ancestors")
                 if thing is not UNKNOWN and belief.believed and not inherited:
                     plain = not attribute.valued and belief.truth == 1
-                    yield thing, attribute.name + ("" if plain else f": {values_text(attribute, belief)}")
+                    yield thing, attribute.name + ("" if plain else f": {belief_words(attribute, belief)}")
 
 
 def explanation(consultation: Consultation, name: str | None) -> Graph:
@@ -168,7 +169,7 @@ def explanation(consultation: Consultation, name: str | None) -> Graph:
     root = consultation.how(name, depth=_MOST_LEVELS)
     graph = Graph(title_of(consultation.rulebase))
     edges: dict[Edge, None] = {}
-    stack = [(node, -1) for node in reversed([root] if root.claim else root.supports)]
+    stack = [(node, -1) for node in reversed(root.roots)]
     while stack:
         node, above = stack.pop()
         note = str(node.note_words)

@@ -13,7 +13,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from educe.errors import printable
-from educe.explain.wording import number
+from educe.explain.numbers import number
 from educe.pictures.charts import BarChart, Chart, LineChart, Surface
 
 _SETTINGS: Any = {

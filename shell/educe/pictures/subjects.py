@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from educe.explain.wording import measures, number, value_text
+from educe.explain.numbers import number
+from educe.explain.values import measures, value_words
 from educe.ir import program as p
 from educe.ir.attributes import Attribute
 from educe.phrases import abridged, suggest
@@ -177,4 +178,4 @@ def _certainties(outcome: Outcome, threshold: float) -> dict[str, float]:
     evidence = (outcome.belief.evidence or {}) if attribute.valued else {}
     # Evidence for a value that was overridden, or that waits, would be read as belief in it.
     shown = {value: cf for value, cf in evidence.items() if cf and cf <= threshold} | believed
-    return {value_text(attribute, v): float(shown[v]) for v in sorted(shown, key=lambda v: -shown[v])}
+    return {str(value_words(attribute, v)): float(shown[v]) for v in sorted(shown, key=lambda v: -shown[v])}

@@ -8,7 +8,7 @@ from bisect import bisect_left
 from rich.cells import cell_len, set_cell_size
 
 from educe.errors import printable
-from educe.explain.wording import number
+from educe.explain.numbers import number
 from educe.pictures.charts import BarChart, Chart, LineChart, Series, Surface, short_number, spread
 
 _RISING = " ▁▂▃▄▅▆▇█"
