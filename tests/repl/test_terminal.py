@@ -8,6 +8,7 @@ from prompt_toolkit.completion import CompleteEvent
 from prompt_toolkit.document import Document
 
 import educe
+from educe.api import consultation_of
 from educe.commands.dialogue import Dialogue
 from educe.frontends.repl.completion import Completions
 from educe.frontends.repl.console import Highlighter
@@ -32,7 +33,7 @@ LINES = [
 
 
 def dialogue_at(question):
-    dialogue = Dialogue(educe.parse(KB).session())
+    dialogue = Dialogue(consultation_of(educe.parse(KB).session()))
     dialogue.session.answer("turns", "no")
     dialogue.question = dialogue.session.next_question() if question else None
     return dialogue
@@ -125,6 +126,27 @@ def test_a_consultation_with_why_back_ctrl_c_and_how(terminal):
     assert list(state.glob("interrupted/*")) == []
     assert "how" in (state / "history").read_text()
     assert "+dim" not in (state / "history").read_text()
+
+
+def test_no_answer_reaches_the_history_file(terminal):
+    history = Path(os.environ["XDG_STATE_HOME"]) / "educe" / "history"
+    history.parent.mkdir(parents=True, exist_ok=True)
+    history.write_text("\n+answers\n")
+    history.chmod(0o644)
+    child = terminal("consult", "a.kb")
+    say(child, "dimm\r", "Does it turn?")
+    say(child, "y\r", "fault: none")
+    for line in ("change lights dim", "what if turns", "dim", "load is heavy", "lights is off.", "how fault"):
+        say(child, f"{line}\r")
+    say(child, "\x1b[A" * 6 + "\r")
+    say(child, "quit\r")
+    assert child.wait() == 0
+    assert [line[1:] for line in history.read_text().splitlines() if line.startswith("+")] == [
+        "answers",
+        "how fault",
+        "quit",
+    ]
+    assert history.stat().st_mode & 0o077 == 0
 
 
 def test_an_interrupted_consultation_is_offered_again(terminal):

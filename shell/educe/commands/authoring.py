@@ -17,23 +17,26 @@ from educe.commands.replies import (
     TestResults,
     Text,
 )
+from educe.api import KnowledgeBase
+from educe.session.consultation import Consultation
+from educe.session.listing import fact_lines
 from educe.errors import Error
 from educe.messages import COMMAS, Words
 from educe.messages import replies as m
-from educe.session import knowledge
+from educe.session.rulebase import Rulebase
 from educe.session.locating import bundled
-from educe.session.saving.rebuilding import carry_on, reanswer
+from educe.session.saving.restore import carry_on, reanswer
 
 _MOST_LISTED = 50
 
 
-def _loaded(kb: knowledge.KnowledgeBase) -> Notice:
-    rules = len({rule.order for rule in [*kb.program.rules, *kb.program.action_rules]})
+def _loaded(rulebase: Rulebase) -> Notice:
+    rules = len({rule.order for rule in [*rulebase.program.rules, *rulebase.program.action_rules]})
     return Notice(
         m.LOADED(
-            title=str(kb.title or kb.path),
+            title=str(rulebase.title or rulebase.path),
             rules=m.RULES(count=rules) if rules else m.NO_RULES(),
-            questions=m.QUESTIONS(count=len(kb.inputs)) if kb.inputs else m.NO_QUESTIONS(),
+            questions=m.QUESTIONS(count=len(rulebase.inputs)) if rulebase.inputs else m.NO_QUESTIONS(),
         )
     )
 
@@ -41,19 +44,19 @@ def _loaded(kb: knowledge.KnowledgeBase) -> Notice:
 def load(dialogue: Dialogue, name: str) -> Replies:
     if not name:
         raise Error(m.LOAD_NEEDS(), help=m.OR_ONE_OF(names=COMMAS(bundled())))
-    kb = dialogue.kb.open(os.path.expanduser(name.strip("\"'")))
-    yield from dialogue.adopt(kb.session())
+    rulebase = dialogue.rulebase.open(os.path.expanduser(name.strip("\"'")))
+    yield from dialogue.adopt(Consultation(rulebase))
     dialogue.consulting = False
-    yield _loaded(kb)
-    yield from dialogue.recovery.offer(kb)
+    yield _loaded(rulebase)
+    yield from dialogue.recovery.offer(rulebase)
 
 
 def reload(dialogue: Dialogue, _: str) -> Replies:
-    if dialogue.kb.path is None:
+    if dialogue.rulebase.path is None:
         raise Error(m.NO_FILE_LOADED(), help=m.TRY_LOAD())
     typed = dialogue.typed_statements
     try:
-        revised = reanswer(dialogue.session, dialogue.kb.open(dialogue.kb.path), dialogue.on_print)
+        revised = reanswer(dialogue.consultation, dialogue.rulebase.open(dialogue.rulebase.path), dialogue.on_print)
     except Error as error:
         yield Refusal(error)
         yield Notice(m.NOT_RELOADED())
@@ -61,32 +64,33 @@ def reload(dialogue: Dialogue, _: str) -> Replies:
     yield from dialogue.adopt(revised)
     if typed:
         yield Notice(m.DROPPED_STATEMENTS())
-    dialogue.consulting |= bool(dialogue.session.answers)
-    yield _loaded(dialogue.kb)
+    dialogue.consulting |= bool(dialogue.consultation.answers)
+    yield _loaded(dialogue.rulebase)
 
 
 def query(dialogue: Dialogue, text: str) -> Replies:
     if not text:
         raise Error(m.QUERY_NEEDS(), help=m.WRITE_LIKE(example="? parent(tom, ?x)"))
-    yield QueryAnswers(dialogue.session.query(text))
+    yield QueryAnswers(dialogue.consultation.query(text))
 
 
 def facts(dialogue: Dialogue, name: str) -> Replies:
-    lines: list[Words] = list(
-        listing.facts(dialogue.session, name, 20 * _MOST_LISTED if name else _MOST_LISTED)
-    )
-    yield from map(Text, lines or [m.NOTHING_KNOWN()])
+    rulebase = dialogue.rulebase
+    attributes = [rulebase.attribute(name)] if name else rulebase.program.names.values()
+    most = 20 * _MOST_LISTED if name else _MOST_LISTED
+    lines = list(fact_lines(dialogue.consultation.memory, attributes, most))
+    yield Text("\n".join(lines) or m.NOTHING_KNOWN())
 
 
 def rules(dialogue: Dialogue, name: str) -> Replies:
-    rows = [(rule.span.place, " ".join(rule.span.text.split())) for rule in listing.rules(dialogue.kb, name)]
+    rows = [(rule.span.place, " ".join(rule.span.text.split())) for rule in listing.rules(dialogue.rulebase, name)]
     yield Table(rows, "rules") if rows else Text(m.NO_RULES())
 
 
 def show(dialogue: Dialogue, name: str) -> Replies:
     if not name:
         raise Error(m.SHOW_NEEDS(), help=m.SEE_RULES_AND_FACTS())
-    for statement in listing.statements(dialogue.kb, name):
+    for statement in listing.statements(dialogue.rulebase, name):
         yield Text(f"# {statement.span.place}", "comment")
         yield Text(statement.span.text)
 
@@ -95,27 +99,27 @@ def retract(dialogue: Dialogue, text: str) -> Replies:
     if not text:
         raise Error(m.RETRACT_NEEDS())
     try:
-        smaller = retracting.without(dialogue.kb, text)
+        smaller = retracting.without(dialogue.rulebase, text)
     except Error:  # the file cannot do without the statement, but the session can do without its fact
-        if not retracting.retract(dialogue.session, text):
+        if not retracting.retract(dialogue.consultation, text):
             raise
     else:
         if smaller:
-            yield from dialogue.adopt(carry_on(dialogue.session, smaller, dialogue.on_print))
-        elif not retracting.retract(dialogue.session, text):
+            yield from dialogue.adopt(carry_on(dialogue.consultation, smaller, dialogue.on_print))
+        elif not retracting.retract(dialogue.consultation, text):
             raise Error(m.NOTHING_TO_RETRACT(text=text), help=m.SEE_HOW())
     dialogue.question = None
     yield Notice(m.RETRACTED())
 
 
 def agenda(dialogue: Dialogue, _: str) -> Replies:
-    waiting = dialogue.session.waiting(_MOST_LISTED + 1)
+    waiting = dialogue.consultation.waiting(_MOST_LISTED + 1)
     items = [
         m.WITH_PRIORITY(firing=str(firing), priority=firing.priority) if firing.priority else str(firing)
         for firing in waiting[:_MOST_LISTED]
     ]
     yield Ranking(items, complete=len(waiting) <= _MOST_LISTED)
-    yield Text(listing.agenda_order(dialogue.session))
+    yield Text(listing.agenda_order(dialogue.consultation))
 
 
 def step(dialogue: Dialogue, count: str) -> Replies:
@@ -123,15 +127,15 @@ def step(dialogue: Dialogue, count: str) -> Replies:
         raise Error(m.STEP_TAKES())
     dialogue.consulting, dialogue.question = False, None  # or the consultation would fire the rest
     for _ in range(int(count or 1)):
-        waiting = dialogue.session.waiting(1)
+        waiting = dialogue.consultation.waiting(1)
         yield Text(m.FIRING(firing=str(waiting[0])) if waiting else m.NOTHING_CAN_FIRE())
-        if not dialogue.session.step():
+        if not dialogue.consultation.step():
             return
 
 
 def run(dialogue: Dialogue, _: str) -> Replies:
     dialogue.question = None
-    fired = dialogue.session.run()
+    fired = dialogue.consultation.run()
     yield from dialogue.new_trace()
     yield Text(m.RULES_FIRED(count=fired) if fired else m.NO_RULES_FIRED())
 
@@ -151,11 +155,11 @@ def test(dialogue: Dialogue, option: str) -> Replies:
 
     if option.lstrip("-") not in ("", "coverage"):
         raise Error(m.TEST_TAKES(), help=m.HOW_TO_WRITE_A_TEST())
-    coverage = Coverage(dialogue.kb) if option else None
-    yield TestResults(run_tests(dialogue.kb, coverage))
+    coverage = Coverage(dialogue.rulebase) if option else None
+    yield TestResults(run_tests(dialogue.rulebase, coverage))
     if coverage:
         yield Text(str(coverage))
 
 
 def check(dialogue: Dialogue, _: str) -> Replies:
-    yield Faults(dialogue.kb.path.name if dialogue.kb.path else m.THE_KNOWLEDGE_BASE(), dialogue.kb.check())
+    yield Faults(dialogue.rulebase.path.name if dialogue.rulebase.path else m.THE_KNOWLEDGE_BASE(), KnowledgeBase(dialogue.rulebase).check())

@@ -67,14 +67,14 @@ def _past_its_name(text: str) -> Command | None:
 
 
 def _for_argument(dialogue: Dialogue, command: Command, before: str) -> Meanings:
-    program = dialogue.kb.program
+    program = dialogue.rulebase.program
     match command.completes:
         case "bases":
             return dict.fromkeys(bundled(), m.BUNDLED())
         case "commands":
             return _COMMANDS
         case "answers":
-            return {given.name: given.attribute.question or "" for given in dialogue.session.answers}
+            return {given.name: given.attribute.question or "" for given in dialogue.consultation.answers}
         case "names":
             return _values(program, before) or _names(program)
         case "rules":
@@ -84,7 +84,7 @@ def _for_argument(dialogue: Dialogue, command: Command, before: str) -> Meanings
 
 
 def _for_line(dialogue: Dialogue, before: str) -> Meanings:
-    program, question = dialogue.kb.program, dialogue.question
+    program, question = dialogue.rulebase.program, dialogue.question
     commands = {} if before else _COMMANDS
     if question and not before.startswith("?"):
         return _answers(question, before) | commands

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from educe.api import Session
 from educe.commands import questions
 from educe.commands.recovery import Recovery
 from educe.commands.replies import Conclusions, Notice, Replies, Text
@@ -11,9 +12,9 @@ from educe.errors import Error
 from educe.explain.trace import trace
 from educe.messages import Message
 from educe.messages import replies as m
-from educe.session.knowledge import KnowledgeBase
+from educe.session.rulebase import Rulebase
 from educe.session.question import Question
-from educe.session.session import Session
+from educe.session.consultation import Consultation
 from educe.syntax.nodes import Statement
 
 TYPED = "typed"
@@ -29,7 +30,7 @@ class Dialogue:
 
     def __init__(
         self,
-        session: Session,
+        consultation: Consultation,
         *,
         recovery: Recovery | None = None,
         on_print: Callable[[str], None] | None = None,
@@ -52,39 +53,44 @@ class Dialogue:
         self.failed = False
         """The latest attempt to go on ended in an error of the rules."""
         self.finished = False
-        self.session = session
-        session.on_print = self.on_print
+        self.consultation = consultation
+        consultation.on_print = self.on_print
 
     @property
-    def kb(self) -> KnowledgeBase:
-        return self.session.kb
+    def rulebase(self) -> Rulebase:
+        return self.consultation.rulebase
+
+    @property
+    def session(self) -> Session:
+        """The consultation under its public face, which also plans, proves, saves and tries other answers."""
+        return Session(self.consultation)
 
     @property
     def typed_statements(self) -> list[Statement]:
-        statements = self.kb.program.statements
+        statements = self.rulebase.program.statements
         return [s for s in statements if not s.span.source.path and s.span.source.name.startswith(TYPED)]
 
-    def adopt(self, session: Session) -> Replies:
+    def adopt(self, consultation: Consultation) -> Replies:
         """Go on with another session, and say which answers did not carry over into it."""
-        self.session, session.on_print = session, self.on_print
+        self.consultation, consultation.on_print = consultation, self.on_print
         self.question = None
         return self._dropped()
 
     def _dropped(self) -> Replies:
-        return (Notice(m.DROPPED(what=reason)) for reason in self.session.dropped)
+        return (Notice(m.DROPPED(what=reason)) for reason in self.consultation.dropped)
 
     def open(self, consult: bool) -> Replies:
         """What is said before the first line is read."""
         yield from self._dropped()
         yield from self.start() if consult else [Notice(m.WELCOME())]
-        if not self.session.asked:
-            yield from self.recovery.offer(self.kb)
+        if not self.consultation.asked:
+            yield from self.recovery.offer(self.rulebase)
 
     def start(self) -> Replies:
         self.go_on()
-        if self.kb.title and not self.session.asked:
-            yield Text(self.kb.title, "heading")
-        if self.kb.inputs and not self.session.asked:
+        if self.rulebase.title and not self.consultation.asked:
+            yield Text(self.rulebase.title, "heading")
+        if self.rulebase.inputs and not self.consultation.asked:
             yield Notice(m.HOW_TO_ANSWER())
 
     def go_on(self) -> None:
@@ -102,7 +108,7 @@ class Dialogue:
             return
         self.failed = False
         try:
-            question = self.session.next_question()
+            question = self.consultation.next_question()
             yield from self.new_trace()
             if not question:
                 yield from self.conclude()
@@ -110,7 +116,7 @@ class Dialogue:
             self.consulting, self.failed = False, True
             raise
         if question:
-            yield from self.recovery.keep(self.session)
+            yield from self.recovery.keep(self.consultation)
             yield from self.ask(question)
         else:
             self.consulting = False
@@ -121,12 +127,12 @@ class Dialogue:
         yield questions.asking(question)
 
     def conclude(self) -> Replies:
-        summary = self.session.result().summary()
+        summary = self.consultation.result().summary()
         yield Conclusions(summary)
-        if self.kb.program.plans and not self.session.asked:
+        if self.rulebase.program.plans and not self.consultation.asked:
             yield Notice(m.NEXT_PLAN())
         elif summary.supports:
-            yield Notice(m.NEXT_HOW_OR_CHANGE() if self.session.asked else m.NEXT_HOW())
+            yield Notice(m.NEXT_HOW_OR_CHANGE() if self.consultation.asked else m.NEXT_HOW())
         else:
             yield Notice(m.NEXT_FACTS())
 
@@ -134,8 +140,8 @@ class Dialogue:
         """While tracing, the lines that have not been shown yet."""
         if self.traced is None:
             return
-        lines: list[Message] = [m.FIRED_AT(firing=str(f), time=f.time) for f in self.session.firings]
-        for line in (*lines, *trace(self.session.memory)):
+        lines: list[Message] = [m.FIRED_AT(firing=str(f), time=f.time) for f in self.consultation.firings]
+        for line in (*lines, *trace(self.consultation.memory)):
             if (text := str(line)) not in self.traced:
                 self.traced.add(text)
                 yield Notice(line)

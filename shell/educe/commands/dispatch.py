@@ -11,7 +11,7 @@ from educe.errors import AnswerError, Error
 from educe.messages import replies as m
 from educe.session.inputs.answers import Given
 from educe.session.question import Question
-from educe.session.saving.rebuilding import carry_on
+from educe.session.saving.restore import carry_on
 from educe.types.values import fold
 
 
@@ -50,7 +50,7 @@ def serve(dialogue: Dialogue, typed: str) -> Replies:
     if "\0" in typed:
         raise Error(m.NOT_PLAIN_TEXT(), help=m.SAVE_AS_UTF8())
     question = dialogue.question
-    kind, text = lines.classify(typed, question, dialogue.kb.program.words)
+    kind, text = lines.classify(typed, question, dialogue.rulebase.program.words)
     if kind is Kind.ANSWER and question:
         yield from _answer(dialogue, question, text)
     elif kind is Kind.COMMAND:
@@ -77,24 +77,24 @@ def _command(dialogue: Dialogue, text: str) -> Replies:
 
 def _answer(dialogue: Dialogue, question: Question, text: str) -> Replies:
     try:
-        parts = lines.read_answer(question, text, dialogue.kb.program.words)
+        parts = lines.read_answer(question, text, dialogue.rulebase.program.words)
     except AnswerError as error:
         mend = error.mend or command_like(text) or m.ANSWER_AGAIN()
         raise AnswerError(error.cause, error.span, mend, code=error.code) from None
     given = Given(question.attribute, question.need.key, parts)
-    meaning = questions.understood(given, dialogue.session.memory)
+    meaning = questions.understood(given, dialogue.consultation.memory)
     if find_command(text) and not question.attribute.domain.choices:
         yield Understood(m.TAKEN_AS_ANSWER(command=text))
     elif question.attribute.domain.choices and fold(str(meaning)) != fold(text):
         yield Understood(meaning)
-    dialogue.session.accept(given)
+    dialogue.consultation.accept(given)
     dialogue.question = None
 
 
 def _add_statements(dialogue: Dialogue, text: str) -> Replies:
     name = TYPED + (str(dialogue.additions + 1) if dialogue.additions else "")
-    kb = dialogue.kb.revised(dialogue.kb.program.statements, text, name)
-    session = carry_on(dialogue.session, kb, dialogue.on_print)
+    rulebase = dialogue.rulebase.revised(dialogue.rulebase.program.statements, text, name)
+    consultation = carry_on(dialogue.consultation, rulebase, dialogue.on_print)
     dialogue.additions += 1
-    yield from dialogue.adopt(session)
+    yield from dialogue.adopt(consultation)
     yield Notice(m.ADDED())

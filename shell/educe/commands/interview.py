@@ -18,7 +18,7 @@ from educe.engine.questions.needs import Need
 from educe.errors import Error
 from educe.messages import replies as m
 from educe.session.inputs.answers import Instance
-from educe.session.knowledge import KnowledgeBase
+from educe.session.rulebase import Rulebase
 from educe.session.locating import locate
 from educe.session.question import Question
 
@@ -35,7 +35,7 @@ def why(dialogue: Dialogue, subject: str) -> Replies:
 
 
 def how(dialogue: Dialogue, subject: str) -> Replies:
-    yield Explanation(dialogue.session.how(subject.rstrip("? ") or None))
+    yield Explanation(dialogue.consultation.how(subject.rstrip("? ") or None))
 
 
 def why_not(dialogue: Dialogue, subject: str) -> Replies:
@@ -49,41 +49,41 @@ def what_if(dialogue: Dialogue, answers: str) -> Replies:
 
 
 def back(dialogue: Dialogue, _: str) -> Replies:
-    if dialogue.session.back() is None:
+    if dialogue.consultation.back() is None:
         raise Error(m.NOTHING_TO_TAKE_BACK())
     dialogue.go_on()
     yield from ()
 
 
-def _leading_name(kb: KnowledgeBase, argument: str) -> tuple[str, Instance, str]:
+def _leading_name(rulebase: Rulebase, argument: str) -> tuple[str, Instance, str]:
     """The name that starts the argument, which may have spaces in it, and the rest."""
     ends = [found.start() for found in re.finditer(r"\s+|=|$", argument)][:20]
     for end in reversed(ends[1:]):
         with suppress(Error):
-            return _split_at(kb, argument, end)
-    return _split_at(kb, argument, ends[0])
+            return _split_at(rulebase, argument, end)
+    return _split_at(rulebase, argument, ends[0])
 
 
-def _split_at(kb: KnowledgeBase, argument: str, end: int) -> tuple[str, Instance, str]:
+def _split_at(rulebase: Rulebase, argument: str, end: int) -> tuple[str, Instance, str]:
     name = argument[:end]
-    return name, kb.instance(name), re.sub(r"(?i)^\s*(=|is\b|to\b)?\s*", "", argument[end:])
+    return name, rulebase.instance(name), re.sub(r"(?i)^\s*(=|is\b|to\b)?\s*", "", argument[end:])
 
 
 def change(dialogue: Dialogue, argument: str) -> Replies:
     if not argument:
         raise Error(m.CHANGE_NEEDS(), help=m.SEE_ANSWERS())
-    name, (attribute, key), text = _leading_name(dialogue.kb, argument)
-    if not attribute.asked and not (text and (attribute, key) in dialogue.session.asked):
+    name, (attribute, key), text = _leading_name(dialogue.rulebase, argument)
+    if not attribute.asked and not (text and (attribute, key) in dialogue.consultation.asked):
         raise Error(m.NOT_A_QUESTION(name=attribute.name), help=m.SEE_ANSWERED())
     if text:
-        dialogue.session.answer(name, text)
+        dialogue.consultation.answer(name, text)
         dialogue.go_on()
     else:  # the old answer stands until there is a new one
-        yield from dialogue.ask(Question(dialogue.session.memory, Need(attribute, key)))
+        yield from dialogue.ask(Question(dialogue.consultation.memory, Need(attribute, key)))
 
 
 def answers(dialogue: Dialogue, _: str) -> Replies:
-    memory, given = dialogue.session.memory, dialogue.session.answers
+    memory, given = dialogue.consultation.memory, dialogue.consultation.answers
     for answer in given:
         yield Text(m.ANSWER(name=answer.name, value=questions.understood(answer, memory)))
     if not given:
@@ -94,21 +94,21 @@ def consult(dialogue: Dialogue, subject: str) -> Replies:
     """The subject is a goal if it can be, and else a knowledge base."""
     if subject:
         try:
-            dialogue.session.goals = dialogue.kb.goals(subject)
+            dialogue.consultation.goals = dialogue.rulebase.goals(subject)
         except Error as error:
             try:
                 locate(subject)
             except Error as other:
                 raise (
-                    error if dialogue.kb.program.names and not subject.endswith(".kb") else other
+                    error if dialogue.rulebase.program.names and not subject.endswith(".kb") else other
                 ) from None
             yield from load(dialogue, subject)
-    elif not dialogue.kb.program.statements:
+    elif not dialogue.rulebase.program.statements:
         raise Error(m.NOTHING_LOADED(), help=m.TRY_LOAD())
     yield from dialogue.start()
 
 
 def restart(dialogue: Dialogue, _: str) -> Replies:
-    dialogue.session.restart()
+    dialogue.consultation.restart()
     dialogue.traced = None if dialogue.traced is None else set()
     yield from dialogue.start()

@@ -91,7 +91,7 @@ def _query(text: str) -> Line:
 
 def is_unfinished(dialogue: Dialogue, typed: str) -> bool:
     """Whether it is a statement that still lacks its full stop. An empty line ends it anyway."""
-    line = classify(typed, dialogue.question, dialogue.kb.program.words)
+    line = classify(typed, dialogue.question, dialogue.rulebase.program.words)
     return line.kind is Kind.STATEMENT and not is_complete(line.text) and not re.search(r"\n\s*\n$", typed)
 
 

@@ -55,5 +55,5 @@ def report(dialogue: Dialogue, argument: str) -> Replies:
     path = _unquoted(re.sub(r"(?i)^to\s+", "", argument))
     if path.suffix.lower() not in (".html", ".htm"):
         raise Error(m.REPORT_IS_A_PAGE(), help=m.END_IN_HTML(stem=path.stem))
-    dialogue.session.result().report(path)
+    dialogue.consultation.result().report(path)
     yield Notice(m.WROTE(path=str(path)))

@@ -22,7 +22,7 @@ _NUMBERS = ("depth", "restarts", "seed", "seconds", "megabytes")
 
 def plan(dialogue: Dialogue, argument: str) -> Replies:
     """`plan [NAME] [SEARCH] [compare] [trace] [tree] [depth N]`, in any order."""
-    plans = dialogue.kb.program.plans
+    plans = dialogue.rulebase.program.plans
     name, method, settings = None, "astar", dict[str, Any]()
     words = iter(argument.replace("=", " ").rstrip(".").split())
     for word in words:

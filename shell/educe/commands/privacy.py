@@ -22,7 +22,7 @@ def holds_no_answer(dialogue: Dialogue, typed: str) -> bool:
     """
     if dialogue.question:
         return False
-    kind, text = classify(typed, None, dialogue.kb.program.words)
+    kind, text = classify(typed, None, dialogue.rulebase.program.words)
     if kind is Kind.STATEMENT:
         return _only_rules(text)
     found = find_command(text) if kind is Kind.COMMAND else None
@@ -30,7 +30,7 @@ def holds_no_answer(dialogue: Dialogue, typed: str) -> bool:
         return False
     command, argument = found
     if command.history == "name" and (named := _NAME_WITHOUT_VALUES.fullmatch(argument)):
-        program, name = dialogue.kb.program, fold(named[1].strip("'"))
+        program, name = dialogue.rulebase.program, fold(named[1].strip("'"))
         rules = (*program.rules, *program.action_rules)
         return name in program.names or any(rule.name and fold(rule.name) == name for rule in rules)
     return not argument or command.history == "any"

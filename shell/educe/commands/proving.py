@@ -35,9 +35,10 @@ def prove(dialogue: Dialogue, argument: str) -> Replies:
     method = settings.get("method", "auto").casefold()
     is_file = re.fullmatch(r"[^\s&|>]+\.(p|cnf)", text)
     try:
-        proof = logic.prove(
-            Path(text) if is_file else text, None if is_file else dialogue.session, method, seconds, answers
-        )
+        if is_file:
+            proof = logic.prove(Path(text), None, method, seconds, answers)
+        else:
+            proof = dialogue.session.prove(text, method, seconds, answers)
     except KeyboardInterrupt:
         yield Notice(m.SEARCH_STOPPED())
         return

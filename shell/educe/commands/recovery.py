@@ -13,14 +13,15 @@ from educe.commands.replies import (
     Notice,
     Replies,
 )
+from educe.api import Session
 from educe.errors import Error
 from educe.messages import replies as m
 from educe.session.saving.capture import name_of
 
 if TYPE_CHECKING:
-    from educe.session.knowledge import KnowledgeBase
+    from educe.session.rulebase import Rulebase
     from educe.session.saving.snapshot import Snapshot
-    from educe.session.session import Session
+    from educe.session.consultation import Consultation
 
 
 class Recovery:
@@ -34,18 +35,18 @@ class Recovery:
         self.kept: Path | None = None
         """The file that this process wrote or resumed from, and deletes when the consultation ends."""
 
-    def _path(self, kb: KnowledgeBase) -> Path | None:
-        name = name_of(kb)
+    def _path(self, rulebase: Rulebase) -> Path | None:
+        name = name_of(rulebase)
         if not self.enabled or name is None:
             return None
         return self.folder / f"{hashlib.sha256(name.encode(errors='replace')).hexdigest()[:16]}.json"
 
-    def offer(self, kb: KnowledgeBase) -> Replies:
+    def offer(self, rulebase: Rulebase) -> Replies:
         """Tell of an interrupted consultation of this knowledge base, or of the latest of any if none is loaded."""
         self.offered = self.kept = None
         with suppress(OSError, Error):
-            path = self._path(kb)
-            if self.enabled and not kb.program.statements:
+            path = self._path(rulebase)
+            if self.enabled and not rulebase.program.statements:
                 path = max(
                     self.folder.glob("[!.]*.json"), key=lambda file: file.stat().st_mtime, default=None
                 )
@@ -56,24 +57,24 @@ class Recovery:
         if self.offered:
             yield Notice(m.INTERRUPTED(name=self.offered.kb))
 
-    def keep(self, session: Session) -> Replies:
-        path = self._path(session.kb)
-        if not (session.asked or session.history and session.history.answers()):
+    def keep(self, consultation: Consultation) -> Replies:
+        path = self._path(consultation.rulebase)
+        if not (consultation.asked or consultation.journal and consultation.journal.answers()):
             self.discard()
         elif path:
             try:
                 self.folder.mkdir(0o700, parents=True, exist_ok=True)
                 if path != self.kept:
                     path.unlink(missing_ok=True)  # it may be damaged, and `save` would not overwrite it
-                session.save(path)
+                Session(consultation).save(path)
                 self.kept = path
             except (OSError, Error) as error:
                 self.enabled, self.kept = False, None
                 yield Notice(m.NOT_KEPT(cause=error.cause if isinstance(error, Error) else str(error)))
 
-    def claim(self, kb: KnowledgeBase) -> None:
+    def claim(self, rulebase: Rulebase) -> None:
         """The offered consultation has been resumed, so its file is now this process's to delete."""
-        self.offered, self.kept = None, self._path(kb)
+        self.offered, self.kept = None, self._path(rulebase)
 
     def discard(self) -> None:
         if self.kept:

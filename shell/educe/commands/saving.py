@@ -18,11 +18,11 @@ from educe.messages import replies as m
 from educe.session.locating import bundled
 from educe.session.saving import storage
 from educe.session.saving.capture import name_of
-from educe.session.saving.rebuilding import carry_on, rebuild
+from educe.session.saving.restore import carry_on, rebuild
 
 
 def _path(dialogue: Dialogue, name: str) -> Path:
-    stem = dialogue.kb.path.stem if dialogue.kb.path else "educe"
+    stem = dialogue.rulebase.path.stem if dialogue.rulebase.path else "educe"
     return Path(os.path.expanduser(name.strip("\"'") or f"{stem}.session.json"))
 
 
@@ -52,30 +52,30 @@ def resume(dialogue: Dialogue, name: str) -> Replies:
     path = _path(dialogue, name)
     if not offered and not name and not path.exists():
         raise Error(m.NOTHING_TO_RESUME(), help=m.GIVE_SAVED_FILE())
-    snapshot, kb = offered or storage.read(path), dialogue.kb
-    if not kb.program.statements:
-        kb = kb.open(offered.kb if offered and offered.kb else storage.knowledge_base_of(path))
-    elif snapshot.kb not in (None, name_of(kb)):
+    snapshot, rulebase = offered or storage.read(path), dialogue.rulebase
+    if not rulebase.program.statements:
+        rulebase = rulebase.open(offered.kb if offered and offered.kb else storage.knowledge_base_of(path))
+    elif snapshot.kb not in (None, name_of(rulebase)):
         yield Notice(m.SAVED_WITH_ANOTHER(name=snapshot.kb))
-    yield from dialogue.adopt(rebuild(kb, snapshot))
+    yield from dialogue.adopt(rebuild(rulebase, snapshot))
     if offered:
-        dialogue.recovery.claim(kb)
-    count = len(dialogue.session.answers)
+        dialogue.recovery.claim(rulebase)
+    count = len(dialogue.consultation.answers)
     yield Notice(m.RESUMED(count=count) if count else m.RESUMED_EMPTY())
-    for line in dialogue.session.output[-1:]:
+    for line in dialogue.consultation.output[-1:]:
         yield Notice(m.LAST_SAID(line=line))
     dialogue.go_on()
 
 
 def save_test(dialogue: Dialogue, name: str) -> Replies:
-    kb = dialogue.kb
-    text = dialogue.session.as_test(name.strip("\"'") or f"case {len(kb.program.tests) + 1}")
+    rulebase = dialogue.rulebase
+    text = dialogue.session.as_test(name.strip("\"'") or f"case {len(rulebase.program.tests) + 1}")
     yield Text(text)
-    if not kb.path or kb.path.suffix != ".kb" or kb.path in bundled().values() or dialogue.typed_statements:
+    if not rulebase.path or rulebase.path.suffix != ".kb" or rulebase.path in bundled().values() or dialogue.typed_statements:
         yield Notice(m.PASTE_THIS())
         return
-    append_test(kb.path, text)
+    append_test(rulebase.path, text)
     yield from dialogue.adopt(
-        carry_on(dialogue.session, kb.revised(kb.program.statements, text, kb.path.name))
+        carry_on(dialogue.consultation, rulebase.revised(rulebase.program.statements, text, rulebase.path.name))
     )
-    yield Notice(m.ADDED_TO(path=str(kb.path)))
+    yield Notice(m.ADDED_TO(path=str(rulebase.path)))

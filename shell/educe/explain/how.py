@@ -112,6 +112,8 @@ class How(RuleExplainer):
             as_written = certain and node.state != "fails" and not node.branch
             node.kind = "answer"
             node.note = m.AS_ANSWERED() if as_written else m.ANSWER_WAS(value=self.believed(attribute, key))
+            if as_written and (copies := belief.copies.get((value,), 1)) > 1:
+                node.note = m.COUNTS(origin=node.note_words, count=copies)
             return None
         if not attribute.derived:
             return self._stated(node, sought)
@@ -178,6 +180,8 @@ class How(RuleExplainer):
         if row != sought.row:
             fact = attribute.proposition(row[: attribute.arity], attribute.value_in(row))
             origin = m.FACT_IS(fact=fact, origin=origin)
+        if (copies := held.copies.get(row, 1)) > 1:
+            origin = m.COUNTS(origin=origin, count=copies)
         node.note = origin
         return partial(self._fired, node, firing) if firing else None
 

@@ -68,14 +68,16 @@ def belief_words(attribute: Attribute, belief: Belief) -> Words:
         values = [(value, cf) for value, cf in (belief.evidence or {}).items() if cf]
     if not values:
         return m.NONE() if belief.status == "none" else m.UNKNOWN()
-    shown = [_weighed(attribute, value, cf) for value, cf in values[:MOST_LISTED]]
+    shown = [_weighed(attribute, value, cf, belief.copies.get((value,), 1)) for value, cf in values[:MOST_LISTED]]
     if len(values) > MOST_LISTED:
         shown.append("…")
     return listed(shown)
 
 
-def _weighed(attribute: Attribute, value: Value, cf: float) -> Words:
+def _weighed(attribute: Attribute, value: Value, cf: float, copies: int) -> Words:
     said = value_words(attribute, value)
+    if copies > 1:
+        said = m.TIMES(value=said, count=copies)
     if cf < 0:
         said = m.NOT_VALUE(value=said)
     return said if abs(cf) == 1 else m.WITH_CF(text=said, cf=cf_figure(abs(cf)))

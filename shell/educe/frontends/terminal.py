@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from educe.errors import Error, printable
+from educe.errors import Error, LoadError, printable
 from educe.messages import Words
 from educe.messages import replies as m
 
@@ -53,15 +53,14 @@ def say_json(content: Any) -> None:
 
 
 def say_error(error: Error) -> None:
+    colours = {}
+    for fault in error.errors[:_MOST_FAULTS] if isinstance(error, LoadError) else [error]:
+        lines = str(fault).split("\n")
+        if fault.help:
+            colours[lines[-1 - fault.help.count("\n")]] = "cyan"
+        colours[lines[0]] = "yellow" if fault.severity == "warning" else "red"
     for line in str(error).split("\n"):
-        colour = (
-            "cyan"
-            if line.startswith("help:")
-            else "red"
-            if line.strip(" |^") == "" or "error: " in line
-            else None
-        )
-        colour = "yellow" if "warning: " in line else colour
+        colour = colours.get(line) if line.strip(" |^") else "red"  # the carets under an excerpt
         click.echo(styled(line, fg=colour) if colour else line, err=True)
 
 
@@ -71,8 +70,8 @@ def say_tree(tree: Justification) -> None:
         if because or node.kind == "folded":
             line = styled(node.line(because), dim=True, italic=because)
         else:
-            text = node.line(False)
-            cut = len(text) - len(printable(f": {node.note}")) if node.note else len(text)
+            text, note = node.line(False), node.note
+            cut = len(text) - len(printable(f": {note}")) if note else len(text)
             line = styled(text[:cut], fg=colour, bold=not branch) + text[cut:]
         click.echo(styled(branch, dim=True) + line)
 

@@ -89,15 +89,15 @@ class Console:
             buffer.validate_and_handle()
 
     def _bar(self) -> Message:
-        kb, question = self.dialogue.kb, self.dialogue.question
+        rulebase, question = self.dialogue.rulebase, self.dialogue.question
         if "\n" in get_app().current_buffer.text:
             return m.BAR_STATEMENT()
         if question is None:
-            return m.BAR_IDLE(title=kb.title or kb.path or m.BAR_EMPTY())
+            return m.BAR_IDLE(title=rulebase.title or rulebase.path or m.BAR_EMPTY())
         mark = ":" if question.type == "text" else ""
         commands = f"{mark}why, {mark}back, unknown, {mark}help"
         return m.BAR_QUESTION(
-            goal=question.goal, answered=len(self.dialogue.session.answers), commands=commands
+            goal=question.goal, answered=len(self.dialogue.consultation.answers), commands=commands
         )
 
     def read(self, prompt: str) -> str:

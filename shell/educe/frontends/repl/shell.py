@@ -15,7 +15,7 @@ from educe.commands.replies import Refusal, Replies
 from educe.frontends import terminal
 from educe.frontends.repl.display import show
 from educe.messages import replies as m
-from educe.session.session import Session
+from educe.api import Session, consultation_of
 
 
 class Reader(Protocol):
@@ -54,7 +54,7 @@ class Shell:
         self.interactive = sys.stdin.isatty()
         self.progress = terminal.Progress()
         self.dialogue = Dialogue(
-            session, recovery=Recovery(self.interactive), on_print=terminal.say, on_progress=self.progress
+            consultation_of(session), recovery=Recovery(self.interactive), on_print=terminal.say, on_progress=self.progress
         )
 
     @property
