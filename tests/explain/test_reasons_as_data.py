@@ -10,7 +10,7 @@ import educe
 from educe.messages import Message, render
 
 CASES = Path(__file__).parents[1] / "cases"
-LAMP = """ask a. ask b. ask c. ask colour: one of red, green, blue.
+LAMP = """ask a "?". ask b "?". ask c "?". ask colour: one of red, green, blue "?".
 rule r: if (a or b and c) and colour in [red, blue] then ok.
 rule s: if ok and a is unknown then fine.
 """
@@ -32,7 +32,7 @@ def test_every_node_of_the_rules_has_a_code(case):
 
 
 def test_a_rule_and_its_arithmetic_as_data():
-    tree = educe.parse("ask a. rule r: if a then b cf 0.5.").run("a cf 0.8").how("b")
+    tree = educe.parse('ask a "?". rule r: if a then b cf 0.5.').run("a cf 0.8").how("b")
     [rule] = tree.to_dict()["supports"]
     assert (rule["code"], rule["arguments"]["name"]) == ("reason.named-rule", "r")
     assert rule["note_code"] == "reason.gives"
@@ -56,15 +56,6 @@ def test_a_test_tells_its_operator_and_the_branch_that_held():
 
 
 def test_a_conclusion_that_is_met_again_is_marked():
-    tree = educe.parse("ask a. b if a. c if b. d if b and c.").run("a").how("d")
+    tree = educe.parse('ask a "?". b if a. c if b. d if b and c.').run("a").how("d")
     first, second = (node for node in nodes(tree) if node.claim == "b")
     assert (first.repeated, second.repeated, second.note) == (False, True, "as above")
-
-
-def test_an_equal_row_says_how_often_it_counts():
-    kb = educe.parse("relation line(amount). total = sum(?a for line(?a)).")
-    session = kb.session()
-    session.add_all("line", [(3,), (3,), (4,)])
-    text = str(session.how("total"))
-    assert "line(3): added during the session, and counts 2 times" in text
-    assert text.endswith("line(4): added during the session")

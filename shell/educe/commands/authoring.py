@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from educe.api import KnowledgeBase
 from educe.authoring import listing, retracting
 from educe.commands.dialogue import Dialogue
 from educe.commands.replies import (
@@ -17,14 +18,13 @@ from educe.commands.replies import (
     TestResults,
     Text,
 )
-from educe.api import KnowledgeBase
+from educe.errors import Error
+from educe.messages import COMMAS
+from educe.messages import replies as m
 from educe.session.consultation import Consultation
 from educe.session.listing import fact_lines
-from educe.errors import Error
-from educe.messages import COMMAS, Words
-from educe.messages import replies as m
-from educe.session.rulebase import Rulebase
 from educe.session.locating import bundled
+from educe.session.rulebase import Rulebase
 from educe.session.saving.restore import carry_on, reanswer
 
 _MOST_LISTED = 50
@@ -56,7 +56,9 @@ def reload(dialogue: Dialogue, _: str) -> Replies:
         raise Error(m.NO_FILE_LOADED(), help=m.TRY_LOAD())
     typed = dialogue.typed_statements
     try:
-        revised = reanswer(dialogue.consultation, dialogue.rulebase.open(dialogue.rulebase.path), dialogue.on_print)
+        revised = reanswer(
+            dialogue.consultation, dialogue.rulebase.open(dialogue.rulebase.path), dialogue.on_print
+        )
     except Error as error:
         yield Refusal(error)
         yield Notice(m.NOT_RELOADED())
@@ -83,7 +85,9 @@ def facts(dialogue: Dialogue, name: str) -> Replies:
 
 
 def rules(dialogue: Dialogue, name: str) -> Replies:
-    rows = [(rule.span.place, " ".join(rule.span.text.split())) for rule in listing.rules(dialogue.rulebase, name)]
+    rows = [
+        (rule.span.place, " ".join(rule.span.text.split())) for rule in listing.rules(dialogue.rulebase, name)
+    ]
     yield Table(rows, "rules") if rows else Text(m.NO_RULES())
 
 
@@ -162,4 +166,7 @@ def test(dialogue: Dialogue, option: str) -> Replies:
 
 
 def check(dialogue: Dialogue, _: str) -> Replies:
-    yield Faults(dialogue.rulebase.path.name if dialogue.rulebase.path else m.THE_KNOWLEDGE_BASE(), KnowledgeBase(dialogue.rulebase).check())
+    yield Faults(
+        dialogue.rulebase.path.name if dialogue.rulebase.path else m.THE_KNOWLEDGE_BASE(),
+        KnowledgeBase(dialogue.rulebase).check(),
+    )

@@ -12,9 +12,9 @@ from educe.errors import Error
 from educe.explain.trace import trace
 from educe.messages import Message
 from educe.messages import replies as m
-from educe.session.rulebase import Rulebase
-from educe.session.question import Question
 from educe.session.consultation import Consultation
+from educe.session.question import Question
+from educe.session.rulebase import Rulebase
 from educe.syntax.nodes import Statement
 
 TYPED = "typed"

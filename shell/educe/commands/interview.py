@@ -18,9 +18,9 @@ from educe.engine.questions.needs import Need
 from educe.errors import Error
 from educe.messages import replies as m
 from educe.session.inputs.answers import Instance
-from educe.session.rulebase import Rulebase
 from educe.session.locating import locate
 from educe.session.question import Question
+from educe.session.rulebase import Rulebase
 
 
 def why(dialogue: Dialogue, subject: str) -> Replies:

@@ -9,19 +9,19 @@ from typing import TYPE_CHECKING
 
 from platformdirs import user_state_path
 
+from educe.api import Session
 from educe.commands.replies import (
     Notice,
     Replies,
 )
-from educe.api import Session
 from educe.errors import Error
 from educe.messages import replies as m
 from educe.session.saving.capture import name_of
 
 if TYPE_CHECKING:
+    from educe.session.consultation import Consultation
     from educe.session.rulebase import Rulebase
     from educe.session.saving.snapshot import Snapshot
-    from educe.session.consultation import Consultation
 
 
 class Recovery:

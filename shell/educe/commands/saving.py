@@ -71,11 +71,18 @@ def save_test(dialogue: Dialogue, name: str) -> Replies:
     rulebase = dialogue.rulebase
     text = dialogue.session.as_test(name.strip("\"'") or f"case {len(rulebase.program.tests) + 1}")
     yield Text(text)
-    if not rulebase.path or rulebase.path.suffix != ".kb" or rulebase.path in bundled().values() or dialogue.typed_statements:
+    if (
+        not rulebase.path
+        or rulebase.path.suffix != ".kb"
+        or rulebase.path in bundled().values()
+        or dialogue.typed_statements
+    ):
         yield Notice(m.PASTE_THIS())
         return
     append_test(rulebase.path, text)
     yield from dialogue.adopt(
-        carry_on(dialogue.consultation, rulebase.revised(rulebase.program.statements, text, rulebase.path.name))
+        carry_on(
+            dialogue.consultation, rulebase.revised(rulebase.program.statements, text, rulebase.path.name)
+        )
     )
     yield Notice(m.ADDED_TO(path=str(rulebase.path)))

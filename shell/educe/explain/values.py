@@ -68,7 +68,9 @@ def belief_words(attribute: Attribute, belief: Belief) -> Words:
         values = [(value, cf) for value, cf in (belief.evidence or {}).items() if cf]
     if not values:
         return m.NONE() if belief.status == "none" else m.UNKNOWN()
-    shown = [_weighed(attribute, value, cf, belief.copies.get((value,), 1)) for value, cf in values[:MOST_LISTED]]
+    shown = [
+        _weighed(attribute, value, cf, belief.copies.get((value,), 1)) for value, cf in values[:MOST_LISTED]
+    ]
     if len(values) > MOST_LISTED:
         shown.append("…")
     return listed(shown)

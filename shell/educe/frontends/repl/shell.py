@@ -7,6 +7,7 @@ from typing import Protocol
 
 import click
 
+from educe.api import Session, consultation_of
 from educe.commands import lines
 from educe.commands.dialogue import Dialogue
 from educe.commands.dispatch import guarded, serve
@@ -15,7 +16,6 @@ from educe.commands.replies import Refusal, Replies
 from educe.frontends import terminal
 from educe.frontends.repl.display import show
 from educe.messages import replies as m
-from educe.api import Session, consultation_of
 
 
 class Reader(Protocol):
@@ -54,7 +54,10 @@ class Shell:
         self.interactive = sys.stdin.isatty()
         self.progress = terminal.Progress()
         self.dialogue = Dialogue(
-            consultation_of(session), recovery=Recovery(self.interactive), on_print=terminal.say, on_progress=self.progress
+            consultation_of(session),
+            recovery=Recovery(self.interactive),
+            on_print=terminal.say,
+            on_progress=self.progress,
         )
 
     @property
