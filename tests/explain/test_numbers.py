@@ -32,7 +32,9 @@ def test_a_rounded_number_does_not_look_like_the_limit():
 def test_a_cf_does_not_look_like_the_threshold():
     text = 'ask a "?". if a then b cf 0.1996.'
     assert "cf 0.1996 is not beyond the threshold of 0.2" in how(text, "b", "a")
-    assert "= 0.1996, which is not above 0.2" in educe.parse(text).run("a").why_not("b")
+    session = educe.parse(text).session()
+    session.give("a")
+    assert "= 0.1996, which is not above 0.2" in session.why_not("b")
 
 
 def test_a_slight_doubt_does_not_look_like_certainty():
