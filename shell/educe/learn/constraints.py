@@ -10,12 +10,14 @@ from typing import Any
 
 import numpy as np
 
+from educe.api import Session
 from educe.errors import Error
 from educe.learn.printer import comment
 from educe.learn.rules import ColumnTest, answered
 from educe.reasoners.arrays import Array
 from educe.reasoners.features import Feature, written
-from educe.session.knowledge import load
+from educe.session.consultation import Consultation
+from educe.session.rulebase import load_rulebase
 from educe.types.functions import COMPARISONS
 from educe.types.values import fold, spell_name
 
@@ -189,14 +191,14 @@ class Hierarchy:
     def __init__(self, path: str | os.PathLike[str] | None) -> None:
         self.links: list[tuple[Any, ...]] = []
         if path is not None:
-            kb = load(path)
-            if "isa" not in kb.program.names or kb.attribute("isa").arity != 2:
+            rulebase = load_rulebase(path)
+            if "isa" not in rulebase.program.names or rulebase.attribute("isa").arity != 2:
                 raise Error(
                     f"{path} states no hierarchy",
                     help="write facts such as `isa(square, polygon).`",
                     code="no-hierarchy",
                 )
-            self.links = sorted(kb.session().facts("isa"), key=str)
+            self.links = sorted(Session(Consultation(rulebase, rehearsal=True)).facts("isa"), key=str)
         self.parents: dict[str, list[Any]] = {}
         for child, parent in self.links:
             self.parents.setdefault(fold(str(child)), []).append(parent)

@@ -12,7 +12,8 @@ import numpy as np
 from educe.engine.belief import Belief
 from educe.errors import Error
 from educe.ir.attributes import Attribute, Kind
-from educe.session.knowledge import KnowledgeBase
+from educe.session.rulebase import Rulebase
+from educe.session.runs import run_case
 from educe.tables import Reading, Table, open_table
 from educe.types.domains import Domain
 from educe.types.values import NO, UNKNOWN, YES, Value, is_number
@@ -28,23 +29,23 @@ def _is_number(attribute: Attribute, truth: Value) -> bool:
 
 
 def read_examples(
-    kb: KnowledgeBase, cases: Any, targets: Collection[str], reading: Reading | None, warnings: list[str]
+    rulebase: Rulebase, cases: Any, targets: Collection[str], reading: Reading | None, warnings: list[str]
 ) -> list[Example]:
-    goals = [*map(kb.attribute, targets)] or [goal.attribute for goal in kb.program.goals]
-    table = open_table(cases, reading, [attribute.name for attribute in (*kb.inputs, *goals)])
+    goals = [*map(rulebase.attribute, targets)] or [goal.attribute for goal in rulebase.program.goals]
+    table = open_table(cases, reading, [attribute.name for attribute in (*rulebase.inputs, *goals)])
     known = _known_goals(table, goals, required=bool(targets))
-    cone = kb.forward.cone(known)
-    inputs = [a for a in kb.inputs if not a.arity and a not in known and a in cone]
+    cone = rulebase.forward.cone(known)
+    inputs = [a for a in rulebase.inputs if not a.arity and a not in known and a in cone]
     if absent := [a.name for a in inputs if table.find(a.name, a.domain) is None]:
         warnings.append(f"{table.name} has no column for {', '.join(absent)}, which stay unknown")
     attributes = [*(a for a in inputs if a.name not in absent), *known]
     domains = {a.name: Domain("text") if a.kind is Kind.MULTI else a.domain for a in attributes}
     examples = []
-    for _, row in table.rows(table.columns(domains, kb.program.words)):
+    for _, row in table.rows(table.columns(domains, rulebase.program.words)):
         values = {a: value for a, value in zip(attributes, row, strict=True) if value is not UNKNOWN}
         for a in (a for a in values if a.kind is Kind.MULTI):
             parts = filter(str.strip, re.split("[;,]", str(values[a])))
-            values[a] = [a.domain.read(part, kb.program.words, a.name) for part in parts]
+            values[a] = [a.domain.read(part, rulebase.program.words, a.name) for part in parts]
         if truths := {goal: values.pop(goal) for goal in known if goal in values}:
             examples.append(Example({a.name: value for a, value in values.items()}, truths))
     if not examples:
@@ -75,7 +76,7 @@ class Fitness:
     The loss of a number is its squared error, scaled by the range of the right results.
     """
 
-    def __init__(self, examples: Sequence[Example], today: date | str | None) -> None:
+    def __init__(self, examples: Sequence[Example], today: date) -> None:
         self.today = today
         numbers: dict[Attribute, list[float]] = {}
         for example in examples:
@@ -84,10 +85,10 @@ class Fitness:
                     numbers.setdefault(goal, []).append(float(truth))
         self.ranges = {goal: float(np.ptp(values)) or 1 for goal, values in numbers.items()}
 
-    def __call__(self, kb: KnowledgeBase, examples: Sequence[Example]) -> dict[str, float]:
+    def __call__(self, rulebase: Rulebase, examples: Sequence[Example]) -> dict[str, float]:
         loss, right, misses = 0.0, [], []
         for answers, truths in examples:
-            result = kb.run(answers, today=self.today)
+            result = run_case(rulebase, answers, rulebase.program.goals, today=self.today, rehearsal=True)
             for goal, truth in truths.items():
                 belief = result[goal.name].belief
                 if _is_number(goal, truth):

@@ -7,6 +7,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from educe.api import KnowledgeBase, load, rulebase_of
 from educe.engine.probe import Bindings, Probe, instantiate
 from educe.errors import Error, LimitError
 from educe.explain.proofs import Proofs
@@ -16,8 +17,9 @@ from educe.ir.printer import canonical_conditions
 from educe.ir.scopes import free, is_pattern
 from educe.learn.printer import comment, joined
 from educe.learn.substitution import Substitution, renamed, rewrite, spelt
-from educe.session.knowledge import Case, KnowledgeBase, load
-from educe.session.session import Session
+from educe.session.consultation import Consultation
+from educe.session.inputs.cases import Case
+from educe.session.rulebase import Rulebase
 from educe.types.values import UNKNOWN, Row
 
 MOST_STEPS = 2000
@@ -188,10 +190,10 @@ def _why_it_stays(attribute: Attribute) -> str:
 class Request:
     """A fact to generalise, checked against the knowledge base."""
 
-    def __init__(self, kb: KnowledgeBase, fact: str, operational: Collection[str] | None) -> None:
+    def __init__(self, rulebase: Rulebase, fact: str, operational: Collection[str] | None) -> None:
         self.fact = " ".join(fact.split()).rstrip(".")
-        self.operational = None if operational is None else {*map(kb.attribute, operational)}
-        atom = kb.query_of(fact).condition
+        self.operational = None if operational is None else {*map(rulebase.attribute, operational)}
+        atom = rulebase.query_of(fact).condition
         if type(atom) is p.Unify and type(atom.left) is p.Read:
             atom = p.Atom(atom.left.attribute, (*atom.left.parts, atom.right))
         row = tuple(instantiate(part, {}) for part in atom.parts) if type(atom) is p.Atom else ()
@@ -208,17 +210,17 @@ class Request:
                 code="nothing-to-generalize",
             )
 
-    def answer(self, session: Session) -> Generalization:
+    def answer(self, consultation: Consultation) -> Generalization:
         attribute, row = self.attribute, self.row
-        if session.query(self.fact).status != "yes":
+        if consultation.query(self.fact).status != "yes":
             raise Error(
                 f"`{self.fact}` does not hold, so it has no explanation",
                 help="ask `why not` in the REPL",
                 code="nothing-to-generalize",
             )
         head = p.Atom(attribute, tuple(p.Var(f"#{position}") for position in range(len(row))))
-        session.memory.ensure(session.memory.plan.cone([attribute]))
-        regression = Regression(Probe(session.memory), self.operational)
+        consultation.memory.ensure(consultation.memory.plan.cone([attribute]))
+        regression = Regression(Probe(consultation.memory), self.operational)
         regression.run(head, row)
         if not regression.rules or regression.uses == 1 and regression.leaves == [head]:
             raise Error(
@@ -250,8 +252,8 @@ def generalize(
     case: Case | None = None,
 ) -> Generalization:
     """The rule that the explanation of `fact` justifies, in terms of the operational names."""
-    kb = kb if isinstance(kb, KnowledgeBase) else load(kb)
+    rulebase = rulebase_of(kb if isinstance(kb, KnowledgeBase) else load(kb))
     names = [name.strip() for name in operational.split(",")] if isinstance(operational, str) else operational
-    session = kb.session()
-    session.give(case or {})
-    return Request(kb, fact, names).answer(session)
+    consultation = Consultation(rulebase, rehearsal=True)
+    consultation.give(case or {})
+    return Request(rulebase, fact, names).answer(consultation)

@@ -1,7 +1,7 @@
 """`tune`: evolve the cfs and fuzzy sets of a hand-written file towards past cases.
 
 SciPy's differential evolution is the genetic search. Each candidate is the file's own text with other
-numbers, loaded and run by the engine, so what is measured is what is written.
+numbers, loaded and run by the engine, so what is measured is what is written. No action makes a real `call`.
 """
 
 from __future__ import annotations
@@ -17,6 +17,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from educe.api import KnowledgeBase, load, rulebase_of
+from educe.authoring.testing import run_tests
 from educe.check import check
 from educe.errors import Error, Source
 from educe.files import read_text
@@ -29,8 +31,10 @@ from educe.learn.options import check_options
 from educe.learn.parameters import Parameter, find_parameters, settle, with_values
 from educe.learn.saving import check_free, write_all
 from educe.reasoners.plugins import FORMATS
-from educe.session.knowledge import Confined, KnowledgeBase, load
+from educe.session.files import Confined
+from educe.session.inputs.cases import read_today
 from educe.session.locating import bundled
+from educe.session.rulebase import Rulebase
 from educe.syntax import nodes as s
 from educe.syntax.parser import parse_statements, source_of
 from educe.syntax.tree import walk
@@ -95,13 +99,13 @@ class Tuned:
 def destination(kb: KnowledgeBase, path: str | os.PathLike[str] | None, force: bool, cases: Any) -> Path:
     if path is None and kb.path is None:
         raise Error("this knowledge base has no file, so the copy needs a name", code="output-path")
-    name = kb.path or Path()
+    name, rulebase = kb.path or Path(), rulebase_of(kb)
     beside = Path(name.name) if name in bundled().values() else name
     target = beside.with_suffix(".tuned.kb") if path is None else Path(path)
     check_free([target], force, [kb.path, cases])
     reads_files = any(
-        _names_a_file(statement) or statement.span.source is not _source_of(kb)
-        for statement in kb.program.statements
+        _names_a_file(statement) or statement.span.source is not _source_of(rulebase)
+        for statement in rulebase.program.statements
     )
     if reads_files and target.resolve().parent != name.resolve().parent:
         raise Error(
@@ -116,21 +120,21 @@ def _names_a_file(statement: s.Statement) -> bool:
     return any(isinstance(node, s.Origin) for node in walk(statement))
 
 
-def _source_of(kb: KnowledgeBase) -> Source | None:
-    sources = (statement.span.source for statement in kb.program.statements)
-    return next((source for source in sources if source.path == kb.path), None)
+def _source_of(rulebase: Rulebase) -> Source | None:
+    sources = (statement.span.source for statement in rulebase.program.statements)
+    return next((source for source in sources if source.path == rulebase.path), None)
 
 
-def _reloaded(kb: KnowledgeBase, source: Source, text: str) -> KnowledgeBase:
-    plugins, again = Confined(kb.access, kb.limits), source_of(source.name, text, source.path)
+def _reloaded(rulebase: Rulebase, source: Source, text: str) -> Rulebase:
+    plugins, again = Confined(rulebase.access, rulebase.limits), source_of(source.name, text, source.path)
     parsed = with_includes(parse_statements(again), again if source.path else None, plugins)
-    return KnowledgeBase(parsed, plugins, kb.functions, kb.limits, kb.path)
+    return Rulebase(parsed, plugins, rulebase.functions, rulebase.limits, rulebase.path)
 
 
-def _flaws(kb: KnowledgeBase) -> set[str]:
-    failed = {f'the test "{result.name}" fails' for result in kb.test() if not result.passed}
+def _flaws(rulebase: Rulebase) -> set[str]:
+    failed = {f'the test "{result.name}" fails' for result in run_tests(rulebase) if not result.passed}
     return failed | {
-        f"`check` finds a fault at line {fault.line} ({fault.code})" for fault in check(kb.forward)
+        f"`check` finds a fault at line {fault.line} ({fault.code})" for fault in check(rulebase.forward)
     }
 
 
@@ -174,10 +178,10 @@ def _evolve(
     return values if loss(values) < loss(start) else start.tolist()
 
 
-def _parameters_of(kb: KnowledgeBase, goals: Collection[Attribute]) -> tuple[Source, list[Parameter]]:
-    names, source = {fold(attribute.name) for attribute in kb.forward.cone(goals)}, _source_of(kb)
-    foreign = kb.path is not None and kb.path.suffix.lower() in FORMATS
-    parameters = find_parameters(kb.program, source, names) if source and not foreign else []
+def _parameters_of(rulebase: Rulebase, goals: Collection[Attribute]) -> tuple[Source, list[Parameter]]:
+    names, source = {fold(attribute.name) for attribute in rulebase.forward.cone(goals)}, _source_of(rulebase)
+    foreign = rulebase.path is not None and rulebase.path.suffix.lower() in FORMATS
+    parameters = find_parameters(rulebase.program, source, names) if source and not foreign else []
     if not source or not parameters:
         raise Error(
             "there is nothing to tune: no cf between -1 and 1, and no fuzzy set, in this .kb file bears on the results",
@@ -211,12 +215,12 @@ def tune(
     check_options(
         {"generations": generations, "population": population, "seed": seed, "holdout": holdout or 0}
     )
-    original, warnings = kb if isinstance(kb, KnowledgeBase) else load(kb), list[str]()
+    original, warnings = rulebase_of(kb if isinstance(kb, KnowledgeBase) else load(kb)), list[str]()
     examples = read_examples(
         original, cases, [target] if isinstance(target, str) else target, reading, warnings
     )
     source, parameters = _parameters_of(original, {goal for example in examples for goal in example.truths})
-    fitness, parts = Fitness(examples, today), _divided(examples, holdout, seed)
+    fitness, parts = Fitness(examples, read_today(today) or date.today()), _divided(examples, holdout, seed)
     scores: dict[str, dict[str, Any]] = {
         name: {"cases": len(part), "before": fitness(original, part)} for name, part in parts.items() if part
     }
@@ -244,4 +248,4 @@ def tune(
         for parameter, value in zip(parameters, values, strict=True)
         if value != parameter.value
     ]
-    return Tuned(original, tuned, text, changes, scores, warnings, cases)
+    return Tuned(KnowledgeBase(original), KnowledgeBase(tuned), text, changes, scores, warnings, cases)
