@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from educe.api import parse
 from educe.errors import Error, LimitError
 from educe.learn.dataset import Dataset, Draft, Fitted, Progress, fresh_name, position_of
 from educe.learn.discretization import bands, codes_of
@@ -19,7 +20,6 @@ from educe.learn.printer import comment, declaration, knowledge_base
 from educe.learn.rules import ColumnTest, conclusion
 from educe.reasoners.arrays import Array
 from educe.reasoners.features import Feature, written
-from educe.session.knowledge import parse
 
 MOST_ENTRIES = 100_000
 

@@ -111,6 +111,8 @@ class Draft:
     declares_goal: bool = False
     asks: bool = True
     """False if the statements have questions of their own, and the columns are no inputs."""
+    working: list[str] = field(default_factory=list)
+    """Lines for the report alone, which show how the method got there."""
 
 
 class Fitted:

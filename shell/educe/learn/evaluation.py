@@ -46,7 +46,9 @@ class Score:
     truth: Array
     said: Array
     guess: Array
-    """What the baseline says: the commonest class, or the mean, of the rows that were learned from."""
+    """For a number, what the baseline says: the mean of the rows that were learned from."""
+    majority: float
+    """For classes, the share of the commonest among all the rows."""
 
     @property
     def unknown(self) -> int:
@@ -63,9 +65,7 @@ class Score:
     @property
     def baseline(self) -> float:
         """The accuracy of the commonest class, or the RMSE of the mean."""
-        if self.target.ordered:
-            return _rmse(self.guess - self.truth)
-        return float((self.guess == self.truth).mean())
+        return _rmse(self.guess - self.truth) if self.target.ordered else self.majority
 
     @property
     def _misses(self) -> Array:
@@ -129,9 +129,7 @@ def evaluate(data: Dataset, splits: Sequence[Split], fits: Iterable[Fitted], how
     said, guesses = [], []
     for (learned, tested), fitted in zip(splits, fits, strict=True):
         said.append(fitted.predict(data.entries[tested]))
-        guess = (
-            data.truth[learned].mean() if data.target.ordered else np.bincount(data.labels[learned]).argmax()
-        )
-        guesses.append(np.full(len(tested), float(guess)))
+        guesses.append(np.full(len(tested), data.truth[learned].mean()))
     truth = data.truth[np.concatenate([tested for _, tested in splits])]
-    return Score(how, data.target, truth, np.concatenate(said), np.concatenate(guesses))
+    majority = 0 if data.target.ordered else float(np.bincount(data.labels).max() / len(data))
+    return Score(how, data.target, truth, np.concatenate(said), np.concatenate(guesses), majority)

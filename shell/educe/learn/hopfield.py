@@ -6,10 +6,11 @@ import numpy as np
 
 from educe.errors import Error
 from educe.learn.dataset import Dataset, Draft, Fitted, Progress
+from educe.learn.evaluation import tabulated
 from educe.learn.printer import joined, setting
 from educe.reasoners.arrays import Array
 from educe.reasoners.features import Feature, written
-from educe.reasoners.hopfield import HopfieldNetwork
+from educe.reasoners.hopfield import MOST_SHOWN, HopfieldNetwork
 from educe.types.domains import TRUTHS
 from educe.types.values import fold, quote, spell_name
 
@@ -65,6 +66,15 @@ class Prototypes(Fitted):
         )
         summary = [f"It stores {len(patterns)} patterns of {len(data.inputs)} units."]
         goal = Feature(target.name, "word", values)
+        details = {"patterns": len(patterns), "weights": self.network.weights.round(12).tolist()}
         return Draft(
-            [statement], range(len(data.inputs)), None, summary, {"patterns": len(patterns)}, goal=goal
+            [statement], range(len(data.inputs)), None, summary, details, goal=goal, working=self._matrix()
         )
+
+    def _matrix(self) -> list[str]:
+        names = [feature.name for feature in self.data.inputs]
+        if len(names) > MOST_SHOWN:
+            return ["The weight matrix is too wide to show; --json has it."]
+        rule = "Hebb's rule" if self.network.learning == "hebb" else "the projection rule"
+        rows = [[name, *row] for name, row in zip(names, self.network.weight_rows(), strict=True)]
+        return [f"The weights, by {rule}:", *tabulated([["", *names], *rows])]

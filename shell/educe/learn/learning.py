@@ -14,15 +14,15 @@ from typing import Any
 import numpy as np
 
 from educe import limits
+from educe.api import KnowledgeBase, load
 from educe.errors import Error, LimitError
 from educe.learn import evaluation
 from educe.learn.dataset import Dataset, Draft, Fitted, Progress, silent
 from educe.learn.evaluation import Score
-from educe.learn.options import METHODS, Method, check_options, find_method
+from educe.learn.options import METHODS, Method, check_options, find_method, lower_choices
 from educe.learn.preparation import Selection, read_dataset
 from educe.learn.printer import knowledge_base
 from educe.learn.saving import check_free, write_all
-from educe.session.knowledge import KnowledgeBase, load
 from educe.tables import Reading
 from educe.types.values import quote
 
@@ -122,7 +122,7 @@ class Learned:
 
     def __repr__(self) -> str:
         shown = self.training if self.score and len(self.data) < _HANDFUL else self.score
-        return "\n".join(self._heading() + (shown.table() if shown else []))
+        return "\n".join(self._heading() + self.draft.working + (shown.table() if shown else []))
 
 
 def learn(
@@ -142,7 +142,8 @@ def learn(
     **options: Any,
 ) -> Learned:
     """Learn from a file, a database URL, a frame or rows. The options are those of `educe learn`."""
-    options = {name: value for name, value in options.items() if value is not None}
+    options = lower_choices({name: value for name, value in options.items() if value is not None})
+    task = lower_choices({"task": task})["task"]
     chosen = find_method(method, options)
     judging = {"target": target, "task": task, "folds": folds, "holdout": holdout}
     judging = {name: value for name, value in judging.items() if value is not None}
@@ -157,7 +158,7 @@ def learn(
         )
     ignored, kept = ([names] if isinstance(names, str) else list(names) for names in (ignore, keep))
     kept += filter(None, map(options.get, ("basket", "item")))
-    selection = Selection(target, ignored, kept, count, task)
+    selection = Selection(target, ignored, kept, count, task, options.pop("concept", None))
     fitter: Callable[..., Fitted] = resolve_name(f"educe.learn.{chosen.fit}")
 
     def fit(part: Dataset, stage: str) -> Fitted:

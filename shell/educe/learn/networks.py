@@ -4,6 +4,9 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
@@ -12,6 +15,7 @@ from educe.learn.dataset import Dataset, Draft, Fitted, Progress, likeliest
 from educe.learn.evaluation import split
 from educe.learn.printer import comment
 from educe.learn.rules import conclusion
+from educe.learn.textbook import Update, Weights, set_weights, trace_table, train_by_example
 from educe.learn.training import (
     Adam,
     Descent,
@@ -39,8 +43,17 @@ _MANY_ROWS = 10_000
 
 class TrainedNetwork(Fitted):
     def __init__(
-        self, data: Dataset, layers: Sequence[Layer], curve: LearningCurve, measure: str, digits: int
+        self,
+        data: Dataset,
+        layers: Sequence[Layer],
+        curve: LearningCurve,
+        measure: str,
+        digits: int,
+        asked: int | None,
+        trace: Sequence[Update] = (),
     ) -> None:
+        """`asked` is the number of epochs, if the user gave one."""
+        self.trace = trace
         self.data = data
         loss, validation = ([float(f"{value:.5g}") for value in values] for values in curve[:2])
         self.model = NeuralModel(
@@ -53,6 +66,8 @@ class TrainedNetwork(Fitted):
             f"Trained for {counted(len(loss), 'epoch')}; "
             f"at epoch {curve.best:,} the {measure} was {loss[curve.best - 1]:.4g}."
         ]
+        if asked and len(loss) < asked:
+            self.summary.append(f"It stopped short of {asked:,} epochs, because {curve.stop}.")
 
     def predict(self, entries: Array) -> Array:
         blocks = [
@@ -67,8 +82,55 @@ class TrainedNetwork(Fitted):
         lines = [f"{len(model.inputs)} inputs as {model.encoder.width} signals → {shape}.", *self.summary]
         statement = f"reasoner {spell_name(name)}: neural from {quote(companion)}."
         note = comment("The weights, the scaling and the loss of each epoch are in the model file.")
-        details = {"epochs": len(model.history.loss) if model.history else 0}
-        return Draft([f"{note}\n{statement}"], range(len(model.inputs)), model.to_json(), lines, details)
+        details: dict[str, Any] = {"epochs": len(model.history.loss) if model.history else 0}
+        draft = Draft([f"{note}\n{statement}"], range(len(model.inputs)), model.to_json(), lines, details)
+        if self.trace:
+            details["trace"] = [update._asdict() for update in self.trace]
+            draft.working = trace_table(self.trace)
+        return draft
+
+
+def _scaled(data: Dataset, scaling: str) -> Dataset:
+    """A dataset comes with the standard scaling: each number less its mean, divided by its deviation."""
+    if scaling == "standard":
+        return data
+    *inputs, target = (replace(feature, mean=0, scale=1) for feature in (*data.inputs, data.target))
+    return replace(data, inputs=inputs, target=target)
+
+
+def _refuse_beside_textbook(**options: object) -> None:
+    for name, value in options.items():
+        if value is not None:
+            message = (
+                f"--weights and --trace train by plain steps, one example at a time, so --{name} cannot apply"
+            )
+            raise Error(message, help=f"leave out --{name}", code="learn-option")
+
+
+def _by_example(
+    data: Dataset,
+    network: TrainableNetwork,
+    epochs: int | None,
+    rate: float | None,
+    weights: Weights | None,
+    trace: bool,
+    progress: Progress,
+    fixed_bias: bool = False,
+) -> TrainedNetwork:
+    """Textbook training. Of two classes, one output neuron stands for the second."""
+    inputs, targets = _arrays(data, np.float64)
+    if weights is not None:
+        set_weights(network, weights)
+    targets = targets[:, -network.widths[-1] :]
+    curve, updates = train_by_example(
+        network, inputs, targets, epochs or 1000, rate or 0.1, fixed_bias, progress
+    )
+    measure = "sum of squared errors" if network.layers[1:] else "share of mistakes"
+    return TrainedNetwork(data, network.layers, curve, measure, 10, epochs, updates if trace else ())
+
+
+def _fewest_outputs(data: Dataset) -> int:
+    return len(data.target.classes) if len(data.target.classes) > 2 else 1
 
 
 def _arrays(data: Dataset, dtype: type) -> tuple[Array, Array]:
@@ -91,19 +153,9 @@ def _measure(data: Dataset) -> str:
     return "scaled squared error" if data.target.ordered else "cross-entropy"
 
 
-def neural(
-    data: Dataset,
-    seed: int,
-    progress: Progress,
-    hidden: Sequence[int] | int = (64,),
-    transfer: Transfer = "relu",
-    optimizer: str = "adam",
-    epochs: int | None = None,
-    rate: float | None = None,
-    batch: int | None = None,
-    patience: int | None = None,
-    skip: bool = False,
-) -> TrainedNetwork:
+def _shapes(
+    inputs: int, hidden: Sequence[int] | int, transfer: Transfer, last: Transfer, outputs: int, skip: bool
+) -> list[LayerShape]:
     sizes = [hidden] if isinstance(hidden, int) else list(hidden)
     if not all(type(size) is int and size > 0 for size in sizes):
         raise Error(
@@ -111,22 +163,76 @@ def neural(
             help="write it like --hidden 16,8",
             code="learn-option",
         )
-    inputs, targets = _arrays(data, np.float32)
-    widths = [inputs.shape[1], *sizes, targets.shape[1]]
-    if sum(a * b for a, b in zip(widths, widths[1:], strict=False)) > MOST_WEIGHTS:
+    if sum(a * b for a, b in pairwise([inputs, *sizes, outputs])) > MOST_WEIGHTS:
         raise LimitError(
             f"the network has over {MOST_WEIGHTS:,} weights",
             help="give a smaller --hidden",
             code="model-too-large",
         )
     shapes = [LayerShape(transfer, size, (number,)) for number, size in enumerate(sizes)]
-    sources = tuple(range(len(sizes) + 1)) if skip else (len(sizes),)
-    shapes.append(LayerShape("purelin" if data.target.ordered else "softmax", targets.shape[1], sources))
+    return [*shapes, LayerShape(last, outputs, tuple(range(len(sizes) + 1)) if skip else (len(sizes),))]
+
+
+def neural(
+    data: Dataset,
+    seed: int,
+    progress: Progress,
+    hidden: Sequence[int] | int | None = None,
+    transfer: Transfer | None = None,
+    optimizer: str | None = None,
+    epochs: int | None = None,
+    rate: float | None = None,
+    batch: int | None = None,
+    patience: int | None = None,
+    skip: bool = False,
+    scaling: str | None = None,
+    weights: Weights | None = None,
+    trace: bool = False,
+) -> TrainedNetwork:
+    width, numeric = Encoder(data.inputs).width, data.target.ordered
+    if weights is None and not trace:
+        last: Transfer = "purelin" if numeric else "softmax"
+        outputs = len(data.target.classes) or 1
+        shapes = _shapes(width, 64 if hidden is None else hidden, transfer or "relu", last, outputs, skip)
+        data = _scaled(data, scaling or "standard")
+        return _in_batches(data, shapes, seed, progress, optimizer or "adam", epochs, rate, batch, patience)
+    _refuse_beside_textbook(
+        optimizer=None if optimizer == "gd" else optimizer,
+        batch=None if batch == 1 else batch,
+        patience=patience or None,
+    )
+    last = "purelin" if numeric else "logsig"
+    shapes = _shapes(
+        width, 2 if hidden is None else hidden, transfer or "logsig", last, _fewest_outputs(data), skip
+    )
+    network = TrainableNetwork(width, shapes, np.float64)
+    network.randomise(np.random.default_rng(seed))
+    trained = _by_example(_scaled(data, scaling or "none"), network, epochs, rate, weights, trace, progress)
+    if len(data.target.classes) == 2:
+        trained.summary.append(
+            f"The output's target is 1 for `{conclusion(data.target, 1)}`, and otherwise 0."
+        )
+    return trained
+
+
+def _in_batches(
+    data: Dataset,
+    shapes: Sequence[LayerShape],
+    seed: int,
+    progress: Progress,
+    optimizer: str,
+    asked: int | None,
+    rate: float | None,
+    batch: int | None,
+    patience: int | None,
+) -> TrainedNetwork:
+    inputs, targets = _arrays(data, np.float32)
     batch = batch or min(256, max(32, len(data) // 50))
     steps = math.ceil(len(data) / batch)
     # A small table has few steps to an epoch, so it needs more epochs.
-    epochs = epochs or max(300, 5000 // steps)
-    patience = max(15, 200 // steps) if patience is None else patience
+    epochs = asked or max(300, 5000 // steps)
+    if patience is None:  # without validation rows a plateau says little, so the epochs asked for all run
+        patience = 0 if asked and len(data) < _FEW_ROWS else max(15, 200 // steps)
     if rate is None and optimizer == "gd":
         rate = 0.03 if data.target.ordered else 0.3
     # A small validation set stops training at a noisy point, and small steps make that matter less.
@@ -149,7 +255,7 @@ def neural(
         network, curve = attempt(*split(data, 0.15, seed), epochs, patience)
         if len(data) < _MANY_ROWS:
             network, _ = attempt(everything, None, curve.best, 0)
-    return TrainedNetwork(data, network.layers, curve, _measure(data), 6)
+    return TrainedNetwork(data, network.layers, curve, _measure(data), 6, asked)
 
 
 def linear(
@@ -158,9 +264,9 @@ def linear(
     inputs, targets = _arrays(data, np.float64)
     shape = LayerShape("purelin" if data.target.ordered else "softmax", targets.shape[1], (0,))
     network = TrainableNetwork(inputs.shape[1], [shape], np.float64)
-    epochs = epochs or (20_000 if data.target.ordered else 1000)
-    curve = descend(network, inputs, targets, epochs, rate, progress)
-    trained = TrainedNetwork(data, network.layers, curve, _measure(data), 10)
+    most = epochs or (20_000 if data.target.ordered else 1000)
+    curve = descend(network, inputs, targets, most, rate, progress)
+    trained = TrainedNetwork(data, network.layers, curve, _measure(data), 10, epochs)
     if data.target.ordered:
         target, layer = data.target, network.layers[0]
         terms = _weighted_sum(
@@ -190,16 +296,37 @@ def _weighted_sum(data: Dataset, scaled: Array, constant: float) -> str:
 
 
 def perceptron(
-    data: Dataset, seed: int, progress: Progress, epochs: int = 1000, rate: float = 0.1, patience: int = 50
+    data: Dataset,
+    seed: int,
+    progress: Progress,
+    epochs: int | None = None,
+    rate: float = 0.1,
+    patience: int | None = None,
+    scaling: str | None = None,
+    weights: Weights | None = None,
+    trace: bool = False,
+    fixed_bias: bool = False,
 ) -> TrainedNetwork:
-    inputs, classes = _arrays(data, np.float64)[0], len(data.target.classes)
-    random = np.random.default_rng(seed)
-    layer, curve = train_perceptron(inputs, data.labels, classes, random, epochs, rate, patience, progress)
-    trained = TrainedNetwork(data, [layer], curve, "share of mistakes", 10)
+    classes = len(data.target.classes)
+    if weights is None and not (trace or fixed_bias):
+        data, random = _scaled(data, scaling or "standard"), np.random.default_rng(seed)
+        patience = (0 if epochs else 50) if patience is None else patience
+        inputs = _arrays(data, np.float64)[0]
+        layer, curve = train_perceptron(
+            inputs, data.labels, classes, random, epochs or 1000, rate, patience, progress
+        )
+        trained = TrainedNetwork(data, [layer], curve, "share of mistakes", 10, epochs)
+    else:
+        _refuse_beside_textbook(patience=patience or None)
+        data = _scaled(data, scaling or "none")
+        shape = LayerShape("hardlim" if classes == 2 else "compet", _fewest_outputs(data), (0,))
+        network = TrainableNetwork(Encoder(data.inputs).width, [shape], np.float64)
+        trained = _by_example(data, network, epochs, rate, weights, trace, progress, fixed_bias)
+        [layer] = network.layers
     if classes == 2:
         net = _weighted_sum(data, layer.weights[0], layer.biases[0])
         trained.summary.append(f"{conclusion(data.target, 1)} if {net} ≥ 0")
-    if min(curve.loss):
+    if (trained.predict(data.entries) != data.truth).any():
         trained.summary.append(
             "It found no plane that separates the classes; `neural` or `tree` may do better."
         )

@@ -23,9 +23,11 @@ class Method(NamedTuple):
     """Whether it keeps columns that never vary."""
     reserved: tuple[str, ...] = ()
     """Names that its statements need, and that a column would shadow."""
+    one_class: bool = False
+    """Whether it can learn from rows that are all of one class."""
 
 
-_TRAINING = ("epochs", "rate", "patience")
+_TRAINING = ("epochs", "rate", "patience", "scaling", "weights", "trace")
 METHODS = {
     "tree": Method("trees.tree:Tree", "A pruned decision tree", "either", ("depth", "prune")),
     "rough": Method("rough.rules:RoughSets", "Rough-set rules", "classes"),
@@ -33,14 +35,17 @@ METHODS = {
         "versionspace:VersionSpace",
         "A version space",
         "classes",
-        ("positive", "hierarchy", "alternatives"),
+        ("positive", "concept", "hierarchy", "alternatives"),
         constants=True,
+        one_class=True,
     ),
     "bayes": Method(
         "bayes:Bayes", "A Bayesian network", "classes", ("structure", "smoothing"), reserved=("prob",)
     ),
     "cases": Method("cases:NearestNeighbours", "Case-based reasoning", "either", ("k",), ".cases.jsonl"),
-    "perceptron": Method("networks:perceptron", "A perceptron", "classes", _TRAINING, ".json"),
+    "perceptron": Method(
+        "networks:perceptron", "A perceptron", "classes", (*_TRAINING, "fixed_bias"), ".json"
+    ),
     "linear": Method("networks:linear", "A linear model", "numbers", ("epochs", "rate"), ".json"),
     "neural": Method(
         "networks:neural",
@@ -82,7 +87,13 @@ CHOICES = {
     "task": ("classes", "number"),
     "transfer": ("relu", "tansig", "logsig", "purelin"),
     "optimizer": ("adam", "gd"),
+    "scaling": ("standard", "none"),
 }
+
+
+def lower_choices(options: Mapping[str, Any]) -> dict[str, Any]:
+    """A word that is one of the `CHOICES` may be written in any letter case."""
+    return {name: x.lower() if name in CHOICES and isinstance(x, str) else x for name, x in options.items()}
 
 
 def check_options(options: Mapping[str, Any]) -> None:
@@ -109,6 +120,6 @@ def find_method(name: str, options: Mapping[str, Any]) -> Method:
         if option not in method.options:
             owners = [other for other, each in METHODS.items() if option in each.options]
             mend = f"it is for {', '.join(owners)}" if owners else suggest(option, method.options)
-            raise Error(f"`{name}` takes no --{option}", help=mend, code="learn-option")
+            raise Error(f"`{name}` takes no --{option.replace('_', '-')}", help=mend, code="learn-option")
     check_options(options)
     return method

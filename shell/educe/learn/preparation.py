@@ -37,6 +37,8 @@ class Selection:
     keep: Collection[str] = ()
     count: str | None = None
     task: str | None = None
+    concept: str | None = None
+    """A new yes/no target, of which every row is a positive example."""
     warnings: list[str] = field(default_factory=list)
 
 
@@ -67,6 +69,8 @@ def read_dataset(source: Any, method: Method, selection: Selection, reading: Rea
         if blank := len(truth) - len(rows):
             selection.warnings.append(f"{blank:,} of the rows have no `{goal.name}`, and are left out")
         goal, truth[rows] = _target(goal, truth[rows], method, selection.task)
+    elif selection.concept:
+        goal, truth = _concept(selection.concept, names.values()), np.ones(len(lines))
     inputs = {
         feature: entries
         for position, (feature, entries) in columns.items()
@@ -98,9 +102,13 @@ def _find_target(
     method: Method,
     selection: Selection,
 ) -> int | None:
+    if selection.target and selection.concept:
+        raise Error(
+            "--target and --concept both name what to learn", help="give one of them", code="learn-option"
+        )
     if selection.target:
         target = table.position(selection.target)
-    elif method.targets == "none":
+    elif method.targets == "none" or selection.concept:
         return None
     else:
         target = max((column for column in columns if column not in barred), default=min(columns, default=0))
@@ -113,6 +121,15 @@ def _find_target(
             code="unfit-target",
         )
     return target
+
+
+def _concept(name: str, columns: Collection[str]) -> Feature:
+    if not name.strip() or fold(name_for(name)) in map(fold, columns):
+        mend = "for a column that gives each row's class, use --target"
+        raise Error(
+            f"--concept needs a name that no column has, not `{name}`", help=mend, code="learn-option"
+        )
+    return Feature(name_for(name), "yesno")
 
 
 def _read_columns(table: Table, names: Mapping[int, str]) -> tuple[dict[int, tuple[Feature, Array]], Array]:
@@ -144,7 +161,7 @@ def _read_cells(column: Column, cells: list[Any]) -> Any:
 
 def _target(feature: Feature, entries: Array, method: Method, task: str | None) -> tuple[Feature, Array]:
     values, name = np.unique(entries), feature.name
-    if len(values) < 2:
+    if len(values) < (1 if method.one_class else 2):
         found = f"is {written(feature.decode(values[0]))} in every row" if len(values) else "is empty"
         raise Error(
             f"the target `{name}` {found}",

@@ -10,10 +10,11 @@ import numpy as np
 
 from educe.errors import Error
 from educe.learn.dataset import Progress, silent
+from educe.phrases import counted
 from educe.reasoners.arrays import Array
 from educe.reasoners.neural.network import TRANSFERS, Layer, Transfer
 
-_SLOPES: dict[str, Callable[[Array], Any]] = {
+SLOPES: dict[str, Callable[[Array], Any]] = {
     "purelin": lambda out: 1,
     "logsig": lambda out: out * (1 - out),
     "tansig": lambda out: 1 - out * out,
@@ -85,13 +86,13 @@ class TrainableNetwork:
         for number in range(len(self.layers), 0, -1):
             layer, slope, error = self.layers[number - 1], self._slopes[number - 1], errors[number]
             if number < len(self.layers):
-                error *= _SLOPES[layer.transfer](signals[number])
+                error *= SLOPES[layer.transfer](signals[number])
             np.matmul(error.T, layer.feed(signals), out=slope.weights)
             np.add.reduce(error, axis=0, out=slope.biases)
-            self._pass_back(layer, error, errors)
+            self.pass_back(layer, error, errors)
         return loss / len(inputs)
 
-    def _pass_back(self, layer: Layer, error: Array, errors: dict[int, Array]) -> None:
+    def pass_back(self, layer: Layer, error: Array, errors: dict[int, Array]) -> None:
         """Pass this layer's error back through its weights, and add it to the errors of the layers that feed it."""
         start = 0
         for source in layer.sources:
@@ -150,9 +151,12 @@ class LearningCurve(NamedTuple):
     loss: list[float]
     validation: list[float]
     best: int
+    """The epoch whose weights were kept."""
+    stop: str | None = None
+    """Why it stopped before the last epoch, if it did."""
 
 
-def _diverged(rate: float) -> Error:
+def diverged(rate: float) -> Error:
     return Error(
         f"training diverged at the rate {rate:g}", help="give a smaller --rate", code="training-diverged"
     )
@@ -187,7 +191,7 @@ def train(
             validation += [network.loss(*validating)] if validating else []
         score = (validation or losses)[-1]
         if not math.isfinite(score) or not np.isfinite(network.parameters).all():
-            raise _diverged(optimiser.rate)
+            raise diverged(optimiser.rate)
         progress(epoch, epochs, f"loss {losses[-1]:.4g}")
         waited = 0 if score < least * 0.999 - (1e-4 if network.classifies else 1e-7) else waited + 1
         if score < least or not patience:
@@ -195,7 +199,14 @@ def train(
         if patience and waited >= patience:
             break
     network.parameters[:] = kept
-    return LearningCurve(losses, validation, best)
+    judge = "the loss on the validation rows" if validating else "the loss"
+    return LearningCurve(
+        losses, validation, best, _no_gain(judge, patience) if len(losses) < epochs else None
+    )
+
+
+def _no_gain(measure: str, patience: int) -> str:
+    return f"{measure} had not fallen for {counted(patience, 'epoch')}; --patience 0 runs them all"
 
 
 def descend(
@@ -232,7 +243,7 @@ def descend(
         with np.errstate(all="ignore"):
             losses.append(slope())
         if not losses[-1] <= 1000 * losses[0] + 1:
-            raise _diverged(step)
+            raise diverged(step)
         progress(epoch, epochs, f"loss {losses[-1]:.4g}")
         if np.abs(gradient).max() < (1e-4 if network.classifies else 1e-12):
             break
@@ -240,7 +251,9 @@ def descend(
         run = 0 if rate or gradient @ (ahead - previous) > 0 else run + 1
         parameters[:] = ahead + run / (run + 3) * (ahead - previous)
         previous = ahead
-    return LearningCurve(losses, [], len(losses))
+    return LearningCurve(
+        losses, [], len(losses), "the gradient had vanished" if len(losses) < epochs else None
+    )
 
 
 def train_perceptron(
@@ -280,4 +293,5 @@ def train_perceptron(
             break
     kept = kept[1:] - kept[:1] if classes == 2 else kept
     layer = Layer("hardlim" if classes == 2 else "compet", kept[:, :-1], kept[:, -1], (0,))
-    return layer, LearningCurve(losses, [], best)
+    stop = _no_gain("the share of mistakes", patience) if losses[-1] else "it made no more mistakes"
+    return layer, LearningCurve(losses, [], best, stop if len(losses) < epochs else None)

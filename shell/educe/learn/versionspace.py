@@ -25,6 +25,7 @@ Hypothesis = frozenset[Constraint]
 MOST_GENERAL = 200
 _TRACED = 20
 _AFFIRMATIVE = ("yes", "true", "1", "positive", "pos", "+", "p")
+_NEGATIVE = ("no", "false", "0", "-1", "negative", "neg", "-", "n")
 
 
 class Collapse(Exception):
@@ -173,7 +174,12 @@ class VersionSpace(Fitted):
         return said
 
     def draft(self, companion: str) -> Draft:
-        specific, sets = self.specific or frozenset(), self._boundaries()
+        if self.specific is None:
+            message = f"no row is a case of `{conclusion(self.data.target, self.positive)}`"
+            raise Error(
+                message, help="a version space starts from a positive example", code="nothing-to-learn"
+            )
+        specific, sets = self.specific, self._boundaries()
         converged = bool(self.general) and all(_within(h, specific) for h in self.general or ())
         statements = self.hierarchy.statements(map(_tightest, [specific, *(self.general or ())]))
         statements += self._statements(specific, converged)
@@ -196,8 +202,12 @@ class VersionSpace(Fitted):
         yes = conclusion(target, self.positive)
         against = f"{spell_name(target.name)} is not {written(target.decode(self.positive))}"
         no = against if np.isnan(self._negative()) else conclusion(target, self._negative())
-        yield rule_text("specific", self._spell(specific), [yes], "Every hypothesis covers this case")
-        if self.general:
+        because = "Every hypothesis covers this case"
+        if specific:
+            yield rule_text("specific", self._spell(specific), [yes], because)
+        else:  # positive examples alone, with nothing in common
+            yield f"default {yes}\n  because {shown(because)}."
+        if self.general and all(self.general):  # an empty hypothesis covers everything
             possible = spell_name(self.data.fresh_name("within_g"))
             members = sorted(map(self._spell, self.general))
             clauses = [joined(tests, " and ", f"{possible} if ") + "." for tests in members]
@@ -226,6 +236,8 @@ def _positive_class(target: Feature, named: Any) -> int:
     for word in wanted:
         if word in spelt and (named is not None or len(spelt) == 2):
             return spelt.index(word)
+    if named is None and len(spelt) == 1 and spelt[0] not in _NEGATIVE:
+        return 0
     classes = ", ".join(map(written, target.classes[:12]))
     problem = "which class is the concept to learn?" if named is None else f"`{target.name}` is never {named}"
     raise Error(problem, help=f"add --positive with one of {classes}", code="learn-option")

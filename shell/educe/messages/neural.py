@@ -28,6 +28,9 @@ ITS_BEING = Wording("neural.its-being", "its being {value}")
 # Hopfield networks
 
 NO_INPUT_KNOWN = Wording("hopfield.no-input-known", "no input is known")
+WEIGHTS = Wording("hopfield.weights", "the weights")
+BY_HEBB = Wording("hopfield.by-hebb", "by Hebb's rule")
+BY_PROJECTION = Wording("hopfield.by-projection", "by the projection rule")
 CUE = Wording("hopfield.cue", "the cue {state}")
 ENERGY = Wording("hopfield.energy", "energy {energy:.6g}")
 TURNS_ON = Wording("hopfield.turns-on", "{unit} turns on")

@@ -39,6 +39,14 @@ TOO_WIDE_FOR_STEPS = Wording(
     "probability.too-wide-for-steps", "the network is too wide to work out the prior and each move"
 )
 
+# The sums in a joint table
+
+FROM_JOINT_TABLE = Wording("probability.from-joint-table", "{event}, from the joint table ({place})")
+ENTRIES_OF_EVENT = Wording("probability.entries-of-event", "the entries with {event} and what is given")
+ENTRIES_OF_EVIDENCE = Wording("probability.entries-of-evidence", "the entries with what is given")
+QUOTIENT = Wording("probability.quotient", "{part} / {total} = {chance}")
+MORE_ENTRIES = Wording("probability.more-entries", "… and {count} more entry", "… and {count:,} more entries")
+
 # Why
 
 CHANCE_IF = Wording("probability.chance-if", "{chance} if {answer}")

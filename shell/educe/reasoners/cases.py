@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
 import numpy as np
 from pydantic import BaseModel, Field
@@ -18,6 +18,7 @@ from educe.messages import neural as m
 from educe.messages import reasoners as shared
 from educe.messages.reasons import MORE_CASES
 from educe.reasoners.arrays import Array
+from educe.reasoners.choices import ANY_CASE
 from educe.reasoners.features import Encoder, Feature, as_classes, feature_matrix, read_column, written
 from educe.reasoners.neural.explanation import blanks
 from educe.reasoners.protocol import Input, Plugin, Values
@@ -95,7 +96,7 @@ class Cases(Plugin):
         output: str
         k: int = Field(3, ge=1)
         label: str | None = None
-        task: Literal["classes", "number"] | None = None
+        task: Annotated[Literal["classes", "number"], ANY_CASE] | None = None
 
     takes_file = True
     file_options = ("encoding", "delimiter", "decimal", "dates", "header", "sheet", "table", "query")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from decimal import Decimal
+from fractions import Fraction
 from functools import cached_property, lru_cache
 from heapq import nlargest
 from itertools import islice, product
@@ -22,7 +22,6 @@ from educe.ir.solver import Wanted
 from educe.messages import COMMAS, SEMICOLONS, Message, Words
 from educe.messages import evidence as m
 from educe.messages import reasoners as shared
-from educe.reasoners.caches import PicklesWithoutCaches
 from educe.reasoners.claimed import ClaimedRule, because_terms, claimed_branches, closed
 from educe.reasoners.events import attributes_in, extent, lower_event, states_of
 from educe.reasoners.protocol import Grounds, Host, Reasoner, without_noise
@@ -36,7 +35,7 @@ Masses = Mapping[int, float]
 
 @dataclass(eq=False, slots=True, kw_only=True)
 class MassRule(ClaimedRule):
-    masses: dict[int, Decimal]
+    masses: dict[int, Fraction]
 
 
 def _bits(flags: Sequence[bool]) -> int:
@@ -97,7 +96,7 @@ class Combined(Belief):
         return isinstance(other, Combined) and (self.masses, self.detail) == (other.masses, other.detail)
 
 
-class Combination(PicklesWithoutCaches):
+class Combination:
     """The solver of one attribute. It reads the condition of each rule."""
 
     measures = ("belief", "plausibility")
@@ -343,8 +342,8 @@ class Evidence(Reasoner):
                     p.Provider(str(m.DEMPSTERS_RULE()), solver, solver.reads, (attribute,), group[0].span)
                 )
 
-    def _masses(self, conclusions: Sequence[s.Conclusion]) -> dict[Attribute, dict[int, Decimal]]:
-        found: dict[Attribute, dict[int, Decimal]] = {}
+    def _masses(self, conclusions: Sequence[s.Conclusion]) -> dict[Attribute, dict[int, Fraction]]:
+        found: dict[Attribute, dict[int, Fraction]] = {}
         for conclusion in conclusions:
             subject = subject_of(conclusion.claim)
             if subject and s.name_of(subject).key not in self.program.names:
@@ -357,10 +356,10 @@ class Evidence(Reasoner):
             if not 0 <= written.value <= 1:
                 raise Error("a mass is a number from 0 to 1", written.span, code="invalid-mass")
             masses = found.setdefault(attribute, {})
-            masses[focal] = masses.get(focal, Decimal(0)) + written.value
+            masses[focal] = masses.get(focal, 0) + Fraction(written.value)
             if (total := sum(masses.values())) > 1:
                 raise Error(
-                    f"the masses of this rule sum to {show(total)}",
+                    f"the masses of this rule sum to {show(from_float(float(total)))}",
                     written.span,
                     "keep the sum at most 1",
                     code="invalid-mass",

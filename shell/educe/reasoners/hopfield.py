@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Sequence
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
 import numpy as np
 from pydantic import BaseModel, Field
@@ -14,11 +14,14 @@ from educe.messages import COMMAS, Message
 from educe.messages import neural as m
 from educe.messages.reasons import MORE_CHANGES
 from educe.reasoners.arrays import Array
+from educe.reasoners.choices import ANY_CASE
 from educe.reasoners.features import Feature, feature_matrix
 from educe.reasoners.protocol import Input, Plugin, Values
 from educe.types.values import fold
 
 _LEVEL = 1e-9
+MOST_SHOWN = 12
+"""The most units whose weight matrix is shown."""
 
 
 class Recall(NamedTuple):
@@ -51,6 +54,10 @@ class HopfieldNetwork:
         inverse = self.patterns.T if learning == "hebb" else np.linalg.pinv(self.patterns)
         self.weights = inverse @ self.patterns
         np.fill_diagonal(self.weights, 0)
+
+    def weight_rows(self) -> list[list[str]]:
+        """The matrix, for people to read."""
+        return [[f"{round(weight, 4) + 0.0:g}" for weight in row] for row in self.weights.tolist()]
 
     def unstable(self) -> bool:
         return bool(((self.patterns @ self.weights) * self.patterns < -_LEVEL).any())
@@ -89,7 +96,7 @@ class Hopfield(Plugin):
         inputs: list[str] = Field(min_length=2)
         output: str
         patterns: list[Pattern] = Field(min_length=1)
-        learning: Literal["hebb", "projection"] | None = None
+        learning: Annotated[Literal["hebb", "projection"], ANY_CASE] | None = None
 
     def __init__(self, settings: Settings, file: Path | None = None) -> None:
         self.names = [pattern.name for pattern in settings.patterns]
@@ -127,6 +134,8 @@ class Hopfield(Plugin):
         if not cue.any():
             yield Justification(m.NO_INPUT_KNOWN())
             return
+        if len(self.units) <= MOST_SHOWN:
+            yield self._matrix()
         recall = self.network.recall(cue)
         state, steps = cue.copy(), []
         for unit, energy in zip(recall.changes, recall.energies[1:], strict=True):
@@ -137,6 +146,13 @@ class Hopfield(Plugin):
         first, last = (m.ENERGY(energy=recall.energies[end] + 0.0) for end in (0, -1))
         yield Justification(m.CUE(state=_draw(cue)), first, steps)
         yield Justification(m.AT_REST(state=_draw(recall.state)), COMMAS([last, self._resting_place(recall)]))
+
+    def _matrix(self) -> Justification:
+        rows = zip(self.units, self.network.weight_rows(), strict=True)
+        rule = m.BY_HEBB() if self.network.learning == "hebb" else m.BY_PROJECTION()
+        return Justification(
+            m.WEIGHTS(), rule, [Justification(unit.name, ", ".join(row)) for unit, row in rows]
+        )
 
     def _resting_place(self, recall: Recall) -> Message:
         if recall.pattern is not None:

@@ -13,6 +13,47 @@ from educe.reasoners.features import written
 
 _LISTED = 30
 """Up to this many equivalence classes are listed, each with its own reducts."""
+_MOST_RULES_SHOWN = 200
+_MARKS = {(True, True): "correct", (True, False): "deterministic", (False, True): "complete"}
+
+
+def mark_of(accuracy: float, coverage: float) -> str:
+    """What a rule is called if its accuracy, its coverage or both are 1."""
+    return _MARKS.get((accuracy == 1, coverage == 1), "")
+
+
+def every_rule(data: Dataset, objects: Objects) -> list[dict[str, Any]]:
+    """The rule of each object reduct for each decision of its object, once. The file needs only some of them."""
+    totals, found = objects.counts.sum(axis=0), {}
+    for index in range(len(objects)):
+        for columns in reducts.all_reducts(reducts.differences(objects.codes, objects.labels, [index])) or ():
+            tests = tuple(test.spell(data.inputs[test.column]) for test in objects.conditions(index, columns))
+            covered = (objects.codes[:, columns] == objects.codes[index, columns]).all(axis=1)
+            counts = objects.counts[covered].sum(axis=0)
+            for decision in counts.nonzero()[0].tolist():
+                support = int(counts[decision])
+                accuracy, coverage = support / int(counts.sum()), support / int(totals[decision])
+                found[tests, decision] = {
+                    "conditions": list(tests),
+                    "decision": data.target.classes[decision],
+                    "support": support,
+                    "accuracy": accuracy,
+                    "coverage": coverage,
+                    "mark": mark_of(accuracy, coverage),
+                }
+    return list(found.values())
+
+
+def rule_table(analysis: dict[str, Any], target: str) -> list[str]:
+    rules = analysis["object_rules"]
+    rows = [
+        [" and ".join(rule["conditions"]) or "always", written(rule["decision"]), rule["mark"]]
+        + [str(rule["support"]), f"{rule['accuracy']:.3g}", f"{rule['coverage']:.3g}"]
+        for rule in rules[:_MOST_RULES_SHOWN]
+    ]
+    table = tabulated([["if", target, "kind", "support", "accuracy", "coverage"], *rows], 3)
+    more = [f"  … and {len(rules) - len(rows):,} more, which --json has"] * (len(rules) > len(rows))
+    return ["The rules of all object reducts:", *table, *more] if rules else []
 
 
 def analyse(data: Dataset, objects: Objects) -> dict[str, Any]:
@@ -51,6 +92,7 @@ def analyse(data: Dataset, objects: Objects) -> dict[str, Any]:
         "reducts": every or [names(objects.reduct)],
         "all_reducts": every is not None,
         "objects": [*map(described, range(len(objects)))] if len(objects) <= _LISTED else [],
+        "object_rules": every_rule(data, objects) if len(objects) <= _LISTED else [],
     }
 
 

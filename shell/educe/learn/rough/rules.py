@@ -10,7 +10,7 @@ from educe.engine.belief import passes
 from educe.learn.dataset import Dataset, Draft, Progress, tie_order
 from educe.learn.printer import comment
 from educe.learn.rough import reducts
-from educe.learn.rough.analysis import analyse, summary
+from educe.learn.rough.analysis import analyse, mark_of, rule_table, summary
 from educe.learn.rough.covers import covering
 from educe.learn.rough.objects import Objects
 from educe.learn.rules import LOW_THRESHOLD, ColumnTest, LearnedRule, RuleList, short_cf
@@ -19,8 +19,6 @@ from educe.reasoners.features import written
 from educe.types.values import spell_name
 
 _FEW_RARE = 10
-_MARKS = {(True, True): "correct", (True, False): "deterministic", (False, True): "complete"}
-"""What a rule is called, by whether the accuracy and the coverage are 1."""
 _NOTE = (
     "A rule's support is the rows that it gets right, its accuracy their share of the rows that it covers, "
     "and its coverage their share of the decision. It is deterministic if its accuracy is 1, complete if its "
@@ -56,7 +54,7 @@ class RoughSets(RuleList):
         for decision in sorted(filter(counts.__getitem__, self._decisions), key=lambda d: -counts[d]):
             support = counts[decision]
             accuracy, coverage = support / sum(counts), support / self.totals[decision]
-            cf, mark = short_cf(accuracy), _MARKS.get((accuracy == 1, coverage == 1), "")
+            cf, mark = short_cf(accuracy), mark_of(accuracy, coverage)
             # Evidence for and against a yes/no would be netted, and the cf would not be the accuracy.
             if not conclusions or target.sort != "yesno" and passes(cf, LOW_THRESHOLD):
                 conclusions.append((decision, cf))
@@ -93,6 +91,5 @@ class RoughSets(RuleList):
         name = self.data.target.name
         details = analyse(self.data, self.objects) | {"rules": len(self.rules), "measures": self.measures}
         statements = [f"{comment(*_NOTE)}\nstrategy order for {spell_name(name)}.", *self.statements(name)]
-        return Draft(
-            statements, self.used, None, [*summary(details, name), f"Rules: {len(self.rules):,}."], details
-        )
+        lines = [*summary(details, name), f"Rules: {len(self.rules):,}."]
+        return Draft(statements, self.used, None, lines, details, working=rule_table(details, name))

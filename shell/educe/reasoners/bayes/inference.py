@@ -16,7 +16,6 @@ from educe.reasoners.bayes.elimination import EliminationPlan, EliminationPlanne
 from educe.reasoners.bayes.findings import Findings, ImpossibleEvidence, describe, weights_of
 from educe.reasoners.bayes.junction import TINY, JunctionTree
 from educe.reasoners.bayes.network import BayesianNetwork
-from educe.reasoners.caches import PicklesWithoutCaches
 
 _MOST_PLANS = 256
 _USES_BEFORE_TABLE = 10
@@ -65,7 +64,7 @@ class _Query:
         return self.run_many(dict(zip(self.plan.hard, states, strict=True)), cases).reshape(given + sought)
 
 
-class ExactInference(PicklesWithoutCaches):
+class ExactInference:
     def __init__(self, network: BayesianNetwork) -> None:
         self.network = network
 

@@ -19,6 +19,15 @@ MOST_AXES = 30
 
 
 @dataclass(eq=False, slots=True)
+class JointTable:
+    """A full joint distribution as it was written, which `how` cites."""
+
+    axes: tuple[Attribute, ...]
+    table: Floats
+    span: Span
+
+
+@dataclass(eq=False, slots=True)
 class Definition:
     """A variable, as it is written or loaded."""
 
@@ -29,6 +38,8 @@ class Definition:
     table: Floats
     """An axis for each parent, then its own."""
     span: Span
+    joint: JointTable | None = None
+    """The joint table that it was derived from."""
 
 
 def check_size(shape: Sequence[int], what: str, span: Span, mend: str | None = None) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -20,9 +20,9 @@ from educe.reasoners.bayes.elimination import Scope
 from educe.reasoners.bayes.explanation import PosteriorExplanation
 from educe.reasoners.bayes.findings import Finding, Findings, describe, finding_of
 from educe.reasoners.bayes.inference import ExactInference
+from educe.reasoners.bayes.joint import along, joint_sums
 from educe.reasoners.bayes.network import BayesianNetwork
 from educe.reasoners.bayes.questions import Sought, useful_readings
-from educe.reasoners.caches import PicklesWithoutCaches
 from educe.reasoners.columns import distinct_rows, states_in
 from educe.reasoners.protocol import Grounds
 from educe.types.values import UNKNOWN, Value
@@ -43,7 +43,7 @@ class Estimated(Belief):
         self.detail = detail
 
 
-class Posteriors(PicklesWithoutCaches):
+class Posteriors:
     """The `Estimator` of the variables of one network. It reads them all, in order."""
 
     def __init__(self, network: BayesianNetwork) -> None:
@@ -137,7 +137,17 @@ class Posteriors(PicklesWithoutCaches):
         def chances(findings: Findings) -> dict[str, float]:
             return dict(zip(labels, self.inference.marginal(output, findings), strict=True))
 
-        return PosteriorExplanation(self.inference, chances, grounds).nodes(self.findings(readings), {})
+        findings, attribute = self.findings(readings), self.attributes[output]
+        *steps, posterior = PosteriorExplanation(self.inference, chances, grounds).nodes(findings, {})
+        states = np.eye(len(labels), dtype=bool).tolist()[: len(labels) if attribute.valued else 1]
+        events = {
+            str(describe(attribute, state)): partial(along, attribute=attribute, by_state=passes)
+            for state, passes in enumerate(states)
+        }
+        sums = (
+            [] if type(findings.get(output)) is int else joint_sums(self.network, [output], events, findings)
+        )
+        return [*steps, *sums, posterior]
 
 
 def _with_detail(attribute: Attribute, held: Belief, detail: Mapping[str, Any]) -> Belief:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, TypeAlias, cast
 
 import numpy as np
@@ -27,10 +27,10 @@ from educe.reasoners.bayes.findings import (
     describe,
     with_finding,
 )
+from educe.reasoners.bayes.joint import along, joint_sums
 from educe.reasoners.bayes.network import check_size
 from educe.reasoners.bayes.posteriors import Posteriors
 from educe.reasoners.bayes.questions import Sought, useful_readings
-from educe.reasoners.caches import PicklesWithoutCaches
 from educe.reasoners.columns import passing_states
 from educe.reasoners.events import attributes_in, extent
 from educe.reasoners.protocol import Grounds, without_noise
@@ -40,7 +40,7 @@ _Case: TypeAlias = tuple[tuple[int, Finding], ...]
 """Findings as a key."""
 
 
-class Probability(PicklesWithoutCaches):
+class Probability:
     """The solver of one call of `prob`. It reads every variable of the networks that the call names."""
 
     def __init__(self, posteriors: Posteriors, event: p.Condition, given: p.Condition, span: Span) -> None:
@@ -48,6 +48,7 @@ class Probability(PicklesWithoutCaches):
         self.network = network = posteriors.network
         self.inference = posteriors.inference
         self.span = span
+        self.event = event
         self.given = given
         self.named = attributes_in(event, given)
         self.assumed: Findings = {}
@@ -61,8 +62,8 @@ class Probability(PicklesWithoutCaches):
         )
         shape = network.shape(self.targets)
         check_size(shape, "this event is too wide for exact inference", span, "name fewer variables in it")
-        allowed = self._mask(p.And(tuple(self.joint_conditions))) if self.joint_conditions else np.True_
-        holds = self._mask(event)
+        axes = [network.variables[target].attribute for target in self.targets]
+        allowed, holds = self._allowed(axes), _mask(event, axes)
         self._masks = [np.broadcast_to(allowed & mask, shape) for mask in (holds, ~holds)]
 
     @cached_property
@@ -78,12 +79,8 @@ class Probability(PicklesWithoutCaches):
             finding = as_finding(passing_states(part).astype(float).tolist())
             self.assumed = with_finding(self.assumed, variable, finding, self.network.sizes[variable])
 
-    def _mask(self, event: p.Condition) -> Any:
-        def passing(attribute: Attribute, passes: list[bool]) -> Any:
-            variable = self.network.index[attribute]
-            return np.reshape(passes, [-1 if target == variable else 1 for target in self.targets])
-
-        return extent(event, passing)
+    def _allowed(self, axes: Sequence[Attribute]) -> Any:
+        return _mask(p.And(tuple(self.joint_conditions)), axes) if self.joint_conditions else np.True_
 
     @cached_property
     def _sides(self) -> list[list[int]]:
@@ -157,4 +154,14 @@ class Probability(PicklesWithoutCaches):
         findings = self.posteriors.findings(readings)
         self.chance(findings)
         explanation = PosteriorExplanation(self.inference, lambda some: {"": self._share(some)}, grounds)
-        return explanation.nodes(findings, self.assumed, " and ".join(map(Printer(), self.joint_conditions)))
+        *steps, posterior = explanation.nodes(
+            findings, self.assumed, " and ".join(map(Printer(), self.joint_conditions))
+        )
+        events = {Printer()(self.event): partial(_mask, self.event)}
+        sums = joint_sums(self.network, self.targets, events, self._assuming(findings), self._allowed)
+        return [*steps, *sums, posterior]
+
+
+def _mask(event: p.Condition, axes: Sequence[Attribute]) -> Any:
+    """Which entries of a table with these axes lie in the event."""
+    return extent(event, partial(along, axes))

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from fractions import Fraction
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -17,12 +19,12 @@ from educe.ir.lowering.conditions import Lowering
 from educe.ir.lowering.vocabulary import Vocabulary
 from educe.reasoners.arrays import Floats
 from educe.reasoners.bayes.findings import describe
-from educe.reasoners.bayes.network import MOST_AXES, Definition
+from educe.reasoners.bayes.network import MOST_AXES, Definition, JointTable
 from educe.reasoners.columns import passing_states
 from educe.reasoners.events import attributes_in, lower_event, states_of
 from educe.syntax import nodes as s
 from educe.types.domains import TRUTHS, Domain
-from educe.types.values import Value, fold, is_number, show
+from educe.types.values import Value, fold, from_float, is_number, show
 
 SLACK = 1e-6
 MOST_STATED = 1_000_000
@@ -117,7 +119,11 @@ def lower_row(vocabulary: Vocabulary, rule: s.Rule, conclusion: s.Conclusion, ca
     value: Value = term.value if type(term) is p.Const else None
     if not (is_number(value) and 0 <= value <= 1):
         percent = is_number(value) and 1 < value <= 100
-        mend = f"write `{show(value / 100)}`" if percent else "write a number, or arithmetic on numbers"
+        mend = (
+            f"write `{show(from_float(float(Fraction(value) / 100)))}`"
+            if percent
+            else "write a number, or arithmetic on numbers"
+        )
         raise Error("a probability is a number from 0 to 1", written.span, mend, code="invalid-probability")
     event, given = _states(vocabulary, call.arguments, call.span), _states(vocabulary, call.given, call.span)
     if not event or any(len(states) != 1 for states in event.values()) or given and len(event) > 1:
@@ -181,11 +187,11 @@ def joint_table(rows: Sequence[StatedRow]) -> list[Definition]:
             "check its numbers",
             code="invalid-probability",
         )
-    definitions = []
+    definitions, joint = [], JointTable(tuple(axes), table, span)
     while axes:
         attribute, total = axes.pop(), table.sum(axis=-1, keepdims=True)
         conditional = np.divide(table, total, out=np.full(table.shape, 1 / table.shape[-1]), where=total > 0)
-        definitions.append(_define(attribute, axes, conditional, span))
+        definitions.append(replace(_define(attribute, axes, conditional, span), joint=joint))
         table = total[..., 0]
     return definitions[::-1]
 

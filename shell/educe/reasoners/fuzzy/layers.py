@@ -73,16 +73,11 @@ class Layers(dict[int, Union]):
     """The unions of a figure's sets, by bit mask."""
 
     def __init__(self, figure: Floats) -> None:
-        self._original = figure
         low, high = float(figure[0, 0]), float(figure[0, -1])
         self.centre, self.radius = (low + high) / 2, (high - low) / 2
         self.figure = np.vstack([(figure[0] - self.centre) / self.radius, figure[1:]])
         self.bits = [1 << i for i in range(len(figure) - 1)]
         self.held = 0
-
-    def __reduce__(self) -> tuple[type[Layers], tuple[Floats]]:
-        """The unions are a cache, and are left out."""
-        return Layers, (self._original,)
 
     def __missing__(self, mask: int) -> Union:
         if self.held > _MOST_BANDS:

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
@@ -16,6 +16,7 @@ from educe.errors import Error
 from educe.files import read_text
 from educe.phrases import plural
 from educe.reasoners.arrays import Array
+from educe.reasoners.choices import ANY_CASE
 from educe.reasoners.features import Encoder, Feature
 from educe.reasoners.neural.network import Layer, Transfer, forward
 from educe.types.values import fold
@@ -24,7 +25,7 @@ FORMAT, VERSION = "educe-neural", 1
 
 
 class WrittenLayer(NamedTuple):
-    transfer: Transfer
+    transfer: Annotated[Transfer, ANY_CASE]
     weights: list[list[float]]
     biases: list[float]
     sources: list[int] | None = None
@@ -110,9 +111,6 @@ class NeuralModel(BaseModel):
         content["layers"] = [layer._asdict() for layer in self.layers]
         fields = (f"  {json.dumps(name)}: {_lines(value)}" for name, value in content.items())
         return "{\n" + ",\n".join(fields) + "\n}\n"
-
-
-Model = NeuralModel
 
 
 def _checked(layer: WrittenLayer, widths: Sequence[int]) -> Layer:
