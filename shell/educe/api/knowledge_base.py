@@ -100,11 +100,12 @@ class KnowledgeBase:
         rows: Any,
         goals: Iterable[str] | str | None = None,
         *,
-        columns: Mapping[str, str] | None = None,
+        columns: Mapping[str, str | None] | None = None,
         why: bool = False,
         today: date | str | None = None,
         jobs: int = 1,
         scheduler: str | None = None,
+        assume: Iterable[str] | str = (),
         **options: Any,
     ) -> Any:
         """One case a row, with the columns of `educe batch` added. `columns` maps columns to inputs.
@@ -115,7 +116,7 @@ class KnowledgeBase:
         from educe.batch.sources import Batch
 
         sought = [goals] if isinstance(goals, str) else list(goals or ())
-        return Batch(self._rulebase, sought, why, read_today(today), columns, jobs, scheduler).over(
+        return Batch(self._rulebase, sought, why, read_today(today), columns, jobs, scheduler, assume).over(
             rows, options
         )
 

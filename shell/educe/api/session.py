@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from datetime import date
 from typing import TYPE_CHECKING, Any
 
@@ -206,9 +206,9 @@ class Session:
         return to_dict(self._consultation)
 
     @property
-    def dropped(self) -> Sequence[str]:
+    def dropped(self) -> list[str]:
         """After `kb.resume`: what no longer fitted the knowledge base."""
-        return self._consultation.dropped
+        return list(map(str, self._consultation.dropped))
 
     def as_test(self, name: str) -> str:
         """A `test` statement that gives these answers and expects these conclusions."""

@@ -12,6 +12,7 @@ from educe.engine.production.agenda import Agenda
 from educe.engine.questions.needs import Need
 from educe.ir import program as p
 from educe.ir.attributes import Attribute
+from educe.messages import Message
 from educe.session import interview, queries
 from educe.session import journal as j
 from educe.session.calls import CallLog, LoggingContext
@@ -51,7 +52,7 @@ class Consultation:
         self.journal: Journal | None = None
         """Kept only with action rules, from the first question or answer on."""
         self.calls = CallLog(rehearsal)
-        self.dropped: Sequence[str] = ()
+        self.dropped: Sequence[Message] = ()
         """After `resume` or a reload: what no longer fitted the knowledge base."""
         self._follows_clock = not self.pinned
         """Off while the date is pinned, and during a replay, which takes its dates from the journal."""
@@ -178,15 +179,16 @@ class Consultation:
             given = {i: rows.cell(i, raw) for i, raw in sorted(rows.cells(values, fields).items())}
             return self.remove_rows(port.attribute, tuple(given), tuple(given.values()))
         row = rows.row(values)
-        return (
-            self.remove_rows(port.attribute, tuple(range(len(row))), row)
-            if self.journal
-            else port.remove(row)
-        )
+        if self.journal:
+            return self.remove_rows(port.attribute, tuple(range(len(row))), row, once=True)
+        return port.remove(row)
 
-    def remove_rows(self, attribute: Attribute, positions: tuple[int, ...], key: Row) -> bool:
-        self._note(j.Removed(attribute, positions, key))
-        return self.state.remove_rows(attribute, positions, key)
+    def remove_rows(
+        self, attribute: Attribute, positions: tuple[int, ...], key: Row, once: bool = False
+    ) -> bool:
+        """Every row with `key` at these positions. With `once`, one copy of a whole row."""
+        self._note(j.Removed(attribute, positions, key, once))
+        return self.state.remove_rows(attribute, positions, key, once)
 
     # Action rules
 
@@ -354,8 +356,8 @@ class Consultation:
                 self.perceive(given)
             case j.Added(attribute, rows, gaps, once):
                 self.add_rows(attribute, rows, gaps, once)
-            case j.Removed(attribute, positions, key):
-                self.remove_rows(attribute, positions, key)
+            case j.Removed(attribute, positions, key, once):
+                self.remove_rows(attribute, positions, key, once)
             case j.NewDay(after=after):
                 self.state.set_today(after)
                 self._note(event)

@@ -23,4 +23,4 @@ def locate(name: str | os.PathLike[str]) -> Path:
             return candidate
     nearby = [*bundled(), *map(str, path.parent.glob("*.kb"))]
     mend = suggest(text, nearby) or f"give the path of a .kb file, or one of {', '.join(bundled())}"
-    raise LoadError([Error(f"there is no knowledge base {text}", help=mend)])
+    raise LoadError([Error(f"there is no knowledge base {text}", help=mend, code="no-such-knowledge-base")])

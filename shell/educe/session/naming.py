@@ -29,7 +29,9 @@ def spelt_out(program: p.Program, text: str) -> str:
     ]
     if len(conclusions) > 1:
         raise Error(
-            f"`{text}` is a value of several attributes", help=f"write `{'` or `'.join(conclusions[:4])}`"
+            f"`{text}` is a value of several attributes",
+            help=f"write `{'` or `'.join(conclusions[:4])}`",
+            code="ambiguous-value",
         )
     return conclusions[0] if conclusions else text
 

@@ -1,4 +1,4 @@
-"""Queries: all the answers of a condition, the value of an expression, or the tree behind either."""
+"""Queries: all the answers of a condition, or the value of an expression."""
 
 from __future__ import annotations
 
@@ -17,6 +17,7 @@ from educe.ir.attributes import Attribute, Kind
 from educe.ir.loader import Loader
 from educe.ir.lowering.conditions import Lowering
 from educe.ir.scopes import close_scopes, free, variables
+from educe.messages import answers as m
 from educe.phrases import suggest
 from educe.syntax import nodes as s
 from educe.syntax.parser import parse_expression
@@ -128,7 +129,12 @@ def lower_query(loader: Loader, text: str, given: tuple[str, ...] = ()) -> Query
         check_bound(loader.modes, condition, [term or p.ALWAYS], node.span, given)
     written = variables(term or condition)
     if stray := [name for name in given if name not in written]:
-        raise Error(f"the query has no variable `{stray[0]}`", node.span, suggest(stray[0], written))
+        raise Error(
+            f"the query has no variable `{stray[0]}`",
+            node.span,
+            suggest(stray[0], written),
+            code="no-such-variable",
+        )
     sought = free(condition).difference(given)
     names = tuple(name for name in written if name[0] == "?" and name in sought)
     return Query(condition, term, names, tuple({r.attribute: None for r in p.references(term or condition)}))
@@ -138,7 +144,7 @@ def given_values(values: Mapping[str, Any], words: Words) -> dict[str, Value]:
     """The host's values for the variables of a query."""
     given = {f"?{name.casefold()}": from_python(value, words) for name, value in values.items()}
     if missing := [name for name, value in given.items() if value is UNKNOWN]:
-        raise AnswerError(f"the value for `{missing[0]}` is missing", help="leave it out to match any value")
+        raise AnswerError(m.MISSING_VALUE(variable=missing[0]), help=m.LEAVE_VARIABLE_OUT())
     return given
 
 
@@ -162,7 +168,7 @@ def answer(memory: WorkingMemory, query: Query, given: Bindings) -> Answers:
         answers.status = "yes" if answers else "unknown"
         answers.fault = None if answers else probe.failure(query.term, given)
         return answers
-    if (found := _looked_up(probe, query, given)) is not None:
+    if (found := _looked_up(memory, query, given)) is not None:
         found.status = "yes" if found else "no"
         return found
     best = _best_matches(probe, query, given)
@@ -172,10 +178,10 @@ def answer(memory: WorkingMemory, query: Query, given: Bindings) -> Answers:
     return answers
 
 
-def _looked_up(probe: Probe, query: Query, given: Bindings) -> Answers | None:
+def _looked_up(memory: WorkingMemory, query: Query, given: Bindings) -> Answers | None:
     """One crisp atom of constants and distinct variables needs no compiling: its table has the answers."""
     atom = query.condition
-    if type(atom) is not p.Atom or not query.names or not probe.state[atom.attribute.slot].crisp:
+    if type(atom) is not p.Atom or not query.names or not memory.table_of(atom.attribute).crisp:
         return None
     known = {
         i: value for i, part in enumerate(atom.parts) if (value := instantiate(part, given)) is not UNKNOWN
@@ -184,7 +190,7 @@ def _looked_up(probe: Probe, query: Query, given: Bindings) -> Answers | None:
     if not len(wanted) == len(query.names) == len(atom.parts) - len(known):
         return None
     try:
-        rows = probe.state[atom.attribute.slot].lookup(tuple(known), tuple(known.values()))
+        rows = memory.table_of(atom.attribute).lookup(tuple(known), tuple(known.values()))
     except NoValue:  # on demand, it has only now turned out not to be crisp
         return None
     return Answers({name[1:]: i for name, i in zip(query.names, wanted, strict=True)}, list(rows))
@@ -203,7 +209,7 @@ def _best_matches(probe: Probe, query: Query, given: Bindings) -> dict[Row, floa
 
 def facts(memory: WorkingMemory, attribute: Attribute) -> list[tuple[Any, ...]]:
     memory.ensure([attribute])
-    held = memory.state[attribute.slot]
+    held = memory.contents(attribute)
     if isinstance(held, Belief):
         rows = [row for row, strength in held.rows(attribute, ()) if strength > 0]
     else:

@@ -219,7 +219,7 @@ class Result(Mapping[str, Outcome]):
         except Error as error:
             if name in self._beliefs:  # it stands for the instances that a missing answer would name
                 return Outcome(self, *self._beliefs[name])
-            raise NoSuchGoal(error.message, help=error.help) from None
+            raise NoSuchGoal(error.cause, help=error.mend, code=error.code) from None
         return self.outcome(attribute, key)
 
     def outcome(self, attribute: Attribute, key: Row) -> Outcome:

@@ -18,6 +18,7 @@ from educe.ir.loader import Loader, read_source, with_includes
 from educe.ir.lowering.conclusions import lower_findings
 from educe.ir.lowering.rules import action_terms, lower_goal
 from educe.limits import Limits
+from educe.messages import answers as m
 from educe.phrases import suggest
 from educe.session.files import Attached, Attachments, Confined
 from educe.session.inputs.answers import group_findings
@@ -182,7 +183,7 @@ class Rulebase:
         attribute = self.program.names.get(fold(name.strip("'")))
         if attribute is None:
             known = [attribute.name for attribute in self.program.names.values()]
-            raise AnswerError(f"the knowledge base has nothing called `{name}`", help=suggest(name, known))
+            raise AnswerError(m.NO_SUCH_NAME(name=name), help=suggest(name, known))
         return attribute
 
     def names_attribute(self, text: str) -> bool:
@@ -217,14 +218,14 @@ class Rulebase:
             attribute, key = self.goal(str(name), False)
         if UNKNOWN in key:
             raise AnswerError(
-                f"`{name}` does not name one instance",
-                help=f"write it like `{attribute.instance('abcdefghijkl'[: attribute.arity])}`",
+                m.NOT_AN_INSTANCE(name=str(name)),
+                help=m.WRITE_INSTANCE(example=attribute.instance("abcdefghijkl"[: attribute.arity])),
             )
         return attribute, key
 
     def goals(self, names: Iterable[str] | str | None) -> Sequence[p.Goal]:
         if isinstance(names, Mapping):
-            raise AnswerError("these are answers, where goals belong", help="pass them to `session.give`")
+            raise AnswerError(m.ANSWERS_AS_GOALS(), help=m.USE_GIVE())
         if not names:
             return self.program.goals
         return tuple(map(self.goal, [names] if isinstance(names, str) else names))
@@ -245,7 +246,7 @@ class Rulebase:
 
     def evaluation_plan(self, chain: str, goals: Sequence[p.Goal] = ()) -> EvaluationPlan:
         if chain not in ("forward", "backward"):
-            raise Error(f"`{chain}` is no way to chain", help="write forward or backward")
+            raise Error(f"`{chain}` is no way to chain", help="write forward or backward", code="bad-chain")
         if chain == "forward":
             return self.forward
         if goals is self.program.goals:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from datetime import date
 from functools import partial
@@ -15,6 +16,7 @@ from educe.engine.production.matches import Identity, Match, identity_of
 from educe.engine.production.ports import AnswerPort, Port
 from educe.errors import AnswerError, Error
 from educe.ir.attributes import Attribute, Kind
+from educe.messages import answers as m
 from educe.session.inputs.answers import NO_ANSWER, Given, Instance
 from educe.session.inputs.rows import Rows
 from educe.session.rulebase import Rulebase
@@ -142,6 +144,7 @@ class State:
                 raise Error(
                     f"a host function cannot add the first unknown value to {attribute.name}",
                     help="add it after the run",
+                    code="change-while-running",
                 )
             carried = self.checkpoint(detached=False)
             self.memory = self.memory.branch()
@@ -184,10 +187,7 @@ class State:
         """What reads the host's facts of a name, and what states them."""
         attribute = self.rulebase.attribute(name)
         if attribute.provider or attribute.score:
-            raise AnswerError(
-                f"{attribute.name} is worked out, so it has no facts to change",
-                help="to overrule it, use `answer` with `assume=True`",
-            )
+            raise AnswerError(m.WORKED_OUT(name=attribute.name), help=m.OVERRULE_IT())
         port = self.ready_agenda().port(attribute)
         found = self.writers[name] = self.rulebase.rows(attribute), port
         return found
@@ -199,10 +199,17 @@ class State:
         port = self.ready_agenda().port(attribute)
         return sum(map(port.add, rows)) if once else port.add_all(rows)
 
-    def remove_rows(self, attribute: Attribute, positions: tuple[int, ...], key: Row) -> bool:
+    def remove_rows(
+        self, attribute: Attribute, positions: tuple[int, ...], key: Row, once: bool = False
+    ) -> bool:
+        """Every row with `key` at these positions. With `once`, one copy of a whole row."""
         port = self.ready_agenda().port(attribute)
-        whole = len(key) == attribute.arity + attribute.valued
-        return port.remove(key) if whole else port.remove_matching(positions, key)
+        if len(key) < attribute.arity + attribute.valued:
+            return port.remove_matching(positions, key)
+        found = port.remove(key)
+        while found and not once and port.remove(key):
+            pass
+        return found
 
     def enter(self, given: Given) -> None:
         """Make an answer stand."""
@@ -233,8 +240,10 @@ class State:
         port, emptied = self.agenda.port(attribute), parts[0][0] is NOTHING
         if emptied or attribute.kind is Kind.MULTI:
             port.remove_matching(tuple(range(attribute.arity)), key)
-        for value, cf in () if emptied else parts:
+        for (value, cf), count in () if emptied else Counter(parts).items():
             port.state(attribute.row(key, value), cf, False)
+            if count > 1:
+                port.add_all([attribute.row(key, value)] * (count - 1))
 
     def withdraw(self, given: Given) -> None:
         """Take an answer back in place. The facts of the file that it had replaced hold again."""

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, Protocol, TypeAlias
 from educe.errors import AnswerError
 from educe.ir import program as p
 from educe.ir.attributes import Attribute
+from educe.messages import answers as m
 from educe.session.inputs.answers import NO_ANSWER, Given, read_answer
 from educe.session.inputs.rows import Rows
 from educe.types.domains import Domain
@@ -59,7 +60,7 @@ def read_today(raw: Any) -> date | None:
 
 def read_mapping(kb: Names, case: Any) -> Entries:
     if not isinstance(case, Mapping):
-        raise AnswerError("a case is a mapping from names to answers", help='write it like {"age": 40}')
+        raise AnswerError(m.NOT_A_CASE(), help=m.WRITE_CASE())
     entries: list[Entry] = []
     today = None
     for name, raw in case.items():
@@ -85,9 +86,7 @@ def _instances(kb: Names, name: str, raw: Any) -> list[Entry]:
             for key, answer in raw.items()
         ]
     if isinstance(raw, str) or not isinstance(raw, Iterable):
-        raise AnswerError(
-            f"`{name}` has arguments", help=f'give a list of rows, or name the instance: "{name}(a)"'
-        )
+        raise AnswerError(m.HAS_ARGUMENTS(name=name), help=m.GIVE_ROWS(name=name))
     attribute = kb.attribute(name)
     return [Facts(attribute, *kb.rows(attribute).many(raw))]
 
@@ -108,11 +107,7 @@ def refuse_concluded(entry: Entry) -> None:
     if only_rules_conclude(entry.attribute) and (
         entry.parts != NO_ANSWER if isinstance(entry, Given) else entry.rows
     ):
-        name = entry.attribute.name
-        raise AnswerError(
-            f"the rules conclude {name}, so a case cannot give it",
-            help=f"leave it out or, to overrule the rules, assume it: `assume={{{name!r}: …}}` or `--assume`",
-        )
+        raise AnswerError(m.CONCLUDED(name=entry.attribute.name), help=m.ASSUME_IT())
 
 
 def split_assumed(kb: Names, assume: Assumed, given: Container[Attribute]) -> tuple[set[Attribute], Case]:
@@ -131,9 +126,7 @@ def split_assumed(kb: Names, assume: Assumed, given: Container[Attribute]) -> tu
         return ({named}, {}) if named and (named in given or named.valued or named.arity) else (set(), assume)
     names = list(assume) if isinstance(assume, Iterable) else [assume]
     if not all(isinstance(name, str) for name in names):
-        raise AnswerError(
-            "`assume` takes answers, or names", help='write it like {"discount": 5} or ["discount"]'
-        )
+        raise AnswerError(m.BAD_ASSUMPTION(), help=m.WRITE_ASSUMPTION())
     return set(map(kb.attribute, names)), {}
 
 

@@ -8,6 +8,8 @@ from typing import Any
 
 from educe.errors import AnswerError
 from educe.ir.attributes import Attribute
+from educe.messages import COMMAS, Message
+from educe.messages import answers as m
 from educe.types.domains import Domain, Words
 from educe.types.values import UNKNOWN, Row, Value, fold
 
@@ -62,8 +64,8 @@ class Rows:
             if len(values) == 1 and isinstance(values[0], Mapping):
                 return self.named((), values[0])
             raise AnswerError(
-                f"{self.attribute.name} takes {len(self.names)} values, not {len(values)}",
-                help=f"its fields are {', '.join(self.names)}" if self.attribute.field_domains else None,
+                m.WRONG_WIDTH(name=self.attribute.name, wanted=len(self.names), given=len(values)),
+                help=self._fields(),
             )
         if self.plain:
             for raw in values:
@@ -73,15 +75,17 @@ class Rows:
                 return tuple(values)
         return tuple(map(self.cell, count(), values))
 
+    def _fields(self) -> Message | None:
+        return m.ITS_FIELDS(fields=COMMAS(self.names)) if self.attribute.field_domains else None
+
     def cells(self, values: Sequence[Any], fields: Mapping[str, Any]) -> dict[int, Any]:
         """By position, the values that are given."""
         given = dict(enumerate(values))
         for name, raw in fields.items():
             position = self.positions.get(name, self.positions.get(fold(str(name))))
             if position is None or position in given:
-                cause = "has no field" if position is None else "is given two values for"
-                known = f"its fields are {', '.join(self.names)}" if self.attribute.field_domains else None
-                raise AnswerError(f"{self.attribute.name} {cause} `{name}`", help=known)
+                cause = m.NO_SUCH_FIELD if position is None else m.FIELD_TWICE
+                raise AnswerError(cause(name=self.attribute.name, field=str(name)), help=self._fields())
             given[position] = raw
         return given
 
@@ -127,8 +131,12 @@ class Rows:
 
 def _records(rows: Any) -> list[Any]:
     """Iterating over a frame gives its columns, and not its rows."""
-    if hasattr(rows, "to_dicts"):  # polars
-        return list(rows.to_dicts())
-    if hasattr(rows, "itertuples"):  # pandas
-        return list(rows.to_dict("records"))
-    return list(rows)
+    if isinstance(rows, list | tuple):
+        return list(rows)
+    from educe.tables.frames import frame_library, open_frame
+    from educe.tables.reading import Reading
+
+    if not frame_library(rows):
+        return list(rows)
+    table = open_frame(rows, Reading())
+    return [dict(zip(table.header, cells, strict=True)) for _, cells in table.records()]

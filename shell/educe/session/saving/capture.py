@@ -1,4 +1,4 @@
-"""Takes a snapshot of a session."""
+"""Takes a snapshot of a consultation."""
 
 from __future__ import annotations
 
@@ -28,7 +28,8 @@ def capture(consultation: Consultation, with_history: bool = True) -> shot.Snaps
     taken = shot.Snapshot(
         kb=name_of(kb),
         goals=[goal.attribute.instance(goal.key) for goal in consultation.goals] if own_goals else None,
-        today=consultation.today,
+        today=history and history.first_day() or consultation.today,
+        pinned=consultation.pinned,
     )
     if history is None:
         acting = bool(kb.program.action_rules)
@@ -42,6 +43,7 @@ def capture(consultation: Consultation, with_history: bool = True) -> shot.Snaps
     made = [*calls.ledger, *((call, effects) for call, each in calls.spare.items() for effects in each)]
     taken.state, taken.history = _state(history.origin), list(map(_event, history.events))
     taken.kept = [_answer(event.given, "answer", event.occasion) for event in history.kept]
+    taken.replaced = [_answer(given, "answer") for given in calls.replaced.values()]
     taken.calls = [
         shot.Call(function=function, arguments=arguments, effects=list(map(_event, effects)))
         for (function, arguments), effects in made
@@ -75,10 +77,12 @@ def _event(event: j.Event) -> shot.Event:
             return _answer(given, "answer", occasion)
         case j.Perceived(given):
             return _answer(given, "percept")
-        case j.Added(attribute, rows):
-            return shot.Facts(name=attribute.name, rows=rows)
-        case j.Removed(attribute, positions, key):
-            return shot.Removal(name=attribute.name, positions=positions, rows=[key])
+        case j.Added(attribute, rows, once=once):
+            return shot.Facts(name=attribute.name, rows=rows, once=once)
+        case j.Removed(attribute, positions, key, once):
+            return shot.Removal(name=attribute.name, positions=positions, rows=[key], once=once)
+        case j.NewDay(before, after):
+            return shot.Day(before=before, after=after)
         case j.Ran(most):
             return shot.Run(kind="run", most=most)
     return shot.Run(kind="ask")
@@ -99,7 +103,7 @@ def _state(checkpoint: Checkpoint) -> shot.State:
 
 
 class _Statement(NamedTuple):
-    """Of a fact."""
+    """What consecutive rows must share to be saved as one event."""
 
     attribute: Attribute
     cf: float
@@ -158,8 +162,10 @@ def _timed_facts(memory: WorkingMemory, attribute: Attribute) -> Iterator[_Timed
     start, now = memory.plan.initial.stated[attribute.slot], memory.stated[attribute.slot]
     certain = _Statement(attribute, 1)
     for row in _stated(memory, attribute, now.rows):
-        if (time := now.rows[row]) != start.rows.get(row):
-            yield time, _Statement(attribute, now.cfs[row][0]) if row in now.cfs else certain, row
+        time, copies = now.rows[row], now.copies.get(row, 1)
+        if time != start.rows.get(row) or copies != start.copies.get(row, 1):
+            statement = _Statement(attribute, now.cfs[row][0]) if row in now.cfs else certain
+            yield from [(time, statement, row)] * copies
 
 
 def _stated(memory: WorkingMemory, attribute: Attribute, rows: dict[Row, int]) -> Iterator[Row]:
@@ -171,5 +177,5 @@ def _stated(memory: WorkingMemory, attribute: Attribute, rows: dict[Row, int]) -
 
 def _parts(belief: Belief) -> Parts:
     if belief.evidence:
-        return tuple(belief.evidence.items())
+        return tuple(part for part in belief.evidence.items() for _ in range(belief.copies.get(part[:1], 1)))
     return ((NOTHING, -min(belief.truth, belief.has_value)),) if belief.truth < 0 else NO_ANSWER

@@ -8,6 +8,8 @@ from itertools import chain
 from educe.errors import AnswerError, Error
 from educe.ir import program as p
 from educe.ir.attributes import Attribute
+from educe.messages import Message
+from educe.messages import answers as m
 from educe.session import journal as j
 from educe.session.inputs.answers import Given, checked
 from educe.session.rulebase import Rulebase
@@ -20,7 +22,7 @@ class Fitter:
     def __init__(self, kb: Rulebase) -> None:
         self.kb = kb
         self.words = kb.program.words
-        self.dropped: dict[str, None] = {}
+        self.dropped: dict[Message, None] = {}
         """What did not fit, and why."""
 
     def goals(self, names: list[str] | None) -> list[p.Goal]:
@@ -29,7 +31,7 @@ class Fitter:
             try:
                 goals.append(self.kb.goal(name))
             except Error as error:
-                self.dropped[f"the goal {name}: {error.message}"] = None
+                self.dropped[m.DROPPED_GOAL(name=name, cause=error.cause)] = None
         return goals or self.kb.program.goals
 
     def events(self, saved: Iterable[shot.Event]) -> Iterator[j.Event]:
@@ -37,7 +39,8 @@ class Fitter:
             try:
                 yield from self._events(event)
             except AnswerError as error:
-                self.dropped[f"{getattr(event, 'name', '')}: {error.message}"] = None
+                assert not isinstance(event, shot.Run | shot.Day)
+                self.dropped[m.DROPPED(what=event.name, cause=error.cause)] = None
 
     def _events(self, event: shot.Event) -> list[j.Event]:
         match event:
@@ -45,16 +48,20 @@ class Fitter:
                 return [j.Ran(event.most)]
             case shot.Run():
                 return [j.Advanced()]
+            case shot.Day():
+                return [j.NewDay(event.before, event.after)]
             case shot.Answer(kind="percept"):
                 return [j.Perceived(self._given(event))]
             case shot.Answer():
                 return [j.Answered(self._given(event), event.occasion)]
             case shot.Removal():
                 attribute = self._stated(event)
-                return [j.Removed(attribute, event.positions, row) for row in self.rows(event.rows)]
+                return [
+                    j.Removed(attribute, event.positions, row, event.once) for row in self.rows(event.rows)
+                ]
         attribute = self._stated(event)
         rows = self._admitted(attribute, self.rows(event.rows))
-        return [j.Added(attribute, rows, UNKNOWN in chain.from_iterable(rows))] if rows else []
+        return [j.Added(attribute, rows, UNKNOWN in chain.from_iterable(rows), event.once)] if rows else []
 
     # Answers
 
@@ -82,11 +89,11 @@ class Fitter:
     def _stated(self, event: shot.Facts | shot.Removal) -> Attribute:
         attribute = self.kb.attribute(event.name)
         if attribute.provider or attribute.score:
-            raise AnswerError("it is now worked out")
+            raise AnswerError(m.NOW_WORKED_OUT())
         fields = range(attribute.arity + attribute.valued)
         positions = event.positions if type(event) is shot.Removal else fields
         if not set(map(len, event.rows)) <= {len(positions)} or not set(positions) <= set(fields):
-            raise AnswerError("it now has other fields")
+            raise AnswerError(m.OTHER_FIELDS())
         return attribute
 
     def _admitted(self, attribute: Attribute, rows: list[Row]) -> list[Row]:
@@ -100,7 +107,7 @@ class Fitter:
             for row in rows if misfits else ():
                 if row[position] in misfits:
                     fact = attribute.proposition(row[: attribute.arity], attribute.value_in(row))
-                    self.dropped[f"{fact}: it no longer fits its declaration"] = None
+                    self.dropped[m.DROPPED(what=fact, cause=m.NO_LONGER_FITS())] = None
             rows = [row for row in rows if row[position] not in misfits]
         return rows
 
@@ -115,9 +122,9 @@ def _check_kind(attribute: Attribute, answer: shot.Answer) -> None:
         or values
         and was_valued != attribute.valued
     ):
-        raise AnswerError("it is now of another kind")
+        raise AnswerError(m.OTHER_KIND())
     if answer.question and not attribute.asked:
-        raise AnswerError("it is no longer a question")
+        raise AnswerError(m.NO_LONGER_ASKED())
     unit = attribute.domain.unit
     if values and answer.unit and unit and fold(answer.unit) != fold(unit):
-        raise AnswerError(f"it was given in {answer.unit}, and is now asked in {unit}")
+        raise AnswerError(m.OTHER_UNIT(old=answer.unit, new=unit))

@@ -1,7 +1,8 @@
-"""Builds a session from a snapshot, under a knowledge base that may have changed."""
+"""Builds a consultation from a snapshot, under a knowledge base that may have changed."""
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -16,6 +17,7 @@ from educe.session.rulebase import Rulebase
 from educe.session.saving import snapshot as shot
 from educe.session.saving.capture import capture
 from educe.session.saving.fitting import Fitter
+from educe.session.saving.upgrade import upgraded
 from educe.session.state import Checkpoint, State
 from educe.types.values import UNKNOWN
 
@@ -54,12 +56,15 @@ def _with_new_lines_shown(
 
 
 def rebuild(kb: Rulebase, taken: shot.Snapshot) -> Consultation:
-    """It prints nothing, and makes no call again. The session's `dropped` lists what did not fit."""
+    """It prints nothing, and makes no call again. Its `dropped` lists what did not fit."""
     kb = getattr(kb, "_rulebase", kb)  # MOVING
+    taken = upgraded(taken, kb) if taken.version == 1 else taken
     fitter = Fitter(kb)
     consultation = Consultation(kb, fitter.goals(taken.goals), taken.today)
     _restore_state(consultation, taken.state, fitter)
     _replay_history(consultation, taken, fitter)
+    if not (taken.pinned and taken.today):
+        consultation.unpin()  # only now, so that what has happened was replayed on its own dates
     consultation.dropped = list(fitter.dropped)
     return consultation
 
@@ -103,10 +108,10 @@ def _restore_facts(consultation: Consultation, added: j.Added, cf: float) -> Non
     if cf == 1 and (not stated or stated.rows.keys().isdisjoint(added.rows)):
         consultation.redo(added)
         return
-    for row in added.rows:  # one that the file states too was removed and stated anew
+    for row, copies in Counter(added.rows).items():  # these take the place of an equal row of the file
         consultation.remove_rows(attribute, tuple(range(len(row))), row)
         if cf == 1:
-            consultation.add_rows(attribute, [row], UNKNOWN in row)
+            consultation.add_rows(attribute, [row] * copies, UNKNOWN in row)
         elif attribute.derived:
             consultation.agenda.port(attribute).state(row, cf, False)
 
@@ -125,4 +130,6 @@ def _replay_history(consultation: Consultation, taken: shot.Snapshot, fitter: Fi
             (Call(call.function, fitter.row(call.arguments)), list(fitter.events(call.effects)))
             for call in taken.calls
         ]
+        replaced = Fitter(consultation.rulebase).events(taken.replaced)  # losing one of these loses no answer
+        consultation.calls.replaced = {e.given.instance: e.given for e in replaced if type(e) is j.Answered}
         consultation.replay(j.Journal(consultation.state.checkpoint(), events, kept))

@@ -12,6 +12,8 @@ from typing import Annotated, Any, Literal, NamedTuple, TypeAlias
 
 from educe.session.saving.values import read_rows, read_value, write_rows, write_value
 
+VERSION = 2
+
 
 class _InJson(NamedTuple):
     """Tells pydantic how to read and write a field, without importing it before a file is needed."""
@@ -38,9 +40,9 @@ class _Certainty:
         return handler(source) | {"ge": -1, "le": 1}
 
 
-Cell: TypeAlias = Annotated[Any, _InJson(read_value, write_value)]
-Cells: TypeAlias = tuple[Cell, ...]
-Rows: TypeAlias = Annotated[list[Cells], _InJson(read_rows, write_rows)]
+SavedValue: TypeAlias = Annotated[Any, _InJson(read_value, write_value)]
+Values: TypeAlias = tuple[SavedValue, ...]
+Rows: TypeAlias = Annotated[list[Values], _InJson(read_rows, write_rows)]
 AnswerKind: TypeAlias = Literal["answer", "percept", "set", "overtaken"]
 Cf: TypeAlias = Annotated[float, _Certainty()]
 
@@ -48,10 +50,10 @@ Cf: TypeAlias = Annotated[float, _Certainty()]
 @dataclass(slots=True, kw_only=True)
 class Answer:
     kind: AnswerKind = "answer"
-    """`set` is an action's or the host's doing. `overtaken` is an answer that actions may have changed."""
+    """`set` is a value that an action or the host set. `overtaken` is an answer that actions may have changed."""
     name: str
-    arguments: Cells = ()
-    values: tuple[tuple[Cell, Cf], ...]
+    arguments: Values = ()
+    values: tuple[tuple[SavedValue, Cf], ...]
     question: bool = True
     """Whether the name was an input."""
     unit: str | None = None
@@ -63,7 +65,9 @@ class Facts:
     kind: Literal["add"] = "add"
     name: str
     rows: Rows
+    """A row that is stated several times is listed as often."""
     cf: Cf = 1
+    once: bool = False
 
 
 @dataclass(slots=True, kw_only=True)
@@ -72,6 +76,7 @@ class Removal:
     name: str
     positions: tuple[int, ...]
     rows: Rows
+    once: bool = False
 
 
 @dataclass(slots=True, kw_only=True)
@@ -80,21 +85,28 @@ class Run:
     most: int | None = None
 
 
-Event: TypeAlias = Annotated[Answer | Facts | Removal | Run, _ByKind()]
+@dataclass(slots=True, kw_only=True)
+class Day:
+    kind: Literal["day"] = "day"
+    before: date
+    after: date
+
+
+Event: TypeAlias = Annotated[Answer | Facts | Removal | Run | Day, _ByKind()]
 
 
 @dataclass(slots=True, kw_only=True)
 class Match:
     rule: str
     """Its text."""
-    facts: tuple[Cells, ...] = ()
-    values: Cells = ()
+    facts: tuple[Values, ...] = ()
+    values: Values = ()
 
 
 @dataclass(slots=True, kw_only=True)
 class Call:
     function: str
-    arguments: Cells = ()
+    arguments: Values = ()
     effects: list[Event] = field(default_factory=list)
 
 
@@ -111,11 +123,17 @@ class State:
 
 @dataclass(slots=True, kw_only=True)
 class Snapshot:
+    version: int = VERSION
     kb: str | None = None
     goals: list[str] | None = None
     today: date | None = None
+    """The date of `state`."""
+    pinned: bool = True
+    """Whether that date stays. Version 1 does not say, so its sessions keep the results that they had."""
     state: State = field(default_factory=State)
     history: list[Event] = field(default_factory=list)
     """With action rules: what happened after `state`."""
     kept: list[Answer] = field(default_factory=list)
     calls: list[Call] = field(default_factory=list)
+    replaced: list[Answer] = field(default_factory=list)
+    """Answers that led to some of `calls`, and have since been changed or taken back."""

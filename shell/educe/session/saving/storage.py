@@ -18,10 +18,9 @@ from educe.session.consultation import Consultation
 from educe.session.rulebase import Rulebase
 from educe.session.saving.capture import capture
 from educe.session.saving.restore import rebuild
-from educe.session.saving.snapshot import Snapshot
+from educe.session.saving.snapshot import VERSION, Snapshot
 
 FORMAT = "educe-session"
-VERSION = 1
 Saved = str | os.PathLike[str] | Mapping[str, Any]
 """A file that `save` wrote, or what `to_dict` gave."""
 
@@ -43,12 +42,15 @@ def save(consultation: Consultation, path: str | os.PathLike[str]) -> None:
     """It overwrites another saved session, but no other file."""
     target = Path(path)
     if target.is_file() and target.stat().st_size and not _holds_a_session(target):
-        raise Error(f"{target} exists, and is no saved session", help="choose another name")
+        raise Error(
+            f"{target} exists, and is no saved session", help="choose another name", code="file-exists"
+        )
     text = json.dumps(to_dict(consultation)) + "\n"
     if len(text) > limits.FILE_BYTES:
         raise LimitError(
             f"the session is larger than the limit of {limits.FILE_BYTES // 10**6} MB",
             help='keep bulk data in a table, and read it with `relation … from "file.csv"`',
+            code="session-too-large",
         )
     write_text(target, text, private=True)
 
@@ -65,7 +67,7 @@ def _is_session(content: Any) -> bool:
 
 
 def _refusal(source: Path | str, cause: str, mend: str = "give what `save` wrote") -> LoadError:
-    return LoadError([Error(f"{source} {cause}", help=mend)])
+    return LoadError([Error(f"{source} {cause}", help=mend, code="bad-saved-session")])
 
 
 def _content(path: Path) -> Any:
@@ -86,8 +88,10 @@ def read(saved: Saved) -> Snapshot:
 def _snapshot(content: Any, source: Path | str) -> Snapshot:
     if not _is_session(content):
         raise _refusal(source, "is no saved session")
-    if content.get("version") != VERSION:
-        cause = f"is a session of version {content.get('version')}, and this educe reads version {VERSION}"
+    if content.get("version") not in (1, VERSION):
+        cause = (
+            f"is a session of version {content.get('version')}, and this educe reads versions 1 and {VERSION}"
+        )
         raise _refusal(source, cause, "resume it with the educe that saved it")
     try:
         return _adapter().validate_python(dict(content))
