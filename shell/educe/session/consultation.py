@@ -180,15 +180,13 @@ class Consultation:
             return self.remove_rows(port.attribute, tuple(given), tuple(given.values()))
         row = rows.row(values)
         if self.journal:
-            return self.remove_rows(port.attribute, tuple(range(len(row))), row, once=True)
+            return self.remove_rows(port.attribute, tuple(range(len(row))), row)
         return port.remove(row)
 
-    def remove_rows(
-        self, attribute: Attribute, positions: tuple[int, ...], key: Row, once: bool = False
-    ) -> bool:
-        """Every row with `key` at these positions. With `once`, one copy of a whole row."""
-        self._note(j.Removed(attribute, positions, key, once))
-        return self.state.remove_rows(attribute, positions, key, once)
+    def remove_rows(self, attribute: Attribute, positions: tuple[int, ...], key: Row) -> bool:
+        """Every row with `key` at these positions."""
+        self._note(j.Removed(attribute, positions, key))
+        return self.state.remove_rows(attribute, positions, key)
 
     # Action rules
 
@@ -356,8 +354,8 @@ class Consultation:
                 self.perceive(given)
             case j.Added(attribute, rows, gaps, once):
                 self.add_rows(attribute, rows, gaps, once)
-            case j.Removed(attribute, positions, key, once):
-                self.remove_rows(attribute, positions, key, once)
+            case j.Removed(attribute, positions, key):
+                self.remove_rows(attribute, positions, key)
             case j.NewDay(after=after):
                 self.state.set_today(after)
                 self._note(event)

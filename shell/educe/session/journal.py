@@ -42,8 +42,6 @@ class Removed:
     attribute: Attribute
     positions: tuple[int, ...]
     key: Row
-    once: bool = False
-    """Whether one copy of a whole row went, and not every row that matches."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -199,17 +199,11 @@ class State:
         port = self.ready_agenda().port(attribute)
         return sum(map(port.add, rows)) if once else port.add_all(rows)
 
-    def remove_rows(
-        self, attribute: Attribute, positions: tuple[int, ...], key: Row, once: bool = False
-    ) -> bool:
-        """Every row with `key` at these positions. With `once`, one copy of a whole row."""
+    def remove_rows(self, attribute: Attribute, positions: tuple[int, ...], key: Row) -> bool:
+        """Every row with `key` at these positions."""
         port = self.ready_agenda().port(attribute)
-        if len(key) < attribute.arity + attribute.valued:
-            return port.remove_matching(positions, key)
-        found = port.remove(key)
-        while found and not once and port.remove(key):
-            pass
-        return found
+        whole = len(key) == attribute.arity + attribute.valued
+        return port.remove(key) if whole else port.remove_matching(positions, key)
 
     def enter(self, given: Given) -> None:
         """Make an answer stand."""

@@ -11,13 +11,15 @@ from educe.errors import AnswerError
 from educe.ir import program as p
 from educe.ir.attributes import Attribute, Kind
 from educe.ir.lowering.conclusions import CERTAINTIES
+from educe.messages import answers as m
+from educe.session.inputs.lists import is_choice, says_none, says_unknown, split_values, unquoted
 from educe.types.domains import Words
 from educe.types.notation import UNSETTLED, Notation
 from educe.types.values import NO, NOTHING, UNKNOWN, YES, Row, Value, fold, quote, show
 
 Instance = tuple[Attribute, Row]
 Parts = tuple[tuple[Value, float], ...]
-"""An answer: values with their cfs. `UNKNOWN` and `NOTHING` stand alone."""
+"""An answer: values with their cfs. `UNKNOWN` and `NOTHING` stand alone. A value that counts twice is there twice."""
 
 NO_ANSWER: Parts = ((UNKNOWN, 1),)
 NO_VALUE: Parts = ((NOTHING, 1),)
@@ -47,9 +49,7 @@ def check_cf(cf: Any, name: str) -> float:
     if isinstance(cf, str) and cf.casefold() in CERTAINTIES:
         return CERTAINTIES[cf.casefold()]
     if isinstance(cf, bool) or not isinstance(cf, int | float | Decimal) or not -1 <= cf <= 1:
-        raise AnswerError(
-            f"{cf} is no certainty for {name}", help="a certainty runs from -1 to 1, as in `yes 0.8`"
-        )
+        raise AnswerError(m.BAD_CERTAINTY(cf=str(cf), name=name), help=m.CERTAINTY_RANGE())
     return float(cf)
 
 
@@ -61,17 +61,19 @@ def read_part(
 
 
 def checked(attribute: Attribute, parts: Iterable[tuple[Value, float]]) -> Parts:
+    """A repeated number or text of a multi-valued input counts each time. Any other repeat is dropped."""
+    counting = attribute.kind is Kind.MULTI and not attribute.domain.choices
     cfs: dict[Value, float] = {}
+    kept = []
     for value, cf in parts:
+        if value not in cfs or counting and cf > 0 and value is not UNKNOWN and value is not NOTHING:
+            kept.append((value, cf))
         if cfs.setdefault(value, cf) != cf:
-            raise AnswerError(
-                f"the answer for {attribute.name} says two things about {show(value)}", help="keep one"
-            )
+            raise AnswerError(m.CONTRADICTORY(name=attribute.name, value=show(value)), help=m.KEEP_ONE())
     believed = [cf for value, cf in cfs.items() if cf > 0 and value is not UNKNOWN]
     if len(believed) > 1 and (NOTHING in cfs or attribute.kind is Kind.SINGLE and 1 in believed):
-        mend = "give one value, or a certainty below 1 for each, as in `a 0.6, b 0.3`"
-        raise AnswerError(f"{attribute.name} cannot have all of these values", help=mend)
-    return tuple(cfs.items())
+        raise AnswerError(m.TOO_MANY_VALUES(name=attribute.name), help=m.GIVE_ONE_VALUE())
+    return tuple(kept)
 
 
 def group_findings(findings: Iterable[p.Finding]) -> list[Given]:
@@ -89,7 +91,7 @@ def read_answer(attribute: Attribute, raw: Any, words: Words, notation: Notation
             nested = isinstance(item, Mapping | list | tuple)
             parts += read_answer(attribute, item, words) if nested else [read_part(attribute, item, 1, words)]
     else:
-        for value, cf in _pairs(attribute, raw):
+        for value, cf in _pairs(attribute, raw, words, notation):
             parts.append(read_part(attribute, value, check_cf(cf, attribute.name), words, notation))
     return checked(attribute, parts) or NO_VALUE
 
@@ -100,31 +102,44 @@ def _is_list(attribute: Attribute, raw: Any) -> bool:
     return several and isinstance(raw, list | tuple | Set) and not _is_pair(attribute, raw)
 
 
-def _pairs(attribute: Attribute, raw: Any) -> list[tuple[Any, Any]]:
+def _pairs(attribute: Attribute, raw: Any, words: Words, notation: Notation) -> list[tuple[Any, Any]]:
     """Each value with its cf, as the host gave them."""
     if isinstance(raw, str):
-        return [_with_cf(attribute, text) for text in _listed(attribute, raw)]
+        return (
+            _listed(attribute, raw, notation) if attribute.kind is Kind.MULTI else [_with_cf(attribute, raw)]
+        )
     if isinstance(raw, Mapping):
-        single = "value" in raw and raw.keys() <= {"value", "cf"}
-        return [(raw["value"], raw.get("cf", 1))] if single else list(raw.items())
+        if "value" in raw and raw.keys() <= {"value", "cf"}:
+            return [(raw["value"], raw.get("cf", 1))]
+        _refuse_object(attribute, raw, words)
+        return list(raw.items())
     return [(raw[0], raw[1]) if _is_pair(attribute, raw) else (raw, 1)]
 
 
-def _listed(attribute: Attribute, text: str) -> list[str]:
-    """The values in a cell."""
-    if attribute.kind is not Kind.MULTI or is_choice(attribute, text):
-        return [text]
-    separator = ";" if ";" in text or attribute.domain.sort != "word" else ","
-    return [] if fold(text) == "none" else [item.strip() for item in text.split(separator)]
+def _refuse_object(attribute: Attribute, raw: Mapping[Any, Any], words: Words) -> None:
+    """Where any text fits, the keys of any object would pass for values."""
+    domain = attribute.domain
+    strange = any(isinstance(key, str) and fold(key) not in words for key in raw)
+    if domain.sort == "text" or domain.sort == "any" and strange:
+        raise AnswerError(m.OBJECT(name=attribute.name, domain=domain.describe()), help=m.GIVE_TEXT())
+
+
+def _listed(attribute: Attribute, text: str, notation: Notation) -> list[tuple[str | None, float]]:
+    if not is_choice(attribute, text):
+        if says_none(text):
+            return []
+        if says_unknown(text):
+            return [(None, 1)]
+    pieces = split_values(attribute, text, notation)
+    return [_with_cf(attribute, p) if unquoted(p) is None else (unquoted(p), 1) for p in pieces] or [
+        (None, 1)
+    ]
 
 
 def _with_cf(attribute: Attribute, text: str) -> tuple[str, float]:
-    """A cell may give a certainty as the language does: `dim cf 0.8`."""
-    if (
-        "cf" in text.lower()
-        and attribute.domain.sort not in ("text", "any")
-        and not is_choice(attribute, text)
-    ):
+    """A cell may give a certainty as the language does: `dim cf 0.8`. A single text is never taken apart."""
+    whole = attribute.domain.sort in ("text", "any") and attribute.kind is not Kind.MULTI
+    if "cf" in text.lower() and not whole and not is_choice(attribute, text):
         found = WITH_CF.fullmatch(text.strip())
         if found and found["word"] and found["value"]:
             return found["value"], read_certainty(found["cf"])
@@ -147,11 +162,6 @@ def _is_pair(attribute: Attribute, raw: Any) -> bool:
     if attribute.kind is Kind.MULTI and not isinstance(raw[0], str):  # two numbers may be two values
         return type(raw) is tuple and type(second) is float and -1 <= second <= 1
     return attribute.domain.sort != "any" or type(raw) is tuple and -1 <= second <= 1
-
-
-def is_choice(attribute: Attribute, text: str) -> bool:
-    domain = attribute.domain
-    return fold(text) in domain.choices or any(fold(label) == fold(text) for label in domain.labels.values())
 
 
 def written(given: Given) -> list[str]:

@@ -8,6 +8,8 @@ from typing import Any
 from educe.errors import AnswerError
 from educe.ir.attributes import Attribute, Kind
 from educe.ir.lowering.conclusions import CERTAINTIES
+from educe.messages import OR
+from educe.messages import answers as m
 from educe.session.inputs.answers import (
     NO_ANSWER,
     NO_VALUE,
@@ -15,29 +17,26 @@ from educe.session.inputs.answers import (
     Parts,
     check_cf,
     checked,
-    is_choice,
     read_certainty,
     read_part,
 )
+from educe.session.inputs.lists import is_choice, says_none, says_unknown, split_values, unquoted
 from educe.types.domains import Words
 from educe.types.values import Value, fold
 
 _LONGEST_FIRST = sorted(CERTAINTIES, key=len, reverse=True)
-_UNKNOWN_WORDS = ("unknown", "don't_know", "dont_know", "i_don't_know", "not_sure", "skip")
 
 
 def read_typed(attribute: Attribute, text: str, words: Words) -> Parts:
     """An answer as it is typed at a question: also a prefix, a menu number, and certainties in words."""
     text, domain = text.strip(), attribute.domain
     if not text:
-        raise AnswerError(
-            f"{attribute.name} needs an answer: {domain.describe()}", help="type `unknown` if you do not know"
-        )
+        raise AnswerError(m.EMPTY(name=attribute.name, domain=domain.describe()), help=m.SAY_UNKNOWN())
     if is_choice(attribute, text):
         return (read_part(attribute, text, 1, words),)
-    if fold(text.replace("’", "'")) in _UNKNOWN_WORDS:
+    if says_unknown(text):
         return NO_ANSWER
-    if attribute.kind is Kind.MULTI and fold(text) in ("none", "nothing"):
+    if attribute.kind is Kind.MULTI and says_none(text):
         return NO_VALUE
     return checked(
         attribute, [_typed_part(attribute, piece, words) for piece in _pieces(attribute, text)] or NO_ANSWER
@@ -47,17 +46,16 @@ def read_typed(attribute: Attribute, text: str, words: Words) -> Parts:
 def _pieces(attribute: Attribute, text: str) -> list[str]:
     """One for each value that the text names."""
     domain, multi = attribute.domain, attribute.kind is Kind.MULTI
-    if domain.sort in ("word", "yesno"):
-        text = re.sub(r"(\s-?0),(?=\d)", r"\1.", text)  # the comma of `dim 0,8` starts no second choice
-    if multi and domain.choices and re.fullmatch(r"[1-9]\d*(\s+[1-9]\d*)+", text):
+    if multi and domain.choices and re.fullmatch(r"[1-9]\d*(\s+[1-9]\d*)+", text):  # menu numbers
         return text.split()
-    if not multi and domain.sort != "word":
-        return [text]
-    pieces = re.split(r";|,\s" if domain.numeric else "[;,]", text)
-    return [piece.strip() for piece in pieces if piece.strip()]
+    if multi or domain.choices:
+        return split_values(attribute, text)
+    return [re.sub(r"(\s-?0),(?=\d)", r"\1.", text) if domain.sort == "yesno" else text]
 
 
 def _typed_part(attribute: Attribute, text: str, words: Words) -> tuple[Value, float]:
+    if attribute.kind is Kind.MULTI and (quoted := unquoted(text)) is not None:
+        return read_part(attribute, quoted, 1, words)
     text, cf = _certainty_after(attribute, text)
     if attribute.domain.sort in ("word", "yesno") and not is_choice(attribute, text):
         if word := next((word for word in _LONGEST_FIRST if text.casefold().startswith(f"{word} ")), None):
@@ -98,5 +96,5 @@ def _chosen(attribute: Attribute, text: str) -> Any:
         c for c in choices if any(fold(name).startswith(fold(text)) for name in (c, domain.labels.get(c, c)))
     ]
     if len(starts) > 1:
-        raise AnswerError(f"`{text}` could be {' or '.join(starts[:8])}", help="type a little more")
+        raise AnswerError(m.AMBIGUOUS_PREFIX(text=text, choices=OR(starts[:8])), help=m.TYPE_MORE())
     return starts[0] if starts else text

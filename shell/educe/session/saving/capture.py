@@ -79,8 +79,8 @@ def _event(event: j.Event) -> shot.Event:
             return _answer(given, "percept")
         case j.Added(attribute, rows, once=once):
             return shot.Facts(name=attribute.name, rows=rows, once=once)
-        case j.Removed(attribute, positions, key, once):
-            return shot.Removal(name=attribute.name, positions=positions, rows=[key], once=once)
+        case j.Removed(attribute, positions, key):
+            return shot.Removal(name=attribute.name, positions=positions, rows=[key])
         case j.NewDay(before, after):
             return shot.Day(before=before, after=after)
         case j.Ran(most):

@@ -56,9 +56,7 @@ class Fitter:
                 return [j.Answered(self._given(event), event.occasion)]
             case shot.Removal():
                 attribute = self._stated(event)
-                return [
-                    j.Removed(attribute, event.positions, row, event.once) for row in self.rows(event.rows)
-                ]
+                return [j.Removed(attribute, event.positions, row) for row in self.rows(event.rows)]
         attribute = self._stated(event)
         rows = self._admitted(attribute, self.rows(event.rows))
         return [j.Added(attribute, rows, UNKNOWN in chain.from_iterable(rows), event.once)] if rows else []

@@ -68,6 +68,7 @@ class Facts:
     """A row that is stated several times is listed as often."""
     cf: Cf = 1
     once: bool = False
+    """Whether a row that is there already was left as it is."""
 
 
 @dataclass(slots=True, kw_only=True)
@@ -76,7 +77,6 @@ class Removal:
     name: str
     positions: tuple[int, ...]
     rows: Rows
-    once: bool = False
 
 
 @dataclass(slots=True, kw_only=True)

@@ -31,11 +31,7 @@ def _adapter() -> TypeAdapter[Snapshot]:
 
 
 def to_dict(consultation: Consultation) -> dict[str, Any]:
-    return {
-        "format": FORMAT,
-        "version": VERSION,
-        **_adapter().dump_python(capture(consultation), mode="json"),
-    }
+    return {"format": FORMAT, **_adapter().dump_python(capture(consultation), mode="json")}
 
 
 def save(consultation: Consultation, path: str | os.PathLike[str]) -> None:

@@ -57,7 +57,7 @@ class _Upgrade:
             case shot.Removal(name=name, positions=positions, rows=rows) if self._numbered(
                 name, len(positions)
             ):
-                return replace(event, positions=positions[:-1], rows=[row[:-1] for row in rows], once=True)
+                return replace(event, positions=positions[:-1], rows=[row[:-1] for row in rows])
         return event
 
     def changes(self, changes: list[shot.Event]) -> list[shot.Event]:
