@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from educe.session.consultation import Consultation
 from educe.session.firings import Firing
 from educe.session.inputs.answers import Given
-from educe.session.inputs.cases import Assumed, Case, read_with_assumptions
+from educe.session.inputs.cases import Assumed, Case, Entries, read_with_assumptions, with_assumptions
 from educe.session.queries import Answers
 from educe.session.result import Result
 
@@ -64,14 +64,17 @@ class Session:
         return self._consultation.next_question()
 
     def answer(self, name: str | Question, answer: Any, assume: Assumed = None) -> None:
-        """Text is read as a person types it. Answering again changes the answer."""
-        self._consultation.answer(name if isinstance(name, str | tuple) else name.name, answer)
+        """Text is read as a person types it. Answering again changes the answer.
+
+        A name that only rules conclude is refused, unless `assume` is true or names it.
+        """
+        consultation = self._consultation
+        given = consultation.read_answer(name if isinstance(name, str | tuple) else name.name, answer)
+        consultation.give(with_assumptions(consultation.rulebase, Entries([given], None), assume))
 
     def give(self, case: Case | None = None, assume: Assumed = None) -> None:
         """Several answers and facts at once, in any form that `kb.run` takes."""
-        self._consultation.give(
-            read_with_assumptions(self._consultation.rulebase, case or {}, assume or True)
-        )
+        self._consultation.give(read_with_assumptions(self._consultation.rulebase, case or {}, assume))
 
     @property
     def answers(self) -> list[Given]:

@@ -7,6 +7,7 @@ from educe.messages.message import Wording
 ANY_OF = Wording("question.any-of", "any of {choices}")
 SEVERAL = Wording("question.several", "several values, each {domain}")
 MORE_LEVELS = Wording("question.more-levels", "… {count:,} more level", "… {count:,} more levels")
+NO_GOALS = Wording("question.no-goals", "this knowledge base has no goals")
 
 # Answers
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from educe.engine.memory import WorkingMemory
 from educe.engine.production.matches import Match
 from educe.ir import program as p
+from educe.messages import answers as m
 from educe.session.instances import instances
 from educe.session.rulebase import Rulebase
 from educe.types.values import Value
@@ -26,6 +27,7 @@ def justify(
 ) -> Justification:
     from educe.explain.how import DEPTH, How
     from educe.explain.tree import MOST_LISTED, Justification, shortened
+    from educe.messages import reasons
 
     how = How(memory, log, DEPTH if depth is None else depth)
     if text and not rulebase.names_attribute(text):
@@ -37,7 +39,7 @@ def justify(
             found for found, s in how.probe.solutions(query.condition, {}) if s > 0
         ]
         roots = [how.explain(query.condition, found) for found in matches[:MOST_LISTED] or [{}]]
-        return how.finish(shortened(roots, len(matches), "answers"))
+        return how.finish(shortened(roots, len(matches), reasons.MORE_ANSWERS))
     roots = []
     for goal in [rulebase.goal(text)] if text else goals:
         found = instances(memory, goal)
@@ -46,5 +48,5 @@ def justify(
             for key in [key for key, _ in found[: 2 * MOST_LISTED]] or [goal.key]
             for root in how.instance(goal.attribute, key)
         ]
-        roots += shortened(trees, len(trees) + len(found[2 * MOST_LISTED :]), "instances")
-    return how.finish(roots or [Justification("this knowledge base has no goals")])
+        roots += shortened(trees, len(trees) + len(found[2 * MOST_LISTED :]), reasons.MORE_INSTANCES)
+    return how.finish(roots or [Justification(m.NO_GOALS())])

@@ -9,7 +9,7 @@ from educe.engine.belief import Belief
 from educe.engine.memory import WorkingMemory
 from educe.engine.table import Table
 from educe.errors import Error
-from educe.explain.wording import number
+from educe.explain.numbers import number
 from educe.ir import program as p
 from educe.ir.attributes import Attribute
 from educe.session.instances import instances

@@ -7,10 +7,13 @@ from typing import TYPE_CHECKING, Any
 from educe.engine.memory import WorkingMemory
 from educe.engine.probe import Probe
 from educe.engine.questions.needs import Need
-from educe.explain.wording import captioned, prompt_of
+from educe.explain.templates import captioned, prompt_of
 from educe.ir.attributes import Kind
 from educe.ir.program import Labelled
-from educe.types.values import to_json, to_python
+from educe.messages import Words
+from educe.messages import answers as m
+from educe.phrases import abridged
+from educe.types.values import spell, to_json, to_python
 
 if TYPE_CHECKING:
     from educe.explain.tree import Justification
@@ -20,7 +23,7 @@ _MOST_LEVELS = 12
 
 class Question:
     def __init__(self, memory: WorkingMemory, need: Need) -> None:
-        self._model = memory
+        self._memory = memory
         self.need = need
         attribute = self.attribute = need.attribute
         domain = attribute.domain
@@ -35,14 +38,20 @@ class Question:
         if not attribute.valued:
             self.choices = ["yes", "no"]
         self.labels: dict[Any, str] = dict(captioned(attribute, need.key, Probe(memory)).domain.labels)
-        self.expects = domain.describe()
-        if self.multiple:
-            listed = self.expects.removeprefix("one of ")
-            self.expects = f"any of {listed}" if domain.choices else f"several values, each {listed}"
+        self.expects_words: Words = domain.describe()
+        """What kind of answer fits, for a front end that translates. `expects` is the same in English."""
+        if self.multiple and domain.choices:
+            self.expects_words = m.ANY_OF(choices=abridged(list(map(spell, domain.choices.values())), 12))
+        elif self.multiple:
+            self.expects_words = m.SEVERAL(domain=self.expects_words)
         self.minimum, self.maximum = (
             None if end is None else to_python(end) for end in (domain.low, domain.high)
         )
         self.unit = domain.unit
+
+    @property
+    def expects(self) -> str:
+        return str(self.expects_words)
 
     @property
     def levels(self) -> list[Need]:
@@ -65,11 +74,11 @@ class Question:
 
         levels = self.levels
         if level is not None:
-            return why(self._model, levels[min(level, len(levels) - 1)])
+            return why(self._memory, levels[min(level, len(levels) - 1)])
         if len(levels) <= _MOST_LEVELS:
-            return forest([why(self._model, need) for need in levels])
-        folded = Justification(f"… {len(levels) - _MOST_LEVELS:,} more levels", kind="folded")
-        shown = [why(self._model, need) for need in (*levels[: _MOST_LEVELS - 1], levels[-1])]
+            return forest([why(self._memory, need) for need in levels])
+        folded = Justification(m.MORE_LEVELS(count=len(levels) - _MOST_LEVELS), kind="folded")
+        shown = [why(self._memory, need) for need in (*levels[: _MOST_LEVELS - 1], levels[-1])]
         return forest([*shown[:-1], folded, shown[-1]])
 
     def to_dict(self) -> dict[str, Any]:

@@ -9,8 +9,9 @@ from educe.engine.belief import Belief
 from educe.engine.memory import WorkingMemory
 from educe.engine.probe import Probe
 from educe.explain import html
+from educe.explain.templates import captioned, prompt_of
 from educe.explain.tree import Justification
-from educe.explain.wording import captioned, measures, prompt_of, values_text
+from educe.explain.values import belief_words, measures
 from educe.ir import program as p
 from educe.ir.attributes import Attribute
 from educe.session.listing import fact_lines
@@ -73,7 +74,7 @@ def _conclusions(result: Reported, beliefs: Sequence[Belief]) -> str:
 def _with_bars(node: Justification, belief: Belief | None) -> str:
     """A goal's summary, with bars in place of the numbers of its distribution."""
     tables = measures(belief) if belief else {}
-    node.supports = [support for support in node.supports if support.claim not in tables]
+    node.supports = [support for support in node.supports if support.kind != "measure"]
     return html.tree(node) + (html.shares(tables) if tables else "")
 
 
@@ -89,8 +90,8 @@ def _answered(result: Reported) -> dict[tuple[Attribute, Row], None]:
 def _answers(result: Reported) -> Iterator[tuple[str, str]]:
     probe = Probe(result.memory)
     for attribute, key in _answered(result):
-        answer = values_text(captioned(attribute, key, probe), probe.belief(attribute, key))
-        yield prompt_of(attribute, key, probe), answer
+        answer = belief_words(captioned(attribute, key, probe), probe.belief(attribute, key))
+        yield prompt_of(attribute, key, probe), str(answer)
 
 
 def _facts(result: Reported) -> Iterator[str]:

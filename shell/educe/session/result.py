@@ -118,7 +118,7 @@ class Outcome:
     @property
     def captioned(self) -> Attribute:
         """For putting it in words."""
-        from educe.explain.wording import captioned
+        from educe.explain.templates import captioned
 
         return captioned(self.attribute, self.key, Probe(self.result.memory))
 

@@ -132,7 +132,11 @@ def split_assumed(kb: Names, assume: Assumed, given: Container[Attribute]) -> tu
 
 def read_with_assumptions(kb: Names, case: Case, assume: Assumed = None) -> Entries:
     """A case from outside, which may give what only rules conclude just as far as that is assumed."""
-    entries, today = kb.read_case(case)
+    return with_assumptions(kb, kb.read_case(case), assume)
+
+
+def with_assumptions(kb: Names, case: Entries, assume: Assumed) -> Entries:
+    entries, today = case
     allowed, values = split_assumed(kb, assume, {entry.attribute for entry in entries})
     for entry in entries:
         if entry.attribute not in allowed:
