@@ -61,7 +61,9 @@ def test_a_pickle_needs_none_of_the_files_and_holds_no_password(tmp_path):
 
 
 def test_the_library_never_touches_the_collector():
-    library = (path for path in Path(educe.__file__).parent.rglob("*.py") if "frontends" not in path.parts)
+    """The command line and the workers of a batch are processes of educe's own."""
+    own = {"frontends", "workers.py"}
+    library = (path for path in Path(educe.__file__).parent.rglob("*.py") if own.isdisjoint(path.parts))
     using = re.compile(r"^\s*(import|from) gc\b", re.MULTILINE)
     assert [path.name for path in library if using.search(path.read_text(encoding="utf-8"))] == []
 

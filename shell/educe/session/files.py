@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 import tempfile
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from educe.errors import Span
+from educe.ir import program as p
 from educe.ir.attributes import Attribute, Fact
+from educe.ir.lowering.conditions import Lowering
 from educe.ir.lowering.vocabulary import Vocabulary
+from educe.ir.solver import FunctionSource
 from educe.limits import FILE_BYTES, Limits
 from educe.reasoners.plugins import Plugins
 from educe.syntax import nodes as s
@@ -34,6 +38,12 @@ class Confined(Plugins):
         self.access = access
         self.limits = limits or Limits()
         self.attachments = Attachments({}, {})
+
+    def open(
+        self, statements: list[s.Statement], vocabulary: Vocabulary
+    ) -> Mapping[str, FunctionSource[Lowering, p.Term]]:
+        self.attachments = Attachments({}, {})  # all so far were included files, whose statements these are
+        return super().open(statements, vocabulary)
 
     def finish(self, vocabulary: Vocabulary) -> None:
         program = vocabulary.program
@@ -64,14 +74,15 @@ class Attached(Confined):
 
     def __init__(self, attachments: Attachments, folder: Path, limits: Limits) -> None:
         super().__init__(Access(folder), limits)
-        self.attachments = attachments
+        self.given = attachments
         self.scratch = tempfile.TemporaryDirectory()
 
     def locate(self, location: str, span: Span) -> Path:
         copy = Path(tempfile.mkdtemp(dir=self.scratch.name), Path(location).name)
-        if (content := self.attachments.files.get((span.source.path, location))) is not None:
+        if (content := self.given.files.get((span.source.path, location))) is not None:
+            self.attachments.files[span.source.path, location] = content
             copy.write_bytes(content)
         return copy
 
     def facts(self, attribute: Attribute, order: int, words: Words) -> list[Fact]:
-        return self.attachments.tables[attribute.name]
+        return self.given.tables[attribute.name]

@@ -105,7 +105,6 @@ class Rulebase:
         self.access = plugins.access
         self.limits = limits or Limits()
         self.functions = {fold(name): function for name, function in (functions or {}).items()}
-        plugins.attachments.files.clear()  # so far only included files, whose statements `parsed` has
         self._loader = Loader(parsed, plugins)
         self._attachments = plugins.attachments
         self.program = program = self._loader.program
