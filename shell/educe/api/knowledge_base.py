@@ -91,7 +91,9 @@ class KnowledgeBase:
         """One case, without questions. What is left out stays unknown. Only `assume` overrules the rules."""
         rulebase = self._rulebase
         sought = rulebase.goals(goals) if goals else rulebase.program.goals
-        return run_case(rulebase, case or {}, sought, chain, read_today(today) if today else None, assume)
+        return run_case(
+            rulebase, case or {}, sought, chain, read_today(today) if today else None, assume or True
+        )
 
     def batch(
         self,
