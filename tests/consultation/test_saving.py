@@ -162,7 +162,7 @@ def test_save_overwrites_only_a_session(tmp_path):
     [
         ("{", "not JSON"),
         ('{"age": 3}', "is no saved session"),
-        ('{"format": "educe-session", "version": 2}', "version 2"),
+        ('{"format": "educe-session", "version": 3}', "version 3"),
         (SAMPLE.read_text().replace("0.8", "8"), "damaged at history.3"),
         ("[" * 100_000, "not JSON"),
     ],
