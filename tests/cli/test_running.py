@@ -69,3 +69,28 @@ def test_a_limit_can_be_changed(command, cli, tmp_path, monkeypatch):
     assert cli(*arguments, "--limit", "firings=50").exit_code == 1
     wrong = cli(*arguments, "--limit", "firing=5")
     assert wrong.exit_code == 2 and "one of firings" in wrong.stderr
+
+
+def test_a_case_overrules_the_rules_only_where_that_is_assumed(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "a.kb").write_text('ask total: number "?". discount = total / 10. due = total - discount.')
+    (tmp_path / "case.json").write_text('{"total": 120, "discount": 119}')
+    refused = cli("run", "a.kb", "--case", "case.json")
+    assert refused.exit_code == 2 and "--assume" in refused.stderr and not refused.stdout
+    assert cli("query", "a.kb", "due", "--case", "case.json", "--assume", "discount").stdout == "1\n"
+    assert (
+        cli("query", "a.kb", "due", "--given", "total = 120", "--assume", "discount = 20").stdout == "100\n"
+    )
+    assert cli("query", "a.kb", "due", "--given", "total = 120; discount = 20").stdout == "100\n"
+
+
+@pytest.mark.parametrize("command", ["graph --kind how", "record first", "why-not late", "what-if go", "run"])
+def test_a_command_that_only_looks_at_a_case_makes_no_call(command, cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "a.kb").write_text(
+        'function send(). ask go "?". when go do call send(). if not go then late.'
+    )
+    (tmp_path / "f.py").write_text("def send(): open('sent', 'w').close()")
+    name, *rest = command.split()
+    assert cli(name, "a.kb", *rest, "--given", "go", "--functions", "f.py").exit_code == 0
+    assert (tmp_path / "sent").exists() == (name == "run")

@@ -83,7 +83,7 @@ def test_a_killed_batch_leaves_no_worker_and_no_file(tmp_path_factory, monkeypat
     for worker in alive:
         worker.kill()
     assert len(workers) >= 2 and not alive
-    assert sorted(os.listdir()) == ["a.kb", "d.csv", "f.py"]  # SCRATCH
+    assert sorted(os.listdir()) == ["a.kb", "d.csv", "f.py"] and not os.listdir(scratch)
 
 
 def is_running(process):

@@ -396,6 +396,7 @@ def test_a_column_overrules_the_rules_only_when_it_is_assumed(actions, save, cli
 
     assert due("--ignore", "Discount") == [108, 45]
     assert due("--assume", "discount") == [1, 45]
+    assert due("--ignore", "Discount", "--assume", "discount = 20") == [100, 30]
     assert "no column for due" in cli("batch", kb, "in.csv", "--assume", "due", "--ignore", "discount").stderr
 
 
@@ -417,3 +418,11 @@ def test_a_batch_can_be_fed_its_own_output_whatever_its_goals_were(save, cli):
     row = json.loads(cli("batch", kb, "out.csv", "--json").stdout)
     assert (row["discount"], row["due_given"], row["due"]) == ("12", "108", 60)
     assert cli("batch", kb, save("in.csv", "total,due\n120,7\n"), "--goal", "discount").exit_code == 0
+
+
+def test_a_column_takes_the_place_of_a_default_and_is_warned_of_beside_a_fact(save, cli):
+    kb = save("a.kb", 'ask total: number "?". default rate = 2. fee = 1. due = total * rate + fee.')
+    done = cli("batch", kb, save("in.csv", "total,rate,fee\n10,3,50\n10,,50\n"), "--json")
+    assert [json.loads(row)["due"] for row in done.stdout.splitlines()] == [31, 21]
+    assert "the column `fee` is not read" in done.stderr and "--assume 'fee'" in done.stderr
+    assert "warning" not in cli("batch", kb, save("in.csv", "total\n10\n")).stderr

@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from educe.batch.inputs import Input
 from educe.errors import Error
 from educe.ir.attributes import Attribute
+from educe.ir.program import Program
 from educe.session.inputs.answers import NO_ANSWER, Given, read_answer
 from educe.session.inputs.beliefs import Beliefs
 from educe.types.notation import Notation
 from educe.types.values import Row
-
-if TYPE_CHECKING:
-    from educe.session.knowledge import KnowledgeBase
 
 
 class Chunk(NamedTuple):
@@ -36,20 +34,23 @@ class Chunk(NamedTuple):
 class ColumnAnswers(Beliefs):
     """What each cell of one column gives: a belief, None for no answer, or the error that refuses it."""
 
-    def __init__(self, attribute: Attribute, key: Row, kb: KnowledgeBase, notation: Notation) -> None:
-        super().__init__(attribute, kb.program, notation)
+    def __init__(
+        self, attribute: Attribute, key: Row, program: Program, notation: Notation, as_given: bool
+    ) -> None:
+        super().__init__(attribute, program, notation)
         self.key = key
-        self.acting = bool(kb.program.action_rules)
-        self.numeric &= not self.acting
+        self.as_given = as_given
+        """Whether a cell gives a `Given` for a consultation, in place of a belief."""
+        self.numeric &= not as_given
         self.refused = False
 
     def read(self, raw: Any) -> Any:
         try:
-            if self.acting or self.attribute.derived:
+            if self.as_given or self.attribute.derived:
                 parts = read_answer(self.attribute, raw, self.program.words, self.notation)
                 if parts == NO_ANSWER and self.attribute.derived:  # an empty cell leaves it to the rules
                     return None
-                if self.acting:  # a session takes the answer itself
+                if self.as_given:
                     return Given(self.attribute, self.key, parts)
             return super().read(raw)
         except Error as error:

@@ -4,16 +4,14 @@ from __future__ import annotations
 
 import re
 from math import nan
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
+from educe.batch.chunks import ColumnAnswers
 from educe.engine.belief import Belief
 from educe.ir.attributes import Attribute, Kind
 from educe.types.values import YES
-
-if TYPE_CHECKING:
-    from educe.batch.chunks import ColumnAnswers
 
 UNFIT = np.inf
 """The code of a cell whose row must be worked out alone: an error, or an answer with a certainty."""

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from math import isnan, nan
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from educe.batch.chunks import Chunk, ColumnAnswers
 from educe.batch.codes import UNFIT, Factor, code_of, codes_of, fits
 from educe.engine.datalog.scalars import Inference
 from educe.engine.plan import EvaluationPlan
@@ -15,9 +16,6 @@ from educe.ir import program as p
 from educe.ir.attributes import Attribute, Kind
 from educe.reasoners.columns import distinct_rows
 from educe.reasoners.protocol import ColumnSolver, estimator_of
-
-if TYPE_CHECKING:
-    from educe.batch.chunks import Chunk, ColumnAnswers
 
 
 class Stage(NamedTuple):

@@ -13,14 +13,15 @@ from educe.batch.outcomes import GoalColumns, complaint
 from educe.batch.reasons import reason
 from educe.errors import Error
 from educe.session.inputs.answers import Given
+from educe.session.inputs.cases import Case, Entries
 from educe.session.result import Result
-from educe.session.session import Session
+from educe.session.rulebase import Rulebase
+from educe.session.runs import run_case
 from educe.types.notation import UNSETTLED, Notation
 from educe.types.values import Row, from_float
 
 if TYPE_CHECKING:
     from educe.batch.columnar import Columnar
-    from educe.session.knowledge import KnowledgeBase
 
 _CHUNK, _COLUMNAR_CHUNK = 1000, 10_000
 
@@ -29,15 +30,17 @@ class Settings(NamedTuple):
     goals: tuple[str, ...]
     why: bool
     today: date
+    assumed: tuple[Case, ...] = ()
+    """What is assumed in every row."""
 
 
 class Evaluator:
-    def __init__(self, kb: KnowledgeBase, settings: Settings) -> None:
-        self.kb = kb
+    def __init__(self, rulebase: Rulebase, settings: Settings) -> None:
+        self.rulebase = rulebase
         self.settings = settings
-        self.goals = kb.goals(settings.goals)
+        self.goals = rulebase.goals(settings.goals)
         self.columns = [GoalColumns(goal) for goal in dict.fromkeys(self.goals)]
-        self.printing = bool(kb.program.action_rules) and not self.goals
+        self.printing = bool(rulebase.program.action_rules) and not self.goals
         """Without goals, the result of a row is what its actions print."""
         self.header = [name for columns in self.columns for name in columns.header]
         self.header += ["output"] * self.printing
@@ -45,22 +48,25 @@ class Evaluator:
         """The columns that hold numbers, even where all are empty."""
         self.error_column = len(self.header)
         self.header += ["error", "why"][: 1 + settings.why]
+        self._assumed = [entry for case in settings.assumed for entry in rulebase.read_case(case).entries]
+        self._one_by_one = bool(rulebase.program.action_rules or self._assumed)
+        """Whether each row needs a consultation of its own, and not just a working memory."""
         self._answers: dict[tuple[Input, Notation], ColumnAnswers] = {}
-        self._memories = CaseMemories(kb, settings.today)
+        self._memories = CaseMemories(rulebase, settings.today)
         self._columnar = self._find_columnar()
         self.chunk_size = _COLUMNAR_CHUNK if self._columnar else _CHUNK
 
     def _find_columnar(self) -> Columnar | None:
-        program = self.kb.program
-        if self.settings.why or program.action_rules:
+        program = self.rulebase.program
+        if self.settings.why or self._one_by_one:
             return None
         if not (program.has_estimates or any(attribute.provider for attribute in program.attributes)):
             return None
         from educe.batch.columnar import Columnar, stages_of
 
-        stages = stages_of(self.kb.forward)
+        stages = stages_of(self.rulebase.forward)
         goals = [columns.goal.attribute for columns in self.columns]
-        return None if stages is None else Columnar(self.kb.forward, stages, goals)
+        return None if stages is None else Columnar(self.rulebase.forward, stages, goals)
 
     def listed(self, columns: list[Any]) -> list[list[Any]]:
         """Arrays as lists of the values that `kb.run` gives."""
@@ -86,8 +92,9 @@ class Evaluator:
 
     def _reader(self, name: Input, notation: Notation) -> ColumnAnswers:
         if (name, notation) not in self._answers:
+            attribute = name.attribute(self.rulebase)
             self._answers[name, notation] = ColumnAnswers(
-                name.attribute(self.kb), name.key, self.kb, notation
+                attribute, name.key, self.rulebase.program, notation, self._one_by_one
             )
         return self._answers[name, notation]
 
@@ -103,9 +110,9 @@ class Evaluator:
 
     def _results(self, readers: list[ColumnAnswers], cases: list[Row]) -> Iterator[Row]:
         """Equal cases are worked out once, unless the host may count its calls, or answer otherwise each time."""
-        program = self.kb.program
+        program = self.rulebase.program
         distinct = cases if program.functions else list(dict.fromkeys(cases))
-        rows = map(self._acted, distinct) if program.action_rules else self._concluded(readers, distinct)
+        rows = map(self._consulted, distinct) if self._one_by_one else self._concluded(readers, distinct)
         if len(distinct) == len(cases):
             return rows
         return map(dict(zip(distinct, rows, strict=True)).__getitem__, cases)
@@ -113,12 +120,10 @@ class Evaluator:
     def _failed(self, message: str) -> Row:
         return (*[None] * self.error_column, message, *[None] * self.settings.why)
 
-    def _acted(self, case: Sequence[Given | None]) -> Row:
+    def _consulted(self, case: Sequence[Given | None]) -> Row:
         try:
-            session = Session(self.kb, self.goals, self.settings.today)
-            for given in filter(None, case):
-                session.accept(given)
-            return self._described(session.conclude())
+            entries = Entries([*filter(None, case), *self._assumed], None)
+            return self._described(run_case(self.rulebase, entries, self.goals, today=self.settings.today))
         except Error as error:
             return self._failed(complaint(error))
 
@@ -128,7 +133,7 @@ class Evaluator:
         return (*cells, None, reason(result)) if self.settings.why else (*cells, None)
 
     def _concluded(self, readers: list[ColumnAnswers], cases: list[Row]) -> Iterator[Row]:
-        cells = self.kb.forward.scalars
+        cells = self.rulebase.forward.scalars
         simple = not self.settings.why and all(a in cells and not a.estimate for a, _ in self.goals)
         goals = [(columns.goal.attribute.slot, _Described(columns)) for columns in self.columns]
         for memory in self._memories.of(readers, cases):
@@ -140,7 +145,7 @@ class Evaluator:
                         row += described[state[slot]]
                     yield (*row, None)
                 else:
-                    yield self._described(Result(self.kb, memory, self.goals))
+                    yield self._described(Result(self.rulebase, memory, self.goals))
             except Error as error:
                 yield self._failed(complaint(error))
 

@@ -5,19 +5,17 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator
 from decimal import Decimal
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
+from educe.batch.batch import Batch
 from educe.batch.chunks import Chunk
 from educe.batch.codes import Factor
 from educe.batch.inputs import Input
 from educe.tables.cells import as_text, is_near_float
 from educe.tables.frames import collected, pandas_cells, pandas_floats, polars_cells, widened
 from educe.tables.header import Heading
-
-if TYPE_CHECKING:
-    from educe.batch.sources import Batch
 
 
 def over_frame(batch: Batch, frame: Any, library: str) -> Any:

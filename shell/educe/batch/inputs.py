@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
 from educe.errors import AnswerError, Error
 from educe.ir import program as p
 from educe.ir.attributes import Attribute
-from educe.session.knowledge import KnowledgeBase
+from educe.session.inputs.cases import Assumed, Case, only_rules_conclude, split_assumed
+from educe.session.rulebase import Rulebase
 from educe.types.values import UNKNOWN, Row, fold, quote, spell_name
 
 _INSTANCE = re.compile(r"'?([^(]+?)'?\s*\((.+)\)", re.DOTALL)
@@ -26,8 +27,8 @@ class Input(NamedTuple):
     name: str
     key: Row = ()
 
-    def attribute(self, kb: KnowledgeBase) -> Attribute:
-        return kb.program.names[fold(self.name)]
+    def attribute(self, rulebase: Rulebase) -> Attribute:
+        return rulebase.program.names[fold(self.name)]
 
 
 def goal_name(goal: p.Goal) -> str:
@@ -41,19 +42,28 @@ def prompt_of(attribute: Attribute) -> str | None:
 
 
 def is_input(attribute: Attribute) -> bool:
-    """It is asked or, like a variable of a network, has nothing else that could give it a value."""
-    open_ = not (attribute.derived or attribute.facts or attribute.arity or attribute.changed)
-    return not attribute.hidden and bool(attribute.asked or open_)
+    """It is asked, or has nothing but defaults that could give it a value, like a variable of a network."""
+    stated = attribute.facts or attribute.graded or any(rule.stated for rule in attribute.rules)
+    decided = stated or attribute.arity or attribute.changed or only_rules_conclude(attribute)
+    return not attribute.hidden and bool(attribute.asked or not decided)
 
 
-def is_concluded(attribute: Attribute) -> bool:
-    return bool(attribute.rules or attribute.provider) and not attribute.asked
+def read_assumptions(
+    rulebase: Rulebase, assume: Assumed, given: Container[Attribute]
+) -> tuple[list[Attribute], tuple[Case, ...]]:
+    """The names whose given values overrule the rules, and the cases that are assumed besides.
+
+    It takes what `kb.run` does and, for a repeated `--assume`, a tuple in which names and cases are mixed.
+    """
+    parts = [split_assumed(rulebase, part, given) for part in (assume if type(assume) is tuple else [assume])]
+    names = {attribute for allowed, _ in parts for attribute in allowed if not attribute.hidden}
+    return sorted(names, key=lambda attribute: attribute.slot), tuple(case for _, case in parts if case)
 
 
-def inputs_of(kb: KnowledgeBase, goals: Sequence[p.Goal]) -> list[Attribute]:
+def inputs_of(rulebase: Rulebase, goals: Sequence[p.Goal]) -> list[Attribute]:
     """A goal is never among them, so that the expected answer in a test file cannot steer the rules."""
     sought = {goal.attribute for goal in goals if UNKNOWN in goal.key or not goal.key}
-    return [a for a in kb.program.attributes if is_input(a) and a not in sought]
+    return [a for a in rulebase.program.attributes if is_input(a) and a not in sought]
 
 
 def split_instance(title: str) -> tuple[str, str]:
@@ -62,7 +72,7 @@ def split_instance(title: str) -> tuple[str, str]:
     return (found[1], found[2].strip()) if found else (title, "")
 
 
-def instance_titled(kb: KnowledgeBase, attribute: Attribute, title: str) -> Input:
+def instance_titled(rulebase: Rulebase, attribute: Attribute, title: str) -> Input:
     """People leave the quotes out of a title, as in `disabled(Mary Jane)`."""
     written = split_instance(title)[1]
     arguments = [written] if attribute.arity == 1 else [part.strip() for part in written.split(",")]
@@ -71,7 +81,7 @@ def instance_titled(kb: KnowledgeBase, attribute: Attribute, title: str) -> Inpu
     attempts.append(", ".join(map(quote, arguments)))  # for a word that is also a name or a keyword
     for attempt in attempts if written else ():
         with suppress(Error):
-            return Input(attribute.name, kb.instance(f"{spell_name(attribute.name)}({attempt})")[1])
+            return Input(attribute.name, rulebase.instance(f"{spell_name(attribute.name)}({attempt})")[1])
     raise AnswerError(
         f"`{title}` names no instance of {attribute.name}",
         help=f"write it like `{attribute.instance('abcdefghijkl'[: attribute.arity])}`",

@@ -12,7 +12,7 @@ from educe.batch.inputs import (
     goal_name,
     inputs_of,
     instance_titled,
-    is_concluded,
+    is_input,
     prompt_of,
     split_instance,
 )
@@ -20,7 +20,8 @@ from educe.errors import AnswerError, Error
 from educe.ir import program as p
 from educe.ir.attributes import Attribute
 from educe.phrases import suggest
-from educe.session.knowledge import KnowledgeBase
+from educe.session.inputs.cases import only_rules_conclude
+from educe.session.rulebase import Rulebase
 from educe.tables.header import Heading, loose, split_unit
 from educe.types.values import fold
 
@@ -41,21 +42,23 @@ class Choices(NamedTuple):
     assumed: Sequence[Attribute] = ()
     """The conclusions whose columns are meant to take the place of their rules."""
     spelling: Spelling = Spelling()
+    optional: bool = False
+    """Whether an assumed name may be without a column, as when all are assumed."""
 
 
 class Layout:
     def __init__(
         self,
-        kb: KnowledgeBase,
+        rulebase: Rulebase,
         goals: Sequence[p.Goal],
         heading: Heading,
         added: Sequence[str],
         choices: Choices,
     ) -> None:
-        self.kb = kb
+        self.rulebase = rulebase
         self.heading = heading
         self.choices = choices
-        self._inputs = list(dict.fromkeys([*inputs_of(kb, goals), *choices.assumed]))
+        self._inputs = list(dict.fromkeys([*inputs_of(rulebase, goals), *choices.assumed]))
         self._goals = {loose(name): name for name in map(goal_name, goals)}
         self._ignored = {heading.position(title) for title, name in choices.renames.items() if name is None}
         self.read: dict[Input, int] = {}
@@ -66,16 +69,17 @@ class Layout:
         self._match_names()
         self._match_instances()
         self._match_prompts()
-        self._refuse_conclusions()
+        self._unread = self._unread_names()
         self.read = dict(sorted(self.read.items(), key=lambda item: item[1]))
-        self._given = {found.attribute(kb) for found in self.read}
+        self._given = {found.attribute(rulebase) for found in self.read}
         networks = {goal.attribute.estimate.outputs for goal in goals if goal.attribute.estimate}
-        needed = kb.forward.cone([*(goal.attribute for goal in goals), *chain.from_iterable(networks)])
+        needed = rulebase.forward.cone([*(goal.attribute for goal in goals), *chain.from_iterable(networks)])
         self.missing = [
             attribute.name
             for attribute in self._inputs
-            if attribute not in self._given and (attribute in needed or kb.program.action_rules)
-            if attribute.asked or not attribute.estimate
+            if attribute not in self._given and (attribute in needed or rulebase.program.action_rules)
+            if attribute.asked
+            or not (attribute.estimate or attribute.derived or attribute in choices.assumed)
         ]
         """The inputs that could matter and have no column."""
         self.kept = self._kept(added)
@@ -89,9 +93,9 @@ class Layout:
         return loose(name) in self._goals and attribute not in self.choices.assumed
 
     def _map(self, column: str, name: str) -> None:
-        whole = fold(name) in self.kb.program.names
-        attribute = self.kb.attribute(name if whole else split_instance(name)[0])
-        found = instance_titled(self.kb, attribute, name) if attribute.arity else Input(attribute.name)
+        whole = fold(name) in self.rulebase.program.names
+        attribute = self.rulebase.attribute(name if whole else split_instance(name)[0])
+        found = instance_titled(self.rulebase, attribute, name) if attribute.arity else Input(attribute.name)
         instance = attribute.instance(found.key)
         if attribute not in self._inputs or self._is_result(attribute, instance):
             inputs = f"the inputs are {_listed([attribute.name for attribute in self._inputs])}"
@@ -106,7 +110,7 @@ class Layout:
         self.read[found] = self.heading.position(column)
 
     def _match_names(self) -> None:
-        header, names, mapped = self.heading.titles, self.kb.program.names, self._taken()
+        header, names, mapped = self.heading.titles, self.rulebase.program.names, self._taken()
         for attribute in self._inputs:
             if not attribute.arity and Input(attribute.name) not in self.read:
                 position = self.heading.find(attribute.name, attribute.domain)
@@ -121,7 +125,7 @@ class Layout:
             name, arguments = split_instance(title)
             attribute = with_arguments.get(loose(name)) if arguments and position not in mapped else None
             if attribute and not self._is_result(attribute, title):
-                found = instance_titled(self.kb, attribute, title)
+                found = instance_titled(self.rulebase, attribute, title)
                 if self.read.setdefault(found, position) not in (position, *mapped):
                     cause = f"{self.heading.name} has `{attribute.instance(found.key)}` twice"
                     raise AnswerError(cause, help="rename one", code="column-twice")
@@ -135,31 +139,37 @@ class Layout:
             if prompt and not others and not attribute.arity and Input(attribute.name) not in self.read:
                 position = self.heading.find(prompt)
                 if position is not None and position not in taken:
-                    if fold(self.heading.titles[position]) not in self.kb.program.names:
+                    if fold(self.heading.titles[position]) not in self.rulebase.program.names:
                         self.read[Input(attribute.name)] = position
 
-    def _refuse_conclusions(self) -> None:
-        """A column for what only rules conclude may be meant to overrule them, or not: the user must say.
+    def _unread_names(self) -> dict[str, Attribute]:
+        """By their titles, the columns that bear a name of the knowledge base, but are no input and no result.
 
-        That is no question for the column of a goal, or of a batch's own output, which has its `_status`.
+        A result is the column of a goal, or a column of an earlier batch's output, which has its `_status`.
         """
-        taken, titles, program = self._taken(), self.heading.titles, self.kb.program
+        taken, titles, program = self._taken(), self.heading.titles, self.rulebase.program
         results = {*self._goals, *(loose(goal_name(goal)) for goal in program.goals)}
         results.update(loose(title.removesuffix("_status")) for title in titles if title.endswith("_status"))
-        concluded = {loose(a.name): a for a in program.names.values() if is_concluded(a) and not a.hidden}
+        others = {loose(a.name): a for a in program.names.values() if not (a.hidden or is_input(a))}
+        unread = {}
         for position, title in enumerate(titles):
             name, arguments = split_instance(title)
-            attribute = concluded.get(loose(name))
-            if not attribute or position in taken or loose(title) in results or loose(name) in results:
-                continue
-            if bool(arguments) == bool(attribute.arity) and attribute not in self.choices.assumed:
-                spelling = self.choices.spelling
-                raise AnswerError(
-                    f"{self.heading.name} has a column `{title}`, but only the rules conclude {attribute.name}",
-                    help=f"to pass the column on unread, add {spelling.ignore.format(title)}; "
-                    f"to let it overrule the rules, add {spelling.assume.format(attribute.name)}",
-                    code="concluded-name",
-                )
+            attribute = others.get(loose(name))
+            if attribute and position not in taken and results.isdisjoint((loose(title), loose(name))):
+                if bool(arguments) == bool(attribute.arity) and attribute not in self.choices.assumed:
+                    unread[title] = attribute
+                    if only_rules_conclude(attribute):
+                        cause = f"has a column `{title}`, but only the rules conclude {attribute.name}"
+                        mend = self._ignore_or_assume(title, attribute)
+                        raise AnswerError(f"{self.heading.name} {cause}", help=mend, code="concluded-name")
+        return unread
+
+    def _ignore_or_assume(self, title: str, attribute: Attribute) -> str:
+        spelling = self.choices.spelling
+        return (
+            f"to pass the column on unread, add {spelling.ignore.format(title)}; "
+            f"to let it overrule the rules, add {spelling.assume.format(attribute.name)}"
+        )
 
     def _kept(self, added: Sequence[str]) -> list[str]:
         ours = {fold(name): name for name in added}
@@ -173,10 +183,20 @@ class Layout:
             kept.append(title)
         return kept
 
-    def absence(self) -> Error | None:
+    def warnings(self) -> list[Error]:
+        """What the user should know before the batch starts. Raises if it cannot."""
+        found = [absence] if (absence := self._absence()) else []
+        for title, attribute in self._unread.items():
+            cause = f"the column `{title}` is not read, since the knowledge base sets {attribute.name} itself"
+            found.append(Error(cause, help=self._ignore_or_assume(title, attribute), code="column-not-read"))
+        for warning in found:
+            warning.severity = "warning"
+        return found
+
+    def _absence(self) -> Error | None:
         """A warning of the inputs without a column; an error if no column is read, or none for an assumption."""
         for attribute in self.choices.assumed:
-            if attribute not in self._given:
+            if not self.choices.optional and attribute not in self._given:
                 cause = f"{self.heading.name} has no column for {attribute.name}, which is to be assumed"
                 raise AnswerError(cause, help=self._mend(attribute.name, None), code="no-such-column")
         if self.read and not self.missing or not self._inputs:
@@ -194,24 +214,22 @@ class Layout:
                 code="no-input-column",
             )
         them = "it is" if len(missing) == 1 else "they are"
-        warning = Error(
+        return Error(
             f"{self.heading.name} has no column for {_listed(missing)}, so {them} unknown in every row",
             help=mend,
             code="input-without-column",
         )
-        warning.severity = "warning"
-        return warning
 
     def _mend(self, name: str, title: str | None) -> str:
         option = self.choices.spelling.rename.format(title or "COLUMN", name)
-        unit = self.kb.attribute(name).domain.unit
+        unit = self.rulebase.attribute(name).domain.unit
         if title and unit and split_unit(title)[1]:
             return f"{name} is in {unit}; if `{title}` is too, say so: {option}"
         return f"if a column has another name, say so: {option}"
 
     def warn(self, depth: int) -> None:
-        """Tell the host program of any absence. `depth` is how many of our own calls lie between."""
-        if warning := self.absence():
+        """Warn the host program. `depth` is how many of our own calls lie between it and this one."""
+        for warning in self.warnings():
             warnings.warn(f"{warning.message}; {warning.help}", stacklevel=depth + 2)
 
 

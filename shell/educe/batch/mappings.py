@@ -6,17 +6,15 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import chain, islice
 from operator import itemgetter
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, TypeAlias
 
+from educe.batch.batch import Batch
 from educe.batch.chunks import Chunk
 from educe.batch.inputs import Input
 from educe.batch.layout import Layout
 from educe.tables.header import Heading, loose
 from educe.tables.spool import pieces
 from educe.types.values import spell
-
-if TYPE_CHECKING:
-    from educe.batch.sources import Batch
 
 Case: TypeAlias = dict[Any, Any]
 Shapes: TypeAlias = dict[tuple[Any, ...], Layout]
@@ -60,7 +58,7 @@ def _chunks(batch: Batch, rows: Iterable[Case | None]) -> Iterator[tuple[Chunk, 
             column: name for column, name in batch.choices.renames.items() if heading.find(column) is not None
         }
         return Layout(
-            batch.kb,
+            batch.rulebase,
             batch.evaluator.goals,
             heading,
             batch.evaluator.header,

@@ -1,10 +1,9 @@
-"""Many cases through a knowledge base without action rules. They need no session, only a working memory each."""
+"""Many cases through a knowledge base without action rules. They need no consultation, only a working memory each."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
-from typing import TYPE_CHECKING
 
 from educe.batch.batched_inference import joint_work, nodes_in
 from educe.batch.chunks import ColumnAnswers
@@ -13,18 +12,16 @@ from educe.engine.memory import WorkingMemory
 from educe.engine.strata import Stratum
 from educe.ir import program as p
 from educe.ir.attributes import Attribute
+from educe.session.rulebase import Rulebase
 from educe.types.values import Row
-
-if TYPE_CHECKING:
-    from educe.session.knowledge import KnowledgeBase
 
 
 class CaseMemories:
-    def __init__(self, kb: KnowledgeBase, today: date) -> None:
-        self.kb = kb
+    def __init__(self, rulebase: Rulebase, today: date) -> None:
+        self.rulebase = rulebase
         self.today = today
         self._bases: dict[frozenset[Attribute], WorkingMemory] = {}
-        self._joint_work = joint_work(kb.forward)
+        self._joint_work = joint_work(rulebase.forward)
 
     def of(self, readers: Sequence[ColumnAnswers], cases: Iterable[Row]) -> Iterable[WorkingMemory]:
         """Each has its case's beliefs, and what the reasoners that take many cases at once make of them."""
@@ -36,13 +33,13 @@ class CaseMemories:
         return memories
 
     def _answered(self, readers: Sequence[ColumnAnswers], cases: Iterable[Row]) -> Iterator[WorkingMemory]:
-        plan, limits = self.kb.forward, self.kb.limits
+        plan, limits = self.rulebase.forward, self.rulebase.limits
         base = self._base(frozenset(reader.attribute for reader in readers))
         # Where nothing asks when an answer came, or what it overrules, it can go straight into the state.
-        plain = self.kb.quick and all(
+        plain = self.rulebase.quick and all(
             r.attribute in plan.scalars and not r.attribute.derived for r in readers
         )
-        slots, context = [reader.attribute.slot for reader in readers], base.state[-1]
+        slots, context = [reader.attribute.slot for reader in readers], base.context
         for case in cases:
             memory = WorkingMemory(plan, context, limits)
             if base.fresh:
@@ -61,11 +58,15 @@ class CaseMemories:
     def _base(self, inputs: frozenset[Attribute]) -> WorkingMemory:
         """What no case can change, such as the closure of a table, is worked out once for all."""
         if inputs not in self._bases:
-            kb, varying = self.kb, set(inputs) | self.kb.forward.lazy
-            base = WorkingMemory(kb.forward, Context(kb.functions, kb.program.words, self.today), kb.limits)
-            for stratum in kb.forward.eager:
+            rulebase, varying = self.rulebase, set(inputs) | self.rulebase.forward.lazy
+            base = WorkingMemory(
+                rulebase.forward,
+                Context(rulebase.functions, rulebase.program.words, self.today),
+                rulebase.limits,
+            )
+            for stratum in rulebase.forward.eager:
                 constant = varying.isdisjoint([*stratum.reads, *stratum.outputs])
-                if constant and not (kb.functions and _calls_host(stratum)):
+                if constant and not (rulebase.functions and _calls_host(stratum)):
                     base.ensure(stratum.outputs)
                 else:
                     varying.update(stratum.outputs)

@@ -10,7 +10,8 @@ from educe.errors import Error
 from educe.ir import program as p
 from educe.ir.attributes import Kind
 from educe.reasoners.protocol import MeasuringSolver, estimator_of
-from educe.session.result import Result, instances
+from educe.session.instances import instances
+from educe.session.result import Result
 from educe.types.values import UNKNOWN, Compound, show, sort_key, to_python
 
 

@@ -6,17 +6,15 @@ import os
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from educe.batch.batch import Batch
 from educe.batch.chunks import Chunk
 from educe.batch.inputs import Input, goal_name, inputs_of, prompt_of
 from educe.ir.attributes import Kind
 from educe.tables.formats import open_table
 from educe.tables.reading import Broken, Reading, Record
 from educe.types.notation import Notation
-
-if TYPE_CHECKING:
-    from educe.batch.sources import Batch
 
 _MOST_CITED = 5
 
@@ -25,19 +23,19 @@ class TableBatch:
     """Opening it reads the header and settles each column's notation, so a doubt stops it before any work."""
 
     def __init__(self, batch: Batch, location: str | os.PathLike[str], reading: Reading) -> None:
-        kb, evaluator = batch.kb, batch.evaluator
+        rulebase, evaluator = batch.rulebase, batch.evaluator
         self.batch = batch
-        inputs = [*inputs_of(kb, evaluator.goals), *batch.choices.assumed]
+        inputs = [*inputs_of(rulebase, evaluator.goals), *batch.choices.assumed]
         names = [*batch.choices.renames, *(a.name for a in inputs), *filter(None, map(prompt_of, inputs))]
         self.table = table = open_table(location, reading, [*names, *map(goal_name, evaluator.goals)])
         batch.settle(table.heading)
         evaluator = batch.evaluator
         self.layout = layout = batch.layout(table.heading)
         self.header = [*layout.kept, *evaluator.header]
-        attributes = {position: name.attribute(kb) for name, position in layout.read.items()}
+        attributes = {position: name.attribute(rulebase) for name, position in layout.read.items()}
         # Between the numbers of a multi-valued cell, a comma or a point says nothing of the notation.
         domains = {i: a.domain for i, a in attributes.items() if a.kind is not Kind.MULTI}
-        self._columns = dict(zip(domains, table.columns(domains, kb.program.words), strict=True))
+        self._columns = dict(zip(domains, table.columns(domains, rulebase.program.words), strict=True))
         self.rows = self.failed = 0
         self.cited: list[str] = []
         """The first few errors, with their places."""

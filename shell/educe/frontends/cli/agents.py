@@ -13,17 +13,18 @@ from educe.frontends import terminal
 from educe.frontends.cli import options
 
 if TYPE_CHECKING:
-    from educe.session.session import Session
+    from educe.session.consultation import Consultation
 
 _CHANCE = click.FloatRange(0, 1)
 
 
-def run_events(session: Session, path: Path, as_json: bool) -> None:
+def run_events(consultation: Consultation, path: Path, as_json: bool) -> None:
     """One line out for each percept in, written before the next is read."""
     from educe.agents import Agent
     from educe.agents.percepts import read_stream
+    from educe.api import Session
 
-    agent, name = Agent(session), "<stdin>" if str(path) == "-" else str(path)
+    agent, name = Agent(Session(consultation)), "<stdin>" if str(path) == "-" else str(path)
     with click.open_file(str(path), "rb") as stream:
         for number, percept in read_stream(stream, name):  # type: ignore[arg-type]
             try:

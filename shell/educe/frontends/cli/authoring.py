@@ -54,7 +54,7 @@ def test(
     from educe.authoring.coverage import Coverage
     from educe.authoring.testing import run_tests
 
-    bases = [options.open_kb(name, functions) for name in kbs]
+    bases = [options.open_rulebase(name, functions) for name in kbs]
     measures = [Coverage(kb) if coverage else None for kb in bases]
     results = [
         result for kb, measure in zip(bases, measures, strict=True) for result in run_tests(kb, measure)
@@ -86,5 +86,7 @@ def test(
 @options.as_json
 def record(kb: str, name: str, case: options.Case, as_json: bool) -> None:
     """Write a case and its conclusions as a `test` statement."""
-    text = case.open(kb).as_test(name)
+    from educe.api import Session
+
+    text = Session(case.open(kb, rehearsal=True)).as_test(name)
     return terminal.say_json({"test": text}) if as_json else terminal.say(text)

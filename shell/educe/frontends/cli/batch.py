@@ -38,9 +38,7 @@ if TYPE_CHECKING:
 @click.option("--goal", "goals", multiple=True, help="Report this in place of the file's goals.")
 @click.option("--map", "maps", metavar="COLUMN=INPUT", multiple=True, help="Read a column as this input.")
 @click.option("--ignore", metavar="COLUMN", multiple=True, help="Pass a column on without reading it.")
-@click.option(
-    "--assume", metavar="NAME", multiple=True, help="Let this conclusion's column overrule its rules."
-)
+@options.assume
 @click.option("--why", is_flag=True, help="Add a one-line reason to each row.")
 @click.option(
     "--jobs", type=click.IntRange(0, 256), default=1, metavar="N", help="Processes; 0 is one a core."
@@ -70,8 +68,8 @@ def batch(
 
     CASES is a CSV, TSV, xlsx, Parquet, JSON Lines or SQLite file, a database URL, or - for standard input.
     """
+    from educe.batch.batch import Batch
     from educe.batch.layout import Spelling
-    from educe.batch.sources import Batch
     from educe.batch.tabular import TableBatch
     from educe.session.inputs.cases import read_today
     from educe.tables import writer
@@ -79,7 +77,7 @@ def batch(
     start = time.monotonic()
     if cases.lower().endswith(".kb"):
         raise click.UsageError(f"the knowledge base comes first, as in: educe batch {cases} CASES")
-    base = options.open_kb(kb, functions)
+    base = options.open_rulebase(kb, functions)
     out = None if out == Path("-") else out
     with options.usage():
         if out:
@@ -90,7 +88,7 @@ def batch(
             base, goals, why, read_today(today), _renames(maps, ignore), jobs, scheduler, assume, spelling
         )
         job = TableBatch(settings, cases, reading)
-        if warning := job.layout.absence():
+        for warning in job.layout.warnings():
             terminal.say_error(warning)
     with _stopping_cleanly():
         if out:

@@ -17,10 +17,10 @@ def why_not(kb: str, text: str, case: options.Case, as_json: bool) -> None:
     """Show what stops a conclusion, and the changes that would give it."""
     from educe.counterfactuals import what_if, why_not
 
-    session = case.open(kb)
+    consultation = case.open(kb)
     with options.usage():
-        why_not.read_target(session.kb, text)
-    tree = why_not.why_not(what_if.rehearse(session), text, start=session)
+        why_not.read_target(consultation.rulebase, text)
+    tree = why_not.why_not(what_if.rehearse(consultation), text, start=consultation)
     return terminal.say_json(tree.to_dict()) if as_json else terminal.say_tree(tree)
 
 
@@ -31,10 +31,11 @@ def why_not(kb: str, text: str, case: options.Case, as_json: bool) -> None:
 @options.as_json
 def what_if(kb: str, answers: str, case: options.Case, as_json: bool) -> None:
     """Show the conclusions that other ANSWERS would change."""
+    from educe.api import Session
     from educe.counterfactuals.what_if import as_case
 
-    session = case.open(kb)
+    consultation = case.open(kb)
     with options.usage():
-        as_case(session.kb, answers)
-    result = session.what_if(answers)
+        as_case(consultation.rulebase, answers)
+    result = Session(consultation).what_if(answers)
     return terminal.say_json(result.to_dict()) if as_json else terminal.say_tree(result.differences())

@@ -155,10 +155,10 @@ def generalize(
     """
     from educe.learn import generalization
 
-    session = case.open(kb)
+    consultation = case.open(kb, rehearsal=True)
     with options.usage():
-        request = generalization.Request(session.kb, fact, _names(operational) or None)
-    result = request.answer(session)
+        request = generalization.Request(consultation.rulebase, fact, _names(operational) or None)
+    result = request.answer(consultation)
     for note in result.notes:
         terminal.tell(f"note: {note}")
     terminal.say_json(result.to_dict()) if as_json else terminal.say(result.rule)

@@ -54,6 +54,7 @@ def prove(
 
     With a KB, its axioms, certain facts and plain rules are premises too.
     """
+    from educe.api import Session
     from educe.reasoners import logic
 
     *first, text = arguments
@@ -61,7 +62,7 @@ def prove(
         raise click.UsageError(
             'give one formula, in quotes, after the knowledge base: educe prove KB "p |- q"'
         )
-    session = options.open_session(options.open_kb(first[0]), given, None, None) if first else None
+    session = Session(options.Case(given).open(first[0], rehearsal=True)) if first else None
     with options.usage():
         if text.lower().endswith(".kb"):
             raise Error(

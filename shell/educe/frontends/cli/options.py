@@ -15,8 +15,9 @@ from educe.frontends import terminal
 from educe.limits import Limits
 
 if TYPE_CHECKING:
-    from educe.session.knowledge import KnowledgeBase
-    from educe.session.session import Session
+    from educe.api import KnowledgeBase
+    from educe.session.consultation import Consultation
+    from educe.session.rulebase import Rulebase
     from educe.tables import Reading
 
 Decorator = Callable[[Any], Any]
@@ -29,6 +30,12 @@ given = click.option(
     "--given", metavar="ANSWERS", multiple=True, help='Answers, as in "lights is dim cf 0.8; age = 3".'
 )
 _case = click.option("--case", type=FILE, help="A JSON file that maps names to answers.")
+assume = click.option(
+    "--assume",
+    metavar="NAME|ANSWERS",
+    multiple=True,
+    help='Overrule the rules: let the case or the table give NAME, or assume values, as in "discount = 5".',
+)
 _saved = click.option("--session", "saved", type=FILE, help="Start from a saved session.")
 goals = click.option("--goal", "goals", multiple=True, help="Seek this in place of the file's goals.")
 allow = click.option(
@@ -97,34 +104,64 @@ reading = _gathered("reading", _read_as, {n: click.option(f"--{n}", **how) for n
 class Case(NamedTuple):
     """What the command line says of one case."""
 
-    given: tuple[str, ...]
-    case: Path | None
-    saved: Path | None
-    today: str | None
-    functions: Path | None
+    given: tuple[str, ...] = ()
+    case: Path | None = None
+    assume: tuple[str, ...] = ()
+    saved: Path | None = None
+    today: str | None = None
+    functions: Path | None = None
 
     @property
     def has_answers(self) -> bool:
-        return bool(self.given or self.case or self.saved)
+        return bool(self.given or self.case or self.assume or self.saved)
 
-    def open(self, name: str, goals: tuple[str, ...] = ()) -> Session:
-        kb = open_kb(name, self.functions)
+    def open(self, name: str | None, goals: tuple[str, ...] = (), rehearsal: bool = False) -> Consultation:
+        """In a `rehearsal`, as for a command that only looks at the case, no `call` reaches the host."""
+        rulebase = open_rulebase(name, self.functions)
         if not self.saved:
-            return open_session(kb, self.given, self.case, self.today, goals)
-        if self.given or self.case or self.today:
+            with usage():
+                return self._started(rulebase, goals, rehearsal)
+        if self.given or self.case or self.assume or self.today:
             raise click.UsageError(
-                "a saved session is a whole case, so leave out --given, --case and --today"
+                "a saved session is a whole case, so leave out --given, --case, --assume and --today"
             )
-        session = kb.resume(self.saved)
-        for reason in session.dropped:
+        from educe.session.saving.storage import resume
+
+        consultation = resume(rulebase, self.saved)
+        for reason in consultation.dropped:
             terminal.tell(f"dropped {reason}")
         with usage():
-            session.goals = kb.goals(goals) if goals else session.goals
-        return session
+            consultation.goals = rulebase.goals(goals) if goals else consultation.goals
+        return consultation.copy(rehearsal=True) if rehearsal else consultation
+
+    def _started(self, rulebase: Rulebase, goals: tuple[str, ...], rehearsal: bool) -> Consultation:
+        from educe.session.consultation import Consultation
+        from educe.session.inputs.cases import read_today, read_with_assumptions, split_assumed
+
+        consultation = Consultation(rulebase, rulebase.goals(goals), read_today(self.today), rehearsal)
+        content = read_case(self.case) if self.case else {}
+        in_case = {entry.attribute for entry in rulebase.read_case(content).entries} if self.assume else ()
+        names, answers = list[str](), list(self.given)
+        for text in self.assume:
+            allowed, assumed = split_assumed(rulebase, text, in_case)
+            names += (attribute.name for attribute in allowed)
+            answers += [text] * bool(assumed)
+        consultation.give(read_with_assumptions(rulebase, content, names))
+        consultation.give("; ".join(part.strip().rstrip(";") for part in answers))
+        return consultation
 
 
 one_case = _gathered(
-    "case", Case, {"given": given, "case": _case, "saved": _saved, "today": today, "functions": functions}
+    "case",
+    Case,
+    {
+        "given": given,
+        "case": _case,
+        "assume": assume,
+        "saved": _saved,
+        "today": today,
+        "functions": functions,
+    },
 )
 """The options that describe a case, as one `case: Case`."""
 
@@ -144,14 +181,22 @@ def usage() -> Iterator[None]:
         raise (error if isinstance(error, LoadError) else LoadError([error])) from None
 
 
-def open_kb(name: str | None, functions: Path | None = None) -> KnowledgeBase:
+def open_rulebase(name: str | None, functions: Path | None = None) -> Rulebase:
     """With the `--allow` and `--limit` of the command that is running. Without a name, an empty one."""
-    from educe.session.knowledge import load, parse
+    from educe.session.rulebase import load_rulebase, parse_rulebase
 
     settings = click.get_current_context().meta
     supplied = read_functions(functions) if functions else None
     limits, allowed = settings.get("educe.limits"), settings.get("educe.allow", [])
-    return parse("", supplied, limits, allowed) if name is None else load(name, supplied, limits, allowed)
+    if name is None:
+        return parse_rulebase("", supplied, limits, allowed)
+    return load_rulebase(name, supplied, limits, allowed)
+
+
+def open_kb(name: str, functions: Path | None = None) -> KnowledgeBase:
+    from educe.api import KnowledgeBase
+
+    return KnowledgeBase(open_rulebase(name, functions))
 
 
 def read_functions(path: Path) -> dict[str, Callable[..., Any]]:
@@ -167,12 +212,12 @@ def read_functions(path: Path) -> dict[str, Callable[..., Any]]:
     return {name: value for name, value in names.items() if callable(value) and not name.startswith("_")}
 
 
-def read_case(path: Path) -> Any:
+def read_case(path: Path) -> dict[str, Any]:
     from educe.files import parse_json, read_text
 
     text = read_text(path)
     try:
-        return parse_json(text)
+        content = parse_json(text)
     except ValueError as error:
         position, mend = getattr(error, "pos", None), 'write it like {"age": 40, "lights": "dim"}'
         if position is not None and text[position : position + 1] in tuple("“”„‘’'"):
@@ -180,24 +225,7 @@ def read_case(path: Path) -> Any:
         elif position is not None and text[position : position + 1].isspace():
             mend = "put an ordinary space in place of the special one that stands there"
         raise Error(f"{path} is not JSON: {error}", help=mend, code="bad-case-file") from None
-
-
-def open_session(
-    kb: KnowledgeBase,
-    given: tuple[str, ...],
-    case: Path | None,
-    today: str | None,
-    goals: tuple[str, ...] = (),
-) -> Session:
-    with usage():
-        session = kb.session(goals, today)
-        content = read_case(case) if case else {}
-        if not isinstance(content, dict):
-            raise Error(
-                f"{case} is no mapping from names to answers",
-                help='write it like {"age": 40}',
-                code="bad-case-file",
-            )
-        session.give(content)
-        session.give("; ".join(part.strip().rstrip(";") for part in given))
-    return session
+    if not isinstance(content, dict):
+        cause = f"{path} is no mapping from names to answers"
+        raise Error(cause, help='write it like {"age": 40}', code="bad-case-file")
+    return content

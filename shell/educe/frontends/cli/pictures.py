@@ -66,16 +66,17 @@ def graph(
     With a NAME, only what bears on it is drawn.
     """
     from educe import pictures
+    from educe.api import Session
     from educe.pictures.diagrams import OF_A_CASE, usual_kind
     from educe.pictures.graphs import FORMATS
     from educe.pictures.output import format_of
 
     format = format or (format_of(output, FORMATS) if output else "dot")
-    session = case.open(kb)
-    kind = kind or usual_kind(session.kb, case.has_answers)
+    consultation = case.open(kb, rehearsal=True)
+    kind = kind or usual_kind(consultation.rulebase, case.has_answers)
     if kind in OF_A_CASE:
-        session.fire()
-    _deliver(pictures.graph(session, name, kind=kind), output, format, as_json)
+        consultation.fire()
+    _deliver(pictures.graph(Session(consultation), name, kind=kind), output, format, as_json)
 
 
 @click.command()
@@ -112,14 +113,15 @@ def plot(
     terminal.
     """
     from educe import pictures
+    from educe.api import Session
     from educe.pictures.output import format_of
     from educe.pictures.plots import FORMATS
 
     format = format or (format_of(output, FORMATS) if output else "text")
-    session = case.open(kb)
+    consultation = case.open(kb, rehearsal=True)
     if case.has_answers:
-        session.fire()
-    picture = pictures.plot(session, name, kind=kind, over=over)
+        consultation.fire()
+    picture = pictures.plot(Session(consultation), name, kind=kind, over=over)
     if format == "text" and not (output or as_json):
         return terminal.say(picture.text(terminal.width()))
     return _deliver(picture, output, format, as_json)

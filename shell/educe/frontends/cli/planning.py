@@ -76,6 +76,7 @@ def plan(
     **settings: Any,
 ) -> None:
     """Find moves that reach a goal."""
+    from educe.api import Session
     from educe.frontends.repl.planning import Progress, show
     from educe.planning.problem import NotApplicable
     from educe.tables.writer import check_writable
@@ -87,13 +88,13 @@ def plan(
         )
     if settings["depth"] is not None and not compare and search not in ("dls", "ids"):
         raise click.UsageError("--depth is for --search dls and --search ids")
-    session = case.open(kb)
-    session.fire()
+    consultation = case.open(kb, rehearsal=True)
+    consultation.fire()
     with options.usage():
         read_settings(settings)
         if samples:
             check_writable(samples)
-        planner = session.planner(name, possible_starts(starts, either))
+        planner = Session(consultation).planner(name, possible_starts(starts, either))
     try:
         with Progress() as progress:
             if check_estimate:

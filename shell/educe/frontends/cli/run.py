@@ -11,8 +11,8 @@ from educe.frontends import terminal
 from educe.frontends.cli import options
 
 if TYPE_CHECKING:
+    from educe.session.consultation import Consultation
     from educe.session.result import Result
-    from educe.session.session import Session
 
 
 def _page_name(ctx: click.Context, param: click.Parameter, path: Path | None) -> Path | None:
@@ -54,9 +54,10 @@ def consult(
     functions: Path | None,
 ) -> None:
     """Start the REPL; with a KB, start asking at once."""
+    from educe.api import Session
     from educe.frontends.repl.shell import Shell
 
-    shell = Shell(options.open_session(options.open_kb(kb, functions), given, None, today, goals))
+    shell = Shell(Session(options.Case(given, today=today, functions=functions).open(kb, goals)))
     shell.loop(consult=kb is not None)
     if report:
         _write_report(shell.session.result(), report)
@@ -100,27 +101,27 @@ def run(
     as_json: bool,
 ) -> None:
     """Run one case, without questions."""
-    session = case.open(kb, goals)
+    consultation = case.open(kb, goals)
     if events:
         from educe.frontends.cli.agents import run_events
 
-        run_events(session, events, as_json)
-        return _write_report(session.result(), report) if report else None
-    session.on_print = None if as_json else terminal.say
-    result = session.conclude(chain)
+        run_events(consultation, events, as_json)
+        return _write_report(consultation.result(), report) if report else None
+    consultation.on_print = None if as_json else terminal.say
+    result = consultation.conclude(chain)
     if report:
         _write_report(result, report)
     if trace:
-        _tell_trace(session, result)
+        _tell_trace(consultation, result)
     if as_json:
         return terminal.say_json(result.to_dict() | ({"how": result.how().to_dict()} if how else {}))
     return _say_result(result, how)
 
 
-def _tell_trace(session: Session, result: Result) -> None:
+def _tell_trace(consultation: Consultation, result: Result) -> None:
     from educe.explain.trace import trace
 
-    for line in [*(f"fired {firing}" for firing in session.firings), *trace(result.memory)]:
+    for line in [*(f"fired {firing}" for firing in consultation.firings), *trace(result.memory)]:
         terminal.tell(line)
 
 
@@ -144,12 +145,14 @@ def _say_result(result: Result, how: bool) -> None:
 @options.as_json
 def query(kb: str, text: str, case: options.Case, chain: str, how: bool, as_json: bool) -> None:
     """Give all answers of a condition, or the value of an expression."""
-    session = case.open(kb)
+    consultation = case.open(kb)
     with options.usage():
-        session.kb.query_of(text)
-    session.fire()
-    answers = session.query(text, chain)
+        consultation.rulebase.query_of(text)
+    consultation.fire()
+    answers = consultation.query(text, chain)
     if as_json:
-        return terminal.say_json(answers.to_dict() | ({"how": session.how(text).to_dict()} if how else {}))
+        return terminal.say_json(
+            answers.to_dict() | ({"how": consultation.how(text).to_dict()} if how else {})
+        )
     terminal.say_answers(answers)
-    return terminal.say_tree(session.how(text)) if how else None
+    return terminal.say_tree(consultation.how(text)) if how else None
