@@ -10,7 +10,6 @@ import click
 from educe.errors import Error, LoadError
 from educe.frontends import terminal
 from educe.frontends.cli import options
-from educe.frontends.repl.reports import say_faults
 
 
 @click.command()
@@ -35,7 +34,7 @@ def check(ctx: click.Context, kbs: tuple[str, ...], as_json: bool) -> None:
         problems += faults
         status = max(status, bool(faults))
         if not as_json:
-            say_faults(name, faults)
+            terminal.say_faults(name, faults)
     if as_json:
         terminal.say_json({"problems": [problem.to_dict() for problem in problems]})
     ctx.exit(int(status))

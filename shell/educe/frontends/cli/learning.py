@@ -25,22 +25,32 @@ _holdout = click.option(
     "--holdout", type=float, metavar="SHARE", help="The rows to judge by [0.25]; 0 for none."
 )
 
+
+def _choice(option: str) -> click.Choice[str]:
+    return click.Choice(CHOICES[option], case_sensitive=False)
+
+
 _METHOD_OPTIONS: dict[str, tuple[Any, str]] = {
     "depth": (int, "the most tests from the root to a leaf."),
     "positive": (str, "the class to describe."),
+    "concept": (str, "what the rows are examples of, if no column gives their class."),
     "hierarchy": (options.FILE, "a knowledge base of isa(child, parent) facts to climb."),
     "alternatives": (bool, "let a condition list several values."),
     "structure": (str, 'the edges, as in "rain, sprinkler -> wet; rain -> sprinkler".'),
     "smoothing": (float, "added to each count [1]."),
     "k": (int, "the number of neighbours [3], or of segments [the best from 2 to 8]."),
     "hidden": (str, "the neurons of each hidden layer, as in 16,8 [64]."),
-    "transfer": (click.Choice(CHOICES["transfer"]), "of the hidden layers [relu]."),
+    "transfer": (_choice("transfer"), "of the hidden layers [relu]."),
     "skip": (bool, "also feed the output from the inputs and every hidden layer."),
-    "optimizer": (click.Choice(CHOICES["optimizer"]), "Adam, or plain gradient descent [adam]."),
-    "epochs": (int, "the most passes over the rows."),
+    "optimizer": (_choice("optimizer"), "Adam, or plain gradient descent [adam]."),
+    "epochs": (int, "the passes over the rows; the report says why, if it stops sooner."),
     "rate": (float, "the learning rate."),
     "batch": (int, "the rows to a step."),
     "patience": (int, "stop after this many epochs without a gain; 0 never stops early."),
+    "scaling": (_choice("scaling"), "whether numbers are standardised [standard; by hand, none]."),
+    "weights": (str, 'train as by hand, from each neuron\'s weights and bias: "0.5,0.4,-0.8; 0.9,1,0.1; …".'),
+    "trace": (bool, "train as by hand, and show the output, error, δ and Δw of each example."),
+    "fixed_bias": (bool, "train as by hand, and leave the bias as --weights gives it."),
     "support": (float, "the least share of baskets [0.05]."),
     "confidence": (float, "the least confidence [0.5]."),
     "lift": (float, "the lift to exceed [1]."),
@@ -54,7 +64,7 @@ def _method_options(command: Callable[..., Any]) -> Callable[..., Any]:
     for name, (kind, text) in reversed(_METHOD_OPTIONS.items()):
         owners = ", ".join(method for method, each in METHODS.items() if name in each.options)
         settings = {"is_flag": True, "default": None} if kind is bool else {"type": kind}
-        flags = [f"--{name}", *[f"-{name}"] * (len(name) == 1)]
+        flags = [f"--{name.replace('_', '-')}", *[f"-{name}"] * (len(name) == 1)]
         command = click.option(*flags, help=f"{owners}: {text}", **settings)(command)
     return command
 
@@ -99,7 +109,7 @@ def _report(result: Any, files: list[Path], as_json: bool) -> None:
     "--keep", metavar="COLUMNS", multiple=True, help="Use these, though they look like identifiers."
 )
 @click.option("--count", metavar="COLUMN", help="The column that says how many cases a row stands for.")
-@click.option("--task", type=click.Choice(CHOICES["task"]), help="How to take a target of numbers.")
+@click.option("--task", type=_choice("task"), help="How to take a target of numbers.")
 @click.option("--folds", type=int, metavar="N", help="Judge by cross-validation.")
 @_holdout
 @_seed

@@ -77,7 +77,6 @@ def plan(
 ) -> None:
     """Find moves that reach a goal."""
     from educe.api import Session
-    from educe.frontends.repl.planning import Progress, show
     from educe.planning.problem import NotApplicable
     from educe.tables.writer import check_writable
 
@@ -96,7 +95,7 @@ def plan(
             check_writable(samples)
         planner = Session(consultation).planner(name, possible_starts(starts, either))
     try:
-        with Progress() as progress:
+        with terminal.Progress() as progress:
             if check_estimate:
                 verdict = planner.check_estimate(progress=progress, **settings)
                 progress.clear()
@@ -110,7 +109,7 @@ def plan(
             )
     except NotApplicable as error:
         raise LoadError([error]) from None  # the method was a wrong choice, so the exit status is 2
-    return terminal.say_json(found.to_dict()) if as_json else show(found)
+    return terminal.say_json(found.to_dict()) if as_json else terminal.say_search(found)
 
 
 def possible_starts(starts: tuple[str, ...], either: tuple[str, ...]) -> list[str]:
@@ -137,7 +136,7 @@ def _sample(
     problems: int,
     path: Path,
     as_json: bool,
-    progress: Any,
+    progress: terminal.Progress,
     settings: dict[str, Any],
 ) -> None:
     found = planner.samples(search, problems, progress=progress, **settings)
