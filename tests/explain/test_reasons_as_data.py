@@ -59,3 +59,22 @@ def test_a_conclusion_that_is_met_again_is_marked():
     tree = educe.parse('ask a "?". b if a. c if b. d if b and c.').run("a").how("d")
     first, second = (node for node in nodes(tree) if node.claim == "b")
     assert (first.repeated, second.repeated, second.note) == (False, True, "as above")
+
+
+def test_the_default_of_an_input_is_shown_as_assumed():
+    kb = educe.parse('ask n: number "N?". default n = 3. ok if n > 2.')
+    for case in (None, "n is unknown"):
+        assert "assumed, since n has no answer" in kb.run(case).how("ok")
+    assert "assumed" not in kb.run("n = 3").how("ok")
+
+
+def test_a_value_that_overrules_the_rules_is_shown_as_assumed():
+    kb = educe.parse('ask total: number "?". discount = total / 10. price = total - discount.')
+    text = str(kb.run({"total": 120}, assume={"discount": 19}).how("price"))
+    assert "discount is 19: as answered; assumed in place of its rules" in text
+    assert text.count("assumed") == 1
+
+
+def test_a_repeated_value_of_an_answer_says_how_often_it_counts():
+    kb = educe.parse('ask paid: any of number "?". total = sum(?a for paid is ?a).')
+    assert "paid is 100: as answered, and counts 2 times" in kb.run({"paid": [100, 100, 250]}).how("total")

@@ -8,12 +8,7 @@ from contextlib import suppress
 from educe.commands import questions
 from educe.commands.authoring import load
 from educe.commands.dialogue import Dialogue
-from educe.commands.replies import (
-    Explanation,
-    Notice,
-    Replies,
-    Text,
-)
+from educe.commands.replies import Explanation, Notice, Replies, Text
 from educe.engine.questions.needs import Need
 from educe.errors import Error
 from educe.messages import replies as m

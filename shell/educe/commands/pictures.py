@@ -7,11 +7,7 @@ from pathlib import Path
 
 from educe import pictures
 from educe.commands.dialogue import Dialogue
-from educe.commands.replies import (
-    Drawing,
-    Notice,
-    Replies,
-)
+from educe.commands.replies import Drawing, Notice, Replies
 from educe.errors import Error
 from educe.messages import replies as m
 from educe.pictures.diagrams import KINDS

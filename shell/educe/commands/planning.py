@@ -5,10 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from educe.commands.dialogue import Dialogue
-from educe.commands.replies import (
-    Replies,
-    SearchResult,
-)
+from educe.commands.replies import Replies, SearchResult
 from educe.errors import Error
 from educe.messages import COMMAS
 from educe.messages import replies as m

@@ -6,11 +6,7 @@ import re
 from pathlib import Path
 
 from educe.commands.dialogue import Dialogue
-from educe.commands.replies import (
-    Notice,
-    Replies,
-    Text,
-)
+from educe.commands.replies import Notice, Replies, Text
 from educe.errors import Error
 from educe.messages import replies as m
 from educe.reasoners import logic

@@ -2,11 +2,7 @@
 
 from __future__ import annotations
 
-from educe.commands.replies import (
-    Asking,
-    Replies,
-    Text,
-)
+from educe.commands.replies import Asking, Replies, Text
 from educe.engine.belief import answered
 from educe.engine.memory import WorkingMemory
 from educe.engine.probe import Probe
@@ -31,7 +27,7 @@ def _hint(question: Question) -> Words:
     if question.type == "yesno":
         return m.YES_OR_NO()
     if not domain.numeric:
-        return "" if question.type == "text" or _menu(question) else question.expects
+        return "" if question.type == "text" or _menu(question) else question.expects_words
     low, high = (None if end is None else show(end) for end in (domain.low, domain.high))
     if low and high:
         return (
@@ -53,7 +49,7 @@ def guidance(question: Question) -> Replies:
     """The author's help, and how to answer."""
     if question.help:
         yield Text(question.help, "heading")
-    yield Text(m.ANSWER_IS(expects=question.expects))
+    yield Text(m.ANSWER_IS(expects=question.expects_words))
     examples = "`probably`, `probably not`, `yes 0.7`" if question.type == "yesno" else "`VALUE cf 0.8`"
     yield Text(m.IF_UNSURE(examples=examples))
     yield Text("")

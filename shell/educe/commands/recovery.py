@@ -10,10 +10,7 @@ from typing import TYPE_CHECKING
 from platformdirs import user_state_path
 
 from educe.api import Session
-from educe.commands.replies import (
-    Notice,
-    Replies,
-)
+from educe.commands.replies import Notice, Replies
 from educe.errors import Error
 from educe.messages import replies as m
 from educe.session.saving.capture import name_of

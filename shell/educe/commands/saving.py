@@ -7,11 +7,7 @@ from pathlib import Path
 
 from educe.authoring.recording import append_test
 from educe.commands.dialogue import Dialogue
-from educe.commands.replies import (
-    Notice,
-    Replies,
-    Text,
-)
+from educe.commands.replies import Notice, Replies, Text
 from educe.errors import Error
 from educe.files import write_text
 from educe.messages import replies as m
@@ -71,18 +67,11 @@ def save_test(dialogue: Dialogue, name: str) -> Replies:
     rulebase = dialogue.rulebase
     text = dialogue.session.as_test(name.strip("\"'") or f"case {len(rulebase.program.tests) + 1}")
     yield Text(text)
-    if (
-        not rulebase.path
-        or rulebase.path.suffix != ".kb"
-        or rulebase.path in bundled().values()
-        or dialogue.typed_statements
-    ):
+    path = rulebase.path
+    if not path or path.suffix != ".kb" or path in bundled().values() or dialogue.typed_statements:
         yield Notice(m.PASTE_THIS())
         return
-    append_test(rulebase.path, text)
-    yield from dialogue.adopt(
-        carry_on(
-            dialogue.consultation, rulebase.revised(rulebase.program.statements, text, rulebase.path.name)
-        )
-    )
-    yield Notice(m.ADDED_TO(path=str(rulebase.path)))
+    append_test(path, text)
+    revised = rulebase.revised(rulebase.program.statements, text, path.name)
+    yield from dialogue.adopt(carry_on(dialogue.consultation, revised))
+    yield Notice(m.ADDED_TO(path=str(path)))

@@ -8,10 +8,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from educe.commands import authoring, interview, questions
 from educe.commands.dialogue import Dialogue
-from educe.commands.replies import (
-    Replies,
-    Table,
-)
+from educe.commands.replies import Replies, Table
 from educe.errors import Error
 from educe.messages import Message, Wording
 from educe.messages import replies as m

@@ -11,10 +11,7 @@ from educe.explain.propositions import Proposition, join_order
 from educe.explain.templates import captioned
 from educe.explain.terms import TermExplainer
 from educe.explain.tree import MOST_LISTED, Justification, shortened, state_of
-from educe.explain.values import (
-    glossed,
-    listed,
-)
+from educe.explain.values import glossed, listed
 from educe.ir import program as p
 from educe.ir.printer import Printer, is_lifted, same_subject
 from educe.ir.scopes import free, variables

@@ -13,16 +13,11 @@ from educe.engine.production.matches import Match, bindings_of, facts_of, rule_o
 from educe.engine.table import Table
 from educe.explain.citations import cite
 from educe.explain.numbers import cf_figure, value_figure
-from educe.explain.propositions import Proposition
+from educe.explain.propositions import Proposition, only_rules_conclude
 from educe.explain.rules import RuleExplainer
 from educe.explain.templates import captioned, reason_of
 from educe.explain.tree import MOST_LISTED, Justification, forest, shortened, tell_numbers_apart
-from educe.explain.values import (
-    certainty,
-    statement,
-    title,
-    written,
-)
+from educe.explain.values import certainty, statement, title, written
 from educe.ir import program as p
 from educe.ir.attributes import Attribute, Kind
 from educe.ir.printer import Printer, is_lifted
@@ -108,12 +103,7 @@ class How(RuleExplainer):
         attribute, key, value = sought
         belief = self.probe.belief(attribute, key)
         if belief.given:
-            certain = value is not UNKNOWN and belief.test(value) == 1
-            as_written = certain and node.state != "fails" and not node.branch
-            node.kind = "answer"
-            node.note = m.AS_ANSWERED() if as_written else m.ANSWER_WAS(value=self.believed(attribute, key))
-            if as_written and (copies := belief.copies.get((value,), 1)) > 1:
-                node.note = m.COUNTS(origin=node.note_words, count=copies)
+            node.kind, node.note = "answer", self._answered(node, sought, belief)
             return None
         if not attribute.derived:
             return self._stated(node, sought)
@@ -125,6 +115,16 @@ class How(RuleExplainer):
         if (detail := belief.detail) and attribute.inherits:
             return lambda: [self._ancestor(attribute, key[0], ancestor) for ancestor in detail["ancestors"]]
         return partial(self._rules, sought, belief)
+
+    def _answered(self, node: Justification, sought: Proposition, belief: Belief) -> Message:
+        """The answer is spelt out, unless the node's claim already says all of it."""
+        attribute, key, value = sought
+        if value is not UNKNOWN and belief.test(value) == 1 and node.state != "fails" and not node.branch:
+            copies = belief.copies.get((value,), 1)
+            note = m.COUNTS(origin=m.AS_ANSWERED(), count=copies) if copies > 1 else m.AS_ANSWERED()
+        else:
+            note = m.ANSWER_WAS(value=self.believed(attribute, key))
+        return m.IN_PLACE_OF_RULES(answer=note) if only_rules_conclude(attribute) else note
 
     def _provided(self, provider: p.Provider, attribute: Attribute) -> list[Justification]:
         readings, output = self.probe.readings(provider.reads, {}), provider.outputs.index(attribute)

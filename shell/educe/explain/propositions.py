@@ -52,6 +52,17 @@ def concluding(sought: Proposition) -> Iterator[RuleFor[p.Rule]]:
             yield RuleFor(rule, bindings)
 
 
+def only_rules_conclude(attribute: Attribute) -> bool:
+    """Whether a case would overrule the rules by giving this name.
+
+    A case may give an input, a name that has only defaults or that actions change, and more rows of a table.
+    """
+    if attribute.asked or attribute.changed or attribute.field_domains or attribute.arity and attribute.facts:
+        return False
+    concluding = (not rule.stated and rule.priority != p.DEFAULT_PRIORITY for rule in attribute.rules)
+    return attribute.provider is not None or any(concluding)
+
+
 def stating(program: p.Program, sought: Proposition) -> Iterator[RuleFor[p.ActionRule]]:
     """The action rules that could state it."""
     for rule in program.action_rules:

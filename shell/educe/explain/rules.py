@@ -16,13 +16,10 @@ from educe.explain.proofs import Proofs
 from educe.explain.propositions import Proposition
 from educe.explain.templates import captioned, reason_of
 from educe.explain.tree import MOST_LISTED, Justification, shortened
-from educe.explain.values import (
-    statement,
-    written,
-)
+from educe.explain.values import statement, written
 from educe.ir import program as p
 from educe.ir.attributes import Attribute, Kind
-from educe.messages import SEMICOLONS, Words
+from educe.messages import SEMICOLONS, Message, Words
 from educe.messages import reasons as m
 from educe.types.values import UNKNOWN, YES, Row, Value
 
@@ -84,10 +81,9 @@ class RuleExplainer(ConditionExplainer):
             unsettled = value in held_back or not passes(tally.cf, self.threshold)
             if value == sought.value or sought.value is UNKNOWN and unsettled:
                 nodes = self._tally(tally, sought.key)
-                if _stands_by_default(tally, verdict):
-                    alone = m.NO_OTHER_RULE(subject=sought.attribute.instance(sought.key))
+                if remark := _why_by_default(sought, tally, verdict):
                     note = nodes[0].note_words
-                    nodes[0].note = SEMICOLONS([note, alone]) if note else alone
+                    nodes[0].note = SEMICOLONS([note, remark]) if note else remark
                 yield from nodes
 
     def _tally(self, tally: Tally, key: Row) -> list[Justification]:
@@ -206,10 +202,19 @@ class RuleExplainer(ConditionExplainer):
                 yield Claim(rule, gives, max((s for _, s in self.probe.matches(rule, key)), default=-1))
 
 
-def _stands_by_default(tally: Tally, verdict: Verdict) -> bool:
-    rules = tally.claims[0].rule.head.attribute.rules
-    holding = [claim.rule for claim in verdict.claims if claim.strength > 0]
-    return len(rules) > len(holding) == 1 and tally.priority == p.DEFAULT_PRIORITY
+def _why_by_default(sought: Proposition, tally: Tally, verdict: Verdict) -> Message | None:
+    """Why a default gives the value, if one does and there was another way to get it."""
+    if tally.priority != p.DEFAULT_PRIORITY:
+        return None
+    attribute = sought.attribute
+    if attribute.asked:
+        return m.ASSUMED(subject=attribute.instance(sought.key))
+    holding = sum(claim.strength > 0 for claim in verdict.claims)
+    return (
+        m.NO_OTHER_RULE(subject=attribute.instance(sought.key))
+        if len(attribute.rules) > holding == 1
+        else None
+    )
 
 
 def _running_totals(claims: list[Claim]) -> Iterator[tuple[Claim, Words]]:

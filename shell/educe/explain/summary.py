@@ -10,12 +10,7 @@ from educe.explain.citations import conflict_between
 from educe.explain.numbers import cf_figure, rounded
 from educe.explain.templates import label_of
 from educe.explain.tree import Justification, tell_numbers_apart
-from educe.explain.values import (
-    certainty,
-    measures,
-    shares,
-    value_words,
-)
+from educe.explain.values import certainty, measures, shares, value_words
 from educe.ir.attributes import Attribute
 from educe.messages import AND, COMMAS, Message, Words
 from educe.messages import reasons as m

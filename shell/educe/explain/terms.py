@@ -13,12 +13,7 @@ from educe.engine.probe import Bindings, Probe, instantiate
 from educe.explain.propositions import Proposition
 from educe.explain.templates import captioned
 from educe.explain.tree import MOST_LISTED, Justification, shortened
-from educe.explain.values import (
-    belief_words,
-    listed,
-    value_words,
-    written,
-)
+from educe.explain.values import belief_words, listed, value_words, written
 from educe.ir import program as p
 from educe.ir.attributes import Attribute
 from educe.ir.printer import Printer

@@ -12,9 +12,7 @@ from educe.engine.strata import Stratum
 from educe.engine.table import Table
 from educe.explain.citations import cite, conclusion_of
 from educe.explain.numbers import cf_figure
-from educe.explain.values import (
-    belief_words,
-)
+from educe.explain.values import belief_words
 from educe.ir.attributes import Attribute
 from educe.messages import Message
 from educe.messages import reasons as m

@@ -156,12 +156,10 @@ def state_of(strength: float) -> str:
     return "holds" if strength > 0 else "fails" if strength < 0 else "unknown"
 
 
-def shortened(nodes: list[Justification], total: int, more: Wording | str) -> list[Justification]:
+def shortened(nodes: list[Justification], total: int, more: Wording) -> list[Justification]:
     """The first nodes of `total`, and a line in the words of `more` that counts the rest."""
     if total <= len(nodes):
         return nodes
-    if isinstance(more, str):
-        more = m._more(more.removesuffix("s"), more)
     return [*nodes, Justification(more(count=total - len(nodes)), kind="folded")]
 
 

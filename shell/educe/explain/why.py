@@ -9,11 +9,7 @@ from educe.explain.citations import cite
 from educe.explain.how import How
 from educe.explain.templates import reason_of
 from educe.explain.tree import Justification
-from educe.explain.values import (
-    certainty,
-    glossed,
-    title,
-)
+from educe.explain.values import certainty, glossed, title
 from educe.ir import program as p
 from educe.ir.printer import Printer, is_lifted
 from educe.messages import COMMAS, Message

@@ -16,9 +16,7 @@ from educe.explain.how import How, Supports, first_row
 from educe.explain.numbers import cf_figure
 from educe.explain.propositions import Proposition, comparison, concluding, stating
 from educe.explain.tree import MOST_LISTED, Justification, shortened
-from educe.explain.values import (
-    written,
-)
+from educe.explain.values import written
 from educe.ir import program as p
 from educe.ir.printer import is_lifted
 from educe.ir.scopes import free

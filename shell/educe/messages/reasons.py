@@ -56,21 +56,19 @@ HOW_GOES_ON = Wording("reason.how-goes-on", "… `how {subject}` goes on from he
 WHY_NOT_GOES_ON = Wording("reason.why-not-goes-on", "… `why not {subject}` goes on from here")
 
 
-def _more(one: str, several: str) -> Wording:
-    return Wording(
-        f"reason.more-{several}", f"… and {{count}} more {one}", f"… and {{count:,}} more {several}"
-    )
-
-
-MORE_ALTERNATIVES = _more("alternative", "alternatives")
-MORE_ANSWERS = _more("answer", "answers")
-MORE_CASES = _more("case", "cases")
-MORE_CHANGES = _more("change", "changes")
-MORE_INSTANCES = _more("instance", "instances")
-MORE_LINKS = _more("link", "links")
-MORE_MATCHES = _more("match", "matches")
-MORE_RULES = _more("rule", "rules")
-MORE_VALUES = _more("value", "values")
+MORE_ALTERNATIVES = Wording(
+    "reason.more-alternatives", "… and {count} more alternative", "… and {count:,} more alternatives"
+)
+MORE_ANSWERS = Wording("reason.more-answers", "… and {count} more answer", "… and {count:,} more answers")
+MORE_CASES = Wording("reason.more-cases", "… and {count} more case", "… and {count:,} more cases")
+MORE_CHANGES = Wording("reason.more-changes", "… and {count} more change", "… and {count:,} more changes")
+MORE_INSTANCES = Wording(
+    "reason.more-instances", "… and {count} more instance", "… and {count:,} more instances"
+)
+MORE_LINKS = Wording("reason.more-links", "… and {count} more link", "… and {count:,} more links")
+MORE_MATCHES = Wording("reason.more-matches", "… and {count} more match", "… and {count:,} more matches")
+MORE_RULES = Wording("reason.more-rules", "… and {count} more rule", "… and {count:,} more rules")
+MORE_VALUES = Wording("reason.more-values", "… and {count} more value", "… and {count:,} more values")
 
 # Conditions and terms
 
@@ -96,6 +94,8 @@ DEGREE_TOO_LOW = Wording("reason.degree-too-low", "{text}, not above the thresho
 
 AS_ANSWERED = Wording("reason.as-answered", "as answered")
 ANSWER_WAS = Wording("reason.answer-was", "the answer was {value}")
+IN_PLACE_OF_RULES = Wording("reason.in-place-of-rules", "{answer}; assumed in place of its rules")
+ASSUMED = Wording("reason.assumed", "assumed, since {subject} has no answer")
 NOT_ANSWERED = Wording("reason.not-answered", "not answered")
 WAS_NOT_ANSWERED = Wording("reason.was-not-answered", "{subject} was not answered")
 STATED = Wording("reason.stated", "stated at {place}")
