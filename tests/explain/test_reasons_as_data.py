@@ -76,5 +76,5 @@ def test_a_value_that_overrules_the_rules_is_shown_as_assumed():
 
 
 def test_a_repeated_value_of_an_answer_says_how_often_it_counts():
-    kb = educe.parse('ask paid: any of number "?". total = sum(?a for paid is ?a).')
+    kb = educe.parse('ask paid: any number "?". total = sum(?a for paid is ?a).')
     assert "paid is 100: as answered, and counts 2 times" in kb.run({"paid": [100, 100, 250]}).how("total")
