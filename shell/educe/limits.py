@@ -10,6 +10,8 @@ FILE_BYTES = 50_000_000
 NESTING = 50
 INCLUDE_DEPTH = 50
 DIGITS = 4_000
+EXACT_DIGITS = 1_000
+"""A decimal, numerator or denominator that needs more is rounded."""
 VALUE_DEPTH = 200
 VALUE_SIZE = 10_000_000
 

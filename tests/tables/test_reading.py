@@ -11,14 +11,15 @@ from hypothesis import strategies as st
 
 import educe
 from educe.tables import Reading, read_table, write_table
+from educe.types import DATE, NUMBER, TEXT, YESNO
 from educe.types.domains import Domain
 from educe.types.values import NO, UNKNOWN, YES
 
 DOMAINS = {
-    "code": Domain("text"),
-    "unit_price": Domain("number"),
-    "paid": Domain("yesno"),
-    "due": Domain("date"),
+    "code": Domain(TEXT),
+    "unit_price": Domain(NUMBER),
+    "paid": Domain(YESNO),
+    "due": Domain(DATE),
 }
 ROWS = [
     ("007", 1500, YES, date(2027, 4, 3)),
@@ -199,11 +200,11 @@ def test_numbers_in_any_notation_are_read_rightly_or_refused(tmp_path_factory, n
     path = tmp_path_factory.getbasetemp() / "numbers.csv"
     path.write_text("id;n\n" + "".join(f"x;{cell}\n" for cell in cells), "utf-8")
     try:
-        rows = read_table(path, domains={"n": Domain("number")}, others=False).rows
+        rows = read_table(path, domains={"n": Domain(NUMBER)}, others=False).rows
     except educe.Error as error:
         assert "ambiguous" in error.message
         reading = Reading(decimal="point" if marks[1] == "." else "comma")
-        rows = read_table(path, reading, {"n": Domain("number")}, others=False).rows
+        rows = read_table(path, reading, {"n": Domain(NUMBER)}, others=False).rows
     assert [number for (number,) in rows] == numbers
 
 

@@ -14,7 +14,7 @@ from educe.check.redundancy import contradicts, members
 from educe.check.witness import Witnesses, as_given
 from educe.explain.citations import cite
 from educe.ir.attributes import Attribute, Kind
-from educe.ir.printer import canonical_conditions
+from educe.ir.specificity import canonical_conditions
 from educe.messages import check as m
 from educe.types.values import UNKNOWN
 

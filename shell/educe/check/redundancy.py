@@ -16,7 +16,7 @@ from educe.explain.citations import cite
 from educe.explain.numbers import number
 from educe.ir import program as p
 from educe.ir.attributes import Attribute, Kind
-from educe.ir.printer import canonical_conditions
+from educe.ir.specificity import canonical_conditions
 from educe.messages import check as m
 from educe.syntax import nodes as s
 from educe.types.values import UNKNOWN

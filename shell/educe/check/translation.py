@@ -16,13 +16,14 @@ from educe.ir import program as p
 from educe.ir.attributes import Attribute, Kind
 from educe.ir.membership import Polyline
 from educe.ir.scopes import variables
+from educe.types import WORD
 from educe.types.domains import Domain
 from educe.types.values import NO, YES, Value, from_float
 
 HOLDS, FAILS = 2, 1
 """The regions of a yes/no subject."""
 
-_TRUTH = Partition(Domain("word", {"no": NO, "yes": YES}), (), closed=True)
+_TRUTH = Partition(Domain(WORD, {"no": NO, "yes": YES}), (), closed=True)
 _MOST_COMBINATIONS = 40
 Node = TypeVar("Node", bound=p.Reading)
 

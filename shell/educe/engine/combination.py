@@ -11,7 +11,7 @@ from typing import NamedTuple
 from educe.engine.belief import Belief, believe, best_first, passes
 from educe.ir import program as p
 from educe.ir.attributes import Attribute, Kind
-from educe.ir.printer import canonical_conditions
+from educe.ir.specificity import canonical_conditions
 from educe.types.functions import FAILURES, total
 from educe.types.values import NO, UNKNOWN, YES, Value, sort_key
 

@@ -254,8 +254,9 @@ class WorkingMemory:
         """Move the date, so that whatever rests on `today()` is worked out again."""
         if today != self.context.date:
             self.context.date = today
-            for stratum in self.plan.dated:
-                self.restart(stratum)
+            for stratum in self.pending:
+                if stratum.reads_today:
+                    self.restart(stratum)
 
     def time_of(self, attribute: Attribute, key: Row, value: Value) -> int:
         """When the latest answer or stated fact about this came. `UNKNOWN` stands for anything."""

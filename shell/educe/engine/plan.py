@@ -145,11 +145,6 @@ class EvaluationPlan:
     def component_of(self) -> dict[Attribute, p.Component]:
         return {a: component for component in self.program.components for a in component.attributes}
 
-    @property
-    def dated(self) -> list[Stratum]:
-        """The strata that read `today()`."""
-        return [stratum for stratum in self.steps if stratum.reads_today]
-
     def cone(self, attributes: Iterable[Attribute]) -> set[Attribute]:
         """These names and all that they rest on."""
         found: set[Attribute] = set()
@@ -192,7 +187,7 @@ class EvaluationPlan:
             return False
         calls = self.program.functions or self.program.reasoners
         conditions = [rule.condition for rule in component.attributes[0].rules]
-        return not (calls and any(isinstance(node, p.HostCall | p.External) for node in p.walk(*conditions)))
+        return not (calls and any(node.foreign for node in p.walk(*conditions)))
 
     def _add_block(self, components: list[p.Component]) -> None:
         self.add(Block(components, self.compiler, [self.combiner(c.attributes[0]) for c in components]))

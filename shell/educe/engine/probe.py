@@ -10,6 +10,8 @@ from educe.engine.codegen.runtime import MISMATCH, build, meet, take_apart
 from educe.ir import program as p
 from educe.ir.attributes import Attribute
 from educe.ir.scopes import free, is_pattern
+from educe.messages import Words
+from educe.messages import values as m
 from educe.types.functions import COMPARISONS, FAILURES, NoValue, describe_failure
 from educe.types.values import UNKNOWN, YES, Row, Value, is_number
 
@@ -81,30 +83,31 @@ class Probe:
                 return belief.truth
             if type(condition.parts[0]) is p.Const:
                 return belief.test(condition.parts[0].value)
-        elif (
-            isinstance(condition, p.Compare | p.Unify)
-            and (strength := self._compare_cell(condition)) is not None
-        ):
+        elif isinstance(condition, p.Comparison) and (strength := self._compare_cell(condition)) is not None:
             return strength
         elif type(condition) is p.Not:
             return -self.strength(condition.condition, bindings)
-        elif type(condition) is p.Or:
-            return max((self.strength(part, bindings) for part in condition.parts), default=-1)
         names = free(condition)
-        if type(condition) is p.And and names <= bindings.keys():
-            least: float = 1
-            for part in condition.parts:
-                if least > -1:
-                    least = min(least, self.strength(part, bindings))
-            return least
+        if isinstance(condition, p.Junction) and (type(condition) is p.Or or names <= bindings.keys()):
+            return self._junction(condition, bindings)
         return self._run(self.compiler.strength, condition, bindings, names)
+
+    def _junction(self, node: p.Junction, bindings: Bindings) -> float:
+        """It stops once enough parts have surely failed, as compiled code does."""
+        strengths, spare = [], node.quorum(-1)
+        for part in node.parts:
+            strengths.append(self.strength(part, bindings))
+            spare -= strengths[-1] == -1
+            if not spare:
+                return -1
+        return node.strength(strengths)
 
     def _cell(self, term: p.Reading) -> Belief | None:
         """The belief that a term reads, if that is all it does."""
         held = self.state[term.attribute.slot] if type(term) is p.Read else None
         return held if isinstance(held, Belief) else None
 
-    def _compare_cell(self, test: p.Compare | p.Unify) -> float | None:
+    def _compare_cell(self, test: p.Comparison) -> float | None:
         """For `age > 18` and `stage = 2`."""
         belief = self._cell(test.left)
         if belief is None or type(test.right) is not p.Const:
@@ -113,8 +116,7 @@ class Probe:
             return 0
         if not (is_number(belief.value) and is_number(test.right.value)):
             return None
-        sign = test.operator if type(test) is p.Compare else "="
-        return belief.cf if COMPARISONS[sign](belief.value, test.right.value) else -belief.cf
+        return belief.cf if COMPARISONS[test.operator](belief.value, test.right.value) else -belief.cf
 
     def value(self, term: p.Term, bindings: Bindings) -> tuple[Value, float]:
         try:
@@ -122,9 +124,9 @@ class Probe:
         except FAILURES:
             return UNKNOWN, 0
 
-    def failure(self, node: p.Reading, bindings: Bindings) -> str | None:
+    def failure(self, node: p.Reading, bindings: Bindings) -> Words | None:
         """Why a term or a comparison has no value, where the cause is not a missing value."""
-        terms = p.children(node) if isinstance(node, p.Compare | p.Unify | p.Member | p.Degree) else (node,)
+        terms = node.children if isinstance(node, p.ValueTest | p.Degree) else (node,)
         if (
             len(terms) == 2
             and type(terms[1]) is p.Const
@@ -141,7 +143,7 @@ class Probe:
                 continue
             except FAILURES as error:
                 return describe_failure(error)
-        return "the values are of different types" if type(node) is p.Compare and len(values) == 2 else None
+        return m.DIFFERENT_TYPES() if type(node) is p.Compare and len(values) == 2 else None
 
     def readings(self, reads: tuple[p.Reading, ...], bindings: Bindings) -> Sequence[Any]:
         return self._run(self.compiler.readings, reads, bindings, free(*reads))
@@ -185,10 +187,10 @@ class Probe:
 
     def grounds(self, node: p.Reading, bindings: Bindings) -> Iterator[tuple[Attribute, Row, Value]]:
         """The propositions that make a condition come out as it does."""
-        if isinstance(node, p.Atom | p.Read | p.HasValue | p.Whole):
+        if isinstance(node, p.Reference):
             yield node.attribute, self.key(node, bindings), tested_value(node, bindings)
-        parts = p.children(node)
-        if isinstance(node, p.And | p.Or | p.AtLeast) and free(node) <= bindings.keys():
+        parts = node.children
+        if isinstance(node, p.Junction) and free(node) <= bindings.keys():
             holds = self.strength(node, bindings) > 0
             parts = tuple(part for part in node.parts if (self.strength(part, bindings) > 0) == holds)
         for part in parts:
@@ -196,4 +198,4 @@ class Probe:
 
 
 def _named(match: dict[str, Value]) -> dict[str, Value]:
-    return {name: value for name, value in match.items() if name[0] != "_" or value is not UNKNOWN}
+    return {name: value for name, value in match.items() if not p.is_anonymous(name) or value is not UNKNOWN}

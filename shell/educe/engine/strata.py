@@ -67,7 +67,7 @@ class Stratum(ABC):
 
 def may_invent(rule: p.Rule) -> bool:
     """Whether the rule can conclude a value that none of the facts holds."""
-    return any(isinstance(node, p.Apply | p.Build | p.HostCall) for node in p.walk(rule.head, rule.condition))
+    return any(node.invents for node in p.walk(rule.head, rule.condition))
 
 
 def runaway(rule: p.Labelled, what: str) -> LimitError:

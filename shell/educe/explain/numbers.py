@@ -10,7 +10,7 @@ from fractions import Fraction
 from math import floor, log10
 
 from educe.engine.belief import TOLERANCE
-from educe.types.values import Value, is_number, spell
+from educe.types.values import Value, is_number, show, spell
 
 _LONGEST_UNROUNDED = 10
 _LONGEST_VALUE = 200
@@ -53,7 +53,7 @@ def number(cf: float) -> str:
 def rounded(value: Value) -> str:
     """A value as it is written. A long number is cut to six digits, or to more if it would then look whole."""
     text = spell(value)
-    if len(text) <= _LONGEST_UNROUNDED:
+    if len(show(value)) <= _LONGEST_UNROUNDED and len(text) <= _LONGEST_UNROUNDED:
         return text
     if is_number(value) and -_LARGE < value < _LARGE and not -_SMALL < value < _SMALL:
         exact = Fraction(value)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 import sys
 import time
@@ -49,7 +48,9 @@ def tell(text: Words) -> None:
 
 
 def say_json(content: Any) -> None:
-    click.echo(json.dumps(content, indent=2))  # ASCII, so that no text in it can drive the terminal
+    from educe.types.exact_json import dumps
+
+    click.echo(dumps(content))
 
 
 def say_error(error: Error) -> None:

@@ -6,11 +6,9 @@ from collections.abc import Mapping
 
 from educe.ir import program as p
 from educe.ir.attributes import Attribute, Kind
-from educe.ir.scopes import variables
 from educe.types.values import EMPTY, UNKNOWN, YES, Value, quote, spell, spell_name
 
 _BINDING = {"+": 1, "-": 1, "*": 2, "/": 2, "^": 3}
-_MIRRORED = {">": "<", ">=": "<="}
 
 
 class Printer:
@@ -68,11 +66,10 @@ class Printer:
         match node:
             case p.Atom():
                 return self.atom(node)
-            case p.Compare(operator, left, right):
-                return f"{self(left)} {operator} {self(right)}"
-            case p.Unify(left, right):
-                bare = right == p.Const(YES) and isinstance(left, p.Apply | p.HostCall | p.External)
-                return self(left) if bare else f"{self(left)} = {self(right)}"
+            case p.Unify(left, right) if right == p.Const(YES) and (type(left) is p.Apply or left.foreign):
+                return self(left)
+            case p.Comparison():
+                return f"{self(node.left)} {node.operator} {self(node.right)}"
             case p.Member(item, collection):
                 return f"{self(item)} in {self(collection)}"
             case p.HasValue(attribute, parts):
@@ -110,7 +107,7 @@ class Printer:
     def variable(self, name: str) -> str:
         if self.bindings.get(name, UNKNOWN) is not UNKNOWN:
             return spell(self.bindings[name])
-        return self(self.lifted[name]) if name in self.lifted else "_" if name[0] != "?" else name
+        return self(self.lifted[name]) if name in self.lifted else "_" if not p.is_written(name) else name
 
     def subject(self, attribute: Attribute, parts: tuple[p.Term, ...]) -> str:
         name, shown = spell_name(attribute.name), [self(part) for part in parts[: attribute.arity]]
@@ -125,7 +122,7 @@ class Printer:
         if not atom.attribute.valued:
             return f"not {subject}" if negated else subject
         value = atom.parts[-1]
-        formula = type(value) is p.Var and value.name[0] == "#" and atom.attribute.kind is Kind.SINGLE
+        formula = type(value) is p.Var and value.lifted and atom.attribute.kind is Kind.SINGLE
         sign = "+=" if atom.attribute.score and formula else "is not" if negated else "=" if formula else "is"
         return f"{subject} {sign} {self(value)}"
 
@@ -151,6 +148,9 @@ class Printer:
         loose = (
             type(term) is p.Apply and term.operators and _BINDING[term.operators[0]] < _BINDING[sign] + tight
         )
+        loose = (
+            loose or type(term) is p.Const and term.type.numeric and "/" in self(term) and sign not in "+-"
+        )
         return f"({self(term)})" if loose else self(term)
 
     def _list(self, nodes: list[p.Term] | tuple[p.Reading, ...]) -> str:
@@ -158,7 +158,7 @@ class Printer:
 
 
 def is_lifted(node: p.Reading) -> bool:
-    return type(node) is p.Unify and type(node.left) is p.Var and node.left.name[0] == "#"
+    return type(node) is p.Unify and type(node.left) is p.Var and node.left.lifted
 
 
 def same_subject(parts: tuple[p.Condition, ...]) -> list[p.Atom]:
@@ -166,22 +166,3 @@ def same_subject(parts: tuple[p.Condition, ...]) -> list[p.Atom]:
     atoms = [part for part in parts if type(part) is p.Atom and part.attribute.valued]
     alike = len(atoms) == len(parts) and len({(atom.attribute, atom.parts[:-1]) for atom in atoms}) == 1
     return atoms if alike else []
-
-
-def canonical_conditions(rule: p.Rule) -> frozenset[str]:
-    """A rule's `and`-ed conditions, spelt so that the names of its variables do not matter."""
-    written = [part for part in p.conjuncts(rule.condition) if not is_lifted(part)]
-    names = dict.fromkeys(variables(*rule.head.parts[: rule.head.attribute.arity], *written))
-    named = [name for name in names if name[0] == "?"]
-    printer = Printer({name: f"\0{number}" for number, name in enumerate(named)}, rule.condition)
-
-    def canonical(node: p.Condition) -> str:
-        if type(node) is p.Compare and node.operator in _MIRRORED:
-            return printer(p.Compare(_MIRRORED[node.operator], node.right, node.left))
-        if isinstance(node, p.And | p.Or) and len(node.parts) != 1:
-            return f"{type(node).__name__}({sorted(map(canonical, node.parts))})"
-        if type(node) is p.Not:
-            return f"not ({canonical(node.condition)})"
-        return canonical(node.parts[0]) if type(node) is p.Or else printer(node)
-
-    return frozenset(map(canonical, written))

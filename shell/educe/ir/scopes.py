@@ -4,23 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from educe.ir.program import (
-    Aggregate,
-    AtLeast,
+from educe.ir.nodes import (
     Build,
-    Certainty,
     Choice,
     Const,
-    IsUnknown,
-    Not,
+    Junction,
     Or,
     Reading,
+    Scope,
     Var,
-    children,
     walk,
 )
-
-_SCOPES = (Or, Not, AtLeast, IsUnknown, Choice, Aggregate, Certainty)
 
 
 def variables(*nodes: Reading) -> list[str]:
@@ -37,7 +31,7 @@ def free(*nodes: Reading) -> set[str]:
         elif type(node) is not Const:
             names = getattr(node, "free", None)
             if names is None:
-                names = node.free = node.shared if isinstance(node, _SCOPES) else free(*children(node))
+                names = node.free = node.shared if isinstance(node, Scope) else free(*node.children)
             found |= names
     return found
 
@@ -56,24 +50,24 @@ def exposed(*nodes: Reading) -> set[str]:
             found.add(node.name)
         elif type(node) is Choice:
             stack += (node.then, node.otherwise)
-        elif type(node) is Or or not isinstance(node, _SCOPES):
-            stack += children(node)
+        elif type(node) is Or or not isinstance(node, Scope):
+            stack += node.children
     return found
 
 
 def close_scopes(nodes: Iterable[Reading], outer: Iterable[str] = ()) -> None:
     """Fill in `shared` under the nodes, which together are one rule or one branch of it."""
-    scopes: list[Reading] = []
+    scopes: list[Scope] = []
     plain = set(outer)
     stack = list(nodes)
     while stack:
         node = stack.pop()
         if type(node) is Var:
             plain.add(node.name)
-        elif isinstance(node, _SCOPES):
+        elif isinstance(node, Scope):
             scopes.append(node)
         elif type(node) is not Const:
-            stack += children(node)
+            stack += node.children
     if not scopes:
         return
 
@@ -86,10 +80,9 @@ def close_scopes(nodes: Iterable[Reading], outer: Iterable[str] = ()) -> None:
         seen |= names
     visible = plain | (exposed(*scopes) & repeated) | exposed(*(s for s in scopes if type(s) is Choice))
     for scope, names in zip(scopes, inner, strict=True):
-        assert isinstance(scope, _SCOPES)
         scope.shared.update(names & visible)
-        if isinstance(scope, Or | AtLeast | Choice):
-            for part in children(scope):
+        if isinstance(scope, Junction | Choice):
+            for part in scope.children:
                 close_scopes([part], scope.shared)
         else:
-            close_scopes(children(scope), scope.shared)
+            close_scopes(scope.children, scope.shared)

@@ -15,6 +15,7 @@ from educe.ir.attributes import Attribute, Kind
 from educe.session.rulebase import Rulebase
 from educe.session.runs import run_case
 from educe.tables import Reading, Table, open_table
+from educe.types import TEXT
 from educe.types.domains import Domain
 from educe.types.values import NO, UNKNOWN, YES, Value, is_number
 
@@ -39,7 +40,7 @@ def read_examples(
     if absent := [a.name for a in inputs if table.find(a.name, a.domain) is None]:
         warnings.append(f"{table.name} has no column for {', '.join(absent)}, which stay unknown")
     attributes = [*(a for a in inputs if a.name not in absent), *known]
-    domains = {a.name: Domain("text") if a.kind is Kind.MULTI else a.domain for a in attributes}
+    domains = {a.name: Domain(TEXT) if a.kind is Kind.MULTI else a.domain for a in attributes}
     examples = []
     for _, row in table.rows(table.columns(domains, rulebase.program.words)):
         values = {a: value for a, value in zip(attributes, row, strict=True) if value is not UNKNOWN}

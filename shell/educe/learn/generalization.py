@@ -13,8 +13,8 @@ from educe.errors import Error, LimitError
 from educe.explain.proofs import Proofs
 from educe.ir import program as p
 from educe.ir.attributes import Attribute, Kind
-from educe.ir.printer import canonical_conditions
 from educe.ir.scopes import free, is_pattern
+from educe.ir.specificity import canonical_conditions
 from educe.learn.printer import comment, joined
 from educe.learn.substitution import Substitution, renamed, rewrite, spelt
 from educe.session.consultation import Consultation

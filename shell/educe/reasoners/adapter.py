@@ -13,6 +13,7 @@ from educe.reasoners.plugin_solvers import FunctionSolver, PluginSolver, attribu
 from educe.reasoners.protocol import Host, Input, Plugin, Reasoner, Type
 from educe.reasoners.settings import read_settings
 from educe.syntax import nodes as s
+from educe.types import TYPES, WORD
 from educe.types.domains import Domain, from_python
 from educe.types.values import fold, show
 
@@ -82,9 +83,9 @@ class Adapter(Reasoner):
         if isinstance(type_, str):
             if type_ not in _SORTS:
                 raise ValueError(f"`{type_}` is not a type; the types are {', '.join(_SORTS)}")
-            return Domain(type_)
+            return Domain(TYPES[type_])
         values = (from_python(value, self.program.words) for value in type_)
-        return Domain("word", {fold(show(value)): value for value in values})
+        return Domain(WORD, {fold(show(value)): value for value in values})
 
     def call(self, node: s.Call | s.Provable, lowering: Lowering) -> p.Term:
         assert isinstance(node, s.Call)

@@ -21,6 +21,7 @@ from educe.messages import answers as m
 from educe.phrases import suggest
 from educe.syntax import nodes as s
 from educe.syntax.parser import parse_expression
+from educe.types import YESNO
 from educe.types.domains import Words, from_python
 from educe.types.functions import FUNCTIONS, NoValue
 from educe.types.values import UNKNOWN, Row, Value, sort_key, to_json, to_python
@@ -101,7 +102,7 @@ def _is_expression(lowering: Lowering, node: s.Expression) -> bool:
     if attribute := lowering.attribute_of(node):
         return attribute.valued
     if isinstance(node, s.Call):
-        return node.name.key not in FUNCTIONS or FUNCTIONS[node.name.key].gives != "yesno"
+        return node.name.key not in FUNCTIONS or FUNCTIONS[node.name.key].gives is not YESNO
     if isinstance(node, s.Aggregate):
         return node.function.key != "every"
     return isinstance(node, s.Arithmetic | s.Literal | s.Conditional | s.ListOf | s.Name)
@@ -166,7 +167,8 @@ def answer(memory: WorkingMemory, query: Query, given: Bindings) -> Answers:
         answers = Answers({}, []) if value is UNKNOWN else Answers({}, [()], [cf])
         answers.is_expression, answers.value = True, to_python(value)
         answers.status = "yes" if answers else "unknown"
-        answers.fault = None if answers else probe.failure(query.term, given)
+        fault = None if answers else probe.failure(query.term, given)
+        answers.fault = str(fault) if fault else None
         return answers
     if (found := _looked_up(memory, query, given)) is not None:
         found.status = "yes" if found else "no"

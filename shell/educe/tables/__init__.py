@@ -1,7 +1,7 @@
 """The one reader of tabular data, and its writer.
 
     table = open_table("orders.csv", names=["id", "amount"])
-    columns = table.columns({"id": Domain("text"), "amount": None})     # None: infer the type
+    columns = table.columns({"id": Domain(TEXT), "amount": None})     # None: infer the type
     for line, (id, amount) in table.rows(columns): ...
 
 `read_table` does the same for a whole table at once. An empty cell is `values.UNKNOWN`.

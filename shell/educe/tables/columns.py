@@ -10,6 +10,7 @@ from typing import Any
 from uuid import UUID
 
 from educe.errors import Error
+from educe.types import TEXT
 from educe.types.domains import TRUTHS, TYPED_TRUTHS, Domain, Words, from_python, read_word
 from educe.types.notation import UNSETTLED, Notation, date_readings, plain_number
 from educe.types.values import UNKNOWN, YES, Value, fold, tidy
@@ -98,7 +99,7 @@ class Column(dict[Any, Value]):
 
     def as_codes(self) -> Column:
         """The same column, read so that cells that differ stay different."""
-        return Column(self.name, self.position, Domain("text"), self.words, self.notation, untyped=True)
+        return Column(self.name, self.position, Domain(TEXT), self.words, self.notation, untyped=True)
 
     def read(self, cell: Any) -> Value:
         if type(cell) is Decimal and self.domain.sort in ("word", "text") and (digits := _padded(cell)):

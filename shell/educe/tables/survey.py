@@ -10,6 +10,7 @@ from typing import Any
 
 from educe.errors import Error
 from educe.tables.columns import REMEMBERED, plain_numbers
+from educe.types import DATE, INTEGER, NUMBER, TEXT, TIME, WORD, YESNO
 from educe.types.domains import BLANKS, TRUTHS, Domain, bare, is_missing, read_word
 from educe.types.notation import date_readings, number_readings
 from educe.types.values import fold
@@ -173,15 +174,15 @@ class TypeGuess:
 
     def domain(self) -> Domain:
         if self.filled and "date" in self.sorts:
-            return Domain("time" if self.clock else "date")
+            return Domain(TIME if self.clock else DATE)
         if self.filled and "number" in self.sorts:
-            return Domain("number" if self.fractions else "integer")
+            return Domain(NUMBER if self.fractions else INTEGER)
         if self.filled and "yesno" in self.sorts:
-            return Domain("yesno")
+            return Domain(YESNO)
         if self._varied or not self.spellings:
-            return Domain("text")
+            return Domain(TEXT)
         words = self.spellings  # `"red"` and `red.` are no words of their own beside `red`
-        return Domain("word", {k: word for k, word in words.items() if bare(k) == k or bare(k) not in words})
+        return Domain(WORD, {k: word for k, word in words.items() if bare(k) == k or bare(k) not in words})
 
 
 def _as_text(cell: Any) -> str:

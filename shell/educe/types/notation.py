@@ -8,7 +8,9 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from educe.errors import AnswerError
-from educe.types.values import Value, tidy, too_large
+from educe.messages import values as m
+from educe.types.arithmetic import tidy, too_large
+from educe.types.markers import Value
 
 
 class Notation(NamedTuple):
@@ -37,6 +39,8 @@ _CLOCK = re.compile(
     r"(?i)(?P<day>.*?\d)(?:,? +(?:at )?|T)(?P<h>\d\d?):(?P<m>\d\d)(?::(?P<s>\d\d)(?:[.,](?P<f>\d{1,9}))?)?"
     r"\s?(?:(?P<half>[ap])\.?m\.?|UTC|GMT|Z)?"
 )
+_ZONE_OF_A_DATE = re.compile(r"(?<=^\d{4}-\d\d-\d\d) ?(?:Z|[-+]\d\d(?::?\d\d)?)$")
+"""XML and some databases write `2027-01-31+01:00`, where Python would take the zone for a time of day."""
 _MONTHS = "january february march april may june july august september october november december".split()
 _WEEKDAY = re.compile(r"(?i)^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? ")
 _NAMED = re.compile(
@@ -46,7 +50,7 @@ _NAMED = re.compile(
 
 
 def plain_number(text: str, fractions: bool, decimal: str | None) -> Value:
-    """The short way for the usual cell, such as `12` or `-0.5`. None says that it takes the long one."""
+    """Reads the usual cell, such as `12` or `-0.5`, quickly. None leaves the text to `read_number`."""
     whole, mark, fraction = text.partition("," if decimal == "comma" else ".")
     if len(text) > 25 or not whole.removeprefix("-").isdecimal():
         return None
@@ -83,20 +87,25 @@ def read_number(text: str, name: str, decimal: str | None = None) -> Value:
         return readings[decimal]
     if len(set(readings.values())) > 1 and "," in text:
         raise AnswerError(
-            f"{text.strip()} for {name} is ambiguous: the comma may mark thousands or decimals",
-            help=f"write {readings['point']} or {readings['comma']}",
+            m.AMBIGUOUS_COMMA(text=text.strip(), name=name),
+            help=m.WRITE_EITHER(one=str(readings["point"]), other=str(readings["comma"])),
         )
     return next(iter(readings.values()), text)
 
 
+def naive(moment: datetime) -> datetime:
+    """A plain time without a zone. One that has a zone is taken in UTC."""
+    moment = moment.astimezone(UTC) if moment.tzinfo else moment
+    return datetime.combine(moment.date(), moment.time())
+
+
 def date_readings(text: str, name: str) -> dict[str, date]:
     """The date or time that text spells with the day first, and with the month first."""
-    plain = " ".join(text.split())
+    plain = _ZONE_OF_A_DATE.sub("", " ".join(text.split()))
     if len(plain) > 60 or not re.search(r"\d", plain):
         return {}
     try:
-        moment = datetime.fromisoformat(plain)
-        moment = moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment
+        moment = naive(datetime.fromisoformat(plain))
         return dict.fromkeys(("dmy", "mdy"), moment.date() if len(plain) <= 10 else moment)
     except (ValueError, OverflowError):
         clock = _CLOCK.fullmatch(plain)
@@ -108,10 +117,7 @@ def date_readings(text: str, name: str) -> dict[str, date]:
         except ValueError:
             continue
         if len(year) == 2:
-            raise AnswerError(
-                f"{plain} for {name} is ambiguous: the year has only two digits",
-                help="write the year in full, as in 2027-01-31",
-            )
+            raise AnswerError(m.AMBIGUOUS_YEAR(text=plain, name=name), help=m.WRITE_FULL_YEAR())
     return readings
 
 
@@ -142,7 +148,7 @@ def read_date(text: str, name: str, order: str | None = None) -> Value:
         return readings.get(order, text)
     if len(set(readings.values())) > 1:
         raise AnswerError(
-            f"{text.strip()} for {name} is ambiguous: the day or the month may come first",
-            help=f"write {readings['dmy'].isoformat()} or {readings['mdy'].isoformat()}",
+            m.AMBIGUOUS_ORDER(text=text.strip(), name=name),
+            help=m.WRITE_EITHER(one=readings["dmy"].isoformat(), other=readings["mdy"].isoformat()),
         )
     return next(iter(readings.values()), text)

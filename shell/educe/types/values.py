@@ -1,50 +1,37 @@
-"""The values of the language, and how they are spelt."""
+"""Values of any type: lists and structures, the register of types, and what each does with a value."""
 
 from __future__ import annotations
 
-import re
-import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from datetime import date, datetime
-from decimal import Context, Decimal
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from operator import itemgetter
-from typing import Any, TypeAlias
+from typing import Any
 
 from educe import limits
 from educe.errors import LimitError
-from educe.keywords import RESERVED
+from educe.messages import values as m
+from educe.types.arithmetic import (
+    DECIMAL,
+    NUMBERS,
+    Number,
+    WrongType,
+    from_float,
+    is_number,
+    negative,
+    tidy,
+    too_large,
+)
+from educe.types.base import ValueType
+from educe.types.markers import NO, NOTHING, UNKNOWN, YES, Marker, Row, Value
+from educe.types.numbers import INTEGER, NUMBER
+from educe.types.temporal import DATE, TIME
+from educe.types.text import TEXT, WORD, YESNO
+from educe.types.words import CERTAINTY_WORDS, fold, quote, spell_name
 
-Value: TypeAlias = Any
-"""Text, `int`, `Decimal`, `YES`, `NO`, a date, a time, a `List` or a `Structure`."""
-Row: TypeAlias = tuple[Value, ...]
-
-
-DECIMAL = Context(prec=28, Emax=10**9, Emin=-(10**9))
-"""A context of our own, because the host program may have changed the thread's."""
-
-
-class Marker:
-    """A value that equals only itself. Python's `True` would not do, because it equals 1."""
-
-    __slots__ = ("name",)
-
-    def __init__(self, name: str) -> None:
-        self.name = name
-
-    def __repr__(self) -> str:
-        return self.name
-
-    def __reduce__(self) -> str:
-        return self.name.upper()
-
-
-YES = Marker("yes")
-NO = Marker("no")
-UNKNOWN = Marker("unknown")
-"""Stands in a row for a missing answer or an empty cell: it might be any value."""
-NOTHING = Marker("nothing")
-"""The answer that an attribute has no value."""
+__all__ = [
+    "CERTAINTY_WORDS", "DECIMAL", "NO", "NOTHING", "NUMBERS", "UNKNOWN", "YES", "Marker", "Row", "Value",
+    "fold", "from_float", "is_number", "negative", "quote", "spell_name", "tidy", "too_large",
+]  # fmt: skip
+"""Passed on, so that the rest of educe finds all that it needs of values here."""
 
 
 class Compound:
@@ -62,9 +49,7 @@ class Compound:
         self.depth = max(self.depth, part.depth + 1)
         self.size += part.size
         if self.depth > limits.VALUE_DEPTH or self.size > limits.VALUE_SIZE:
-            raise LimitError(
-                f"a value is nested over {limits.VALUE_DEPTH} deep or has over {limits.VALUE_SIZE:,} parts"
-            )
+            raise LimitError(m.TOO_MANY_PARTS(depth=limits.VALUE_DEPTH, size=limits.VALUE_SIZE))
 
 
 class List(Compound):
@@ -108,7 +93,7 @@ EMPTY.hash, EMPTY.size, EMPTY.depth = 0, 0, 1
 
 def make_list(items: Iterable[Value], tail: List = EMPTY) -> List:
     if type(tail) is not List:
-        raise TypeError("the rest of a list must be a list")
+        raise WrongType(tail, "list")
     for item in reversed(list(items)):
         tail = List(item, tail)
     return tail
@@ -145,16 +130,138 @@ class Structure(Compound):
 
 
 _COMPOUNDS = frozenset((List, Structure))
-_SEPARATORS = re.compile(r"[\s_-]")
-_WORD = re.compile(r"[^\W\d_]\w*")
-NUMBERS = frozenset((int, Decimal))
-CERTAINTY_WORDS = {"definitely": 1, "almost certainly": 0.8, "probably": 0.6, "maybe": 0.4}
 
 
-@lru_cache(maxsize=65_536)
-def fold(text: str) -> str:
-    """The form in which names and words compare: no case, one separator, composed accents."""
-    return _SEPARATORS.sub("_", unicodedata.normalize("NFC", text.strip().casefold()))
+class ListType(ValueType):
+    name = "list"
+    noun = m.LIST()
+    classes = (List, tuple)
+    declarable = False
+
+    def holds(self, value: Value) -> bool:
+        return type(value) is List
+
+    def show(self, value: Value) -> str:
+        return f"[{', '.join(map(spell, value))}]"
+
+    def to_python(self, value: Value) -> tuple[Any, ...]:
+        return tuple(map(to_python, value))
+
+    def to_json(self, value: Value) -> list[Any]:
+        return list(map(to_json, value))
+
+    def dump(self, value: Value) -> list[Any]:
+        return list(map(dump, value))
+
+    def sort_key(self, value: Value) -> tuple[int, Any]:
+        return 3, list(map(sort_key, value))
+
+
+class StructureType(ValueType):
+    name = "structure"
+    noun = m.STRUCTURE()
+    classes = (Structure,)
+    declarable = False
+
+    def holds(self, value: Value) -> bool:
+        return type(value) is Structure
+
+    def show(self, value: Value) -> str:
+        return f"{spell_name(value.name)}({', '.join(map(spell, value.arguments))})"
+
+    def dump(self, value: Value) -> dict[str, Any]:
+        return {"structure": value.name, "arguments": list(map(dump, value.arguments))}
+
+    def load(self, dumped: Mapping[str, Any]) -> Value:
+        match dumped:
+            case {"structure": str(name), "arguments": list(arguments)}:
+                return Structure(name, tuple(map(load, arguments)))
+        return super().load(dumped)
+
+
+class AnyType(ValueType):
+    """Where nothing is declared. The numbers among its values lie on a line."""
+
+    name = "any"
+    noun = m.ANY()
+    declarable = False
+    untyped = textual = True
+
+    def holds(self, value: Value) -> bool:
+        return True
+
+    def orders(self, value: Value) -> bool:
+        return is_number(value)
+
+    def position(self, value: Value) -> Number:
+        return NUMBER.position(value)
+
+    def at(self, position: Number) -> Value:
+        return NUMBER.at(position)
+
+    def samples(self, low: Value, high: Value, near: Value) -> list[Value]:
+        return NUMBER.samples(low, high, near) if is_number(near) else []
+
+    def to_json(self, value: Value) -> Any:
+        return value
+
+
+LIST, STRUCTURE, ANY = ListType(), StructureType(), AnyType()
+TYPES = {each.name: each for each in (YESNO, NUMBER, INTEGER, TEXT, DATE, TIME, WORD, LIST, STRUCTURE, ANY)}
+_OWNERS = {python: each for each in TYPES.values() for python in each.classes}
+
+
+def type_of(value: Value) -> ValueType:
+    """The widest type that holds it. What is no value of the language, such as a float, is `ANY`."""
+    return _OWNERS.get(type(value), ANY)
+
+
+def show(value: Value) -> str:
+    """A value as people read it in a sentence. A number has at most 28 significant digits."""
+    return value if type(value) is str else type_of(value).show(value)
+
+
+def spell(value: Value) -> str:
+    """A value as it is written in a knowledge base, exactly: a third is `1/3`."""
+    return type_of(value).spell(value)
+
+
+def sort_key(value: Value) -> tuple[int, Any]:
+    """A total order on values, for results that must not depend on how they were derived."""
+    return type_of(value).sort_key(value)
+
+
+def to_python(value: Value) -> Any:
+    """A value as the host program sees it."""
+    return value if type(value) is str or type(value) is int else type_of(value).to_python(value)
+
+
+def to_json(value: Value) -> Any:
+    """A value, or what `to_python` made of it, for a result in JSON."""
+    return type_of(value).to_json(value)
+
+
+def dump(value: Value) -> Any:
+    """A value as JSON from which `load` makes the very same."""
+    return type_of(value).dump(value)
+
+
+def load(dumped: Any) -> Value:
+    """Raises `ValueError` for what `dump` never gives."""
+    match dumped:
+        case str():
+            return dumped
+        case None | bool():
+            return UNKNOWN if dumped is None else YES if dumped else NO
+        case int() | float():
+            return NUMBER.load({"number": dumped})
+        case list():
+            return make_list(map(load, dumped))
+        case {"nothing": True}:
+            return NOTHING
+        case dict() if names := dumped.keys() & TYPES.keys():
+            return TYPES[min(names)].load(dumped)
+    raise ValueError("this is no value")
 
 
 def picker(indexes: Sequence[int]) -> Callable[[Sequence[Any]], Sequence[Any]]:
@@ -162,96 +269,3 @@ def picker(indexes: Sequence[int]) -> Callable[[Sequence[Any]], Sequence[Any]]:
     if len(indexes) > 1:
         return itemgetter(*indexes)
     return itemgetter(slice(indexes[0], indexes[0] + 1) if indexes else slice(0))
-
-
-def is_number(value: Value) -> bool:
-    return type(value) is int or type(value) is Decimal
-
-
-def tidy(number: Decimal) -> int | Decimal:
-    """One form for each number, so that 2.50 is shown as 2.5 and 3.0 as 3."""
-    if not number.is_finite() or abs(number.adjusted()) > limits.DIGITS:
-        if not number:
-            return 0
-        raise too_large()
-    whole = int(number)
-    return whole if whole == number else number.normalize(DECIMAL)
-
-
-def negative(number: Value) -> Value:
-    return number.copy_negate() if type(number) is Decimal else -number
-
-
-def too_large() -> LimitError:
-    return LimitError(f"a number has more than {limits.DIGITS:,} digits")
-
-
-def from_float(number: float) -> int | Decimal:
-    """A float becomes the decimal of its shortest form."""
-    if number.is_integer() and abs(number) < 1e15:
-        return int(number)
-    decimal = Decimal(repr(number))
-    return decimal if abs(number) < 1e15 else tidy(decimal)
-
-
-def show(value: Value) -> str:
-    """A value as people read it in a sentence."""
-    if type(value) is str:
-        return value
-    if type(value) is Decimal:
-        return (
-            f"{value.normalize(DECIMAL):f}" if abs(value.adjusted()) < 20 else f"{value.normalize(DECIMAL):e}"
-        )
-    if isinstance(value, datetime):
-        return value.isoformat(timespec="auto" if value.second or value.microsecond else "minutes")
-    if isinstance(value, List):
-        return f"[{', '.join(map(spell, value))}]"
-    if isinstance(value, Structure):
-        return f"{spell_name(value.name)}({', '.join(map(spell, value.arguments))})"
-    return str(value)
-
-
-def quote(text: str) -> str:
-    escaped = text.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n").replace("\t", "\\t")
-    return f'"{escaped}"'
-
-
-def spell(value: Value) -> str:
-    """A value as it is written in a knowledge base."""
-    if type(value) is str and (not _WORD.fullmatch(value) or value.casefold() in RESERVED):
-        return quote(value)
-    return show(value)
-
-
-def spell_name(name: str) -> str:
-    return name if _WORD.fullmatch(name) and name.casefold() not in RESERVED else f"'{name}'"
-
-
-def sort_key(value: Value) -> tuple[int, Any]:
-    """A total order on values, for results that must not depend on how they were derived."""
-    if is_number(value):
-        return 0, value
-    if isinstance(value, date):
-        return 1, value.isoformat()
-    if isinstance(value, List):
-        return 3, [sort_key(item) for item in value]
-    return 2, show(value)
-
-
-def to_python(value: Value) -> Any:
-    """A value as the host program sees it."""
-    kind = type(value)
-    if kind is Marker:
-        return True if value is YES else False if value is NO else None
-    if kind is List:
-        return tuple(map(to_python, value))
-    return tidy(value) if kind is Decimal else value
-
-
-def to_json(value: Value) -> Any:
-    if isinstance(value, List | tuple):
-        return [to_json(item) for item in value]
-    value = to_python(value)
-    if type(value) is Decimal:
-        return float(value)
-    return show(value) if isinstance(value, date | Structure) else value

@@ -18,9 +18,6 @@ from educe.ir.scopes import exposed, free
 from educe.types.functions import AGGREGATES
 from educe.types.values import EMPTY
 
-GRADED_NODES = (p.Degree, p.Certainty, p.External, p.Template)
-"""What this code cannot compute."""
-
 
 class CrispWriter(GradedWriter):
     def __init__(
@@ -80,12 +77,14 @@ class CrispWriter(GradedWriter):
                 return f"({' and '.join(self.holds(part, scope) for part in parts) or True})"
             case p.Or(parts):
                 return f"({' or '.join(self.holds(part, scope) for part in parts) or False})"
-            case p.Compare(sign, left, right):
-                return f"({self.term(left, scope)} {sign} {self.term(right, scope)})"
-            case p.Unify(left, right):
-                return f"({self.term(left, scope)} == {self.term(right, scope)})"
-            case p.Member(item, collection):
-                return f"({self.term(item, scope)} in items({self.term(collection, scope)}))"
+            case p.Comparison(operator="="):
+                return self.equality(node.left, node.right, scope)
+            case p.Comparison(operator="!="):
+                return f"(not {self.equality(node.left, node.right, scope)})"
+            case p.Comparison():
+                return f"({self.term(node.left, scope)} {node.operator} {self.term(node.right, scope)})"
+            case p.Member():
+                return self.membership(node, scope)
         return f"sure({self.strength(node, scope)})"
 
     def strength(self, node: p.Condition, scope: Scope) -> str:

@@ -3,21 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from educe.engine.codegen.terms import Scope, TermWriter
 from educe.engine.codegen.unit import tuple_of
 from educe.ir import program as p
 from educe.ir.analysis.binding import bound_positions, has_own_variables
 from educe.ir.scopes import exposed, free
-from educe.types.values import is_number
 
 MOST_LOOPS = 12  # Python refuses more than 20 nested blocks
 _SIGNS = {"=": "==", "!=": "!=", "<": "<", "<=": "<=", ">": ">", ">=": ">="}
 _MIRROR = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "=": "=", "!=": "!="}
-
-
-def is_anonymous(term: p.Term) -> bool:
-    return type(term) is p.Var and term.name[0] == "_"
 
 
 class GradedWriter(TermWriter):
@@ -43,13 +39,10 @@ class GradedWriter(TermWriter):
                 return f"(-1 if {self.strength(condition, scope)} else 1)"
             case p.Degree(subject, term, threshold):
                 return f"degree({self.constant(term)}, {self.constant(threshold)}, *{self.valued(subject, scope)})"
-            case p.Compare(sign, left, right):
-                return self._comparison(node, sign, left, right, scope)
-            case p.Unify(left, right):
-                return self._comparison(node, "=", left, right, scope)
+            case p.Comparison():
+                return self._comparison(node, node.operator, node.left, node.right, scope)
         assert type(node) is p.Member
-        item, collection = node.item, node.collection
-        return self._test(node, scope, lambda s: f"{self.term(item, s)} in items({self.term(collection, s)})")
+        return self._test(node, scope, partial(self.membership, node))
 
     def atom(self, atom: p.Atom, scope: Scope) -> str:
         parts = [self.pattern(part, scope) for part in atom.parts]
@@ -86,7 +79,8 @@ class GradedWriter(TermWriter):
             sign, left, right = _MIRROR[sign], right, left
         if type(left) is p.Read and type(right) is p.Const and self.is_scalar(left.attribute):
             attribute = left.attribute
-            if sign in "!=" or attribute.domain.numeric and not attribute.derived and is_number(right.value):
+            numbers = attribute.domain.numeric and not attribute.derived and right.type.numeric
+            if numbers or sign in "!=" and not right.type.temporal:
                 cell, value = self.slot(attribute), self.literal(right)  # this one cannot fail
                 return f"({cell}.cf and ({cell}.cf if {cell}.value {_SIGNS[sign]} {value} else -{cell}.cf))"
         operator = self.constant(sign)
@@ -203,7 +197,7 @@ class GradedWriter(TermWriter):
     def _scan(self, atom: p.Atom, scope: Scope, counting: bool, strength: str) -> None:
         positions = bound_positions(atom, set(scope))
         key = tuple_of(self.pattern(atom.parts[i], scope) for i in positions)
-        skipped = tuple(i for i, part in enumerate(atom.parts) if is_anonymous(part))
+        skipped = tuple(i for i, part in enumerate(atom.parts) if type(part) is p.Var and part.anonymous)
         cells = [self.fresh() for _ in atom.parts]
         matches = f"{self.slot(atom.attribute)}.match({positions}, {key}, {skipped})"
         if counting and atom.attribute.repeatable:

@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import date
+from decimal import Decimal
 from types import CoroutineType
-from typing import Any, Protocol
+from typing import Any
 
 from educe.engine.belief import TOLERANCE, Belief, Copies, Match
 from educe.errors import AnswerError, Error, HostError
 from educe.ir import program as p
 from educe.ir.membership import FuzzyTerm
+from educe.messages import values as m
 from educe.phrases import abridged
+from educe.types.arithmetic import WrongType
 from educe.types.domains import Words, from_python
-from educe.types.functions import AGGREGATES, COMPARISONS, FAILURES, NoValue, ordered
+from educe.types.functions import AGGREGATES, FAILURES, NoValue, compare, is_member
+from educe.types.temporal import same_day
 from educe.types.values import (
     EMPTY,
     NO,
@@ -29,7 +32,6 @@ from educe.types.values import (
     is_number,
     make_list,
     show,
-    spell,
     to_python,
 )
 
@@ -38,23 +40,10 @@ Weight = list[float]
 Terms = Iterable[tuple[Value, float, bool]]
 """The matches of an aggregate: the term, the strength, and whether it may stand for many."""
 
+_INFINITY = Decimal("Infinity")
 ONCE = ((),)
 SURE: Weight = [1]
 MISMATCH = Marker("mismatch")
-
-
-class Solver(Protocol):
-    """One inference of a reasoner, as the engine sees it.
-
-    It gets one reading for each thing that it reads: a `Belief` for a whole attribute, a strength for a
-    condition, and a pair of value and cf for a term.
-    """
-
-    def infer(self, readings: Sequence[Any]) -> Sequence[Belief]:
-        """One belief for each output."""
-
-    def seek(self, readings: Sequence[Any], output: int) -> Iterable[tuple[int, str | None]]:
-        """The readings that could still change the output, the most useful first, each with a reason."""
 
 
 class Context:
@@ -95,7 +84,7 @@ class Context:
         except AnswerError as error:
             raise HostError(f"`{call.function}` returned: {error.message}", call.span, error.help) from None
         if value is UNKNOWN:
-            raise NoValue(f"{call.function} gave no value")
+            raise NoValue(m.GAVE_NO_VALUE(function=call.function))
         return value
 
 
@@ -113,7 +102,7 @@ def blame(error: Error, rule: p.Labelled) -> Error:
 
 def known(value: Value) -> Value:
     if value is UNKNOWN:
-        raise NoValue("a value is missing")
+        raise NoValue(m.MISSING())
     return value
 
 
@@ -121,14 +110,14 @@ def read(weight: Weight, belief: Belief, name: str) -> Value:
     cf = belief.cf
     if cf < weight[0]:
         if not cf:
-            raise NoValue(f"{name} has no value")
+            raise NoValue(m.HAS_NO_VALUE(name=name))
         weight[0] = cf
     return belief.value
 
 
 def decide(weight: Weight, strength: float) -> bool:
     if not strength:
-        raise NoValue("its condition is unknown")
+        raise NoValue(m.UNKNOWN_CONDITION())
     weight[0] = min(weight[0], abs(strength))
     return strength > 0
 
@@ -141,7 +130,7 @@ def chain(operators: Sequence[Callable[[Value, Value], Value]], first: Value, *o
 
 def measured(number: float | None) -> float:
     if number is None:
-        raise NoValue("there is no evidence yet")
+        raise NoValue(m.NO_EVIDENCE())
     return number
 
 
@@ -171,30 +160,23 @@ def compare_aggregate(
     undecided = [many for _, strength, many in matches if not strength]
     low = high = collect(weight, function, distinct, (match for match in matches if match[1]))
     if undecided and not (is_number(low) and is_number(other)):
-        raise NoValue("a match is undecided")
+        raise NoValue(m.UNDECIDED_MATCH())
     if undecided:
         if function == "min":
-            low = -math.inf
+            low = -_INFINITY
         else:
-            high = math.inf if function == "max" or any(undecided) else high + len(undecided)
+            high = _INFINITY if function == "max" or any(undecided) else high + len(undecided)
         if compare(sign, low, other) != compare(sign, high, other) or sign in "!=" and low <= other <= high:
-            raise NoValue("a match is undecided")
+            raise NoValue(m.UNDECIDED_MATCH())
     return compare(sign, low, other)
 
 
 # Tests
 
 
-def compare(sign: str, left: Value, right: Value) -> bool:
-    try:
-        return COMPARISONS[sign](left, right)
-    except TypeError:
-        return COMPARISONS[sign](*ordered(left, right))
-
-
 def items(value: Value) -> Iterable[Value]:
     if type(value) is not List:
-        raise TypeError(f"{spell(value)} is not a list")
+        raise WrongType(value, "list")
     return value
 
 
@@ -217,7 +199,7 @@ def at_least(count: int, *strengths: float) -> float:
 def sure(strength: float) -> bool:
     """A test in code that knows only yes and no. Anything else sends the rule to the graded code."""
     if strength != 1 and strength != -1:
-        raise NoValue("a test is uncertain")
+        raise NoValue(m.UNCERTAIN_TEST())
     return strength == 1
 
 
@@ -276,5 +258,5 @@ def best_of(matches: Iterable[tuple[int | None, Row, Row, float]]) -> Iterable[t
     return [(shared, strength) for (shared, _, _), strength in best.items()]
 
 
-NAMES: dict[str, Any] = {name: value for name, value in globals().items() if name[0] != "_"}
-NAMES |= {"FAILURES": FAILURES, "NO": NO}
+NAMES: dict[str, Any] = {name: value for name, value in globals().items() if not p.is_anonymous(name)}
+NAMES |= {"FAILURES": FAILURES, "NO": NO, "is_member": is_member, "same_day": same_day}

@@ -68,7 +68,7 @@ class _Locals(GradedWriter):
         )
 
     def strength(self, node: p.Condition, scope: Scope) -> str:
-        if isinstance(node, p.Compare | p.Unify) and type(node.right) is p.Const:
+        if isinstance(node, p.Comparison) and type(node.right) is p.Const:
             if type(node.left) is p.Read and self.in_main(node.left.attribute):
                 return self.local(node, partial(super().strength, node, scope))
         return super().strength(node, scope)

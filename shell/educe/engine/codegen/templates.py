@@ -48,7 +48,7 @@ class Anatomy:
                 shape.append(EMPTY if node.value is EMPTY else type(node.value).__name__)
             elif kind in _TRAITS:
                 shape.append(_TRAITS[kind](node))
-                if not self._describe(p.children(node), shape):
+                if not self._describe(node.children, shape):
                     return False
             else:
                 return False

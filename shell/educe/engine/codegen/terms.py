@@ -16,9 +16,14 @@ from educe.ir.analysis.binding import Modes
 from educe.ir.attributes import Attribute, Kind
 from educe.ir.scopes import free, is_pattern
 from educe.types.functions import BUILT_IN
+from educe.types.values import List, type_of
 
 Scope = dict[str, str]
 """The Python name of each bound variable."""
+
+
+def may_be_temporal(term: p.Term) -> bool:
+    return term.type.temporal or term.type.untyped
 
 
 class TermWriter(Unit, ABC):
@@ -121,6 +126,26 @@ class TermWriter(Unit, ABC):
                 quick = f"{scope[left.name]} {term.operators[0]} {self.literal(right)}"
                 return f"({quick} if type({scope[left.name]}) is int else {result})"
         return result
+
+    def equality(self, left: p.Term, right: p.Term, scope: Scope) -> str:
+        """Python's `==`, but for a time beside a date, which is equal on that day."""
+        one, other = self.term(left, scope), self.term(right, scope)
+        if not (may_be_temporal(left) and may_be_temporal(right)):
+            return f"({one} == {other})"
+        if not (one.isidentifier() and other.isidentifier()):
+            return f"compare('=', {one}, {other})"
+        return f"({one} == {other} or type({one}) is not type({other}) and same_day({one}, {other}))"
+
+    def membership(self, node: p.Member, scope: Scope) -> str:
+        item, collection = self.term(node.item, scope), f"items({self.term(node.collection, scope)})"
+        listed = node.collection.value if type(node.collection) is p.Const else None
+        if (
+            not may_be_temporal(node.item)
+            or type(listed) is List
+            and not any(type_of(v).temporal for v in listed)
+        ):
+            return f"({item} in {collection})"
+        return f"is_member({item}, {collection})"
 
     def _certainty(self, condition: p.Condition, scope: Scope) -> str:
         if type(condition) is p.Atom and free(condition) <= scope.keys():

@@ -16,14 +16,13 @@ from educe.engine.table import Table
 from educe.ir import program as p
 from educe.ir.attributes import Attribute, Kind
 from educe.ir.scopes import free
-from educe.types.functions import NoValue, Total, divide
+from educe.messages import values as m
+from educe.types.arithmetic import Total, divide
+from educe.types.functions import NoValue
 from educe.types.values import UNKNOWN, Row, Value, is_number
 
 if TYPE_CHECKING:
     from educe.engine.memory import WorkingMemory
-
-_UNFIT = (p.Or, p.Member, p.HostCall, p.External)
-"""With these, equal rows could be different matches, or a result could change by itself."""
 
 
 class Measured(NamedTuple):
@@ -49,7 +48,7 @@ class Reading:
         if function == "count":
             return self.count
         if function == "avg" and not self.count:
-            raise NoValue("nothing matches")
+            raise NoValue(m.NO_MATCH())
         return self.sum.value() if function == "sum" else divide(self.sum.value(), self.count)
 
 
@@ -130,7 +129,7 @@ def find_measured(program: p.Program, is_listed: Callable[[Attribute], bool], sl
         for node in _closed_parts(rule):
             nodes = list(p.walk(node))
             reads = [reference.attribute for reference in p.references(node)]
-            if reads and all(map(is_listed, reads)) and not any(isinstance(each, _UNFIT) for each in nodes):
+            if reads and all(map(is_listed, reads)) and not any(n.branches or n.foreign for n in nodes):
                 found.append(Measured(rule, node, _matches(rule, node, slot + 2 * len(found))))
     return found
 

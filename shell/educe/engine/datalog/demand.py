@@ -16,6 +16,7 @@ from educe.engine.table import Table
 from educe.ir import program as p
 from educe.ir.analysis.binding import Positions
 from educe.ir.attributes import Attribute
+from educe.messages import values as m
 from educe.types.functions import FAILURES, NoValue
 from educe.types.values import UNKNOWN, Row
 
@@ -187,7 +188,7 @@ class View:
     def lookup(self, positions: Positions, key: Row) -> Collection[Row]:
         rows = self.calls.rows(self.attribute, positions, key)
         if rows is None:
-            raise NoValue("a test is uncertain")
+            raise NoValue(m.UNCERTAIN_TEST())
         return rows
 
     def _table(self, positions: Positions, key: Row) -> Table:

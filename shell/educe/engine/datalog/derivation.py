@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from educe.engine.codegen.crisp import GRADED_NODES
 from educe.engine.combination import Verdict
 from educe.engine.datalog.reweighing import GradedPass
 from educe.engine.datalog.seminaive import CrispPass
@@ -54,7 +53,7 @@ class TableStep(Stratum):
         for rule in self.rules:
             for node in p.walk(rule.condition):
                 counted = type(node) is p.AtLeast and rule in self.component.recursive
-                if counted or isinstance(node, GRADED_NODES):
+                if counted or not node.crisp:
                     return False
         return all(rule.cf == 1 for rule in self.rules)
 

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 
 from educe.engine.belief import Belief
 from educe.engine.codegen.compiler import Compiler, State
-from educe.engine.codegen.crisp import GRADED_NODES
 from educe.engine.codegen.runtime import blame
 from educe.engine.codegen.straight import compile_certain, compile_graded
 from educe.engine.combination import Claim, Combiner, Verdict
@@ -127,7 +126,7 @@ class Block(Stratum):
         if self.timed or not self.compiler.scalars.issuperset(self.reads):
             return False
         nodes = p.walk(*(rule.condition for attribute in self.outputs for rule in attribute.rules))
-        return not any(isinstance(node, (*GRADED_NODES, p.HostCall, p.Aggregate)) for node in nodes)
+        return all(node.crisp and not node.foreign and type(node) is not p.Aggregate for node in nodes)
 
     def verdict(self, memory: WorkingMemory, attribute: Attribute, key: Row) -> Verdict | None:
         outcomes, probe = self.outcomes[self.outputs.index(attribute)], Probe(memory)

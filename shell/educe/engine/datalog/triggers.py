@@ -125,9 +125,7 @@ def triggers_of(rule: p.Rule, listed: Callable[[Attribute], bool]) -> Iterator[T
     """`listed` tells the names whose tables hold all their rows."""
 
     def visit(node: p.Reading, beside: tuple[p.Condition, ...], monotone: bool) -> Iterator[Trigger]:
-        if isinstance(node, p.Atom | p.Read | p.HasValue | p.Whole) and node.attribute.arity + listed(
-            node.attribute
-        ):
+        if isinstance(node, p.Reference) and node.attribute.arity + listed(node.attribute):
             yield Trigger(rule, node, beside, monotone and type(node) is p.Atom, listed)
         if type(node) is p.And:
             for i, part in enumerate(node.parts):
@@ -136,7 +134,7 @@ def triggers_of(rule: p.Rule, listed: Callable[[Attribute], bool]) -> Iterator[T
             yield from visit(node.condition, beside, False)
             yield from visit(node.term, (*beside, *p.conjuncts(node.condition)), False)
         else:
-            for child in p.children(node):
+            for child in node.children:
                 yield from visit(child, beside, monotone and type(node) is p.Or)
 
     return visit(rule.condition, (), True)

@@ -16,6 +16,7 @@ from educe.engine.questions.traits import Traits
 from educe.ir import program as p
 from educe.ir.analysis.strata import strong_components
 from educe.ir.attributes import Attribute, Kind
+from educe.messages import SEMICOLONS
 from educe.types.values import UNKNOWN, Row, Value
 
 
@@ -138,8 +139,8 @@ class Inquiry:
         readings = self.probe.readings(provider.reads, {})
         for index, reason in provider.solver.seek(readings, provider.outputs.index(need.attribute)):
             for found in self._needs(provider.reads[index], {}):
-                joined = "; ".join(filter(None, (reason, found.reason)))
-                yield found._replace(rule=provider, parent=need, reason=joined or None)
+                both = SEMICOLONS((reason, found.reason)) if reason and found.reason else None
+                yield found._replace(rule=provider, parent=need, reason=both or reason or found.reason)
 
     def under_rule(self, rule: p.Labelled, given: Bindings, need: Need | None) -> Iterator[Need]:
         finder = self.traits.finder(rule, given)

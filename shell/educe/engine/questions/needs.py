@@ -9,6 +9,7 @@ from educe.engine.questions.traits import Traits
 from educe.ir import program as p
 from educe.ir.attributes import Attribute
 from educe.ir.scopes import free
+from educe.messages import Words
 from educe.types.values import UNKNOWN, Row, Value
 
 
@@ -21,9 +22,9 @@ class Need(NamedTuple):
     rule: p.Labelled | p.Provider | None = None
     bindings: Bindings = {}
     parent: Need | None = None
-    reason: str | None = None
+    reason: Words | None = None
     """A reasoner's own words for why it wants this."""
-    fault: str | None = None
+    fault: Words | None = None
     """Set where arithmetic failed: nothing is sought, but the goal should say so."""
 
 
@@ -41,10 +42,8 @@ class Needs:
         match node:
             case p.Not(condition):
                 return self.of(condition, bindings, -sign)
-            case p.And() | p.Or():
+            case p.Junction():
                 return self._of_junction(node, bindings, sign)
-            case p.AtLeast():
-                return self._of_quorum(node, bindings, sign)
             case p.Aggregate(_, term, condition):
                 return self._of_matches(condition, bindings, 1, term)
             case p.Choice(condition, then, otherwise):
@@ -56,10 +55,10 @@ class Needs:
                 return [
                     need._replace(reason=why) for i, why in wanted for need in self.of(parts[i], bindings)
                 ]
-        needs = self._of_each(p.children(node), bindings, 1)
+        needs = self._of_each(node.children, bindings, 1)
         if isinstance(node, p.Reference):
             needs += self._of_reference(node, bindings)
-        elif self.faults and isinstance(node, p.Compare | p.Unify | p.Member):
+        elif self.faults and isinstance(node, p.ValueTest):
             if not self.probe.strength(node, bindings) and (fault := self.probe.failure(node, bindings)):
                 needs.append(Need(self.traits.plan.program.attributes[0], (), fault=fault))
         return needs
@@ -79,23 +78,17 @@ class Needs:
             needs += self.of(node, bound, sign) + (self.of(term, bound) if term else [])
         return needs
 
-    def _of_junction(self, node: p.And | p.Or, bindings: Bindings, sign: int) -> list[Need]:
+    def _of_junction(self, node: p.Junction, bindings: Bindings, sign: int) -> list[Need]:
         signed = [(part, sign * self.probe.strength(part, bindings)) for part in node.parts]
-        needs_all = (type(node) is p.And) == (sign > 0)
-        if needs_all:
-            # Only the parts that fail matter now, and one that has failed for good ends it.
-            if failing := [self.of(part, bindings, sign) for part, strength in signed if strength < 0]:
-                return [need for needs in failing for need in needs] if all(failing) else []
-        elif any(strength == 1 and self.traits.is_steady(part) for part, strength in signed):
+        to_hold, to_fail = node.quorum(sign), node.quorum(-sign)
+        if sum(strength == 1 and self.traits.is_steady(part) for part, strength in signed) >= to_hold:
             return []
-        return self._of_each(node.parts, bindings, sign)
-
-    def _of_quorum(self, node: p.AtLeast, bindings: Bindings, sign: int) -> list[Need]:
-        whole = sign * self.probe.strength(node, bindings)
-        if abs(whole) == 1 and self.traits.is_steady(node):
-            return []
-        failing = (part for part in node.parts if sign * self.probe.strength(part, bindings) < 0)
-        return self._of_each(node.parts if whole >= 0 else tuple(failing), bindings, sign)
+        failing = [part for part, strength in signed if strength < 0]
+        if len(failing) < to_fail:
+            return self._of_each(node.parts, bindings, sign)
+        # Only the parts that fail matter now, and nothing does once enough of them have failed for good.
+        needs = [self.of(part, bindings, sign) for part in failing]
+        return [need for each in needs for need in each] if needs.count([]) < to_fail else []
 
     def _of_reference(self, node: p.Reference, bindings: Bindings) -> list[Need]:
         attribute = node.attribute
@@ -118,4 +111,4 @@ def _has_many_matches(node: p.Condition, bindings: Bindings) -> bool:
     if type(node) is p.Atom:
         return False
     unbound = free(node) - bindings.keys()
-    return any(name[0] != "_" for name in unbound) if type(node) is p.And else bool(unbound)
+    return any(not p.is_anonymous(name) for name in unbound) if type(node) is p.And else bool(unbound)

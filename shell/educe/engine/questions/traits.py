@@ -10,9 +10,6 @@ from educe.ir import program as p
 from educe.ir.attributes import Attribute
 from educe.ir.scopes import free, variables
 
-_UNSTEADY = (p.IsUnknown, p.Certainty, p.External)
-_OUTSIDE = (p.HostCall, p.External, p.Today)
-
 
 class Traits:
     def __init__(self, plan: EvaluationPlan) -> None:
@@ -39,7 +36,7 @@ class Traits:
         for name in component.attributes:
             if name.provider or name.rules and self.plan.is_timed(name):
                 return True
-            if any(isinstance(node, _UNSTEADY) for node in p.walk(*(rule.condition for rule in name.rules))):
+            if any(not node.steady for node in p.walk(*(rule.condition for rule in name.rules))):
                 return True
         return False
 
@@ -47,7 +44,7 @@ class Traits:
         """Whether it stays as it is once it is certain."""
         if id(node) not in self._steady:
             steady = not any(
-                isinstance(part, _UNSTEADY) or getattr(part, "attribute", None) in self.unsteady
+                not part.steady or isinstance(part, p.Reference) and part.attribute in self.unsteady
                 for part in p.walk(node)
             )
             self._steady[id(node)] = node, steady  # holding the node keeps its id its own
@@ -62,7 +59,7 @@ class Traits:
     def _finder(self, condition: p.Condition, given: Iterable[str]) -> p.Condition:
         if self.is_steady(condition):
             return condition
-        parts, written = p.conjuncts(condition), {name for name in free(condition) if name[0] == "?"}
+        parts, written = p.conjuncts(condition), {name for name in free(condition) if p.is_written(name)}
         steady = [part for part in parts if self.is_steady(part)]
         binding = [part for part in parts if self.is_steady(part) or type(part) is p.Atom and free(part)]
         for kept in (steady, binding):
@@ -74,9 +71,7 @@ class Traits:
 
     def cells_of(self, rule: p.Rule) -> list[int] | None:
         """The slots of the beliefs that decide all about a rule, where nothing else does."""
-        if variables(rule.head, rule.condition) or any(
-            isinstance(n, _OUTSIDE) for n in p.walk(rule.condition)
-        ):
+        if variables(rule.head, rule.condition) or any(not n.pure for n in p.walk(rule.condition)):
             return None
         names = [reference.attribute for reference in p.references(rule.head, rule.condition)]
         return [name.slot for name in names] if self.plan.scalars.issuperset(names) else None

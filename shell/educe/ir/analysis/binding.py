@@ -11,22 +11,18 @@ from typing import NamedTuple
 from educe.ir.attributes import Attribute
 from educe.ir.program import (
     Aggregate,
-    AtLeast,
     Atom,
-    Certainty,
-    Choice,
     Compare,
     Condition,
     Const,
-    IsUnknown,
+    Junction,
     Member,
-    Not,
     Or,
     Reading,
     Rule,
+    Scope,
     Unify,
     Var,
-    children,
     conjuncts,
 )
 from educe.ir.scopes import exposed, free, is_pattern
@@ -173,18 +169,19 @@ class Modes:
 
     def stuck_inside(self, node: Reading, bound: set[str]) -> list[Reading]:
         """What cannot run inside the scopes of a node whose own variables are bound."""
-        if isinstance(node, Or | AtLeast):
+        if isinstance(node, Junction) and isinstance(node, Scope):
             return [stuck for part in node.parts for stuck in self.schedule(conjuncts(part), bound).stuck]
-        if isinstance(node, Not | IsUnknown | Certainty | Choice | Aggregate):
-            inner = self.schedule(conjuncts(node.condition), bound)
+        if isinstance(node, Scope):
+            condition, *terms = node.children
+            assert isinstance(condition, Condition)
+            inner = self.schedule(conjuncts(condition), bound)
             if inner.stuck:
                 return list(inner.stuck)
             known = inner.bound if type(node) is Aggregate else bound
-            terms = children(node)[1:]
             return [term for term in terms if not free(term) <= known or self.stuck_inside(term, known)]
         if type(node) is Var or type(node) is Const:
             return []
-        return [stuck for child in children(node) for stuck in self.stuck_inside(child, bound)]
+        return [stuck for child in node.children for stuck in self.stuck_inside(child, bound)]
 
 
 def has_own_variables(choice: Or) -> bool:

@@ -29,10 +29,10 @@ def _unbound(modes: Modes, culprits: list[p.Reading], bound: set[str], span: Spa
     if free(culprit) <= bound and (inner := modes.stuck_inside(culprit, bound)):
         return _unbound(modes, inner, bound, span)
     missing = free(culprit) - bound
-    variables = [node for node in p.walk(*culprits) if type(node) is p.Var and node.name[0] != "#"]
+    variables = [node for node in p.walk(*culprits) if type(node) is p.Var and not node.lifted]
     variable = next((v for v in variables if v.name in missing), None)
     variable = variable or next((v for v in variables if v.name not in bound), None)
-    name = "a variable" if variable is None else "`_`" if variable.name[0] == "_" else f"`{variable.name}`"
+    name = "a variable" if variable is None else "`_`" if variable.anonymous else f"`{variable.name}`"
     span = variable.span if variable and variable.span and variable.span.source is span.source else span
     if type(culprit) is p.Atom and not modes.accepts(culprit.attribute, bound_positions(culprit, bound)):
         attribute = culprit.attribute

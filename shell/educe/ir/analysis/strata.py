@@ -81,15 +81,11 @@ def _reading(node: p.Reference) -> str:
 
 def occurrences(node: p.Reading, through: str | None = None) -> Iterator[tuple[p.Reference, str | None]]:
     """Each reference, with what it is read through, unless more of it can only make the condition truer."""
-    if isinstance(node, p.Atom | p.Read | p.HasValue | p.Whole):
+    if isinstance(node, p.Reference):
         yield node, through or (None if type(node) is p.Atom else _reading(node))
-    elif type(node) is p.Not:
-        through = through or ("`every`" if node.every else "`not`")
-    elif type(node) is p.Aggregate:
-        through = through or f"`{node.function}`"
-    elif isinstance(node, p.IsUnknown | p.Certainty | p.Choice):
-        through = through or {p.IsUnknown: "`is unknown`", p.Certainty: "`certainty`"}.get(type(node), "`if`")
-    for child in p.children(node):
+    elif node.barrier:
+        through = through or f"`{node.barrier}`"
+    for child in node.children:
         yield from occurrences(child, through)
 
 

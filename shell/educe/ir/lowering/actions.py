@@ -57,7 +57,7 @@ def _lower(lowering: Lowering, action: s.Action, facts: dict[str, Attribute]) ->
 
 
 def _wild(parts: tuple[p.Term, ...]) -> tuple[p.Term | None, ...]:
-    return tuple(None if type(part) is p.Var and part.name[0] == "_" else part for part in parts)
+    return tuple(None if type(part) is p.Var and part.anonymous else part for part in parts)
 
 
 def _changes(lowering: Lowering, attribute: Attribute, action: s.Action) -> tuple[p.Term | None, ...]:

@@ -9,10 +9,10 @@ from educe.errors import Error
 from educe.ir import program as p
 from educe.ir.attributes import Attribute, Kind
 from educe.ir.lowering.conditions import Lowering
-from educe.ir.lowering.sorts import SORT_WORDS, domain_sort, sort_of
 from educe.ir.lowering.vocabulary import Vocabulary, subject_of, value_of
 from educe.phrases import suggest
 from educe.syntax import nodes as s
+from educe.types import DATE, TYPES
 from educe.types.values import CERTAINTY_WORDS, NO, NOTHING, UNKNOWN, YES, Marker, show
 
 CERTAINTIES = CERTAINTY_WORDS | {f"{word} not": -cf for word, cf in CERTAINTY_WORDS.items()}
@@ -83,10 +83,10 @@ def lower_claim(lowering: Lowering, conclusion: s.Conclusion) -> Claim:
     else:
         value = lowering.side(written, subject, equality=conclusion.points is None)
         lowering.check_value(value, attribute.domain, attribute.name, written.span)
-    wanted, sort = "number" if conclusion.points else domain_sort(attribute.domain), sort_of(value)
+    wanted, sort = "number" if conclusion.points else attribute.domain.family, value.family
     if wanted and sort and wanted != sort and (type(value) is not p.Const or conclusion.points):
         raise Error(
-            f"`{attribute.name}` is {SORT_WORDS[wanted]}, but this is {SORT_WORDS[sort]}", written.span
+            f"`{attribute.name}` is {TYPES[wanted].noun}, but this is {TYPES[sort].noun}", written.span
         )
     if attribute.valued:
         return Claim(attribute, (*arguments, value), cf)
@@ -135,7 +135,7 @@ def lower_findings(
         node, subject, value = conclusion.claim, subject_of(conclusion.claim), value_of(conclusion.claim)
         attribute = lowering.attribute_of(subject) if subject else None
         if subject and not attribute and s.name_of(subject).key == "today":
-            if not (isinstance(value, s.Literal) and type(value.value) is date):
+            if not (isinstance(value, s.Literal) and DATE.holds(value.value)):
                 raise Error("`today` is a date", node.span, "write `today = 2027-01-31`")
             today = value.value
             continue
@@ -171,8 +171,8 @@ def _means_unknown(attribute: Attribute, value: s.Expression | None) -> bool:
 
 def _refuse_listed_answer(attribute: Attribute, node: s.Expression, value: s.Expression | None) -> None:
     name = attribute.name
-    if isinstance(node, s.In) or isinstance(value, s.ListOf) and attribute.domain.sort != "any":
+    if isinstance(node, s.In) or isinstance(value, s.ListOf) and not attribute.domain.type.untyped:
         raise Error("each value is an answer of its own", node.span, f"write `{name} is …; {name} is …`")
-    if isinstance(value, s.Name) and value.key == "none" and attribute.domain.sort == "word":
+    if isinstance(value, s.Name) and value.key == "none" and attribute.domain.choices:
         if "none" not in attribute.domain.choices:
             raise Error(f"`none` is not a value of `{name}`", value.span, f"write `{name} has no value`")

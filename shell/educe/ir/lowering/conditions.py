@@ -8,13 +8,13 @@ from itertools import pairwise
 from educe.errors import Error, Span
 from educe.ir import program as p
 from educe.ir.attributes import Attribute, Kind
-from educe.ir.lowering.sorts import SORT_WORDS, sort_of
 from educe.ir.lowering.terms import TermLowering
 from educe.ir.membership import FuzzyTerm, Hedge
 from educe.ir.scopes import variables
 from educe.phrases import suggest
 from educe.syntax import nodes as s
 from educe.syntax.slips import refuse_leading_zero
+from educe.types import TYPES, WORD
 from educe.types.domains import TRUTHS, Domain
 from educe.types.functions import FUNCTIONS
 from educe.types.values import CERTAINTY_WORDS, NO, YES, fold, show, spell
@@ -24,8 +24,8 @@ NEVER = p.Or(())
 
 def is_fuzzy(condition: p.Reading) -> bool:
     """Whether a fuzzy test decides how strongly it holds."""
-    if isinstance(condition, p.And | p.Or | p.Not | p.AtLeast):
-        return any(map(is_fuzzy, p.children(condition)))
+    if isinstance(condition, p.Junction | p.Not):
+        return any(map(is_fuzzy, condition.children))
     return type(condition) is p.Degree
 
 
@@ -41,7 +41,7 @@ def negate(condition: p.Condition) -> p.Condition:
         if type(condition) is p.And and not binds:
             return p.Or(tuple(map(negate, condition.parts)))
         if type(condition) is p.AtLeast:
-            return p.AtLeast(len(condition.parts) - condition.count + 1, tuple(map(negate, condition.parts)))
+            return p.AtLeast(condition.quorum(-1), tuple(map(negate, condition.parts)))
     return p.Not(condition)
 
 
@@ -134,7 +134,7 @@ class Lowering(TermLowering):
                 valued = p.HasValue(*self._subject(node.subject))
                 return p.Not(valued) if node.negated else valued
         term = self.term(node)
-        if sort_of(term) not in (None, "yesno") or isinstance(term, p.Var | p.Build):
+        if term.family not in (None, "yesno") or isinstance(term, p.Var | p.Build):
             raise Error(
                 "this is a value, where a condition is needed", node.span, "compare it with `=`, `<` or `>`"
             )
@@ -263,7 +263,7 @@ class Lowering(TermLowering):
             items = (s.Words((item,), item.span) if type(item) is s.Name else item for item in node.low.items)
             return p.Or(tuple(self._is(s.Is(node.subject, False, item, node.span)) for item in items))
         collection = self.term(node.low)
-        if sort_of(collection):
+        if collection.family:
             raise Error("`in` takes a list or a range", node.low.span, "write `in [a, b]` or `in 1..9`")
         item = self.value(node.subject) if not self.attribute_of(node.subject) else self.term(node.subject)
         return p.Member(item, collection)
@@ -273,7 +273,7 @@ class Lowering(TermLowering):
     def domain_of(self, node: s.Expression) -> Domain | None:
         attribute = self.attribute_of(node)
         if attribute and (values := self.vocabulary.concluded.get(attribute)) and attribute.valued:
-            return Domain("word", {key: self.program.words.get(key, key) for key in values})
+            return Domain(WORD, {key: self.program.words.get(key, key) for key in values})
         return attribute.domain if attribute else None
 
     def _compare(self, operator: str, left: s.Expression, right: s.Expression) -> p.Condition:
@@ -287,9 +287,9 @@ class Lowering(TermLowering):
             if type(term) is not p.Read:
                 continue
             name, domain = term.attribute.name, term.attribute.domain
-            if equality and domain.sort != "date":
+            if equality and not domain.type.temporal:
                 self.check_value(compared, domain, name, node.span)
-            elif not equality and domain.sort == "word" and sort_of(term) != "number":
+            elif not equality and domain.choices and term.family != "number":
                 message = f"the values of `{name}` have no order"
                 raise Error(message, _covering(left.span, right.span), "write `in [a, b]`")
         return equation(first, second) if operator == "=" else p.Compare(operator, first, second)
@@ -315,7 +315,7 @@ class Lowering(TermLowering):
         if type(node) is s.Call and (attribute := self.attribute_of(node)) and not attribute.valued:
             return self.term(node, structures=isinstance(other, s.Variable | s.Call))
         domain = self.domain_of(other)
-        structures = domain is None or domain.sort in ("any", "text")
+        structures = domain is None or domain.type.textual
         if type(node) is s.Call and len(node.name.text) > 2:
             known = [*FUNCTIONS, *(a.name for a in self.program.names.values() if a.arity and a.valued)]
             structures &= (
@@ -357,12 +357,12 @@ def _covering(one: Span, other: Span) -> Span:
 
 
 def _check_sorts(first: p.Term, second: p.Term, left: Span, right: Span) -> None:
-    one, other = sort_of(first), sort_of(second)
+    one, other = first.family, second.family
     if not one or not other or one == other or type(first) is p.Const is type(second):
         return
     mend = "compare values of one type"
     for term, wanted in ((first, other), (second, one)):
         if type(term) is p.Read and term.attribute.asked and not term.attribute.valued:
             mend = f"a question without a type is yes or no; declare `ask {term.attribute.name}: {wanted}`"
-    message = f"`{left.text}` is {SORT_WORDS[one]} and `{right.text}` is {SORT_WORDS[other]}"
+    message = f"`{left.text}` is {TYPES[one].noun} and `{right.text}` is {TYPES[other].noun}"
     raise Error(f"{message}, so they cannot be compared", _covering(left, right), mend)

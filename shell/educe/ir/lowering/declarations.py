@@ -11,12 +11,13 @@ from educe.ir.program import Program
 from educe.phrases import suggest
 from educe.syntax import nodes as s
 from educe.syntax.slips import refuse_leading_zero
+from educe.types import TYPES, WORD, YESNO
 from educe.types.domains import Domain
 from educe.types.values import fold, is_number, show
 
-_SORTS = {sort: sort for sort in ("yesno", "number", "integer", "text", "date", "time")}
-_OTHER_SORTS = {"bool": "yesno", "boolean": "yesno", "int": "integer", "float": "number", "real": "number"}
-_OTHER_SORTS |= {"decimal": "number", "string": "text", "str": "text", "datetime": "time"}
+_TYPES = {name: type_ for name, type_ in TYPES.items() if type_.declarable}
+_OTHER_NAMES = {"bool": "yesno", "boolean": "yesno", "int": "integer", "float": "number", "real": "number"}
+_OTHER_NAMES |= {"decimal": "number", "string": "text", "str": "text", "datetime": "time"}
 _STRATEGIES = ("specificity", "recency", "order")
 
 
@@ -58,9 +59,9 @@ def _attribute(vocabulary: Vocabulary, statement: s.Declaration) -> None:
         if not isinstance(argument, s.Variable):
             mend = f"write `?{argument.span.text.lower()}`" if isinstance(argument, s.Name) else None
             raise Error("the arguments of a declaration are variables", argument.span, mend)
-    domain = _domain(vocabulary, statement.type) if statement.type else Domain("yesno")
+    domain = _domain(vocabulary, statement.type) if statement.type else Domain(YESNO)
     multi = statement.type is not None and statement.type.multi
-    kind = Kind.MULTI if multi else Kind.YESNO if domain.sort == "yesno" else Kind.SINGLE
+    kind = Kind.MULTI if multi else Kind.YESNO if domain.type.boolean else Kind.SINGLE
     earlier = vocabulary.program.names.get(name.key)
     if earlier and earlier.asked != (statement.word == "ask") and earlier.arity == len(arguments):
         # `attribute` gives the label and `ask` the question; the type may stand in either.
@@ -82,7 +83,7 @@ def _attribute(vocabulary: Vocabulary, statement: s.Declaration) -> None:
 
 def _domain(vocabulary: Vocabulary, type_: s.Type) -> Domain:
     if type_.name is None:
-        domain = Domain("word")
+        domain = Domain(WORD)
         for choice, label in type_.choices:
             if len(choice.span.text) > 2:  # `01` to `12` are months or hours
                 refuse_leading_zero(choice)
@@ -94,19 +95,21 @@ def _domain(vocabulary: Vocabulary, type_: s.Type) -> Domain:
             if label and label.value:
                 domain.labels[value] = label.value
         return domain
-    sort = _SORTS.get(type_.name.key)
-    if sort is None or sort == "yesno" and type_.multi:
-        other = _OTHER_SORTS.get(type_.name.key)
+    named = _TYPES.get(type_.name.key)
+    if named is None or named.boolean and type_.multi:
+        other = _OTHER_NAMES.get(type_.name.key)
         raise Error(
             f"`{'any ' * type_.multi}{type_.name.text}` is not a type",
             type_.name.span,
-            f"write `{other}`" if other else f"the types are {', '.join(_SORTS)}, `one of …` and `any of …`",
+            f"write `{other}`" if other else f"the types are {', '.join(_TYPES)}, `one of …` and `any of …`",
         )
-    domain = Domain(sort, unit=type_.unit)
+    domain = Domain(named, unit=type_.unit)
     ends = [end for end in (type_.low, type_.high) if end is not None]
-    if ends and (sort in ("yesno", "text") or not all(map(domain.admits, ends))):
+    if ends and (not named.ordered or not all(map(domain.admits, ends))):
         raise Error(
-            f"this range does not fit `{sort}`", type_.span, f"give it ends that are {domain.describe()}"
+            f"this range does not fit `{named.name}`",
+            type_.span,
+            f"give it ends that are {domain.describe()}",
         )
     if ends != sorted(ends):
         raise Error("this range is empty", type_.span, f"write `{show(ends[1])}..{show(ends[0])}`")

@@ -89,7 +89,7 @@ def _stated_row(parts: tuple[p.Term, ...], conclusion: s.Conclusion) -> tuple[ob
     row = [part.value for part in parts if type(part) is p.Const]
     if len(row) == len(parts):
         return tuple(row)
-    plain = all(type(part) is p.Const or type(part) is p.Var and part.name[0] == "_" for part in parts)
+    plain = all(type(part) is p.Const or type(part) is p.Var and part.anonymous for part in parts)
     if plain and names_fields(conclusion.claim):
         return tuple(part.value if type(part) is p.Const else UNKNOWN for part in parts)
     return None
@@ -148,7 +148,7 @@ def lower_wording(vocabulary: Vocabulary, statement: s.Declaration) -> None:
         with suppress(Error):  # braces around anything else are the label's own
             caption = Lowering(vocabulary).template(s.Literal(label, statement.span))
             if type(caption) is p.Template and all(
-                name in attribute.fields or name[0] != "?" for name in variables(caption)
+                name in attribute.fields or not p.is_written(name) for name in variables(caption)
             ):
                 attribute.captions[value] = caption
 

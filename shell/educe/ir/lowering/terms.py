@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from datetime import date
 from itertools import count
 
 from educe.errors import Error, LimitError, Span
 from educe.ir import program as p
 from educe.ir.attributes import Attribute, Kind
-from educe.ir.lowering.sorts import SORT_WORDS, sort_of
 from educe.ir.lowering.unknown import NEVER_STRUCTURES, text_before, unknown_function
 from educe.ir.lowering.vocabulary import Vocabulary
 from educe.ir.scopes import is_pattern
@@ -17,6 +15,7 @@ from educe.phrases import plural, suggest
 from educe.syntax import nodes as s
 from educe.syntax.shown import Placeholder, pieces
 from educe.syntax.slips import refuse_hyphenated, refuse_leading_zero
+from educe.types import TYPES, type_of
 from educe.types.domains import TRUTHS, Domain
 from educe.types.functions import AGGREGATES, BUILT_IN, FAILURES, FUNCTIONS
 from educe.types.values import EMPTY, Structure, Value, fold, make_list, show, spell
@@ -73,7 +72,7 @@ class TermLowering(ABC):
                 f"for its value write `{name.text} is ?v` and use `?v` here, or compare with `=`; "
                 f'for the word write `"{name.text}"`',
             )
-        if domain and domain.sort == "yesno":
+        if domain and domain.type.boolean:
             return TRUTHS.get(name.key, name.text)
         return self.program.words.get(name.key) or TRUTHS.get(name.key, name.text)
 
@@ -112,11 +111,11 @@ class TermLowering(ABC):
     def _literal(self, value: Value, domain: Domain | None) -> Value:
         """Quoted text that spells a word is that word, and a date where a time belongs is its midnight."""
         if type(value) is str:
-            if domain and domain.sort == "yesno":
+            if domain and domain.type.boolean:
                 return TRUTHS.get(fold(value), value)
             return (domain and domain.choices or self.program.words).get(fold(value), value)
-        if type(value) is date and domain and domain.sort == "time" and domain.low is None:
-            return domain.read(value, {}, "this place")
+        if domain and domain.type.temporal and not domain.type.discrete and type_of(value).temporal:
+            return domain.type.at(domain.type.position(value))
         return value
 
     def _lone_name(self, name: s.Name, domain: Domain | None, words: bool) -> p.Term:
@@ -148,7 +147,7 @@ class TermLowering(ABC):
 
     def _number(self, node: s.Expression) -> p.Term:
         term = self.term(node)
-        if (sort := sort_of(term)) not in (None, "number"):
+        if (sort := term.family) not in (None, "number"):
             mends = {
                 "date": "use `days(a, b)` or `add_days(a, n)`",
                 "yesno": "write `(if CONDITION then 1 else 0)`",
@@ -156,7 +155,7 @@ class TermLowering(ABC):
             }
             arrow = text_before(node.span).endswith("<-")
             mend = f"to name a fact, write `{node.span.text} as ?f`" if arrow else mends.get(sort)
-            raise Error(f"`{node.span.text}` is {SORT_WORDS[sort]}, not a number", node.span, mend)
+            raise Error(f"`{node.span.text}` is {TYPES[sort].noun}, not a number", node.span, mend)
         return term
 
     def _call(self, node: s.Call, structures: bool) -> p.Term:

@@ -9,6 +9,7 @@ from educe.ir.attributes import Kind
 from educe.ir.lowering.unknown import CAPITAL
 from educe.ir.lowering.vocabulary import Vocabulary, subject_of, value_of
 from educe.syntax import nodes as s
+from educe.types import NUMBER
 from educe.types.domains import TRUTHS, Domain
 from educe.types.values import fold, is_number
 
@@ -23,8 +24,8 @@ def read_uses(
             _use(vocabulary, conclusion, stated, fuzzy)
     for statement in fuzzy.values():
         attribute = vocabulary.declare(statement.name.text, statement.name.span, Kind.SINGLE)
-        if attribute.domain.sort == "any" and is_number(statement.low) and is_number(statement.high):
-            attribute.domain, attribute.fuzzy = Domain("number"), statement
+        if attribute.domain.type.untyped and is_number(statement.low) and is_number(statement.high):
+            attribute.domain, attribute.fuzzy = Domain(NUMBER), statement
         if attribute.fuzzy:
             domain = attribute.domain
             domain.low = statement.low if domain.low is None else domain.low

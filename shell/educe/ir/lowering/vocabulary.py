@@ -13,6 +13,7 @@ from educe.ir.lowering.unknown import CAPITAL, unknown_name
 from educe.ir.program import Program
 from educe.syntax import nodes as s
 from educe.syntax.parser import count_calls
+from educe.types import ANY, YESNO
 from educe.types.domains import TRUTHS, Domain
 from educe.types.values import Value, fold
 
@@ -79,7 +80,7 @@ class Vocabulary:
         return _Collecting(self.errors)
 
     def add(self, name: str, arity: int, kind: Kind, span: Span, domain: Domain | None = None) -> Attribute:
-        domain = domain or Domain("yesno" if kind is Kind.YESNO else "any")
+        domain = domain or Domain(YESNO if kind is Kind.YESNO else ANY)
         attribute = Attribute(name, arity, kind, span, len(self.program.attributes), domain)
         self.program.attributes.append(attribute)
         return attribute

@@ -28,6 +28,7 @@ from educe.reasoners.plugins import conclusions_of
 from educe.reasoners.protocol import Host, Reasoner
 from educe.reasoners.settings import read_settings
 from educe.syntax import nodes as s
+from educe.types import WORD, YESNO
 from educe.types.domains import TRUTHS, Domain
 from educe.types.notation import read_number
 from educe.types.values import NO, YES, Value, fold, show, spell
@@ -102,7 +103,7 @@ class Bayes(Reasoner):
         """Declare a variable of a file. Gives, for each value of the attribute, its place among the file's states."""
         truths = [TRUTHS.get(fold(state)) for state in node.states]
         yesno = truths in ([YES, NO], [NO, YES])
-        domain = Domain("yesno") if yesno else Domain("word", {fold(x): _value(x) for x in node.states})
+        domain = Domain(YESNO) if yesno else Domain(WORD, {fold(x): _value(x) for x in node.states})
         attribute = self.vocabulary.declare(
             node.name.text, node.name.span, Kind.YESNO if yesno else Kind.SINGLE, domain
         )

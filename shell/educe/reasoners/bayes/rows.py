@@ -23,6 +23,7 @@ from educe.reasoners.bayes.network import MOST_AXES, Definition, JointTable
 from educe.reasoners.columns import passing_states
 from educe.reasoners.events import attributes_in, lower_event, states_of
 from educe.syntax import nodes as s
+from educe.types import WORD
 from educe.types.domains import TRUTHS, Domain
 from educe.types.values import Value, fold, from_float, is_number, show
 
@@ -75,7 +76,7 @@ def declare_variables(vocabulary: Vocabulary, calls: Sequence[s.Call]) -> None:
         if choices.keys() <= TRUTHS.keys():
             vocabulary.declare(name.text, name.span, Kind.YESNO)
         else:
-            vocabulary.declare(name.text, name.span, Kind.SINGLE, Domain("word", choices))
+            vocabulary.declare(name.text, name.span, Kind.SINGLE, Domain(WORD, choices))
 
 
 def check_variable(attribute: Attribute, span: Span) -> None:

@@ -12,7 +12,6 @@ from educe.ir.attributes import Attribute, Kind
 from educe.ir.lowering.conclusions import read_cf
 from educe.ir.lowering.conditions import Lowering
 from educe.ir.lowering.fuzzy_sets import method_of
-from educe.ir.lowering.sorts import sort_of
 from educe.ir.lowering.vocabulary import subject_of, value_of
 from educe.ir.membership import FuzzyTerm
 from educe.ir.scopes import close_scopes
@@ -27,6 +26,7 @@ from educe.reasoners.fuzzy.system import System
 from educe.reasoners.plugins import FORMATS, conclusions_of
 from educe.reasoners.protocol import Host, Reasoner
 from educe.syntax import nodes as s
+from educe.types import NUMBER
 from educe.types.domains import Domain
 from educe.types.values import fold
 
@@ -58,7 +58,7 @@ class Fuzzy(Reasoner):
         for key, statement in self.statements.items():
             path, name = statement.span.source.path, statement.name
             if path and path.suffix.lower() in FORMATS and not self.host.defines(key):  # a controller's input
-                attribute = self.vocabulary.declare(name.text, name.span, Kind.SINGLE, Domain("number"))
+                attribute = self.vocabulary.declare(name.text, name.span, Kind.SINGLE, Domain(NUMBER))
                 attribute.fuzzy = statement
                 self.ask(attribute, shared.WHAT_IS(name=name.text))
         if statements:
@@ -127,7 +127,7 @@ class Fuzzy(Reasoner):
 
     def _number(self, node: s.Expression) -> p.Term:
         term = Lowering(self.vocabulary).term(node)
-        if sort_of(term) not in (None, "number"):
+        if term.family not in (None, "number"):
             raise Error("this is neither a shape nor a number", node.span, code="fuzzy-conclusion")
         close_scopes([term])
         return term

@@ -12,10 +12,11 @@ from educe.ir.attributes import Attribute
 from educe.messages import answers as m
 from educe.session.inputs.answers import NO_ANSWER, Given, read_answer
 from educe.session.inputs.rows import Rows
+from educe.types import DATE
 from educe.types.domains import Domain
 from educe.types.values import UNKNOWN, Row, fold
 
-_DATE = Domain("date")
+_DATE = Domain(DATE)
 
 
 class Facts(NamedTuple):
