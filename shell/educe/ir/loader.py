@@ -52,7 +52,9 @@ def with_includes(parsed: Parsed, source: Source | None, extensions: Extensions)
                     path = extensions.locate(statement.value.value, statement.value.span)
                     if depth >= limits.INCLUDE_DEPTH:
                         raise LimitError(
-                            f"includes are nested over {limits.INCLUDE_DEPTH} deep", statement.span
+                            f"includes are nested over {limits.INCLUDE_DEPTH} deep",
+                            statement.span,
+                            code="too-deep",
                         )
                     if path.resolve() not in seen:
                         seen.add(path.resolve())

@@ -71,6 +71,7 @@ def _check_attribute(modes: Modes, attribute: Attribute) -> None:
             f"`{attribute.name}` cannot be inherited, because its instances cannot be listed",
             attribute.span,
             "state it for each class, or bind its argument in each rule",
+            code="bad-inheritance",
         )
 
 
@@ -81,6 +82,7 @@ def check_goal(modes: Modes, goal: p.Goal) -> None:
             f"`{attribute.name}` cannot be a goal, because nothing lists its instances",
             attribute.rules[0].span if attribute.rules else attribute.span,
             "name the instance in the goal, or bind the variable in each rule, as in `person(?p) and …`",
+            code="bad-goal",
         )
 
 

@@ -45,15 +45,20 @@ def _unbound(modes: Modes, culprits: list[p.Reading], bound: set[str], span: Spa
             f"nothing binds {name}, and `{attribute.name}` {why}",
             span,
             f"add a condition that says what {name} can be",
+            code="unbound-variable",
         )
     if type(culprit) is p.Or:
         return Error(
-            f"not every side of this `or` binds {name}", span, "bind it on each side, or before the `or`"
+            f"not every side of this `or` binds {name}",
+            span,
+            "bind it on each side, or before the `or`",
+            code="unbound-variable",
         )
     return Error(
         f"nothing binds {name}",
         span,
         f"name {name} in a relation or after `is` in the condition, outside `not`",
+        code="unbound-variable",
     )
 
 

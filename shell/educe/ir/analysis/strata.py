@@ -128,7 +128,7 @@ class _Cycle:
                 cause = "a reasoner" if attribute.provider else "`inherit`"
                 names = ", ".join(f"`{member.name}`" for member in self.members)
                 span = attribute.provider.span if attribute.provider else attribute.span
-                raise Error(f"{names} depend on each other through {cause}", span, _WAY_OUT)
+                raise Error(f"{names} depend on each other through {cause}", span, _WAY_OUT, code="cycle")
         groups = strong_components(list[Hashable](self.rules), lambda node: self.edges.get(node, ()))
         stages: dict[int, list[p.Rule]] = {}
         level: dict[Hashable, int] = {}
@@ -172,7 +172,7 @@ class _Cycle:
                     for step, following in zip(steps, [*steps[1:], rule], strict=True)
                 )
                 message = f"`{_name(rule)}` depends on itself through {through}:\n{chain}"
-                raise Error(message, rule.span, _WAYS_OUT.get(through, _WAY_OUT))
+                raise Error(message, rule.span, _WAYS_OUT.get(through, _WAY_OUT), code="cycle")
 
     def _path(self, start: Hashable, end: p.Rule, inside: set[Hashable]) -> list[p.Rule]:
         previous: dict[Hashable, Hashable] = {start: None}

@@ -37,6 +37,7 @@ def _lower(lowering: Lowering, action: s.Action, facts: dict[str, Attribute]) ->
                 f"`{node.name}` does not name a fact",
                 node.span,
                 f"write `as {node.name}` after a relation in the condition, outside `or` and `not`",
+                code="bad-action",
             )
         attribute = facts[node.name]
         terms = _changes(lowering, attribute, action) if verb == "change" else ()
@@ -44,7 +45,9 @@ def _lower(lowering: Lowering, action: s.Action, facts: dict[str, Attribute]) ->
     assert isinstance(target, s.Conclusion)
     if verb == "forget" or verb == "remove" and isinstance(node, s.Name | s.Call):
         if not isinstance(node, s.Name | s.Call):
-            raise Error("`forget` takes the name of an input", node.span, "write `forget NAME`")
+            raise Error(
+                "`forget` takes the name of an input", node.span, "write `forget NAME`", code="bad-action"
+            )
         attribute = lowering.vocabulary.find(s.name_of(node))
         terms = (*_wild(lowering.arguments(attribute, node)), *[None] * attribute.valued)
         return p.Action(verb, span, attribute, terms)
@@ -63,7 +66,10 @@ def _wild(parts: tuple[p.Term, ...]) -> tuple[p.Term | None, ...]:
 def _changes(lowering: Lowering, attribute: Attribute, action: s.Action) -> tuple[p.Term | None, ...]:
     if not action.fields or not all(type(field) is s.Named for field in action.fields):
         raise Error(
-            "`change` names the fields that it changes", action.span, "write `change ?f(field: value)`"
+            "`change` names the fields that it changes",
+            action.span,
+            "write `change ?f(field: value)`",
+            code="bad-action",
         )
     placed = lowering.fields(attribute, action.fields)
     return tuple(
@@ -73,7 +79,7 @@ def _changes(lowering: Lowering, attribute: Attribute, action: s.Action) -> tupl
 
 def _host_call(lowering: Lowering, node: s.Expression) -> p.Term:
     if not isinstance(node, s.Name | s.Call):
-        raise Error("`call` takes a function", node.span, "write `call notify(?x)`")
+        raise Error("`call` takes a function", node.span, "write `call notify(?x)`", code="bad-action")
     name = s.name_of(node)
     if name.key not in lowering.program.functions:
         raise Error(
@@ -81,6 +87,7 @@ def _host_call(lowering: Lowering, node: s.Expression) -> p.Term:
             name.span,
             suggest(name.text, lowering.program.functions)
             or f"declare `function {name.text}(…).`, and supply it from the host program",
+            code="unknown-function",
         )
     return lowering.term(node if isinstance(node, s.Call) else s.Call(name, (), (), name.span))
 
@@ -94,7 +101,10 @@ def check_targets(rule: p.ActionRule) -> None:
         if action.verb == "forget":
             if not attribute.asked:
                 raise Error(
-                    f"`{attribute.name}` is not an input", action.span, "write `remove` for a stated fact"
+                    f"`{attribute.name}` is not an input",
+                    action.span,
+                    "write `remove` for a stated fact",
+                    code="cannot-change",
                 )
         elif attribute.rules or attribute.provider:
             origin = attribute.rules[0].cite() if attribute.rules else "a reasoner"
@@ -102,10 +112,14 @@ def check_targets(rule: p.ActionRule) -> None:
                 f"an action cannot change `{attribute.name}`, because {origin} concludes it",
                 action.span,
                 "change the facts that it follows from, or keep what the action states under another name",
+                code="cannot-change",
             )
         elif attribute.asked and action.verb in ("remove", "change"):
             raise Error(
-                f"`{attribute.name}` is an input", action.span, f"write `forget {attribute.name}` or `set`"
+                f"`{attribute.name}` is an input",
+                action.span,
+                f"write `forget {attribute.name}` or `set`",
+                code="cannot-change",
             )
         else:
             attribute.changed = True

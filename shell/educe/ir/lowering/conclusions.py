@@ -28,7 +28,9 @@ def read_cf(weight: s.Weight | None) -> float:
     if weight is None:
         return 1
     if weight.kind != "cf":
-        raise Error("only the conclusion of a rule can have a `mass`", weight.span, "write `cf`")
+        raise Error(
+            "only the conclusion of a rule can have a `mass`", weight.span, "write `cf`", code="bad-certainty"
+        )
     first = weight.words[0]
     if isinstance(first, s.Literal):
         if not -1 <= first.value <= 1:
@@ -38,13 +40,18 @@ def read_cf(weight: s.Weight | None) -> float:
                 else "1 is certain, 0.6 probable"
             )
             raise Error(
-                f"a certainty factor runs from -1 to 1, so it cannot be {show(first.value)}", first.span, mend
+                f"a certainty factor runs from -1 to 1, so it cannot be {show(first.value)}",
+                first.span,
+                mend,
+                code="bad-certainty",
             )
         return first.value if type(first.value) is int else float(first.value)
     words = " ".join(word.key.replace("_", " ") for word in weight.words if isinstance(word, s.Name))
     if words not in CERTAINTIES:
         mend = suggest(words, CERTAINTIES) or f"write a number, or {', '.join(CERTAINTY_WORDS)}"
-        raise Error(f"`{words}` is not a certainty", first.span.to(weight.words[-1].span), mend)
+        raise Error(
+            f"`{words}` is not a certainty", first.span.to(weight.words[-1].span), mend, code="bad-certainty"
+        )
     return CERTAINTIES[words]
 
 
@@ -62,6 +69,7 @@ def lower_claim(lowering: Lowering, conclusion: s.Conclusion) -> Claim:
             f"`{attribute.name}` is a score, so only `+=` can conclude it",
             node.span,
             f"for a starting value write `{attribute.name} += 10.`",
+            code="score-misused",
         )
     written = conclusion.points or value_of(node)
     if written is None:
@@ -70,6 +78,7 @@ def lower_claim(lowering: Lowering, conclusion: s.Conclusion) -> Claim:
                 f"`{attribute.name}` has a value elsewhere, but is used as yes or no here",
                 node.span,
                 f"write `{subject.span.text} is VALUE`, or give one of them another name",
+                code="type-mismatch",
             )
         return Claim(attribute, arguments, cf)
     if isinstance(node, s.Is):
@@ -78,6 +87,7 @@ def lower_claim(lowering: Lowering, conclusion: s.Conclusion) -> Claim:
                 "nothing can conclude `unknown`",
                 node.span,
                 "leave it out: it is unknown while an answer is missing",
+                code="not-a-conclusion",
             )
         value, cf = lowering.described(node, attribute), -cf if node.negated else cf
     else:
@@ -86,7 +96,9 @@ def lower_claim(lowering: Lowering, conclusion: s.Conclusion) -> Claim:
     wanted, sort = "number" if conclusion.points else attribute.domain.family, value.family
     if wanted and sort and wanted != sort and (type(value) is not p.Const or conclusion.points):
         raise Error(
-            f"`{attribute.name}` is {TYPES[wanted].noun}, but this is {TYPES[sort].noun}", written.span
+            f"`{attribute.name}` is {TYPES[wanted].noun}, but this is {TYPES[sort].noun}",
+            written.span,
+            code="type-mismatch",
         )
     if attribute.valued:
         return Claim(attribute, (*arguments, value), cf)
@@ -95,6 +107,7 @@ def lower_claim(lowering: Lowering, conclusion: s.Conclusion) -> Claim:
             f"`{attribute.name}` is yes or no, so a condition decides it",
             written.span,
             f"write `{subject.span.text} if CONDITION`",
+            code="not-a-conclusion",
         )
     return Claim(attribute, arguments, -cf if value.value is NO else cf)
 
@@ -107,21 +120,23 @@ def _not_a_conclusion(node: s.Expression) -> Error:
             mend = f"write `{first}; {second}`, or `{again}` if it is declared `any of`"
         else:
             mend = f"write `{first}; {second}`"
-        return Error("`and` does not join conclusions: `;` does", node.span, mend)
+        return Error("`and` does not join conclusions: `;` does", node.span, mend, code="not-a-conclusion")
     if isinstance(node, s.Comparison) and len(node.operators) > 1 and node.operators[0] == "=":
         test = node.operands[1].span.to(node.span).text
         mend = f"write `{node.operands[0].span.text} if {test}`"
-        return Error("a test is no value to give an attribute", node.span, mend)
+        return Error("a test is no value to give an attribute", node.span, mend, code="not-a-conclusion")
     if isinstance(node, s.Junction | s.In):
         return Error(
             "a conclusion cannot leave the choice open",
             node.span,
             "conclude each value with a cf: `a cf 0.5; b cf 0.5`",
+            code="not-a-conclusion",
         )
     return Error(
         "this is a test, where a conclusion is needed",
         node.span,
         "write `a`, `not a`, `a is v` or `a = EXPRESSION`",
+        code="not-a-conclusion",
     )
 
 
@@ -136,7 +151,7 @@ def lower_findings(
         attribute = lowering.attribute_of(subject) if subject else None
         if subject and not attribute and s.name_of(subject).key == "today":
             if not (isinstance(value, s.Literal) and DATE.holds(value.value)):
-                raise Error("`today` is a date", node.span, "write `today = 2027-01-31`")
+                raise Error("`today` is a date", node.span, "write `today = 2027-01-31`", code="bad-answer")
             today = value.value
             continue
         if attribute and attribute.kind is Kind.MULTI:
@@ -153,6 +168,7 @@ def lower_findings(
                 "an answer is a plain value",
                 node.span,
                 "leave out variables and other attributes, and give every field",
+                code="bad-answer",
             )
         findings.append(p.Finding(attribute, tuple(row[:-1]), row[-1], cf))
     return findings, today
@@ -172,7 +188,17 @@ def _means_unknown(attribute: Attribute, value: s.Expression | None) -> bool:
 def _refuse_listed_answer(attribute: Attribute, node: s.Expression, value: s.Expression | None) -> None:
     name = attribute.name
     if isinstance(node, s.In) or isinstance(value, s.ListOf) and not attribute.domain.type.untyped:
-        raise Error("each value is an answer of its own", node.span, f"write `{name} is …; {name} is …`")
+        raise Error(
+            "each value is an answer of its own",
+            node.span,
+            f"write `{name} is …; {name} is …`",
+            code="bad-answer",
+        )
     if isinstance(value, s.Name) and value.key == "none" and attribute.domain.choices:
         if "none" not in attribute.domain.choices:
-            raise Error(f"`none` is not a value of `{name}`", value.span, f"write `{name} has no value`")
+            raise Error(
+                f"`none` is not a value of `{name}`",
+                value.span,
+                f"write `{name} has no value`",
+                code="impossible-value",
+            )

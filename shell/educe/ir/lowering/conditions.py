@@ -114,7 +114,12 @@ class Lowering(TermLowering):
     def _named_fact(self, node: s.As) -> p.Condition:
         *equations, atom = p.conjuncts(self._condition(node.subject))
         if type(atom) is not p.Atom:
-            raise Error("`as` names the fact that a relation matches", node.span, "write `order(…) as ?f`")
+            raise Error(
+                "`as` names the fact that a relation matches",
+                node.span,
+                "write `order(…) as ?f`",
+                code="bad-action",
+            )
         return p.conjoin(*equations, replace(atom, fact=node.variable.name))
 
     def _test(self, node: s.Expression) -> p.Condition:
@@ -136,13 +141,16 @@ class Lowering(TermLowering):
         term = self.term(node)
         if term.family not in (None, "yesno") or isinstance(term, p.Var | p.Build):
             raise Error(
-                "this is a value, where a condition is needed", node.span, "compare it with `=`, `<` or `>`"
+                "this is a value, where a condition is needed",
+                node.span,
+                "compare it with `=`, `<` or `>`",
+                code="not-a-condition",
             )
         return p.Unify(term, p.Const(YES))
 
     def _subject(self, node: s.Expression) -> tuple[Attribute, tuple[p.Term, ...]]:
         if not isinstance(node, s.Name | s.Call):
-            raise Error("an attribute must stand here", node.span)
+            raise Error("an attribute must stand here", node.span, code="not-a-condition")
         attribute = self.vocabulary.find(s.name_of(node))
         return attribute, self.arguments(attribute, node)
 
@@ -158,6 +166,7 @@ class Lowering(TermLowering):
                 f"{show(count)} is not a count from 1 to {len(parts)}",
                 node.number.span,
                 "count the conditions again",
+                code="bad-count",
             )
         if node.at_most:
             return negate(p.AtLeast(count + 1, parts)) if count < len(parts) else p.ALWAYS
@@ -182,6 +191,7 @@ class Lowering(TermLowering):
                     "`is known` is not a test",
                     node.span,
                     f"write `{name} is not unknown`, or `{name} has a value`",
+                    code="not-a-condition",
                 )
             if attribute.valued:
                 return p.IsUnknown(p.HasValue(attribute, arguments))
@@ -219,6 +229,7 @@ class Lowering(TermLowering):
                     f"no rule makes `{attribute.name}` {spell(value.value)}",
                     span,
                     suggest(show(value.value), values) or f"its rules give it {', '.join(list(values)[:12])}",
+                    code="impossible-value",
                 )
 
     def hedges(self, words: tuple[s.Name, ...]) -> tuple[Hedge, ...]:
@@ -230,7 +241,7 @@ class Lowering(TermLowering):
             elif key != "a":
                 known = [hedge.name for hedge in self.program.hedges.values()]
                 mend = suggest(word.text, known) or f"the hedges are {', '.join(known)}"
-                raise Error(f"`{word.text}` is not a hedge", word.span, mend)
+                raise Error(f"`{word.text}` is not a hedge", word.span, mend, code="unknown-fuzzy-word")
         return tuple(hedges)
 
     def fuzzy_term(self, attribute: Attribute, words: tuple[s.Name, ...]) -> FuzzyTerm:
@@ -241,6 +252,7 @@ class Lowering(TermLowering):
                 name.span,
                 suggest(name.text, attribute.sets)
                 or f"its sets are {', '.join(attribute.sets) or 'only formulas'}",
+                code="unknown-fuzzy-word",
             )
             if fold(attribute.name) in self.vocabulary.doubtful:
                 error.severity = "echo"
@@ -257,14 +269,24 @@ class Lowering(TermLowering):
             )
             ends = [end.value for end in (node.low, node.high) if type(end) is s.Literal]
             if len(ends) == 2 and type(ends[0]) is type(ends[1]) and ends[0] > ends[1]:
-                raise Error("this range is empty", node.span, f"write `{show(ends[1])}..{show(ends[0])}`")
+                raise Error(
+                    "this range is empty",
+                    node.span,
+                    f"write `{show(ends[1])}..{show(ends[0])}`",
+                    code="bad-range",
+                )
             return p.conjoin(low, high)
         if self.attribute_of(node.subject) and isinstance(node.low, s.ListOf) and not node.low.rest:
             items = (s.Words((item,), item.span) if type(item) is s.Name else item for item in node.low.items)
             return p.Or(tuple(self._is(s.Is(node.subject, False, item, node.span)) for item in items))
         collection = self.term(node.low)
         if collection.family:
-            raise Error("`in` takes a list or a range", node.low.span, "write `in [a, b]` or `in 1..9`")
+            raise Error(
+                "`in` takes a list or a range",
+                node.low.span,
+                "write `in [a, b]` or `in 1..9`",
+                code="type-mismatch",
+            )
         item = self.value(node.subject) if not self.attribute_of(node.subject) else self.term(node.subject)
         return p.Member(item, collection)
 
@@ -291,7 +313,9 @@ class Lowering(TermLowering):
                 self.check_value(compared, domain, name, node.span)
             elif not equality and domain.choices and term.family != "number":
                 message = f"the values of `{name}` have no order"
-                raise Error(message, _covering(left.span, right.span), "write `in [a, b]`")
+                raise Error(
+                    message, _covering(left.span, right.span), "write `in [a, b]`", code="type-mismatch"
+                )
         return equation(first, second) if operator == "=" else p.Compare(operator, first, second)
 
     def _meant_as_is(self, subject: s.Expression, other: s.Expression) -> p.Condition | None:
@@ -338,6 +362,7 @@ def _not_yes_or_no(attribute: Attribute, span: Span) -> Error:
         f"`{attribute.name}` is not yes or no, so it is no condition by itself",
         span,
         f"test it, as in `{span.text} {test}` or `{span.text} has a value`",
+        code="not-a-condition",
     )
 
 
@@ -349,7 +374,12 @@ def _several_words(value: s.Words) -> Error:
         mend = f"write `{value.words[-1].text} cf {' '.join(words[:-1])}`"
     else:
         mend = f"write `{'_'.join(words)}`; hedges such as `very` go only with fuzzy sets"
-    return Error(f"`{' '.join(value.span.text.split())}` is several words, not one value", value.span, mend)
+    return Error(
+        f"`{' '.join(value.span.text.split())}` is several words, not one value",
+        value.span,
+        mend,
+        code="several-words",
+    )
 
 
 def _covering(one: Span, other: Span) -> Span:
@@ -365,4 +395,4 @@ def _check_sorts(first: p.Term, second: p.Term, left: Span, right: Span) -> None
         if type(term) is p.Read and term.attribute.asked and not term.attribute.valued:
             mend = f"a question without a type is yes or no; declare `ask {term.attribute.name}: {wanted}`"
     message = f"`{left.text}` is {TYPES[one].noun} and `{right.text}` is {TYPES[other].noun}"
-    raise Error(f"{message}, so they cannot be compared", _covering(left, right), mend)
+    raise Error(f"{message}, so they cannot be compared", _covering(left, right), mend, code="type-mismatch")

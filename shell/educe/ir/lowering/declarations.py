@@ -49,6 +49,7 @@ def _fresh(vocabulary: Vocabulary, name: s.Name, arity: int, kind: Kind, domain:
             f"`{name.text}` is already declared at {earlier.span.place}",
             name.span,
             "keep one declaration",
+            code="duplicate-declaration",
         )
     return vocabulary.declare(name.text, name.span, kind, domain, arity)
 
@@ -58,7 +59,9 @@ def _attribute(vocabulary: Vocabulary, statement: s.Declaration) -> None:
     for argument in arguments:
         if not isinstance(argument, s.Variable):
             mend = f"write `?{argument.span.text.lower()}`" if isinstance(argument, s.Name) else None
-            raise Error("the arguments of a declaration are variables", argument.span, mend)
+            raise Error(
+                "the arguments of a declaration are variables", argument.span, mend, code="bad-declaration"
+            )
     domain = _domain(vocabulary, statement.type) if statement.type else Domain(YESNO)
     multi = statement.type is not None and statement.type.multi
     kind = Kind.MULTI if multi else Kind.YESNO if domain.type.boolean else Kind.SINGLE
@@ -68,7 +71,12 @@ def _attribute(vocabulary: Vocabulary, statement: s.Declaration) -> None:
         if statement.type and earlier.kind is Kind.YESNO:
             earlier.kind, earlier.domain = kind, domain
         elif statement.type and (kind, domain) != (earlier.kind, earlier.domain):
-            raise Error(f"`{name.text}` has another type at {earlier.span.place}", name.span, "keep one type")
+            raise Error(
+                f"`{name.text}` has another type at {earlier.span.place}",
+                name.span,
+                "keep one type",
+                code="type-mismatch",
+            )
         attribute = earlier
     else:
         attribute = _fresh(vocabulary, name, len(arguments), kind, domain)
@@ -89,7 +97,12 @@ def _domain(vocabulary: Vocabulary, type_: s.Type) -> Domain:
                 refuse_leading_zero(choice)
             value = vocabulary.word(choice.text if isinstance(choice, s.Name) else choice.value)
             if fold(show(value)) in domain.choices:
-                raise Error(f"`{show(value)}` is listed twice", choice.span, "remove one")
+                raise Error(
+                    f"`{show(value)}` is listed twice",
+                    choice.span,
+                    "remove one",
+                    code="duplicate-declaration",
+                )
             domain.choices[fold(show(value))] = value
             vocabulary.capitals.add(show(value))
             if label and label.value:
@@ -102,6 +115,7 @@ def _domain(vocabulary: Vocabulary, type_: s.Type) -> Domain:
             f"`{'any ' * type_.multi}{type_.name.text}` is not a type",
             type_.name.span,
             f"write `{other}`" if other else f"the types are {', '.join(_TYPES)}, `one of …` and `any of …`",
+            code="unknown-type",
         )
     domain = Domain(named, unit=type_.unit)
     ends = [end for end in (type_.low, type_.high) if end is not None]
@@ -110,9 +124,12 @@ def _domain(vocabulary: Vocabulary, type_: s.Type) -> Domain:
             f"this range does not fit `{named.name}`",
             type_.span,
             f"give it ends that are {domain.describe()}",
+            code="bad-range",
         )
     if ends != sorted(ends):
-        raise Error("this range is empty", type_.span, f"write `{show(ends[1])}..{show(ends[0])}`")
+        raise Error(
+            "this range is empty", type_.span, f"write `{show(ends[1])}..{show(ends[0])}`", code="bad-range"
+        )
     domain.low, domain.high = type_.low, type_.high
     return domain
 
@@ -121,7 +138,12 @@ def _relation(vocabulary: Vocabulary, statement: s.Relation) -> None:
     keys = [name.key for name, _ in statement.fields]
     for position, (name, _) in enumerate(statement.fields):
         if name.key in keys[:position]:
-            raise Error(f"the field `{name.text}` is named twice", name.span, "rename one")
+            raise Error(
+                f"the field `{name.text}` is named twice",
+                name.span,
+                "rename one",
+                code="duplicate-declaration",
+            )
     domains = tuple(_domain(vocabulary, type_) if type_ else Domain() for _, type_ in statement.fields)
     attribute = _fresh(vocabulary, statement.name, len(keys), Kind.YESNO, None)
     attribute.fields = tuple(name.text for name, _ in statement.fields)
@@ -131,13 +153,23 @@ def _relation(vocabulary: Vocabulary, statement: s.Relation) -> None:
 def _fuzzy(vocabulary: Vocabulary, statement: s.Fuzzy) -> None:
     name, low, high = statement.name, statement.low, statement.high
     if not (is_number(low) and is_number(high) and low < high):
-        raise Error("a fuzzy range needs a low and a higher number", name.span, f"write `{name.text} 0..100`")
+        raise Error(
+            "a fuzzy range needs a low and a higher number",
+            name.span,
+            f"write `{name.text} 0..100`",
+            code="bad-range",
+        )
     attribute = vocabulary.program.names.get(name.key)
     if attribute is None:
         return  # its uses decide whether it has arguments
     if attribute.fuzzy or not attribute.domain.numeric or attribute.kind is not Kind.SINGLE:
         cause = "already has fuzzy sets" if attribute.fuzzy else "is not a single number"
-        raise Error(f"`{name.text}` {cause}", name.span, f"see its declaration at {attribute.span.place}")
+        raise Error(
+            f"`{name.text}` {cause}",
+            name.span,
+            f"see its declaration at {attribute.span.place}",
+            code="duplicate-declaration",
+        )
     attribute.fuzzy = statement
 
 
@@ -158,12 +190,12 @@ def _threshold(statement: s.Setting, statements: list[s.Statement]) -> float:
     """There is one threshold. The main file's stands; without one, the others must agree."""
     value, span = statement.value
     if not 0 <= value < 1:
-        raise Error("the threshold is at least 0 and below 1", span, "the default is 0.2")
+        raise Error("the threshold is at least 0 and below 1", span, "the default is 0.2", code="bad-setting")
     stated = [other for other in statements if isinstance(other, s.Setting) and other.word == "threshold"]
     ruling = [other for other in stated if other.span.source is statements[0].span.source] or stated
     if statement in ruling and value != ruling[0].value.value:
         message = f"another threshold is set at {ruling[0].span.place}"
-        raise Error(message, span, "state one threshold in the main file")
+        raise Error(message, span, "state one threshold in the main file", code="duplicate-declaration")
     return float(ruling[0].value.value)
 
 
@@ -171,12 +203,17 @@ def _strategy(vocabulary: Vocabulary, statement: s.Strategy) -> None:
     for method in statement.methods:
         if method.key not in _STRATEGIES:
             mend = suggest(method.text, _STRATEGIES) or "the strategies are specificity, recency and order"
-            raise Error(f"`{method.text}` is not a strategy", method.span, mend)
+            raise Error(f"`{method.text}` is not a strategy", method.span, mend, code="bad-setting")
     methods = tuple(method.key for method in statement.methods)
     owners: list[Attribute | Program] = [*map(vocabulary.find, statement.names)] or [vocabulary.program]
     for owner in owners:
         if owner.strategy not in ((), methods):
-            raise Error("another strategy already applies here", statement.span, "keep one")
+            raise Error(
+                "another strategy already applies here",
+                statement.span,
+                "keep one",
+                code="duplicate-declaration",
+            )
         owner.strategy = methods
 
 
@@ -187,9 +224,14 @@ def _inherit(vocabulary: Vocabulary, statement: s.Inherit) -> None:
             f"`{via.name}` must relate a child to its parent",
             statement.via.span,
             f"state `{via.name}(cat, animal).`",
+            code="bad-inheritance",
         )
     for name in statement.names:
         attribute = vocabulary.find(name)
         if attribute.arity != 1:
-            raise Error(f"`{name.text}` cannot be inherited: it must have one argument", name.span)
+            raise Error(
+                f"`{name.text}` cannot be inherited: it must have one argument",
+                name.span,
+                code="bad-inheritance",
+            )
         attribute.inherits = via

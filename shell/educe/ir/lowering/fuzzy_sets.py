@@ -56,9 +56,19 @@ def method_of(statement: s.Fuzzy) -> Method:
     for word in statement.using:
         if word.key not in _CHOICE_OF:
             mend = suggest(word.text, _CHOICE_OF) or f"the methods are {', '.join(_CHOICE_OF)}"
-            raise Error(f"`{word.text}` is not a method of fuzzy inference", word.span, mend)
+            raise Error(
+                f"`{word.text}` is not a method of fuzzy inference",
+                word.span,
+                mend,
+                code="unknown-fuzzy-word",
+            )
         if (earlier := chosen.setdefault(_CHOICE_OF[word.key], word.key)) != word.key:
-            raise Error(f"`{earlier}` and `{word.text}` exclude each other", word.span, "keep one")
+            raise Error(
+                f"`{earlier}` and `{word.text}` exclude each other",
+                word.span,
+                "keep one",
+                code="duplicate-declaration",
+            )
     return Method(**chosen)
 
 
@@ -73,19 +83,27 @@ def lower_sets(vocabulary: Vocabulary, statement: s.Fuzzy) -> None:
     low, high, domain = statement.low, statement.high, attribute.domain
     if low < -LARGEST or high > LARGEST or not float(high) - float(low) > 1 / LARGEST:
         raise Error(
-            "this range is too wide or too narrow to compute with", statement.name.span, "change its unit"
+            "this range is too wide or too narrow to compute with",
+            statement.name.span,
+            "change its unit",
+            code="bad-range",
         )
     if method_of(statement).bounds == "unbounded":  # but a range that its declaration gives still holds
         domain.low = None if domain.low == low else domain.low
         domain.high = None if domain.high == high else domain.high
     for name, node in statement.sets:
         if name.key in attribute.sets or name.key in attribute.formulas:
-            raise Error(f"`{attribute.name}` already has a set `{name.text}`", name.span, "rename one")
+            raise Error(
+                f"`{attribute.name}` already has a set `{name.text}`",
+                name.span,
+                "rename one",
+                code="duplicate-declaration",
+            )
         if isinstance(node, s.Call) and node.name.key in SHAPES:
             attribute.sets[name.key] = _shape(Lowering(vocabulary), node)
         elif isinstance(node, s.Call) and node.name.key not in {*FUNCTIONS, *vocabulary.program.names}:
             mend = suggest(node.name.text, SHAPES) or f"the shapes are {', '.join(SHAPES)}"
-            raise Error(f"`{node.name.text}` is not a shape", node.name.span, mend)
+            raise Error(f"`{node.name.text}` is not a shape", node.name.span, mend, code="unknown-fuzzy-word")
         else:
             attribute.formulas[name.key] = node
 
@@ -104,7 +122,7 @@ def _shape(lowering: Lowering, node: s.Call) -> Shape:
                 return polyline([(_float(x), _float(y)) for x, y in pairs])
         raise ValueError(f"the form is `{kind}({SHAPES[kind]})`, with plain numbers")
     except (ValueError, OverflowError) as error:
-        raise Error(f"this is no {kind}: {error}", node.span) from None
+        raise Error(f"this is no {kind}: {error}", node.span, code="bad-fuzzy-definition") from None
 
 
 @dataclass(frozen=True, slots=True)
@@ -147,5 +165,6 @@ def lower_hedge(vocabulary: Vocabulary, statement: s.Hedge) -> None:
             "a hedge is a formula in one variable that turns each degree from 0 to 1 into another such degree",
             statement.formula.span,
             f"write it like `hedge {name.text} = ?m ^ 0.8.`",
+            code="bad-fuzzy-definition",
         )
     vocabulary.program.hedges[name.key] = Hedge(name.text, Formula(term))

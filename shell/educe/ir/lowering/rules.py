@@ -31,6 +31,7 @@ def branch_condition(
                 "`else` cannot follow a fuzzy test, which holds and fails by degrees",
                 earlier.condition.span,
                 "write a second rule with `is not`",
+                code="else-after-fuzzy",
             )
         parts.append(p.Not(condition))
     own = rule.branches[branch].condition
@@ -62,7 +63,7 @@ def _lower_conclusion(
             condition = branch_condition(lowering, rule, branch)
     attribute, parts, cf = lower_claim(lowering, conclusion)
     if attribute.score and cf != 1:
-        raise Error("points have no cf", conclusion.span)
+        raise Error("points have no cf", conclusion.span, code="bad-certainty")
     if not (conditional or rule.priority or rule.because or attribute.score):
         if (row := _stated_row(parts, conclusion)) is not None:
             attribute.facts.append(Fact(row, cf, rule.span, order))
@@ -109,6 +110,7 @@ def _refuse_two_values(rules: Sequence[p.Rule], span: Span) -> None:
                 span,
                 f"declare `attribute {attribute.name}: any of {', '.join(map(spell, values)) or '…'}.`, "
                 "or give each a cf",
+                code="two-values",
             )
 
 
@@ -165,7 +167,10 @@ def lower_plan(vocabulary: Vocabulary, statement: s.Plan) -> p.Plan:
 def lower_goal(vocabulary: Vocabulary, node: s.Expression) -> p.Goal:
     if not isinstance(node, s.Name | s.Call):
         raise Error(
-            "a goal is the name of an attribute", node.span, "write it like `fault` or `identity(?o)`"
+            "a goal is the name of an attribute",
+            node.span,
+            "write it like `fault` or `identity(?o)`",
+            code="bad-goal",
         )
     attribute = vocabulary.find(s.name_of(node))
     if isinstance(node, s.Name):
@@ -194,13 +199,20 @@ def _expectation(lowering: Lowering, written: s.Expectation) -> p.Expectation:
         return p.Expectation(span, printed=written.printed)
     if isinstance(node, s.Call) and node.name.key == "conflict" and not lowering.attribute_of(node):
         if len(node.arguments) != 1:
-            raise Error("`conflict` takes one attribute", span, "write `conflict(action)`")
+            raise Error(
+                "`conflict` takes one attribute", span, "write `conflict(action)`", code="bad-expectation"
+            )
         attribute, key = lower_goal(lowering.vocabulary, node.arguments[0])
         return p.Expectation(span, conflict=p.Whole(attribute, tuple(map(p.Const, key))))
     condition = lowering.condition(node, threshold=0)
     if written.within:
         if type(condition) is not p.Unify:
-            raise Error("`within` goes with `=`", written.within.span, "write `a = 0.5 within 0.01`")
+            raise Error(
+                "`within` goes with `=`",
+                written.within.span,
+                "write `a = 0.5 within 0.01`",
+                code="bad-expectation",
+            )
         gap = p.Apply("abs", (p.Apply("-", (condition.left, condition.right), ("-",)),))
         condition = p.Compare("<=", gap, p.Const(written.within.value))
     close_scopes([condition])

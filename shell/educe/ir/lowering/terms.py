@@ -59,6 +59,7 @@ class TermLowering(ABC):
                 f"`{node.text}` looks like a variable, but is a word",
                 node.span,
                 f'write `?{node.text.lower()}` for a variable, or `"{node.text}"` for the word',
+                code="ambiguous-name",
             )
         return self.value(node, domain)
 
@@ -71,6 +72,7 @@ class TermLowering(ABC):
                 name.span,
                 f"for its value write `{name.text} is ?v` and use `?v` here, or compare with `=`; "
                 f'for the word write `"{name.text}"`',
+                code="ambiguous-name",
             )
         if domain and domain.type.boolean:
             return TRUTHS.get(name.key, name.text)
@@ -102,10 +104,15 @@ class TermLowering(ABC):
                 return self.external("provable", node)
             case s.Named(name):
                 raise Error(
-                    f"`{name.text}:` names a field, but only a declared relation has fields", node.span
+                    f"`{name.text}:` names a field, but only a declared relation has fields",
+                    node.span,
+                    code="bad-field",
                 )
         raise Error(
-            "this is a condition, where a value is needed", node.span, "write `(if CONDITION then A else B)`"
+            "this is a condition, where a value is needed",
+            node.span,
+            "write `(if CONDITION then A else B)`",
+            code="not-a-value",
         )
 
     def _literal(self, value: Value, domain: Domain | None) -> Value:
@@ -132,6 +139,7 @@ class TermLowering(ABC):
                 f"`{name.text}` is both an attribute and a value here",
                 name.span,
                 f"write `is {name.text}` for the value; for the attribute, `{name.text} is ?v` and then `= ?v`",
+                code="ambiguous-name",
             )
         return self._read(name)
 
@@ -142,6 +150,7 @@ class TermLowering(ABC):
                 f"`{attribute.name}` can have several values, so an expression cannot read it",
                 node.span,
                 f"write `{node.span.text} is ?v`, and use `?v`",
+                code="not-a-value",
             )
         return p.Read(attribute, self.arguments(attribute, node))
 
@@ -155,7 +164,12 @@ class TermLowering(ABC):
             }
             arrow = text_before(node.span).endswith("<-")
             mend = f"to name a fact, write `{node.span.text} as ?f`" if arrow else mends.get(sort)
-            raise Error(f"`{node.span.text}` is {TYPES[sort].noun}, not a number", node.span, mend)
+            raise Error(
+                f"`{node.span.text}` is {TYPES[sort].noun}, not a number",
+                node.span,
+                mend,
+                code="type-mismatch",
+            )
         return term
 
     def _call(self, node: s.Call, structures: bool) -> p.Term:
@@ -172,7 +186,7 @@ class TermLowering(ABC):
         if not attribute and any(name.key in reasoner.functions for reasoner in reasoners):
             return self.external(name.key, node)
         if node.given:
-            raise Error("only `prob` takes a `|` here", node.span, _BAR)
+            raise Error("only `prob` takes a `|` here", node.span, _BAR, code="wrong-arguments")
         if name.key == "today":
             self._count(node, 0, 0)
             return p.Today()
@@ -189,7 +203,12 @@ class TermLowering(ABC):
             )
             return self._apply(name.key, tuple(parts), node.span)
         if name.key in AGGREGATES and not structures:
-            raise Error(f"`{name.text}` needs a `for`", node.span, f"write `{name.text}(?x for CONDITION)`")
+            raise Error(
+                f"`{name.text}` needs a `for`",
+                node.span,
+                f"write `{name.text}(?x for CONDITION)`",
+                code="wrong-arguments",
+            )
         if not structures or any(map(self._has_one_value, arguments)):
             raise self.vocabulary.unknown(name)
         return self._build(name.key, tuple(map(self.argument, arguments)), node.span)
@@ -224,14 +243,18 @@ class TermLowering(ABC):
             if function in reasoner.functions:
                 term: p.Term = reasoner.call(node, self)
                 return term
-        raise Error(f"no reasoner provides `{function}`", node.span)
+        raise Error(f"no reasoner provides `{function}`", node.span, code="unknown-function")
 
     def _count(self, node: s.Call, least: int, most: int) -> None:
         if not least <= len(node.arguments) <= most:
             wanted = plural(least, "argument") + (
                 "" if most == least else " or more" if most > 2 else " or two"
             )
-            raise Error(f"`{node.name.text}` takes {wanted}, not {len(node.arguments)}", node.span)
+            raise Error(
+                f"`{node.name.text}` takes {wanted}, not {len(node.arguments)}",
+                node.span,
+                code="wrong-arguments",
+            )
 
     def _apply(
         self, function: str, parts: tuple[p.Term, ...], span: Span, operators: tuple[str, ...] = ()
@@ -244,7 +267,7 @@ class TermLowering(ABC):
                     result = BUILT_IN[operator].apply(result, operand)
                 return p.Const(result)
             except LimitError as error:
-                raise LimitError(error.message, span) from None
+                raise LimitError(error.message, span, code=error.code) from None
             except FAILURES:
                 pass  # it has no value, which a run reports with its rule
         return p.Apply(function, parts, operators)
@@ -252,7 +275,12 @@ class TermLowering(ABC):
     def _build(self, name: str | None, parts: tuple[p.Term, ...], span: Span) -> p.Term:
         values = [part.value for part in parts if type(part) is p.Const]
         if name is None and type(parts[-1]) is p.Const and type(values[-1]) is not type(EMPTY):
-            raise Error("what follows `|` must be a list", span, "write a comma before the last item")
+            raise Error(
+                "what follows `|` must be a list",
+                span,
+                "write a comma before the last item",
+                code="type-mismatch",
+            )
         if len(values) < len(parts):
             return p.Build(name, parts)
         return p.Const(Structure(name, tuple(values)) if name else make_list(values[:-1], values[-1]))
@@ -264,7 +292,12 @@ class TermLowering(ABC):
                 suggest(function.text, [*AGGREGATES, "every"])
                 or f"the aggregates are {', '.join(AGGREGATES)}"
             )
-            raise Error(f"`{function.text}` is not an aggregate that gives a value", function.span, mend)
+            raise Error(
+                f"`{function.text}` is not an aggregate that gives a value",
+                function.span,
+                mend,
+                code="unknown-function",
+            )
         condition = self.condition(node.condition)
         anonymous = type(node.term) is s.Variable and node.term.name == "_" and function.key == "count"
         term = p.Const(1) if anonymous else self.term(node.term, structures=True)
@@ -274,7 +307,7 @@ class TermLowering(ABC):
         """One term for each argument; a field that is left out gets a `_`."""
         written, arity = s.arguments_of(node), attribute.arity
         if isinstance(node, s.Call) and node.given:
-            raise Error("only `prob` takes a `|` here", node.span, _BAR)
+            raise Error("only `prob` takes a `|` here", node.span, _BAR, code="wrong-arguments")
         if any(type(argument) is s.Named for argument in written):
             placed = self.fields(attribute, written)
         elif len(written) == arity:
@@ -287,6 +320,7 @@ class TermLowering(ABC):
                 f"`{attribute.name}` takes {plural(arity, 'argument')}, not {len(written)}",
                 node.span,
                 f"write `{form}`, as at {attribute.span.place}",
+                code="wrong-arguments",
             )
         return tuple(
             self.field(attribute, i, placed[i]) if i in placed else self.fresh("_", node.span)
@@ -314,15 +348,22 @@ class TermLowering(ABC):
                         mend
                         if keys
                         else f"name its fields: `relation {attribute.name}({argument.name.text}, …).`",
+                        code="bad-field",
                     )
                 position = keys.index(argument.name.key)
             elif position >= len(keys) or any(type(earlier) is s.Named for earlier in written[:position]):
                 raise Error(
-                    "this argument needs the name of its field", argument.span, "write `field: value`"
+                    "this argument needs the name of its field",
+                    argument.span,
+                    "write `field: value`",
+                    code="bad-field",
                 )
             if position in placed:
                 raise Error(
-                    f"the field `{attribute.fields[position]}` is given twice", argument.span, "remove one"
+                    f"the field `{attribute.fields[position]}` is given twice",
+                    argument.span,
+                    "remove one",
+                    code="bad-field",
                 )
             placed[position] = argument.value if type(argument) is s.Named else argument
         return placed
@@ -332,7 +373,12 @@ class TermLowering(ABC):
             mend = suggest(show(term.value), map(show, domain.choices.values()))
             if domain.numeric and type(term.value) is str:
                 mend = f"compare it with a number, or define the word: `fuzzy {name} 0..100: {term.value} = rising(…).`"
-            raise Error(f"`{name}` can never be {spell(term.value)}: it is {domain.describe()}", span, mend)
+            raise Error(
+                f"`{name}` can never be {spell(term.value)}: it is {domain.describe()}",
+                span,
+                mend,
+                code="impossible-value",
+            )
 
     def lift(self, term: p.Term, span: Span, equations: list[p.Condition]) -> p.Term:
         """A pattern for the term. What must be computed goes into `equations`."""

@@ -54,6 +54,7 @@ def unknown_name(name: s.Name, program: Program, others: Iterable[str] | None, i
             f"`{joined}` reads as a subtraction, and nothing defines `{name.text}`",
             name.span,
             f"write `{joined.replace('-', '_')}` or `'{joined}'`",
+            code="unknown-name",
         )
     called = name.span.source.text.startswith("(", name.span.end)
     known = [attribute.name for attribute in program.names.values()]
@@ -62,7 +63,7 @@ def unknown_name(name: s.Name, program: Program, others: Iterable[str] | None, i
         mend = suggest(name.text, [*known, *others, *(FUNCTIONS if called else ())])
     if not mend:
         mend = _definition(name, program, called) if in_file else f"the names are {abridged(known, 12)}"
-    return Error(f"nothing asks, states or concludes `{name.text}`", name.span, mend)
+    return Error(f"nothing asks, states or concludes `{name.text}`", name.span, mend, code="unknown-name")
 
 
 def unknown_function(name: s.Name) -> Error:
