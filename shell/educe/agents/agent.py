@@ -14,7 +14,7 @@ from educe.session.consultation import Consultation
 from educe.session.inputs.answers import NO_ANSWER
 from educe.session.result import Result
 from educe.syntax import nodes as s
-from educe.types.domains import from_python
+from educe.types.host import from_python
 from educe.types.values import UNKNOWN, Structure, show
 
 ACTION = "action"
@@ -130,7 +130,7 @@ class Agent:
 
     def _recorded(self, name: str, function: Callable[..., Any]) -> Callable[..., Any]:
         def call(*arguments: Any) -> Any:
-            self._actions.append(show(Structure(name, tuple(from_python(value, {}) for value in arguments))))
+            self._actions.append(show(Structure(name, tuple(from_python(value) for value in arguments))))
             return function(*arguments)
 
         return call

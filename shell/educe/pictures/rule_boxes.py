@@ -49,10 +49,10 @@ def mentions(*nodes: p.Reading) -> Iterator[Mention]:
             read = (reference.attribute for reference in p.references(node))
             yield from (Mention(a, UNKNOWN, "prob", negated, unnamed=a not in named) for a in read)
             continue
-        if isinstance(node, p.Atom | p.Read | p.HasValue | p.Whole):
+        if isinstance(node, p.Reference):
             yield Mention(node.attribute, _value_of(node), words, negated)
         negated ^= type(node) is p.Not
-        for child in reversed(p.children(node)):
+        for child in reversed(node.children):
             stack.append((child, _test_in_words(node) if type(child) is p.Read else "", negated))
 
 
@@ -60,12 +60,10 @@ def _test_in_words(node: p.Reading) -> str:
     match node:
         case p.Degree():
             return str(node.term)
-        case p.Compare(sign, _, p.Const(value)):
+        case p.Comparison(operator=sign, right=p.Const(value)):
             return f"{sign} {spell(value)}"
         case p.Compare(sign, p.Const(value), _):
             return f"{sign.translate(_MIRRORED)} {spell(value)}"
-        case p.Unify(_, p.Const(value)):
-            return f"= {spell(value)}"
     return ""
 
 

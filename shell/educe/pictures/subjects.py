@@ -85,7 +85,7 @@ def _usual_kind(attribute: Attribute, answered: bool) -> str:
 
 def _is_quantity(attribute: Attribute) -> bool:
     """Declared as a number or, where nothing is declared, given by formulas and never by a word."""
-    if attribute.fuzzy or attribute.domain.sort != "any" or not (attribute.valued and attribute.rules):
+    if attribute.fuzzy or not attribute.domain.type.untyped or not (attribute.valued and attribute.rules):
         return bool(attribute.fuzzy or attribute.domain.numeric)
     values = (rule.head.parts[-1] for rule in attribute.rules)
     return all(type(value) is not p.Const or is_number(value.value) for value in values)

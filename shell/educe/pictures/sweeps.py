@@ -29,7 +29,7 @@ class Axis(NamedTuple):
     high: float
 
     def points(self, most: int) -> list[float]:
-        if self.attribute.domain.sort != "integer":
+        if not self.attribute.domain.type.discrete:
             return spread(self.low, self.high, most)
         return sorted({round(x) for x in spread(math.ceil(self.low), math.floor(self.high), most)})
 
@@ -59,7 +59,11 @@ def _axis(consultation: Consultation, text: str) -> Axis:
     found = range_of(attribute)
     if limits:
         ends = [attribute.domain.read(end, {}, attribute.name) for end in limits.split("..")]
-        if len(ends) != 2 or not all(map(is_number, ends)) or not 0 < float(ends[1] - ends[0]) < math.inf:
+        if (
+            len(ends) != 2
+            or not all(map(is_number, ends))
+            or not 0 < float(ends[1]) - float(ends[0]) < math.inf
+        ):
             raise PictureError(
                 f"{limits} is no range from a small number to a large one",
                 help=mend,

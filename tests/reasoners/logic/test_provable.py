@@ -1,4 +1,6 @@
 import json
+from decimal import Decimal
+from fractions import Fraction
 
 import pytest
 
@@ -191,3 +193,19 @@ def test_the_repl(cli, tmp_path):
     (tmp_path / "w.kb").write_text(WEATHER)
     output = cli("consult", tmp_path / "w.kb", input="prove wet\nyes\nprove --method wang wet\n").output
     assert output.index("refuted") < output.index("closed: wet is on both sides") < output.index("proved")
+
+
+@pytest.mark.parametrize(
+    ("formula", "expected"), [("p(0.50)", True), ("p(-0.25)", True), ("p(2)", True), ("p(0.33)", False)]
+)
+def test_a_number_is_one_constant_however_it_came_about(formula, expected):
+    session = educe.parse("relation p(n: number).").session()
+    session.add_all("p", [[Fraction(1, 2)], [Decimal("-0.250")], [2.0], [Fraction(1, 3)]])
+    assert prove(formula, session).status == ("proved" if expected else "refuted")
+
+
+def test_equal_rows_of_a_table_are_one_premise(tmp_path):
+    (tmp_path / "sales.csv").write_text("item,n\ntea,3\ntea,3\n")
+    (tmp_path / "shop.kb").write_text('relation sale(item, n) from "sales.csv".')
+    proof = educe.load(tmp_path / "shop.kb").prove("exists x: sale(x, 3)")
+    assert (proof.answers, proof.other_answers) == ([{"x": "tea"}], [])

@@ -33,8 +33,8 @@ from educe.reasoners.logic.superposition.strategies import without_pure_clauses
 from educe.reasoners.protocol import Grounds, Host, Reasoner
 from educe.syntax import nodes as s
 from educe.syntax.parser import parse_expression
-from educe.types.domains import TRUTHS
-from educe.types.values import UNKNOWN, fold
+from educe.types.values import UNKNOWN, fold, type_of
+from educe.types.words import TRUTHS
 
 SECONDS = 5.0
 """Processor time for one `provable`, so that the load on a machine does not change a conclusion."""
@@ -74,7 +74,7 @@ class Logic(Reasoner):
             if not self.host.defines(name):
                 self.vocabulary.declare(name, span, Kind.YESNO, arity=arity)
         for value in notation.values.values():
-            if type(value) is str and fold(value) not in TRUTHS and not self.host.defines(value):
+            if type_of(value).textual and fold(value) not in TRUTHS and not self.host.defines(value):
                 self.vocabulary.capitals.add(self.vocabulary.word(value))
 
     def call(self, node: s.Call | s.Provable, lowering: Lowering) -> p.Term:

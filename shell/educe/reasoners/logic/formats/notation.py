@@ -17,7 +17,7 @@ from educe.reasoners.logic.formulas import Formula, Premise, Problem, Term
 from educe.syntax import nodes as s
 from educe.syntax.grammars import load_grammar
 from educe.syntax.parser import parse_expression, source_of
-from educe.types.values import Value, fold, spell, spell_name
+from educe.types.values import Value, fold, negative, spell, spell_name, type_of
 
 _EXAMPLE = "write it like `forall x: man(x) -> mortal(x)`, or `p -> q, p |- q`"
 _TURNSTILE = "premises stand before `|-`, as in `p -> q, p |- q`; `=>` is an implication"
@@ -156,7 +156,7 @@ class Notation:
         """By folded name: its spelling, its arity and its first use."""
 
     def constant(self, value: Value) -> Term:
-        if type(value) is str:
+        if type_of(value).textual:
             value = self.spellings.setdefault(fold(value), value)
         term = f.function(spell(value))
         self.values[term] = value
@@ -287,10 +287,10 @@ def _name(token: lark.Token) -> str:
 
 def _value(place: Span) -> Value:
     """A number, a date or quoted text, read as the rest of the language reads it."""
-    negative = place.text[0] == "-"
+    signed = place.text[0] == "-"
     try:
         literal = parse_expression(place.text.removeprefix("-"))
     except Error as error:
         raise Error(error.message, place, error.help, code=error.code) from None
     assert isinstance(literal, s.Literal)
-    return -literal.value if negative else literal.value
+    return negative(literal.value) if signed else literal.value

@@ -20,7 +20,7 @@ from educe.reasoners.logic.formats.notation import Notation
 from educe.reasoners.logic.formulas import Formula, Premise, Problem, Term
 from educe.reasoners.logic.premises.links import linked
 from educe.syntax import nodes as s
-from educe.types.values import NO, UNKNOWN, YES, List, Structure, Value, fold, spell, spell_name
+from educe.types.values import NO, UNKNOWN, YES, List, Structure, Value, fold, spell, spell_name, type_of
 
 _MOST_REMEMBERED = 20_000
 _MOST_GROUPS = 1_000
@@ -37,7 +37,7 @@ class ProgramNotation(Notation):
     def __init__(self, program: p.Program) -> None:
         super().__init__()
         self.program = program
-        self.spellings |= {key: word for key, word in program.words.items() if type(word) is str}
+        self.spellings |= {key: word for key, word in program.words.items() if type_of(word).textual}
         self.predicates |= {key: (a.name, a.arity + a.valued, a.span) for key, a in program.names.items()}
 
     def copy(self) -> ProgramNotation:
@@ -83,7 +83,7 @@ class ProgramNotation(Notation):
             return _list([*map(self.value, value), f.function("[]")])
         value = repr(value) if value is YES or value is NO else value
         # Text that is no word of the knowledge base or of a formula is exact.
-        return f.function(spell(self.spellings.get(fold(value), value) if type(value) is str else value))
+        return f.function(spell(self.spellings.get(fold(value), value) if type_of(value).textual else value))
 
 
 def _list(parts: list[Term]) -> Term:
@@ -189,7 +189,7 @@ class Theory:
         listed = (atom for atom in atoms if not (atom.attribute.asked or atom.attribute.score))
         bound = {part for atom in listed for part in atom.parts}
         closed = all(node in bound for node in nodes if type(node) is p.Var)
-        return rule in self.rules and closed and not any(type(node) is p.Build for node in nodes)
+        return rule in self.rules and closed and not any(node.invents for node in nodes)
 
     @cached_property
     def denials(self) -> dict[Attribute, list[Fact]]:
@@ -205,12 +205,12 @@ class Theory:
             case p.HasValue(attribute, parts) if attribute.valued:
                 value = self.names.proposition(attribute, [*map(self._term, parts), "value"])
                 return f.quantify("exists", ["value"], value)
-            case p.And(parts) | p.Or(parts):
-                return f.join("and" if type(node) is p.And else "or", map(self._condition, parts))
-            case p.AtLeast(count, parts) if comb(len(parts), count) <= _MOST_GROUPS:
+            case p.Junction(needed=count, parts=parts) if (
+                count == 1 or comb(len(parts), count) <= _MOST_GROUPS
+            ):
                 groups = combinations(map(self._condition, parts), count)
                 return f.join("or", [f.join("and", group) for group in groups])
-            case p.Unify(left, right) | p.Compare("=", left, right):
+            case p.Comparison(operator="=", left=left, right=right):
                 return self._equation(left, right)
             case p.Compare("!=", left, right) if p.Read not in (type(left), type(right)):
                 return f.negation(self._equation(left, right))
