@@ -97,6 +97,13 @@ def test_a_text_column_gets_a_code_as_the_sheet_shows_it(number, pattern, text):
     assert read("number", "t.xlsx") == [Decimal(str(number))]
 
 
+def test_a_multi_valued_column_gets_codes_and_refuses_formulas_too():
+    kb = educe.parse('ask x: any text "?". if x is "00501" then y.')
+    assert next(kb.batch(formatted([(501, "00000")])))["y"] is True
+    with pytest.raises(educe.Error, match="no saved value"):
+        kb.batch(formatted([("=1+500", "00000")]))
+
+
 def test_an_untyped_column_keeps_the_codes_of_a_sheet_and_reads_its_amounts():
     assert facts(formatted([(501, "00000"), (2134, "00000")])) == {"00501", "02134"}
     assert set(map(str, facts(formatted([(1.1, "0.00"), (1.1, "0.0")])))) == {"1.10", "1.1"}

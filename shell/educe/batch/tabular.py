@@ -33,9 +33,9 @@ class TableBatch:
         self.layout = layout = batch.layout(table.heading)
         self.header = [*layout.kept, *evaluator.header]
         attributes = {position: name.attribute(rulebase) for name, position in layout.read.items()}
-        # Between the numbers of a multi-valued cell, a comma or a point says nothing of the notation.
-        domains = {i: a.domain for i, a in attributes.items() if a.kind is not Kind.MULTI}
-        self._columns = dict(zip(domains, table.columns(domains, rulebase.program.words), strict=True))
+        lists = {i: a.domain for i, a in attributes.items() if a.kind is Kind.MULTI}
+        domains = {i: a.domain for i, a in attributes.items() if i not in lists}
+        self._columns = dict(zip(domains, table.columns(domains, rulebase.program.words, lists), strict=True))
         self.rows = self.failed = 0
         self.cited: list[str] = []
         """The first few errors, with their places."""

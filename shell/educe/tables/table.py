@@ -47,13 +47,20 @@ class Table:
     def place(self, line: int) -> str:
         return f"{self.name}:{line}" if self.unit == "line" else f"{self.name}, row {line}"
 
-    def columns(self, domains: Mapping[Any, Domain | None], words: Words | None = None) -> list[Column]:
+    def columns(
+        self,
+        domains: Mapping[Any, Domain | None],
+        words: Words | None = None,
+        lists: Mapping[int, Domain] | None = None,
+    ) -> list[Column]:
         """A reader for each column, given by name or position. Where the domain is None it is inferred.
 
         One pass over the table settles each column's notation, or stops at a cell that leaves it open.
+        `lists` are further columns that the caller will read, whose cells list several values. A comma in
+        those says nothing of the notation.
         """
         positions = [k if isinstance(k, int) else self.position(k, domain) for k, domain in domains.items()]
-        self.prepare(dict(zip(positions, domains.values(), strict=True)))
+        self.prepare({**dict(zip(positions, domains.values(), strict=True)), **(lists or {})})
         surveys = [Survey(domain) for domain in domains.values()]
         self._survey([(i, s) for i, s in zip(positions, surveys, strict=True) if self._in_doubt(i, s)])
         settled = [survey.settle() for survey in surveys]
