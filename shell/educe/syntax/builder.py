@@ -40,7 +40,7 @@ Expressions = tuple[Expression, ...]
 Names = tuple[Name, ...]
 Conclusions = tuple[s.Conclusion, ...]
 Branches = tuple[s.Branch, ...]
-Choice = tuple[Name | Literal, s.Shown | None]
+Choice = tuple[Name | Literal, Literal | None]
 Arguments = tuple[Expressions | None, Expressions | None]
 """Those before the bar, and those after it."""
 
@@ -90,17 +90,17 @@ class Builder:
         text = token.text[1:-1]
         if "\\" in text:
             text = ESCAPE.sub(lambda found: _ESCAPES[found[1]], text)
-        return _new(Literal, (text, token))
+        return _new(Literal, (text, token, False))
 
-    def shown(self, token: Span) -> s.Shown:
-        return s.Shown(*self.string(token))
+    def shown(self, token: Span) -> Literal:
+        return Literal(self.string(token).value, token, shown=True)
 
     def number(self, token: Span) -> Literal:
         text = token.text
         try:
             if len(text) > limits.DIGITS or len(text) > 9 and len(text.lower().partition("e")[2]) > 8:
                 raise too_large()
-            return _new(Literal, (int(text) if text.isdigit() else tidy(Decimal(text)), token))
+            return _new(Literal, (int(text) if text.isdigit() else tidy(Decimal(text)), token, False))
         except LimitError as error:
             raise LimitError(error.cause, token, code=error.code) from None
 
@@ -233,7 +233,7 @@ class Builder:
         return (_new(s.Branch, (condition, conclusions, span)),)
 
     def rule(
-        self, heading: s.Heading | None, body: Branches | s.Reaction, because: s.Shown | None
+        self, heading: s.Heading | None, body: Branches | s.Reaction, because: Literal | None
     ) -> s.Rule | s.ActionRule:
         name = s.label_text(heading.label) if heading else None
         priority = float(heading.priority.value) if heading and heading.priority else 0
@@ -241,7 +241,7 @@ class Builder:
             return s.ActionRule(name, priority, body, because, self.span, heading)
         return _new(s.Rule, (name, priority, body, because, self.span, heading))
 
-    def default(self, clause: Branches, because: s.Shown | None) -> s.Rule:
+    def default(self, clause: Branches, because: Literal | None) -> s.Rule:
         return s.Rule(None, -math.inf, clause, because, self.span)
 
     def reaction(self, span: Span, condition: Expression, *actions: s.Action) -> s.Reaction:
@@ -250,7 +250,7 @@ class Builder:
     def action(self, span: Span, word: Span, target: s.Conclusion | None = None) -> s.Action:
         verb = word.text.lower()
         if verb == "print" and target and type(target.claim) is Literal and type(target.claim.value) is str:
-            target = target._replace(claim=s.Shown(*target.claim))
+            target = target._replace(claim=target.claim._replace(shown=True))
         return s.Action(verb, target, (), span)
 
     def change(self, span: Span, _word: Span, fact: s.Variable, arguments: Arguments) -> s.Action:
@@ -326,7 +326,7 @@ class Builder:
     def any_type(self, span: Span, plain: s.Type) -> s.Type:
         return plain._replace(multi=True, span=span)
 
-    def choice(self, value: Name | Literal, label: s.Shown | None = None) -> Choice:
+    def choice(self, value: Name | Literal, label: Literal | None = None) -> Choice:
         return value, label
 
     def one_of(self, span: Span, *choices: Choice) -> s.Type:

@@ -31,12 +31,8 @@ class Literal(NamedTuple):
 
     value: Value
     span: Span
-
-
-class Shown(Literal):
-    """Quoted text for people to read, whose braces hold expressions. `shown.py` finds them."""
-
-    __slots__ = ()
+    shown: bool = False
+    """It is text for people to read, whose braces hold expressions. `shown.py` finds them."""
 
 
 class Named(NamedTuple):
@@ -215,7 +211,7 @@ class Type(NamedTuple):
     name: Name | None
     """None for `one of` and `any of`."""
     multi: bool
-    choices: tuple[tuple[Name | Literal, Shown | None], ...]
+    choices: tuple[tuple[Name | Literal, Literal | None], ...]
     low: Value
     high: Value
     unit: str | None

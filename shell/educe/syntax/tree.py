@@ -17,7 +17,7 @@ class Node(Protocol):
 
 def children(node: Node) -> list[Node]:
     """The nodes directly inside this one, in the order written. Shown text has its expressions."""
-    if isinstance(node, s.Shown):
+    if isinstance(node, s.Literal) and node.shown:
         return list(_nodes(piece.content for piece in pieces(node) if isinstance(piece, Placeholder)))
     return sorted(_nodes(cast(Iterable[object], node)), key=lambda child: child.span.start)
 

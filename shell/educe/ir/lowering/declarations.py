@@ -188,7 +188,7 @@ def read_settings(vocabulary: Vocabulary, statements: list[s.Statement]) -> None
 
 def _threshold(statement: s.Setting, statements: list[s.Statement]) -> float:
     """There is one threshold. The main file's stands; without one, the others must agree."""
-    value, span = statement.value
+    value, span = statement.value.value, statement.value.span
     if not 0 <= value < 1:
         raise Error("the threshold is at least 0 and below 1", span, "the default is 0.2", code="bad-setting")
     stated = [other for other in statements if isinstance(other, s.Setting) and other.word == "threshold"]
