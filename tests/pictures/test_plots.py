@@ -83,6 +83,40 @@ def test_an_unknown_is_a_gap_and_not_zero(fuzzy):
     assert (heights[175], heights[184]) == (None, pytest.approx(90))
 
 
+AGES = """ask age: number "?". ask pay: number "?".
+fuzzy age 0..100: young = falling(20, 40); old = rising(50, 70). fuzzy pay 0..10: high = rising(0, 10)."""
+
+
+@pytest.mark.parametrize("over", [(), "age"])
+@pytest.mark.parametrize(
+    ("test", "degrees"),
+    [
+        ("age is young or age is old", [1, 0.1, 0, 0.75]),
+        ("age is not young and age is not very old", [0, 0.9, 1, 0.4375]),
+        ("not (age is young or age is old)", [0, 0.9, 1, 0.25]),
+    ],
+)
+def test_fuzzy_tests_are_joined_as_sets(test, degrees, over):
+    joined = pictures.plot(educe.parse(AGES), test, over=over).chart.curves[-1]
+    assert [at(joined, x) for x in (10, 38, 45, 65)] == pytest.approx(degrees, abs=1e-3)
+
+
+def test_a_union_over_two_inputs_is_the_greater_degree():
+    surface = pictures.plot(educe.parse(AGES), "age is old or pay is high").chart
+    assert (surface.z_label, surface.zs[0][0]) == ("degree", 0)
+    assert surface.zs[surface.ys.index(1)][surface.xs.index(45)] == pytest.approx(0.1)
+    assert surface.zs[surface.ys.index(1)][surface.xs.index(60)] == pytest.approx(0.5)
+
+
+def test_a_plot_leaves_a_gap_where_a_number_is_outside_the_range_of_its_sets():
+    kb = educe.parse("""
+        ask n: integer 0..8 "?". twice = 2 * n.
+        fuzzy twice 4..12: large = rising(0, 12). fuzzy risk 0..10: middling = triangle(0, 5, 10).
+        if twice is large then risk is middling.""")
+    [curve] = pictures.plot(kb, "risk", over="n").chart.curves
+    assert curve.ys == [None, None, 5, 5, 5, 5, 5, None, None]
+
+
 def test_a_sweep_leaves_the_session_alone_and_keeps_to_whole_numbers():
     session = educe.parse('ask n: integer 1..4 "?". ask k: number "?". y = n * k.').session()
     session.give({"n": 1, "k": 2})

@@ -12,6 +12,7 @@ from educe.ir import program as p
 from educe.ir.attributes import Attribute
 from educe.ir.membership import FuzzyTerm, Polyline, Shape
 from educe.pictures.charts import LineChart, Mark, Series, short_number, spread
+from educe.pictures.degrees import degree
 from educe.pictures.output import PictureError
 from educe.pictures.solvers import concluded_term, providers
 from educe.pictures.sweeps import axis_label, range_of
@@ -65,8 +66,16 @@ def _window(attribute: Attribute, marks: Sequence[Mark]) -> tuple[float, float]:
     return max(low, min(xs) - span / 4), min(high, max(xs) + span / 4)
 
 
-def sets(consultation: Consultation, attribute: Attribute, asked_for: Sequence[FuzzyTerm] = ()) -> LineChart:
-    """An attribute's sets, the hedged forms that are asked for or that rules use, and its value if that is known."""
+def sets(
+    consultation: Consultation,
+    attribute: Attribute,
+    asked_for: Sequence[FuzzyTerm] = (),
+    joined: tuple[str, p.Condition] | None = None,
+) -> LineChart:
+    """An attribute's sets, the hedged forms that are asked for or that rules use, and its value if that is known.
+
+    `joined` is a condition that joins several tests of the attribute, with its text. It is drawn as an area.
+    """
     if not attribute.sets:
         raise PictureError(
             f"`{attribute.name}` has no fuzzy sets",
@@ -94,6 +103,13 @@ def sets(consultation: Consultation, attribute: Attribute, asked_for: Sequence[F
         )
         for text, (family, term) in terms.items()
     ]
+    if joined:
+
+        def height(x: float) -> float:
+            return degree(joined[1], lambda _: x)
+
+        text = joined[0] + "".join(f" ({number(height(mark.x))})" for mark in marks)
+        curves.append(Series(text, xs, [*map(height, xs)], "area"))
     label, whole = axis_label(attribute), range_of(attribute)
     if whole and window != whole:
         label += f"; level beyond this, from {short_number(whole[0])} to {short_number(whole[1])}"

@@ -12,6 +12,7 @@ from educe.ir.attributes import Attribute
 from educe.phrases import abridged, suggest
 from educe.pictures import fuzzy
 from educe.pictures.charts import BarChart, Chart, LineChart, Mark, Series, short_number
+from educe.pictures.degrees import fuzzy_tests
 from educe.pictures.output import PictureError
 from educe.pictures.solvers import bayesian_variables, neural_models
 from educe.pictures.sweeps import sweep
@@ -59,10 +60,14 @@ def chart(
             code="unknown-picture-subject",
         )
     if not rulebase.names_attribute(name):
-        tested = fuzzy.terms_in([rulebase.query_of(name).condition])
+        condition = rulebase.query_of(name).condition
+        tested, tests = fuzzy.terms_in([condition]), fuzzy_tests(condition) or []
         if len(tested) == 1 and kind in (None, "sets"):
             [(attribute, terms)] = tested.items()
-            return "sets", fuzzy.sets(consultation, attribute, list(terms.values()))
+            joins = len({test.subject for test in tests}) == 1 and tests != [condition]
+            return "sets", fuzzy.sets(
+                consultation, attribute, [*terms.values()], (name, condition) if joins else None
+            )
         return "surface", sweep(consultation, name, over)
     attribute = rulebase.attribute(name) if known else rulebase.goal(name, False).attribute
     match kind or _usual_kind(attribute, answered=bool(consultation.asked)):

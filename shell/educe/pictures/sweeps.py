@@ -11,10 +11,12 @@ from typing import NamedTuple
 from educe.engine.belief import answered
 from educe.engine.memory import WorkingMemory
 from educe.engine.probe import Probe
+from educe.errors import Error
 from educe.ir import program as p
 from educe.ir.attributes import Attribute
 from educe.ir.scopes import free
 from educe.pictures.charts import Chart, LineChart, Series, Surface, spread
+from educe.pictures.degrees import degree, fuzzy_tests
 from educe.pictures.output import PictureError
 from educe.session.consultation import Consultation
 from educe.session.queries import Query
@@ -102,7 +104,10 @@ def _axes(consultation: Consultation, name: str, over: Sequence[str], under: lis
 
 
 def sweep(consultation: Consultation, name: str, over: Sequence[str]) -> Chart:
-    """`name` is an attribute or expression with a number for its value, or a condition, whose cf is drawn."""
+    """`name` is an attribute or expression with a number for its value, or a condition, whose cf is drawn.
+
+    Of a condition that has only fuzzy tests, the degree is drawn.
+    """
     query = _query(consultation, name)
     under = _attributes_under(consultation, name, query)
     axes = _axes(consultation, name, over, under)
@@ -117,11 +122,13 @@ def sweep(consultation: Consultation, name: str, over: Sequence[str]) -> Chart:
             f"`{name}` is unknown over the whole range", help=mend, code="picture-needs-answers"
         )
     measure = axis_label(query.term.attribute) if type(query.term) is p.Read else name if query.term else "cf"
+    y_range = None if query.term else (-1, 1)
+    if query.term is None and fuzzy_tests(query.condition):
+        measure, y_range = "degree", (0, 1)
     title = f"{name} over {' and '.join(axis.attribute.name for axis in axes)}"
     labels = [axis_label(axis.attribute) for axis in axes]
     if len(axes) == 2:
         return Surface(title, labels[0], labels[1], measure, grids[0], grids[1], rows)
-    y_range = None if query.term else (-1, 1)
     return LineChart(title, labels[0], measure, [Series(measure, grids[0], rows[0])], [], y_range)
 
 
@@ -153,14 +160,28 @@ def _height(
     for axis, x in zip(axes, point, strict=True):
         value = x if type(x) is int else from_float(x)
         memory.answer(axis.attribute, (), answered(axis.attribute, [(value, 1)], threshold))
-    memory.ensure(query.reads)
-    if query.term is None:
-        return float(Probe(memory).strength(query.condition, {})) or None
-    value, cf = Probe(memory).value(query.term, {})
+    try:
+        memory.ensure(query.reads)
+        return _measured(Probe(memory), name, query)
+    except Error as error:
+        if error.code != "outside-fuzzy-range":
+            raise
+        return None
+
+
+def _measured(probe: Probe, name: str, query: Query) -> float | None:
+    if query.term is not None:
+        return _number(probe, name, query.term)
+    if tests := fuzzy_tests(query.condition):
+        values = {test.subject: _number(probe, name, test.subject) for test in tests}
+        known = {subject: value for subject, value in values.items() if value is not None}
+        return degree(query.condition, known.__getitem__) if len(known) == len(values) else None
+    return float(probe.strength(query.condition, {})) or None
+
+
+def _number(probe: Probe, name: str, term: p.Term) -> float | None:
+    value, cf = probe.value(term, {})
     if cf and not is_number(value):
-        raise PictureError(
-            f"`{name}` is not a number",
-            help=f'draw the cf of one value: "{name} is VALUE"',
-            code="not-one-number",
-        )
+        mend = f'draw the cf of one value: "{name} is VALUE"'
+        raise PictureError(f"`{name}` is not a number", help=mend, code="not-one-number")
     return float(value) if cf and math.isfinite(value) else None
