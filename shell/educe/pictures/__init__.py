@@ -23,7 +23,7 @@ def graph(
     kind: str | None = None,
     case: Case | None = None,
 ) -> Graph:
-    """`kind` is `rules`, `names`, `bayes`, `semantic` or `how`. With a name, only what bears on it is drawn."""
+    """`kind` is `rules`, `names`, `bayes`, `semantic`, `tree`, `neural` or `how`. A name keeps what bears on it."""
     _check(kind, diagrams.KINDS)
     consultation = _consultation(source, case)
     kind = kind or diagrams.usual_kind(consultation.rulebase, bool(case or consultation.asked))

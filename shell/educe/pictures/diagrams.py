@@ -12,11 +12,13 @@ from educe.explain.values import belief_words
 from educe.ir import program as p
 from educe.ir.attributes import Attribute
 from educe.phrases import abridged, suggest
+from educe.pictures.decision_trees import decision_tree, is_learned_tree
 from educe.pictures.dependencies import Dependencies, name_graph, rule_graph
 from educe.pictures.graphs import Edge, Graph, Node
+from educe.pictures.neural import neural_network
 from educe.pictures.output import PictureError
 from educe.pictures.rule_boxes import mentions
-from educe.pictures.solvers import bayesian_variables
+from educe.pictures.solvers import bayesian_variables, neural_models, providers
 from educe.session.consultation import Consultation
 from educe.session.instances import instances
 from educe.session.result import Outcome
@@ -44,7 +46,9 @@ def usual_kind(rulebase: Rulebase, answered: bool) -> str:
             return "bayes"
         if any(attribute.inherits for attribute in program.attributes):
             return "semantic"
-    return "how" if answered else "rules"
+        if len(neural_models(program)) == len(providers(program)) == 1 and not answered:
+            return "neural"
+    return "how" if answered else "tree" if is_learned_tree(program) else "rules"
 
 
 def _dependencies(
@@ -164,6 +168,34 @@ def _properties(memory: WorkingMemory, attributes: list[Attribute]) -> Iterator[
                     yield thing, attribute.name + ("" if plain else f": {belief_words(attribute, belief)}")
 
 
+def tree(consultation: Consultation, name: str | None) -> Graph:
+    rulebase = consultation.rulebase
+    concluded = list(dict.fromkeys(rule.head.attribute for rule in rulebase.program.rules))
+    if not name and len(concluded) != 1:
+        mend = f"name one of {abridged([a.name for a in concluded], _MOST_STATES)}" if concluded else None
+        raise PictureError(
+            "a tree is drawn of the rules for one attribute", help=mend, code="ambiguous-picture-subject"
+        )
+    return decision_tree(rulebase.attribute(name) if name else concluded[0], title_of(rulebase))
+
+
+def neural(consultation: Consultation, name: str | None) -> Graph:
+    """`name` is that of a `reasoner` statement, or of an output of one."""
+    models = neural_models(consultation.rulebase.program)
+    if not models:
+        mend = "`educe learn neural` makes one"
+        raise PictureError("this knowledge base has no neural network", help=mend, code="nothing-to-draw")
+    named = [
+        model
+        for title, model in models.items()
+        if not name or fold(name) in map(fold, [title, *(output.name for output in model.outputs)])
+    ]
+    if len(named) != 1:
+        mend = f"name one of {abridged(list(models), _MOST_STATES)}"
+        raise PictureError("say which network to draw", help=mend, code="ambiguous-picture-subject")
+    return neural_network(named[0], title_of(consultation.rulebase))
+
+
 def explanation(consultation: Consultation, name: str | None) -> Graph:
     """The tree of `how`, with arrows from grounds to conclusions. What it shows twice is drawn once."""
     root = consultation.how(name, depth=_MOST_LEVELS)
@@ -197,5 +229,7 @@ KINDS: dict[str, Callable[[Consultation, str | None], Graph]] = {
     "names": _dependencies(name_graph),
     "bayes": bayesian,
     "semantic": semantic,
+    "tree": tree,
+    "neural": neural,
     "how": explanation,
 }

@@ -75,6 +75,8 @@ class Graph:
     def __init__(self, title: str, direction: str = "LR") -> None:
         self.title = title
         self.direction = direction
+        self.straight = False
+        """Whether arrows are straight lines between columns set far apart, which suits many that cross."""
         self.nodes: list[Node] = []
         self.edges: list[Edge] = []
         self._numbers: dict[Hashable, int] = {}
@@ -113,13 +115,15 @@ class Graph:
         return {"title": self.title, "nodes": nodes, "edges": [edge._asdict() for edge in self.edges]}
 
     def dot(self) -> str:
+        spacing = "ranksep=2.5, splines=line" if self.straight else "ranksep=0.45"
         lines = [
             "digraph educe {",
             f"  graph [rankdir={self.direction}, label={_dot_text(self.title, 100)}, labelloc=t, pad=0.2,",
-            '    fontname="Helvetica", fontsize=14, nodesep=0.2, ranksep=0.45];',
+            f'    fontname="Helvetica", fontsize=14, nodesep=0.2, {spacing}];',
             '  node [shape=box, fontname="Helvetica", fontsize=11, height=0.3, margin="0.12,0.06"];',
             '  edge [color="#6e7781", fontname="Helvetica", fontsize=9, arrowsize=0.7];',
         ]
+        lines += ["  edge [tailport=e, headport=w];"] * self.straight
         for number, node in enumerate(self.nodes):
             style = STYLES[node.kind]
             outline = "filled,rounded" if style.rounded else "filled"
