@@ -91,9 +91,7 @@ class KnowledgeBase:
         """One case, without questions. What is left out stays unknown. Only `assume` overrules the rules."""
         rulebase = self._rulebase
         sought = rulebase.goals(goals) if goals else rulebase.program.goals
-        return run_case(
-            rulebase, case or {}, sought, chain, read_today(today) if today else None, assume or True
-        )
+        return run_case(rulebase, case or {}, sought, chain, read_today(today) if today else None, assume)
 
     def batch(
         self,

@@ -70,13 +70,11 @@ class Session:
         """
         consultation = self._consultation
         given = consultation.read_answer(name if isinstance(name, str | tuple) else name.name, answer)
-        consultation.give(with_assumptions(consultation.rulebase, Entries([given], None), assume or True))
+        consultation.give(with_assumptions(consultation.rulebase, Entries([given], None), assume))
 
     def give(self, case: Case | None = None, assume: Assumed = None) -> None:
         """Several answers and facts at once, in any form that `kb.run` takes."""
-        self._consultation.give(
-            read_with_assumptions(self._consultation.rulebase, case or {}, assume or True)
-        )
+        self._consultation.give(read_with_assumptions(self._consultation.rulebase, case or {}, assume))
 
     @property
     def answers(self) -> list[Given]:
