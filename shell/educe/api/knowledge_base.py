@@ -54,11 +54,6 @@ class KnowledgeBase:
 
     _rulebase: Rulebase
 
-    def __getattr__(self, name: str) -> Any:  # MOVING
-        if name.startswith("_"):
-            raise AttributeError(name)
-        return getattr(self._rulebase, name)
-
     @property
     def title(self) -> str | None:
         return self._rulebase.title

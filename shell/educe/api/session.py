@@ -34,22 +34,9 @@ class Session:
     def __init__(self, consultation: Consultation) -> None:
         self._consultation = consultation
 
-    def __getattr__(self, name: str) -> Any:  # MOVING
-        if name == "kb":
-            from educe.api.knowledge_base import KnowledgeBase
-
-            return KnowledgeBase(self._consultation.rulebase)
-        return getattr(self._consultation, name)
-
-    def __setattr__(self, name: str, value: Any) -> None:  # MOVING
-        object.__setattr__(self._consultation if name == "goals" else self, name, value)
-
-    def __new__(cls, first: Any, *rest: Any) -> Any:  # MOVING
-        return Consultation(first._rulebase, *rest) if rest else super().__new__(cls)
-
-    def copy(self, rehearsal: bool = False) -> Session:
+    def copy(self) -> Session:
         """An independent session in the same state."""
-        return Session(self._consultation.copy(rehearsal))
+        return Session(self._consultation.copy())
 
     @property
     def today(self) -> date | None:

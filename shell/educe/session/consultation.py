@@ -424,10 +424,3 @@ class Consultation:
         if not (agenda := self.state.opened):
             return Result(self.rulebase, memory, self.goals)
         return Result(self.rulebase, memory, self.goals, list(self.output), agenda.fired, list(agenda.log))
-
-    def __getattr__(self, name: str) -> Any:  # MOVING
-        if moved := {"kb": "rulebase", "history": "journal", "model_for": "memory_for"}.get(name):
-            return getattr(self, moved)
-        if name not in ("why_not", "what_if", "save", "to_dict", "as_test", "planner", "plan", "prove"):
-            raise AttributeError(name)
-        return getattr(__import__("educe.api.session").api.session.Session(self), name)

@@ -19,7 +19,7 @@ from educe.files import write_text
 from educe.ir import program as p
 from educe.ir.attributes import Attribute
 from educe.reasoners.protocol import estimator_of
-from educe.session.instances import can_conflict, instances  # noqa: F401  # MOVING
+from educe.session.instances import instances
 from educe.session.justify import justify
 from educe.session.naming import spelt_out
 from educe.session.rulebase import Rulebase
@@ -165,10 +165,6 @@ class Result(Mapping[str, Outcome]):
         self._estimates: dict[Attribute, Belief] = {}
         self.ready: Mapping[str, Attribute] = {}
         """The attributes that can be read straight from the state."""
-
-    @property
-    def kb(self) -> Rulebase:  # MOVING
-        return self.rulebase
 
     def worked_out(self) -> Result:
         """Chain now, and not when a goal is first read, so that an error is raised now too."""

@@ -285,8 +285,3 @@ class Rulebase:
         with self._initial.lock:
             findings, today = lower_findings(self._loader.vocabulary, parse_findings(case))
         return Entries(list(group_findings(findings)), today)
-
-    def __getattr__(self, name: str) -> Any:  # MOVING
-        if name not in ("run", "session", "resume", "check", "test"):
-            raise AttributeError(name)
-        return getattr(__import__("educe.api.knowledge_base").api.knowledge_base.KnowledgeBase(self), name)

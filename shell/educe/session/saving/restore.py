@@ -57,7 +57,6 @@ def _with_new_lines_shown(
 
 def rebuild(kb: Rulebase, taken: shot.Snapshot) -> Consultation:
     """It prints nothing, and makes no call again. Its `dropped` lists what did not fit."""
-    kb = getattr(kb, "_rulebase", kb)  # MOVING
     taken = upgraded(taken, kb) if taken.version == 1 else taken
     fitter = Fitter(kb)
     consultation = Consultation(kb, fitter.goals(taken.goals), taken.today)

@@ -1,4 +1,0 @@
-# MOVING
-from educe.session.consultation import Consultation as Workspace
-
-__all__ = ["Workspace"]
