@@ -136,3 +136,15 @@ def test_an_object_is_no_text(name, value):
     with pytest.raises(educe.AnswerError, match="an object does not fit"):
         LISTS.run({name: value})
     assert LISTS.run({name: {"value": "Ann", "cf": 0.8}})[name].values == [("Ann", 0.8)]
+
+
+@pytest.mark.parametrize("case", [{"a": True, "b": True}, {"b": True, "a": True}])
+def test_the_answers_of_a_case_are_one_change(case):
+    kb = educe.parse("""ask a "?". ask b "?". ask c "?". relation r(x). r(1). d if r(1). goal c.
+        when d do print "d". when a do print "a". when b do print "b".""")
+    session = kb.session()
+    session.give(case)
+    session.run()
+    session.answer("c", True)
+    session.back()
+    assert [kb.run(case).output, session.output, kb.resume(session.to_dict()).output] == [["a", "b", "d"]] * 3

@@ -98,7 +98,7 @@ class KnowledgeBase:
         today: date | str | None = None,
         jobs: int = 1,
         scheduler: str | None = None,
-        assume: Iterable[str] | str = (),
+        assume: Assumed = None,
         **options: Any,
     ) -> Any:
         """One case a row, with the columns of `educe batch` added. `columns` maps columns to inputs.
@@ -106,12 +106,12 @@ class KnowledgeBase:
         A pandas or polars frame gives a new frame. An iterable of mappings gives an iterator of dictionaries,
         and so does the path of a table, which takes the reader's `options`.
         """
-        from educe.batch.sources import Batch
+        from educe.batch.batch import Batch
+        from educe.batch.sources import run_batch
 
         sought = [goals] if isinstance(goals, str) else list(goals or ())
-        return Batch(self._rulebase, sought, why, read_today(today), columns, jobs, scheduler, assume).over(
-            rows, options
-        )
+        batch = Batch(self._rulebase, sought, why, read_today(today), columns, jobs, scheduler, assume)
+        return run_batch(batch, rows, options)
 
     def plan(
         self, name: str | None = None, search: str = "astar", case: Case | None = None, **settings: Any

@@ -257,16 +257,24 @@ class Consultation:
         self.accept(self.read_answer(name, answer))
 
     def give(self, case: Case | Entries) -> None:
-        """Several answers and facts at once. All that revise an answer share one replay."""
+        """Several answers and facts at once. They are one change, and those that revise an answer share one replay."""
         entries, today = case if isinstance(case, Entries) else self.rulebase.read_case(case)
         if today:
             self.pin(today)
         revised = self._revise([entry for entry in entries if isinstance(entry, Given)])
-        for entry in entries:
-            if not isinstance(entry, Given):
-                self.add_rows(*entry)
-            elif entry.instance not in revised:
+        new = [entry for entry in entries if not (isinstance(entry, Given) and entry.instance in revised)]
+        grouped = len(new) > 1 and bool(self.rulebase.program.action_rules) and not self.state.running
+        if grouped:
+            if any(isinstance(entry, Given) for entry in new):
+                self._begin()
+            self.redo(j.Grouped(True))
+        for entry in new:
+            if isinstance(entry, Given):
                 self.accept(entry)
+            else:
+                self.add_rows(*entry)
+        if grouped:
+            self.redo(j.Grouped(False))
 
     def accept(self, given: Given, prompted: bool = True) -> None:
         """An answer. If it is not `prompted`, it is no reply to the question that was asked last."""
@@ -356,6 +364,9 @@ class Consultation:
                 self.add_rows(attribute, rows, gaps, once)
             case j.Removed(attribute, positions, key):
                 self.remove_rows(attribute, positions, key)
+            case j.Grouped(begin):
+                self._note(event)
+                self.state.group(begin)
             case j.NewDay(after=after):
                 self.state.set_today(after)
                 self._note(event)

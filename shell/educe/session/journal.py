@@ -62,7 +62,14 @@ class NewDay:
     after: date
 
 
-Event: TypeAlias = Answered | Perceived | Added | Removed | Ran | Advanced | NewDay
+@dataclass(frozen=True, slots=True)
+class Grouped:
+    """The beginning or the end of a case, whose answers are one change."""
+
+    begin: bool
+
+
+Event: TypeAlias = Answered | Perceived | Added | Removed | Ran | Advanced | NewDay | Grouped
 
 
 @dataclass(slots=True)

@@ -45,5 +45,5 @@ def run_case(
             return Result(rulebase, memory, goals).worked_out()
     entries, pinned = case if isinstance(case, Entries) else read_with_assumptions(rulebase, case, assume)
     consultation = Consultation(rulebase, goals, pinned or today or date.today(), rehearsal)
-    consultation.give(Entries(entries, None))
+    consultation.state.enter_case(entries)  # nothing will be revised, so it needs no journal
     return consultation.conclude(chain)

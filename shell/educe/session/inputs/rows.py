@@ -28,6 +28,7 @@ class Rows:
         if attribute.valued:
             self.names.append("value")
             self.domains.append(attribute.domain)
+        self.width = len(self.names)
         self.positions = {fold(name): position for position, name in enumerate(self.names)}
         self.positions |= {name: position for position, name in enumerate(self.names)}
         self.unbounded = [
@@ -59,8 +60,8 @@ class Rows:
                 self.unchanged.add(raw)
         return value
 
-    def row(self, values: Sequence[Any]) -> Row:
-        if len(values) != len(self.names):
+    def row(self, values: tuple[Any, ...]) -> Row:
+        if len(values) != self.width:
             if len(values) == 1 and isinstance(values[0], Mapping):
                 return self.named((), values[0])
             raise AnswerError(
@@ -72,7 +73,7 @@ class Rows:
                 if type(raw) is not int and (type(raw) is not str or raw not in self.unchanged):
                     break
             else:
-                return tuple(values)
+                return values
         return tuple(map(self.cell, count(), values))
 
     def _fields(self) -> Message | None:
@@ -92,7 +93,7 @@ class Rows:
     def named(self, values: Sequence[Any], fields: Mapping[str, Any]) -> Row:
         """A field that is left out is an empty cell."""
         given = self.cells(values, fields)
-        return self.row([given.get(i) for i in range(max(len(values), len(self.names)))])
+        return self.row(tuple(map(given.get, range(max(len(values), self.width)))))
 
     def _column(self, position: int, column: Sequence[Any]) -> list[Value] | None:
         """The values of a column, or None if they stay as they are. Each distinct text is read once."""
@@ -117,7 +118,7 @@ class Rows:
     def _any_row(self, raw: Any) -> Row:
         if isinstance(raw, Mapping):
             return self.named((), raw)
-        return self.row(raw if isinstance(raw, list | tuple) else (raw,))
+        return self.row(tuple(raw) if isinstance(raw, list | tuple) else (raw,))
 
     def _by_columns(self, rows: list[Sequence[Any]]) -> tuple[list[Row], bool]:
         given = list(zip(*rows, strict=True))

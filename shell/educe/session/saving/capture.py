@@ -83,6 +83,8 @@ def _event(event: j.Event) -> shot.Event:
             return shot.Removal(name=attribute.name, positions=positions, rows=[key])
         case j.NewDay(before, after):
             return shot.Day(before=before, after=after)
+        case j.Grouped(begin):
+            return shot.Run(kind="begin" if begin else "end")
         case j.Ran(most):
             return shot.Run(kind="run", most=most)
     return shot.Run(kind="ask")

@@ -46,8 +46,8 @@ class Fitter:
         match event:
             case shot.Run(kind="run"):
                 return [j.Ran(event.most)]
-            case shot.Run():
-                return [j.Advanced()]
+            case shot.Run(kind=kind):
+                return [j.Advanced() if kind == "ask" else j.Grouped(kind == "begin")]
             case shot.Day():
                 return [j.NewDay(event.before, event.after)]
             case shot.Answer(kind="percept"):

@@ -81,7 +81,7 @@ class Removal:
 
 @dataclass(slots=True, kw_only=True)
 class Run:
-    kind: Literal["run", "ask"]
+    kind: Literal["run", "ask", "begin", "end"]
     most: int | None = None
 
 
