@@ -30,7 +30,8 @@ def consult(session, answers):
 def test_any_sequence_of_revisions_equals_a_fresh_run(seed, tmp_path):
     rng = random.Random(seed)
     text, calls = (programs.acting if seed % 2 else programs.concluding)(rng), []
-    session, final = educe.parse(text, {"note": calls.append}).session(), {}
+    kb = educe.parse(text, {"note": calls.append})
+    session, final = kb.session(), {}
     reference = educe.parse(text, {"note": lambda k: None})
     standing, seen = [], 0
     for _ in range(14):
@@ -65,7 +66,7 @@ def test_any_sequence_of_revisions_equals_a_fresh_run(seed, tmp_path):
         elif step == "save":
             made = list(calls)
             session.save(tmp_path / "s.json")
-            session = session.kb.resume(tmp_path / "s.json")
+            session = kb.resume(tmp_path / "s.json")
             assert (calls, session.dropped) == (made, [])
         elif step == "what if":
             made = list(calls)

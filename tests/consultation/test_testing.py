@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import educe
+from educe.api import rulebase_of
 from educe.authoring.testing import expected_text
 from educe.session.locating import bundled
 from tests.consultation import programs
@@ -67,7 +68,7 @@ def test_a_recorded_test_passes_and_notices_a_change(seed):
 )
 def test_real_cases_can_be_recorded_saved_and_asked_why_not(path, tmp_path):
     kb = educe.load(path)
-    for test in kb.program.tests[:2]:
+    for test in rulebase_of(kb).program.tests[:2]:
         session = kb.session(today=test.today)
         given = test.span.text.partition("given")[2].rpartition("expect")[0] if test.given else ""
         session.give(given)
