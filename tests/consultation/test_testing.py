@@ -71,7 +71,7 @@ def test_real_cases_can_be_recorded_saved_and_asked_why_not(path, tmp_path):
     for test in rulebase_of(kb).program.tests[:2]:
         session = kb.session(today=test.today)
         given = test.span.text.partition("given")[2].rpartition("expect")[0] if test.given else ""
-        session.give(given)
+        session.give(assume=given)
         session.run()
         session.save(tmp_path / "s.json")
         assert kb.resume(tmp_path / "s.json").result().to_dict() == session.result().to_dict()

@@ -132,11 +132,11 @@ class Consultation:
     @property
     def today(self) -> date | None:
         """The date, once it is pinned or a rule has read it."""
-        return self.state.memory.context.date
+        return self.state.context.date
 
     def follow_clock(self) -> None:
         """Called before a run, a question or a reading, and never during one, so that each sees one day."""
-        before = self.state.memory.context.date
+        before = self.state.context.date
         if before and self._follows_clock and (now := date.today()) != before and not self.state.running:
             self.redo(j.NewDay(before, now))
 
@@ -193,7 +193,7 @@ class Consultation:
     def run(self, most: int | None = None) -> int:
         """Fire action rules without asking, and chain forward. Gives the number fired."""
         state = self.state
-        if self.journal or state.memory.state[-1].date:
+        if self.journal or state.context.date:
             self._before_run(most)
         fired = (state.ready or state.ready_agenda()).run(most)
         if state.memory.plan.eager:

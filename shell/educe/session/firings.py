@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any, NamedTuple
 
 from educe.engine.production.matches import Match, bindings_of, facts_of, rule_of
+from educe.ir import program as p
 from educe.types.values import to_python
 
 
@@ -29,5 +30,7 @@ def firing_of(match: Match) -> Firing:
         atom.attribute.proposition(row[: atom.attribute.arity], atom.attribute.value_in(row))
         for atom, row in facts_of(match)
     )
-    bindings = {name[1:]: to_python(value) for name, value in bindings_of(match).items() if name[0] == "?"}
+    bindings = {
+        name[1:]: to_python(value) for name, value in bindings_of(match).items() if p.is_written(name)
+    }
     return Firing(rule.label, rule.span.place, rule.priority, bindings, facts, match[1])

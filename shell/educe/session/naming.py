@@ -5,7 +5,9 @@ from __future__ import annotations
 from educe.errors import Error
 from educe.ir import program as p
 from educe.ir.attributes import Attribute
-from educe.types.values import UNKNOWN, Value, fold
+from educe.types import type_of
+from educe.types.values import UNKNOWN, Value
+from educe.types.words import fold
 
 
 def known_values(attribute: Attribute) -> list[Value]:
@@ -25,7 +27,7 @@ def spelt_out(program: p.Program, text: str) -> str:
         for attribute in program.attributes
         if attribute.valued and attribute.derived and not attribute.hidden
         for value in known_values(attribute)
-        if type(value) is str and fold(value) == key
+        if type_of(value).textual and fold(value) == key
     ]
     if len(conclusions) > 1:
         raise Error(

@@ -22,8 +22,9 @@ from educe.phrases import suggest
 from educe.syntax import nodes as s
 from educe.syntax.parser import parse_expression
 from educe.types import YESNO
-from educe.types.domains import Words, from_python
+from educe.types.domains import Words
 from educe.types.functions import FUNCTIONS, NoValue
+from educe.types.host import from_python
 from educe.types.values import UNKNOWN, Row, Value, sort_key, to_json, to_python
 
 _VARIABLE = re.compile(r"\?\w*")
@@ -137,7 +138,7 @@ def lower_query(loader: Loader, text: str, given: tuple[str, ...] = ()) -> Query
             code="no-such-variable",
         )
     sought = free(condition).difference(given)
-    names = tuple(name for name in written if name[0] == "?" and name in sought)
+    names = tuple(name for name in written if p.is_written(name) and name in sought)
     return Query(condition, term, names, tuple({r.attribute: None for r in p.references(term or condition)}))
 
 

@@ -31,7 +31,7 @@ class Question:
         """What `session.answer` takes: `lights`, or `noise(north)`."""
         self.prompt = prompt_of(attribute, need.key, Probe(memory))
         self.help = attribute.help
-        self.type = domain.sort
+        self.type = domain.type.name
         """`yesno`, `word`, `number`, `integer`, `text`, `date` or `time`."""
         self.multiple = attribute.kind is Kind.MULTI
         self.choices: list[Any] = [to_python(value) for value in domain.choices.values()]

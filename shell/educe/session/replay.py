@@ -9,6 +9,7 @@ from __future__ import annotations
 from typing import Protocol
 
 from educe.engine.questions.needs import Need
+from educe.ir import program as p
 from educe.session.calls import CallLog
 from educe.session.inputs.answers import Given
 from educe.session.journal import Advanced, Answered, Event, Journal, Ran
@@ -38,7 +39,7 @@ def occasion_of(need: Need, state: State, calls: CallLog) -> str | None:
     actions = (action for rule in state.rulebase.program.action_rules for action in rule.actions)
     if not any(action.verb == "forget" and action.attribute is need.attribute for action in actions):
         return ""
-    bound = sorted(spell(value) for name, value in need.bindings.items() if name[0] == "?")
+    bound = sorted(spell(value) for name, value in need.bindings.items() if p.is_written(name))
     return " | ".join(["after", *state.output.lines[-1:], calls.latest(), *bound])
 
 

@@ -31,7 +31,8 @@ from educe.session.queries import Query, lower_query
 from educe.syntax import nodes as s
 from educe.syntax.parser import Parsed, parse_expression, parse_findings, parse_statements, source_of
 from educe.tables.access import Access
-from educe.types.values import UNKNOWN, Row, fold
+from educe.types.values import UNKNOWN, Row
+from educe.types.words import fold
 
 Functions = Mapping[str, Callable[..., Any]]
 Allowed = Iterable[str | os.PathLike[str]]

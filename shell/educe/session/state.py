@@ -90,6 +90,7 @@ class State:
     def __init__(self, rulebase: Rulebase, memory: WorkingMemory, asked: dict[Instance, Given]) -> None:
         self.rulebase = rulebase
         self.memory = memory
+        self.context = memory.context
         self.asked = asked
         """The answers that stand, oldest first."""
         self.output = Output()
@@ -102,7 +103,7 @@ class State:
     @classmethod
     def restored(cls, rulebase: Rulebase, checkpoint: Checkpoint, context: Context) -> State:
         state = cls(rulebase, checkpoint.memory.branch(), dict(checkpoint.asked))
-        state.memory.context = context
+        state.use(context)
         state.output.lines += checkpoint.output
         state._open_agenda(carried=checkpoint)
         return state
@@ -152,7 +153,7 @@ class State:
             self._open_agenda({*agenda.graded, attribute}, carried).deferred = deferred
 
     def use(self, context: Context) -> None:
-        self.memory.context = context
+        self.context = self.memory.context = context
         if self.opened:
             self.opened.state[-1] = context
 

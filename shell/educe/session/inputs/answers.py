@@ -13,9 +13,11 @@ from educe.ir.attributes import Attribute, Kind
 from educe.ir.lowering.conclusions import CERTAINTIES
 from educe.messages import answers as m
 from educe.session.inputs.lists import is_choice, says_none, says_unknown, split_values, unquoted
+from educe.types import type_of
 from educe.types.domains import Words
 from educe.types.notation import UNSETTLED, Notation
-from educe.types.values import NO, NOTHING, UNKNOWN, YES, Row, Value, fold, quote, show
+from educe.types.values import NO, NOTHING, UNKNOWN, YES, Row, Value, show
+from educe.types.words import fold, quote
 
 Instance = tuple[Attribute, Row]
 Parts = tuple[tuple[Value, float], ...]
@@ -98,7 +100,7 @@ def read_answer(attribute: Attribute, raw: Any, words: Words, notation: Notation
 
 def _is_list(attribute: Attribute, raw: Any) -> bool:
     """Where nothing is declared, a list is one value."""
-    several = attribute.kind is Kind.MULTI or attribute.domain.sort != "any"
+    several = attribute.kind is Kind.MULTI or not attribute.domain.type.untyped
     return several and isinstance(raw, list | tuple | Set) and not _is_pair(attribute, raw)
 
 
@@ -120,7 +122,7 @@ def _refuse_object(attribute: Attribute, raw: Mapping[Any, Any], words: Words) -
     """Where any text fits, the keys of any object would pass for values."""
     domain = attribute.domain
     strange = any(isinstance(key, str) and fold(key) not in words for key in raw)
-    if domain.sort == "text" or domain.sort == "any" and strange:
+    if domain.type.textual and (strange or not domain.type.untyped):
         raise AnswerError(m.OBJECT(name=attribute.name, domain=domain.describe()), help=m.GIVE_TEXT())
 
 
@@ -138,7 +140,7 @@ def _listed(attribute: Attribute, text: str, notation: Notation) -> list[tuple[s
 
 def _with_cf(attribute: Attribute, text: str) -> tuple[str, float]:
     """A cell may give a certainty as the language does: `dim cf 0.8`. A single text is never taken apart."""
-    whole = attribute.domain.sort in ("text", "any") and attribute.kind is not Kind.MULTI
+    whole = attribute.domain.type.textual and attribute.kind is not Kind.MULTI
     if "cf" in text.lower() and not whole and not is_choice(attribute, text):
         found = WITH_CF.fullmatch(text.strip())
         if found and found["word"] and found["value"]:
@@ -161,7 +163,7 @@ def _is_pair(attribute: Attribute, raw: Any) -> bool:
         return isinstance(second, str) and second in CERTAINTIES and not is_choice(attribute, second)
     if attribute.kind is Kind.MULTI and not isinstance(raw[0], str):  # two numbers may be two values
         return type(raw) is tuple and type(second) is float and -1 <= second <= 1
-    return attribute.domain.sort != "any" or type(raw) is tuple and -1 <= second <= 1
+    return not attribute.domain.type.untyped or type(raw) is tuple and -1 <= second <= 1
 
 
 def written(given: Given) -> list[str]:
@@ -172,7 +174,7 @@ def written(given: Given) -> list[str]:
 def _written(attribute: Attribute, key: Row, value: Value, cf: float) -> str:
     if value is UNKNOWN or value is NOTHING:
         text = f"{attribute.subject(key)} {'is unknown' if value is UNKNOWN else 'has no value'}"
-    elif type(value) is str and attribute.valued and not attribute.domain.choices:  # it may be a name too
+    elif type_of(value).textual and attribute.valued and not attribute.domain.choices:  # it may be a name too
         text = f"{attribute.subject(key)} {'is not' if cf < 0 else 'is'} {quote(value)}"
     else:
         text = attribute.proposition(key, value, cf < 0)

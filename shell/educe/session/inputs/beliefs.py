@@ -1,4 +1,4 @@
-"""The short way from an answer to a belief, for running many cases."""
+"""From an answer straight to a belief, for running many cases."""
 
 from __future__ import annotations
 
@@ -7,11 +7,9 @@ from typing import Any
 from educe.engine.belief import Belief, Exactly, answered
 from educe.ir import program as p
 from educe.ir.attributes import Attribute, Kind
-from educe.session.inputs.answers import (
-    read_answer,
-)
+from educe.session.inputs.answers import read_answer
+from educe.types.arithmetic import from_float
 from educe.types.notation import UNSETTLED, Notation, plain_number
-from educe.types.values import from_float
 
 _MOST_REMEMBERED = 1000
 
@@ -24,10 +22,10 @@ class Beliefs(dict[Any, Belief]):
         self.program = program
         self.notation = notation
         domain = attribute.domain
-        self.numeric = domain.numeric and attribute.kind is Kind.SINGLE
+        self.numeric = domain.type.numeric and attribute.kind is Kind.SINGLE
         self.low = -1e15 if domain.low is None else domain.low
         self.high = 1e15 if domain.high is None else domain.high
-        self.fractions = domain.sort == "number"
+        self.fractions = domain.type.numeric and not domain.type.discrete
 
     def __missing__(self, raw: Any) -> Belief:
         kind = type(raw)

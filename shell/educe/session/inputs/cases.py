@@ -7,6 +7,7 @@ from datetime import date
 from typing import Any, NamedTuple, Protocol, TypeAlias
 
 from educe.errors import AnswerError
+from educe.explain.propositions import only_rules_conclude
 from educe.ir import program as p
 from educe.ir.attributes import Attribute
 from educe.messages import answers as m
@@ -14,7 +15,8 @@ from educe.session.inputs.answers import NO_ANSWER, Given, read_answer
 from educe.session.inputs.rows import Rows
 from educe.types import DATE
 from educe.types.domains import Domain
-from educe.types.values import UNKNOWN, Row, fold
+from educe.types.values import UNKNOWN, Row
+from educe.types.words import fold
 
 _DATE = Domain(DATE)
 
@@ -90,17 +92,6 @@ def _instances(kb: Names, name: str, raw: Any) -> list[Entry]:
         raise AnswerError(m.HAS_ARGUMENTS(name=name), help=m.GIVE_ROWS(name=name))
     attribute = kb.attribute(name)
     return [Facts(attribute, *kb.rows(attribute).many(raw))]
-
-
-def only_rules_conclude(attribute: Attribute) -> bool:
-    """Whether a case would overrule the rules by giving this name.
-
-    A case may give an input, a name that has only defaults or that actions change, and more rows of a table.
-    """
-    if attribute.asked or attribute.changed or attribute.field_domains or attribute.arity and attribute.facts:
-        return False
-    concluding = (not rule.stated and rule.priority != p.DEFAULT_PRIORITY for rule in attribute.rules)
-    return attribute.provider is not None or any(concluding)
 
 
 def refuse_concluded(entry: Entry) -> None:

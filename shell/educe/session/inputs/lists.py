@@ -9,7 +9,7 @@ from educe.errors import AnswerError
 from educe.ir.attributes import Attribute
 from educe.messages import answers as m
 from educe.types.notation import UNSETTLED, Notation
-from educe.types.values import fold
+from educe.types.words import fold
 
 _QUOTED = re.compile(r'"([^"]*)"')
 _PIECES = {mark: re.compile(rf'\s*("[^"]*"(?=\s*(?:[{mark}]|$))|[^{mark}]+)') for mark in ";,"}
@@ -51,9 +51,9 @@ def split_values(attribute: Attribute, text: str, notation: Notation = UNSETTLED
         ]
     if ";" in _QUOTED.sub("", text):
         return _split(text, ";")
-    if domain.numeric:
+    if domain.type.numeric:
         return _numbers(attribute, text, notation)
-    if domain.sort in ("date", "time"):
+    if domain.type.temporal:
         with suppress(AnswerError):  # the comma of `Jan 5, 2027`
             domain.read(text, {}, attribute.name, notation)
             return [text]

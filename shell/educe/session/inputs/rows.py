@@ -11,7 +11,8 @@ from educe.ir.attributes import Attribute
 from educe.messages import COMMAS, Message
 from educe.messages import answers as m
 from educe.types.domains import Domain, Words
-from educe.types.values import UNKNOWN, Row, Value, fold
+from educe.types.values import UNKNOWN, Row, Value
+from educe.types.words import fold
 
 _MOST_REMEMBERED = 10_000
 _ANY = Domain()
@@ -32,12 +33,12 @@ class Rows:
         self.positions = {fold(name): position for position, name in enumerate(self.names)}
         self.positions |= {name: position for position, name in enumerate(self.names)}
         self.unbounded = [
-            (domain.sort == "any" or domain.numeric) and domain.low is None and domain.high is None
+            (domain.type.untyped or domain.type.numeric) and domain.low is None and domain.high is None
             for domain in self.domains
         ]
         """For each field, whether any whole number fits it."""
         self.plain = all(self.unbounded)
-        self.untyped = all(domain.sort == "any" for domain in self.domains)
+        self.untyped = all(domain.type.untyped for domain in self.domains)
         self.unchanged: set[str] = set()
         """Text that any field takes as it is."""
         self.known: list[dict[str, Value]] = [{} for _ in self.domains]

@@ -21,8 +21,10 @@ from educe.session.inputs.answers import (
     read_part,
 )
 from educe.session.inputs.lists import is_choice, says_none, says_unknown, split_values, unquoted
+from educe.types import type_of
 from educe.types.domains import Words
-from educe.types.values import Value, fold
+from educe.types.values import Value
+from educe.types.words import fold
 
 _LONGEST_FIRST = sorted(CERTAINTIES, key=len, reverse=True)
 
@@ -50,14 +52,14 @@ def _pieces(attribute: Attribute, text: str) -> list[str]:
         return text.split()
     if multi or domain.choices:
         return split_values(attribute, text)
-    return [re.sub(r"(\s-?0),(?=\d)", r"\1.", text) if domain.sort == "yesno" else text]
+    return [re.sub(r"(\s-?0),(?=\d)", r"\1.", text) if domain.type.boolean else text]
 
 
 def _typed_part(attribute: Attribute, text: str, words: Words) -> tuple[Value, float]:
     if attribute.kind is Kind.MULTI and (quoted := unquoted(text)) is not None:
         return read_part(attribute, quoted, 1, words)
     text, cf = _certainty_after(attribute, text)
-    if attribute.domain.sort in ("word", "yesno") and not is_choice(attribute, text):
+    if attribute.domain.type.enumerated and not is_choice(attribute, text):
         if word := next((word for word in _LONGEST_FIRST if text.casefold().startswith(f"{word} ")), None):
             text, cf = text[len(word) :].strip(), CERTAINTIES[word]
         if text.casefold().startswith("not "):
@@ -68,17 +70,17 @@ def _typed_part(attribute: Attribute, text: str, words: Words) -> tuple[Value, f
 
 def _certainty_after(attribute: Attribute, text: str) -> tuple[str, float]:
     """`dim 0.8` as `dim` and 0.8. At a yes/no question a certainty alone means yes."""
-    sort = attribute.domain.sort
+    type_ = attribute.domain.type
     found = None if is_choice(attribute, text) else WITH_CF.fullmatch(text)
     if not found:
         return text, 1.0
     if found["word"]:
-        meant = bool(found["value"]) or sort == "yesno"
+        meant = bool(found["value"]) or type_.boolean
     elif not found["value"]:
-        meant = sort == "yesno" and not text.isdecimal()  # that is a menu number
+        meant = type_.boolean and not text.isdecimal()  # that is a menu number
     else:
-        digit_group = sort in ("number", "integer", "date") and re.fullmatch(r"\d{3,}", found["cf"])
-        meant = sort not in ("text", "any") and not digit_group
+        digit_group = type_.ordered and re.fullmatch(r"\d{3,}", found["cf"])
+        meant = not type_.textual and not digit_group
     if not meant:
         return text, 1.0
     return found["value"] or "yes", check_cf(read_certainty(found["cf"]), attribute.name)
@@ -88,7 +90,7 @@ def _chosen(attribute: Attribute, text: str) -> Any:
     """The choice that a menu number or a unique prefix stands for."""
     domain = attribute.domain
     choices = list(domain.choices.values()) or ["yes", "no"]
-    if is_choice(attribute, text) or not all(type(choice) is str for choice in choices):
+    if is_choice(attribute, text) or not all(type_of(choice).textual for choice in choices):
         return text
     if text.isdecimal() and len(text) < 6 and 1 <= int(text) <= len(choices):
         return choices[int(text) - 1]

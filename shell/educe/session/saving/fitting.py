@@ -14,8 +14,9 @@ from educe.session import journal as j
 from educe.session.inputs.answers import Given, checked
 from educe.session.rulebase import Rulebase
 from educe.session.saving import snapshot as shot
-from educe.types.domains import from_python
-from educe.types.values import NOTHING, UNKNOWN, YES, Row, Value, fold
+from educe.types.host import from_python
+from educe.types.values import NOTHING, UNKNOWN, YES, Row, Value
+from educe.types.words import fold
 
 
 class Fitter:

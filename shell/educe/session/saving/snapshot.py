@@ -10,7 +10,8 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import Annotated, Any, Literal, NamedTuple, TypeAlias
 
-from educe.session.saving.values import read_rows, read_value, write_rows, write_value
+from educe.session.saving.rows import read_rows, write_rows
+from educe.types.values import dump, load
 
 VERSION = 2
 
@@ -40,7 +41,7 @@ class _Certainty:
         return handler(source) | {"ge": -1, "le": 1}
 
 
-SavedValue: TypeAlias = Annotated[Any, _InJson(read_value, write_value)]
+SavedValue: TypeAlias = Annotated[Any, _InJson(load, dump)]
 Values: TypeAlias = tuple[SavedValue, ...]
 Rows: TypeAlias = Annotated[list[Values], _InJson(read_rows, write_rows)]
 AnswerKind: TypeAlias = Literal["answer", "percept", "set", "overtaken"]

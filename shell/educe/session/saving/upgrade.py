@@ -13,7 +13,8 @@ from educe.ir import program as p
 from educe.ir.attributes import Attribute
 from educe.session.rulebase import Rulebase
 from educe.session.saving import snapshot as shot
-from educe.types.values import Row, fold
+from educe.types.values import Row
+from educe.types.words import fold
 
 
 def upgraded(old: shot.Snapshot, rulebase: Rulebase) -> shot.Snapshot:
