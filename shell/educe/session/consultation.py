@@ -132,11 +132,11 @@ class Consultation:
     @property
     def today(self) -> date | None:
         """The date, once it is pinned or a rule has read it."""
-        return self.state.context.date
+        return self.state.memory.context.date
 
     def follow_clock(self) -> None:
         """Called before a run, a question or a reading, and never during one, so that each sees one day."""
-        before = self.state.context.date
+        before = self.state.memory.context.date
         if before and self._follows_clock and (now := date.today()) != before and not self.state.running:
             self.redo(j.NewDay(before, now))
 
@@ -193,7 +193,7 @@ class Consultation:
     def run(self, most: int | None = None) -> int:
         """Fire action rules without asking, and chain forward. Gives the number fired."""
         state = self.state
-        if self.journal or state.context.date:
+        if self.journal or state.memory.state[-1].date:  # `memory.context`, without the cost of a call
             self._before_run(most)
         fired = (state.ready or state.ready_agenda()).run(most)
         if state.memory.plan.eager:
@@ -263,9 +263,9 @@ class Consultation:
             self.pin(today)
         revised = self._revise([entry for entry in entries if isinstance(entry, Given)])
         new = [entry for entry in entries if not (isinstance(entry, Given) and entry.instance in revised)]
-        grouped = len(new) > 1 and bool(self.rulebase.program.action_rules) and not self.state.running
+        grouped = len(new) > 1 and not self.state.running
         if grouped:
-            if any(isinstance(entry, Given) for entry in new):
+            if self.rulebase.program.action_rules and any(isinstance(entry, Given) for entry in new):
                 self._begin()
             self.redo(j.Grouped(True))
         for entry in new:
@@ -364,9 +364,11 @@ class Consultation:
                 self.add_rows(attribute, rows, gaps, once)
             case j.Removed(attribute, positions, key):
                 self.remove_rows(attribute, positions, key)
-            case j.Grouped(begin):
+            case j.Grouped(begin) if self.rulebase.program.action_rules:
                 self._note(event)
-                self.state.group(begin)
+                self.agenda.deferred = begin
+                if not begin:
+                    self.state.ready_agenda().catch_up()
             case j.NewDay(after=after):
                 self.state.set_today(after)
                 self._note(event)

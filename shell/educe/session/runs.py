@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from datetime import date
 from typing import Any
 
@@ -10,6 +11,7 @@ from educe.engine.codegen.runtime import Context
 from educe.engine.memory import WorkingMemory
 from educe.ir import program as p
 from educe.session.consultation import Consultation
+from educe.session.inputs.answers import Given
 from educe.session.inputs.cases import Assumed, Entries, read_with_assumptions
 from educe.session.result import Result
 from educe.session.rulebase import Rulebase
@@ -31,19 +33,25 @@ def run_case(
         memory = WorkingMemory(
             plan, Context(rulebase.functions, rulebase.program.words, today), rulebase.limits
         )
-        state, readers = memory.state, rulebase.readers
+        slots, readers = memory.state, rulebase.readers
         try:
             for name, raw in case.items():
                 slot, beliefs = readers[name]
                 try:
-                    state[slot] = beliefs[raw]
+                    slots[slot] = beliefs[raw]
                 except TypeError:  # a list cannot be remembered
-                    state[slot] = beliefs.read(raw)
+                    slots[slot] = beliefs.read(raw)
         except (KeyError, AttributeError):
             pass
         else:
             return Result(rulebase, memory, goals).worked_out()
     entries, pinned = case if isinstance(case, Entries) else read_with_assumptions(rulebase, case, assume)
     consultation = Consultation(rulebase, goals, pinned or today or date.today(), rehearsal)
-    consultation.state.enter_case(entries)  # nothing will be revised, so it needs no journal
+    state = consultation.state  # nothing will be revised, so the entries pass the journal by
+    with state.agenda.deferring() if rulebase.program.action_rules else nullcontext():
+        for entry in entries:
+            if isinstance(entry, Given):
+                state.enter(entry)
+            else:
+                state.add_rows(*entry)
     return consultation.conclude(chain)

@@ -18,7 +18,6 @@ from educe.errors import AnswerError, Error
 from educe.ir.attributes import Attribute, Kind
 from educe.messages import answers as m
 from educe.session.inputs.answers import NO_ANSWER, Given, Instance
-from educe.session.inputs.cases import Entry
 from educe.session.inputs.rows import Rows
 from educe.session.rulebase import Rulebase
 from educe.types.values import NOTHING, UNKNOWN, Row
@@ -90,7 +89,6 @@ class State:
     def __init__(self, rulebase: Rulebase, memory: WorkingMemory, asked: dict[Instance, Given]) -> None:
         self.rulebase = rulebase
         self.memory = memory
-        self.context = memory.context
         self.asked = asked
         """The answers that stand, oldest first."""
         self.output = Output()
@@ -103,7 +101,7 @@ class State:
     @classmethod
     def restored(cls, rulebase: Rulebase, checkpoint: Checkpoint, context: Context) -> State:
         state = cls(rulebase, checkpoint.memory.branch(), dict(checkpoint.asked))
-        state.use(context)
+        state.memory.context = context
         state.output.lines += checkpoint.output
         state._open_agenda(carried=checkpoint)
         return state
@@ -148,12 +146,12 @@ class State:
                     help="add it after the run",
                     code="change-while-running",
                 )
-            deferred, carried = agenda.deferred, self.checkpoint(detached=False)
+            carried = self.checkpoint(detached=False)
             self.memory = self.memory.branch()
-            self._open_agenda({*agenda.graded, attribute}, carried).deferred = deferred
+            self._open_agenda({*agenda.graded, attribute}, carried)
 
     def use(self, context: Context) -> None:
-        self.context = self.memory.context = context
+        self.memory.context = context
         if self.opened:
             self.opened.state[-1] = context
 
@@ -229,24 +227,6 @@ class State:
         self.memory.answer(attribute, key, None if silent else answered(attribute, parts, program.threshold))
         if self.opened:
             self.opened.catch_up()
-
-    def enter_case(self, entries: Iterable[Entry]) -> None:
-        """What follows from all its answers and facts is one change to the agenda."""
-        self.group(True)
-        for entry in entries:
-            if isinstance(entry, Given):
-                self.enter(entry)
-            else:
-                self.add_rows(*entry)
-        self.group(False)
-
-    def group(self, begin: bool) -> None:
-        """From the beginning of a group of changes to its end, the agenda does not follow what is concluded."""
-        if self.rulebase.program.action_rules and not self.running:
-            agenda = self.ready_agenda()
-            agenda.deferred = begin
-            if not begin:
-                agenda.catch_up()
 
     def _enter_as_facts(self, given: Given) -> None:
         """So that actions can change it again."""
