@@ -77,7 +77,8 @@ class Coverage:
         concluding = (rule for rule in self._unfired if type(rule) is not p.ActionRule)
         for rule in dict.fromkeys((*concluding, *self._callers)):
             if not _is_called(rule) and observer.holds(rule.condition, {}) and type(rule) is not p.ActionRule:
-                self._unfired.pop(rule, None)
+                if not observer.is_answered(rule):
+                    self._unfired.pop(rule, None)
         if any(map(_is_called, self._unfired)):
             for clause in observer.called_clauses():
                 self._unfired.pop(self._branch_of[clause], None)
@@ -130,6 +131,19 @@ class _Observer:
                         self._note((reference.attribute, self.probe.key(reference, found)))
             return bool(matches)
         return False
+
+    def is_answered(self, rule: p.Labelled) -> bool:
+        """Whether it is the default of an input that has an answer, and so is not assumed."""
+        if (
+            not isinstance(rule, p.Rule)
+            or rule.priority != p.DEFAULT_PRIORITY
+            or not rule.head.attribute.asked
+        ):
+            return False
+        attribute, key = rule.head.attribute, self.probe.key(rule.head, {})
+        self.probe.memory.ensure([attribute])
+        belief = self.probe.belief(attribute, key)
+        return belief.given and not belief.says_nothing
 
     def _note(self, call: Instance) -> None:
         if call not in self._called and len(self._called) < _MOST_CALLS:

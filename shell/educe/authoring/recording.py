@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import codecs
 from collections.abc import Iterator
-from decimal import Decimal
 from pathlib import Path
 
 from educe.authoring.testing import run_test
@@ -12,14 +11,16 @@ from educe.counterfactuals.what_if import rehearse
 from educe.errors import Error
 from educe.explain.numbers import number, rounded
 from educe.files import read_text, replacing
-from educe.ir.attributes import Attribute
+from educe.ir.attributes import Attribute, Kind
 from educe.session.consultation import Consultation
 from educe.session.inputs.answers import Given, written
 from educe.session.result import Outcome, Result
 from educe.session.rulebase import Rulebase
 from educe.session.saving import snapshot as shot
 from educe.session.saving.capture import capture
-from educe.types.values import NO, UNKNOWN, YES, Row, Value, quote, show, spell
+from educe.types import INTEGER
+from educe.types.arithmetic import power, to_decimal
+from educe.types.values import NO, UNKNOWN, YES, Row, Value, is_number, quote, show, spell
 
 _WIDTH = 100
 
@@ -57,9 +58,14 @@ def _expected(outcome: Outcome) -> Iterator[str]:
         yield f"{subject} {'has no value' if belief.status == 'none' else 'is unknown'}"
 
 
+def _is_short(number: Value) -> bool:
+    """Whether explanations show it in full. Any other is recorded to six digits, as they show it."""
+    return rounded(number) == spell(number) or INTEGER.holds(number)
+
+
 def _believed(attribute: Attribute, key: Row, value: Value, cf: float) -> str:
-    if type(value) is Decimal and rounded(value) != spell(value):
-        last_digit = Decimal(1).scaleb(value.adjusted() - 5)
+    if attribute.kind is Kind.SINGLE and is_number(value) and not _is_short(value):
+        last_digit = power(10, min(to_decimal(value).adjusted() - 5, -2))
         return f"{attribute.subject(key)} = {rounded(value)} within {show(last_digit)}"
     denied = value is NO and not attribute.valued
     return f"{attribute.proposition(key, value, denied)} cf {number(cf)}"

@@ -22,6 +22,7 @@ from educe.messages import COMMAS, Message, Words
 from educe.messages import authoring as m
 from educe.session.consultation import Consultation
 from educe.session.inputs.answers import group_findings
+from educe.session.inputs.cases import Entries
 from educe.session.instances import can_conflict, instances
 from educe.session.rulebase import Rulebase
 from educe.types.values import UNKNOWN, Row, quote
@@ -76,8 +77,7 @@ def run_test(rulebase: Rulebase, test: p.Test, coverage: Coverage | None = None)
     chain = "forward"
     try:
         session = Consultation(rulebase, rulebase.program.goals, test.today, rehearsal=True)
-        for answer in group_findings(test.given):
-            session.accept(answer)
+        session.give(Entries(list(group_findings(test.given)), None))
         if coverage:
             coverage.follow(session, test)
         else:

@@ -10,7 +10,7 @@ from itertools import islice
 from educe.check.formulas import FALSE, All, Box, Constraint, Formula, hull, join, of_box, possible, subjects
 from educe.check.index import BoxIndex
 from educe.check.partitions import bits
-from educe.check.translation import HOLDS, Translator, substitute
+from educe.check.translation import HOLDS, SHARED, Translator, substitute
 from educe.engine.plan import EvaluationPlan
 from educe.ir import program as p
 from educe.ir.attributes import Attribute
@@ -55,9 +55,9 @@ def renaming(*nodes: p.Reading) -> dict[str, p.Term]:
     """Names for the variables that the nodes share, which do not depend on the author's choice."""
     names = variables(*nodes)
     shared = free(*nodes) if names else ()
-    named = [name for name in names if name in shared and name[0] != "_"]
-    wild = {name: p.Var("_") for name in names if name[0] == "_"}
-    return {**{name: p.Var(f"@{number}") for number, name in enumerate(named)}, **wild}
+    named = [name for name in names if name in shared and not p.is_anonymous(name)]
+    wild = {name: p.Var("_") for name in names if p.is_anonymous(name)}
+    return {**{name: p.Var(f"{SHARED}{number}") for number, name in enumerate(named)}, **wild}
 
 
 def is_closed(attribute: Attribute) -> bool:

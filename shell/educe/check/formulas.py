@@ -7,6 +7,7 @@ are divided into regions (see `partitions`), and a constraint says in which of t
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from itertools import combinations
 from typing import NamedTuple, TypeAlias
 
 _MOST_STEPS = 400
@@ -35,6 +36,12 @@ Expand: TypeAlias = Callable[[Constraint], Formula]
 """Gives what must also hold when a constraint does: the conditions of the rules that conclude it."""
 
 TRUE, FALSE = All(()), Some(())
+
+
+def at_least(needed: int, parts: tuple[Formula, ...]) -> Formula:
+    if needed == len(parts):
+        return All(parts)
+    return Some(parts if needed == 1 else tuple(map(All, combinations(parts, needed))))
 
 
 def of_box(box: Box) -> Formula:

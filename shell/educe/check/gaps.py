@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import reduce
@@ -85,8 +86,9 @@ def _missing_bands(analysis: RuleAnalysis, bands: _Bands) -> Iterator[tuple[int,
     if all(mask.bit_count() == 1 and partition.samples[lowest(mask)] in partition.cuts for mask in masks):
         return  # a table of codes has no ranges
     for first, last in _holes(reduce(or_, masks)):
-        low, has_low, high, has_high = partition.ends(first, last)
-        between_wholes = not has_low and not has_high and low % 1 == 0 and high - low == 1
+        low, has_low, high, has_high = partition.interval(first, last)
+        low, high = map(partition.line.position, (low, high))
+        between_wholes = not has_low and not has_high and low == math.floor(low) and high == low + 1
         if not between_wholes or _is_fractional(node):
             yield first, last
 
@@ -115,7 +117,7 @@ def _range_gap(analysis: RuleAnalysis, bands: _Bands, first: int, last: int) -> 
         analysis.translator.partitions[bands.subject],
     )
     above = next(clause for clause in bands.clauses if clause.own_box[bands.subject] >> (last + 1) & 1)
-    where = partition.describe(_written(node, above), first, last)
+    where = partition.interval(first, last).written(_written(node, above))
     message = (m.GAP_IN_CONTEXT if bands.context else m.GAP)(name=above.head.attribute.name, where=where)
     return Fault("gap", message, above.rule.span, m.WIDEN_RANGE(), where)
 
@@ -169,7 +171,7 @@ def _fuzzy_gaps(analysis: RuleAnalysis, attribute: Attribute, readers: _Readers)
             if (wide or reader.provider) and not any(possible(gap, analysis.formula(c)) for c in conditions)
         ]
         if attribute.fuzzy and (silent or wide and not readers):
-            where = partition.describe(attribute.name, first, last)
+            where = partition.interval(first, last).written(attribute.name)
             message = (
                 m.FUZZY_GAP_SILENCES(where=where, names=OR(silent[:3]))
                 if silent

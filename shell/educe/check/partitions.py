@@ -1,19 +1,25 @@
-"""Cuts the values of a subject into regions, within which no test of the knowledge base changes its mind.
+"""Divides the values of a subject into regions, within each of which every test of the rules comes out the same.
 
-A set of regions is a bit mask, so a test, its negation and the meeting of two tests are one integer each.
+With the tests `age < 18` and `age > 65`, the regions are below 18, 18, between, 65, and above 65. A set of regions
+is a bit mask, so a test, its negation and the conjunction of two tests are one integer each.
 """
 
 from __future__ import annotations
 
 import math
-from bisect import bisect_left, bisect_right
-from collections.abc import Collection, Iterator
-from datetime import date
-from decimal import Decimal
+from bisect import bisect_left
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
+from functools import partial
 from itertools import pairwise
+from typing import NamedTuple
 
+from educe.types import NUMBER
+from educe.types.arithmetic import Number, add, divide, subtract
+from educe.types.base import ValueType
 from educe.types.domains import Domain
-from educe.types.values import NOTHING, Value, is_number, show, tidy
+from educe.types.functions import compare
+from educe.types.values import NOTHING, Value, spell, type_of
 
 
 def bits(mask: int) -> Iterator[int]:
@@ -27,74 +33,109 @@ def lowest(mask: int) -> int:
     return (mask & -mask).bit_length() - 1
 
 
+def _values_at(line: ValueType, positions: Iterable[Number]) -> Iterator[Value]:
+    for position in positions:
+        with suppress(ValueError):  # beyond the end of the calendar
+            yield line.at(position)
+
+
+class Interval(NamedTuple):
+    low: Value
+    has_low: bool
+    high: Value
+    has_high: bool
+
+    def written(self, name: str) -> str:
+        """As a condition on this name."""
+        low, high = spell(self.low), spell(self.high)
+        if low == high:
+            return f"{name} = {low}"
+        return f"{low} {'<=' if self.has_low else '<'} {name} {'<=' if self.has_high else '<'} {high}"
+
+
 class Partition:
     """One sample for each region: the ordered ones first, then words, then `NOTHING` for all the rest."""
 
     def __init__(self, domain: Domain, constants: Collection[Value], closed: bool) -> None:
         """A `closed` subject always has a value of its domain."""
         self.domain = domain
-        self.cuts = {value for value in constants if self.orders(value) and self._within(value)}
+        self.line = domain.type if domain.type.ordered else NUMBER
+        """The type that orders its values. Of a subject without an ordered type, only the numbers are ordered."""
         if domain.choices:
             self.cuts = set(filter(self.orders, domain.choices.values()))
-            ordered = sorted(self.cuts)
-        elif domain.sort == "date":
-            days = {cut.toordinal() + step for cut in self._with_ends() for step in (-1, 0, 1)}
-            dates = (date.fromordinal(day) for day in sorted(days) if 1 <= day <= date.max.toordinal())
-            ordered = list(filter(self._within, dates))
+            self.ordered = sorted(self.cuts)
         else:
-            ordered = self._numbers()
-        self.ordered = ordered
+            self.cuts = set(filter(self._in_range, self._cuts_at(constants)))
+            self.ordered = self._around(self.cuts | set(self._cuts_at((domain.low, domain.high))))
         words = [value for value in domain.choices.values() or constants if not self.orders(value)]
-        listed = closed and bool(domain.choices or ordered and domain.sort != "any")
-        self.samples: list[Value] = [*ordered, *words, *([] if listed else [NOTHING])]
+        listed = closed and bool(domain.choices or self.ordered and domain.type.ordered)
+        self.samples: list[Value] = [*self.ordered, *words, *([] if listed else [NOTHING])]
         self.positions = {value: position for position, value in enumerate(self.samples)}
-        self.all_ordered = (1 << len(ordered)) - 1
+        self.all_ordered = (1 << len(self.ordered)) - 1
         self.everything = (1 << len(self.samples)) - 1
 
     def orders(self, value: Value) -> bool:
-        return type(value) is date if self.domain.sort == "date" else is_number(value)
+        return type_of(value).family == self.line.family
 
-    def _within(self, value: Value) -> bool:
+    def decides(self, operator: str, value: Value) -> bool:
+        """Whether `mask` can tell where this test holds. Off its line, a date may equal many different times."""
+        return self.orders(value) or operator in ("=", "!=") and not type_of(value).temporal
+
+    def _cuts_at(self, constants: Iterable[Value]) -> Iterator[Value]:
+        """Where a test against one of the constants can begin or cease to hold."""
+        for constant in filter(self.orders, constants):
+            own = type_of(constant)
+            if self.line.orders(constant):
+                yield constant
+            else:  # a date among times lasts until the next one; a time among dates is its day
+                ends = [constant, *_values_at(own, [own.position(constant) + 1] if own.discrete else [])]
+                yield from _values_at(self.line, map(self.line.position, ends))
+
+    def _in_range(self, value: Value) -> bool:
         low, high = self.domain.low, self.domain.high
-        return (low is None or value >= low) and (high is None or value <= high)
+        return (low is None or compare(">=", value, low)) and (high is None or compare("<=", value, high))
 
-    def _with_ends(self) -> set[Value]:
-        return self.cuts | set(filter(self.orders, (self.domain.low, self.domain.high)))
-
-    def _numbers(self) -> list[Value]:
-        cuts = sorted(self._with_ends())
-        if not cuts:
-            return [1] if self.domain.numeric else []
-        if self.domain.sort == "integer":
-            points = {whole for cut in cuts for whole in (math.ceil(cut) - 1, int(cut), math.floor(cut) + 1)}
+    def _around(self, cuts: set[Value]) -> list[Value]:
+        """A value at each cut, between each two, and beyond the outermost."""
+        places = sorted(map(self.line.position, cuts))
+        if not places:
+            return [1] if self.domain.type.numeric else []
+        if self.line.discrete:
+            places = [near for x in places for near in (math.ceil(x) - 1, math.floor(x), math.floor(x) + 1)]
         else:
-            middles = (tidy(Decimal(left + right) / 2) for left, right in pairwise(cuts))
-            points = {*cuts, *middles, cuts[0] - 1, cuts[-1] + 1}
-        return sorted(filter(self._within, points))
+            middles = [divide(add(left, right), 2) for left, right in pairwise(places)]
+            places += [*middles, subtract(places[0], 1), add(places[-1], 1)]
+        return sorted(filter(self._in_range, set(_values_at(self.line, places))))
+
+    def span_of(self, value: Value) -> tuple[int, int]:
+        """For a value that it orders: how many samples are below it, and how many are not above it."""
+        if value in self.positions:
+            return self.positions[value], self.positions[value] + 1
+        below, not_above = (
+            bisect_left(self.ordered, True, key=partial(compare, sign, value)) for sign in ("<=", "<")
+        )
+        return below, not_above
 
     def mask(self, operator: str, value: Value) -> int:
         """The regions in which `SUBJECT operator value` holds."""
-        if operator in ("=", "!="):
+        if self.orders(value):
+            below, not_above = ((1 << count) - 1 for count in self.span_of(value))
+            if operator not in ("=", "!="):
+                lower = below if operator in ("<", ">=") else not_above
+                return lower if operator[0] == "<" else self.all_ordered & ~lower
+            equal = not_above & ~below
+        else:
             equal = 1 << self.positions[value] if value in self.positions else 0
-            return equal if operator == "=" else self.everything & ~equal
-        cut = (bisect_left if operator in ("<", ">=") else bisect_right)(self.ordered, value)
-        below = (1 << cut) - 1
-        return below if operator[0] == "<" else self.all_ordered & ~below
+        return equal if operator == "=" else self.everything & ~equal
 
-    def ends(self, first: int, last: int) -> tuple[Value, bool, Value, bool]:
-        """The low and high end of a run of inner regions, each followed by whether it is included."""
+    def interval(self, first: int, last: int) -> Interval:
+        """The values of a run of regions that has others on both sides."""
         low, high = self.ordered[first], self.ordered[last]
-        if self.domain.sort in ("integer", "date") or self.domain.choices:
-            return low, True, high, True
-        return (
+        if self.line.discrete or self.domain.choices:
+            return Interval(low, True, high, True)
+        return Interval(
             low if low in self.cuts else self.ordered[first - 1],
             low in self.cuts,
             high if high in self.cuts else self.ordered[last + 1],
             high in self.cuts,
         )
-
-    def describe(self, name: str, first: int, last: int) -> str:
-        low, has_low, high, has_high = self.ends(first, last)
-        if low == high:
-            return f"{name} = {show(low)}"
-        return f"{show(low)} {'<=' if has_low else '<'} {name} {'<=' if has_high else '<'} {show(high)}"

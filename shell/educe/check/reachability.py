@@ -10,6 +10,7 @@ from educe.check.faults import Fault, conclusion
 from educe.check.formulas import meet
 from educe.engine.belief import passes
 from educe.engine.combination import combine
+from educe.engine.probe import tested_value
 from educe.explain.citations import cite
 from educe.explain.numbers import number
 from educe.ir import program as p
@@ -17,7 +18,7 @@ from educe.ir.attributes import Attribute
 from educe.ir.printer import Printer
 from educe.messages import AND, Message
 from educe.messages import check as m
-from educe.types.values import UNKNOWN, YES, Value
+from educe.types.values import UNKNOWN, Value
 
 _MOST_COMPARED = 12
 
@@ -104,9 +105,9 @@ def _most(clauses: list[Clause], best: dict[tuple[Attribute, Value], float]) -> 
 
 
 def _strongest(node: p.Condition, best: dict[tuple[Attribute, Value], float]) -> float:
-    if isinstance(node, p.And | p.Or):
-        return (min if type(node) is p.And else max)((_strongest(x, best) for x in node.parts), default=1)
+    if isinstance(node, p.Junction):
+        return node.strength(_strongest(part, best) for part in node.parts)
     if type(node) is p.Atom:
-        value = getattr(node.parts[-1], "value", UNKNOWN) if node.attribute.valued else YES
+        value = tested_value(node, {})
         return best.get((node.attribute, value), 1)
     return 1

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from educe.check.faults import Fault
 from educe.ir import program as p
 from educe.messages import check as m
-from educe.types.values import fold
+from educe.types.values import fold, type_of
 
 _SHORTEST = 7
 """Short words differ by a letter too often: `form` and `from`, `case` and `cause`."""
@@ -31,7 +31,7 @@ def misspelt_conclusions(program: p.Program) -> Iterator[Fault]:
     for attribute in (a for a in names.values() if a.valued and not a.domain.choices):
         by_value: dict[str, list[p.Rule]] = defaultdict(list)
         for rule in attribute.rules:
-            if type(last := rule.head.parts[-1]) is p.Const and type(last.value) is str:
+            if type(last := rule.head.parts[-1]) is p.Const and type_of(last.value).textual:
                 by_value[fold(last.value)].append(rule)
         lone = {
             value: rule

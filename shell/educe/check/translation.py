@@ -5,11 +5,9 @@ from __future__ import annotations
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import fields, replace
-from itertools import combinations
 from typing import Any, TypeVar
 
-from educe.check.formulas import All, Constraint, Formula, Some
+from educe.check.formulas import All, Constraint, Formula, at_least
 from educe.check.partitions import Partition
 from educe.explain.propositions import comparison
 from educe.ir import program as p
@@ -25,20 +23,20 @@ HOLDS, FAILS = 2, 1
 
 _TRUTH = Partition(Domain(WORD, {"no": NO, "yes": YES}), (), closed=True)
 _MOST_COMBINATIONS = 40
+SHARED = "@"
+"""Begins the name of a variable that a rule shares among its tests. Any other belongs to one test alone."""
 Node = TypeVar("Node", bound=p.Reading)
 
 
 def substitute(node: Node, terms: Mapping[str, p.Term]) -> Node:
     def changed(part: Any) -> Any:
-        if type(part) is p.Var:
-            return terms.get(part.name, part)
-        if type(part) is tuple:
-            return tuple(map(changed, part))
-        if isinstance(part, p.Reading):
-            return replace(part, **{f.name: changed(getattr(part, f.name)) for f in fields(part)})
-        return part
+        return terms.get(part.name, part) if type(part) is p.Var else part.mapped(changed)
 
     return changed(node) if terms else node
+
+
+def is_shared(variable: str) -> bool:
+    return variable[0] == SHARED
 
 
 def is_exclusive(attribute: Attribute) -> bool:
@@ -52,7 +50,7 @@ def _owner(term: p.Reading) -> Attribute | None:
 
 
 class Translator:
-    """Variables that a rule shares among its conditions must be renamed to start with `@`."""
+    """Numbers the subjects that it meets. The shared variables of a rule must first be renamed: see `SHARED`."""
 
     def __init__(self, program: p.Program, conditions: Iterable[p.Condition]) -> None:
         self.subjects: list[p.Reading] = []
@@ -87,32 +85,28 @@ class Translator:
         """What must be so for the condition to hold, or to fail. A `ground` one has no variables."""
         if type(node) is p.Not:
             return self.formula(node.condition, not holds, ground)
-        if ground or all(name[0] == "@" for name in variables(node)):
+        if ground or all(map(is_shared, variables(node))):
             if formula := self._opened(node, holds):
                 return formula
         elif type(node) is p.And:
-            own = [{name for name in variables(part) if name[0] != "@"} for part in node.parts]
+            own = [{name for name in variables(part) if not is_shared(name)} for part in node.parts]
             if sum(map(len, own)) == len(set().union(*own)):  # no variable of its own links two parts
                 parts = tuple(self.formula(part, holds) for part in node.parts)
-                return All(parts) if holds else Some(parts)
+                return at_least(node.quorum(1 if holds else -1), parts)
         return Constraint(self.subject(node), HOLDS if holds else FAILS)
 
     def _opened(self, node: p.Condition, holds: bool) -> Formula | None:
-        if isinstance(node, p.And | p.Or):
-            parts = tuple([self.formula(part, holds, True) for part in node.parts])
-            return All(parts) if (type(node) is p.And) == holds else Some(parts)
-        if type(node) is p.AtLeast:
-            needed = node.count if holds else len(node.parts) - node.count + 1
-            if math.comb(len(node.parts), needed) <= _MOST_COMBINATIONS:
-                parts = tuple(self.formula(part, holds, True) for part in node.parts)
-                return Some(tuple(map(All, combinations(parts, needed))))
+        if isinstance(node, p.Junction):
+            needed, count = node.quorum(1 if holds else -1), len(node.parts)
+            if needed in (1, count) or math.comb(count, needed) <= _MOST_COMBINATIONS:
+                return at_least(needed, tuple([self.formula(part, holds, True) for part in node.parts]))
         if type(node) is p.Degree and holds and (support := self._support(node)):
             return All((Constraint(self.subject(node), HOLDS), support))
         if found := comparison(node):
             term, operator, value = found
             partition = self.partition(_owner(term))
             single = type(node) is not p.Atom or node.attribute in self.exclusive
-            if single and (operator in ("=", "!=") or partition.orders(value)):
+            if single and partition.decides(operator, value):
                 mask = partition.mask(operator, value)
                 return Constraint(self.subject(term), mask if holds else partition.everything & ~mask)
         return None

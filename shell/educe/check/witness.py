@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from datetime import date
 from itertools import count, islice
 from random import Random
 
 from educe.check.analysis import Clause, RuleAnalysis
 from educe.check.formulas import TRUE, All, Box, Constraint, Formula, Some, solutions
 from educe.check.partitions import bits
-from educe.check.translation import HOLDS, substitute
+from educe.check.translation import HOLDS, SHARED, is_shared, substitute
 from educe.engine.belief import answered
 from educe.engine.codegen.runtime import Context
 from educe.engine.memory import WorkingMemory
@@ -92,10 +91,12 @@ class Witnesses:
         node = self.translator.subjects[test.subject]
         parts = []
         for clause in clauses[:_MOST_UNFOLDED]:
-            pairs = zip(clause.head.parts, p.children(node), strict=False)
+            pairs = zip(clause.head.parts, node.children, strict=False)
             given = {own.name: part for own, part in pairs if type(own) is p.Var and isinstance(part, p.Term)}
             own = {
-                n: p.Var(f"@own{next(self._fresh)}") for n in sorted(free(clause.condition)) if n[0] == "@"
+                n: p.Var(f"{SHARED}own{next(self._fresh)}")
+                for n in sorted(free(clause.condition))
+                if is_shared(n)
             }
             parts.append(self.translator.formula(substitute(clause.condition, own | given), holds))
         return Some(tuple(parts)) if holds else All(tuple(parts))
@@ -167,11 +168,6 @@ class Witnesses:
         domain = attribute.domain
         if not attribute.valued:
             return {YES: self.random.choice((1, -1))}
-        samples = list(self.translator.partition(attribute).samples)
-        if domain.numeric:
-            low = int(domain.low if domain.low is not None else min(0, (domain.high or 0) - 100))
-            high = int(domain.high if domain.high is not None else low + 10 ** self.random.randint(1, 6))
-            samples += [self.random.randint(low, high) for _ in samples]
-        elif domain.sort == "date":
-            samples.append(date(2000, 1, 1))
+        partition = self.translator.partition(attribute)
+        samples = [*partition.samples, *domain.samples(self.random.choice(partition.ordered or [None]))]
         return {self.random.choice(list(filter(domain.admits, samples)) or [NOTHING]): 1}

@@ -17,7 +17,7 @@ from educe.ir import program as p
 from educe.ir.attributes import Kind
 from educe.ir.printer import is_lifted
 from educe.ir.scopes import free
-from educe.types.functions import COMPARISONS
+from educe.types.functions import compare
 from educe.types.values import UNKNOWN, YES, Value
 
 _MOST_DEEP = 30
@@ -56,11 +56,9 @@ class Abduction:
         return smallest([{}, *stronger]) if strength > 0 else stronger
 
     def _strengthening(self, node: p.Condition, bindings: Bindings, sign: int) -> list[Repair]:
-        if isinstance(node, p.And | p.Or | p.AtLeast):
-            each = (self.repairs(part, bindings, sign) for part in node.parts)
-            if type(node) is p.AtLeast:
-                return some_of(node.count if sign > 0 else len(node.parts) - node.count + 1, each)
-            return all_of(each) if (type(node) is p.And) == (sign > 0) else any_of(each)
+        if isinstance(node, p.Junction):
+            needed, each = node.quorum(sign), (self.repairs(part, bindings, sign) for part in node.parts)
+            return all_of(each) if needed == len(node.parts) else some_of(needed, each)
         if isinstance(node, p.Atom | p.HasValue) and not node.attribute.provider and not node.attribute.score:
             value = UNKNOWN if node.attribute.valued else YES
             if type(node) is p.Atom and node.attribute.valued:
@@ -82,19 +80,19 @@ class Abduction:
 
         def fits(value: Value) -> bool:
             comparable = equality or partition.orders(value)
-            return comparable and COMPARISONS[test.operator](value, test.constant) == (sign > 0)
+            return comparable and compare(test.operator, value, test.constant) == (sign > 0)
 
+        ways: list[Iterable[Repair]] = []
+        if attribute.asked and not (attribute.provider or attribute.score):
+            near = candidates.values(attribute, self.probe.belief(attribute, key).value, test.constant)
+            fitting = tuple(((value, 1),) for value in filter(fits, near))
+            ways.append([{(attribute, key): fitting}] if fitting else [])
         if attribute.rules and not attribute.score:
             heads = [rule.head.parts[-1] for rule in attribute.rules]
             concluded = dict.fromkeys(head.value for head in heads if type(head) is p.Const)
-            values = islice(filter(fits, concluded), _MOST_VALUES)
-            ways = (self._proposition(Proposition(attribute, key, value), 1) for value in values)
-            return any_of([repair for repair in repairs if repair] for repairs in ways)
-        if not attribute.asked or attribute.derived:
-            return []
-        near = candidates.values(attribute, self.probe.belief(attribute, key).value, test.constant)
-        fitting = tuple(((value, 1),) for value in filter(fits, near))
-        return [{(attribute, key): fitting}] if fitting else []
+            for value in islice(filter(fits, concluded), _MOST_VALUES):
+                ways.append(filter(None, self._proposition(Proposition(attribute, key, value), 1)))
+        return any_of(ways)
 
     # Variables
 
@@ -117,7 +115,7 @@ class Abduction:
     def _extended(self, bound: Bindings, step: p.Condition, reads: dict[str, p.Term]) -> Iterator[_Partial]:
         unbound = free(step) - bound.keys()
         if not unbound:
-            changeable = isinstance(step, p.Compare | p.Unify) and not is_lifted(step)
+            changeable = isinstance(step, p.Comparison) and not is_lifted(step)
             yield _Partial(bound, self.repairs(substitute(step, reads) if changeable else step, bound))
             return
         reads |= _values_read([step], bound)

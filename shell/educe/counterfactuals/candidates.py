@@ -2,11 +2,8 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Collection, Iterator
-from datetime import date, timedelta
-from decimal import Decimal
 from functools import lru_cache
 from itertools import combinations
 
@@ -18,13 +15,12 @@ from educe.ir import program as p
 from educe.ir.attributes import Attribute, Kind
 from educe.ir.membership import Polyline
 from educe.session.inputs.answers import Parts
-from educe.types.values import NOTHING, UNKNOWN, YES, Value, from_float, is_number, tidy
+from educe.types.arithmetic import subtract
+from educe.types.values import NOTHING, UNKNOWN, YES, Value, from_float
 
 _MOST_COMBINED = 4
 _MOST_NEAR = 24
 _MOST_FAR = 200
-_FACTORS = [Decimal(text) for text in ("0", "0.1", "0.5", "0.8", "1.25", "2", "10", "100")]
-_DAYS = (1, 7, 31, 366, 1830, 3660, 7320, 14640, 29280)
 
 
 def candidates_of(plan: EvaluationPlan) -> Candidates:
@@ -87,7 +83,7 @@ class Candidates:
         values, partition = self._remembered(attribute, now), self.partition(attribute)
         if not partition.orders(near):
             return values
-        at = bisect_left(partition.ordered, near)
+        at, _ = partition.span_of(near)
         return list(dict.fromkeys((*values, *partition.ordered[max(0, at - 2) : at + 3])))
 
     def _sampled(self, attribute: Attribute, now: Value) -> list[Value]:
@@ -95,33 +91,17 @@ class Candidates:
         values = [value for value in partition.samples if value is not NOTHING]
         if domain.choices:
             return values
-        if domain.sort == "date":
-            start = now if type(now) is date and 100 < now.year < 9900 else date.today()
-            values += [start + timedelta(days * sign) for days in (0, *_DAYS) for sign in (1, -1)]
-        elif domain.numeric or is_number(now):
-            values += self._spread(attribute, now)
-        values = [value for value in dict.fromkeys(values) if domain.admits(value)]
-        ordered = sorted(filter(partition.orders, values))
+        line, near = partition.line, now if partition.orders(now) else None
+        # The type's own samples serve formulas and reasoners, whose turning points the rules do not name.
+        values = list(filter(domain.admits, dict.fromkeys([*values, *domain.samples(near)])))
+        # A remedy is handed to Python and typed in again, so a third must be tried as the decimal that it becomes.
+        ordered = sorted({line.to_python(value) for value in values if partition.orders(value)})
         if ordered:
-            centre = now if partition.orders(now) else ordered[len(ordered) // 2]
-            ordered.sort(key=lambda value: abs(value - centre))
+            centre = line.position(ordered[len(ordered) // 2] if near is None else near)
+            ordered.sort(key=lambda value: abs(subtract(line.position(value), centre)))
             stride = 1 + len(ordered) // _MOST_FAR
             ordered[_MOST_NEAR:-1] = ordered[_MOST_NEAR:-1:stride]
         return ordered + [value for value in values if not partition.orders(value)]
-
-    def _spread(self, attribute: Attribute, now: Value) -> list[Value]:
-        """For formulas and reasoners, whose turning points the rules do not name."""
-        low, high = attribute.domain.low, attribute.domain.high
-        if low is not None and high is not None:
-            spread = [low + Decimal(high - low) * step / 10 for step in range(11)]
-        else:
-            spread = [
-                Decimal((low or high or 0) + sign * 10**power) for power in range(8) for sign in (1, -1)
-            ]
-        if now is not UNKNOWN and is_number(now):
-            spread += [now * factor for factor in (1, *_FACTORS)]
-        whole = attribute.domain.sort == "integer"
-        return [round(value) if whole else tidy(Decimal(value)) for value in spread]
 
 
 def _sets_near(held: list[Value], named: Collection[Value]) -> list[tuple[Value, ...]]:

@@ -15,8 +15,8 @@ from educe.engine.strata import Deadline
 from educe.errors import Error
 from educe.ir import program as p
 from educe.session.inputs.answers import Instance, Parts
-from educe.types.functions import subtract
-from educe.types.values import Value, is_number
+from educe.types.arithmetic import subtract
+from educe.types.values import Value, is_number, type_of
 
 _TURNED = math.inf
 """The nearness of answers under which the test comes out as wanted."""
@@ -116,21 +116,26 @@ def _nearness(probe: Probe, test: p.Condition, bindings: Bindings, sign: int) ->
     strength = probe.strength(test, bindings) * sign
     if strength > 0:
         return _TURNED
-    if isinstance(test, p.Compare | p.Unify):
+    if isinstance(test, p.Comparison):
         left, right = (probe.value(side, bindings)[0] for side in (test.left, test.right))
-        if is_number(left) and is_number(right):
+        if _on_one_line(left, right):
             return -_distance(left, right)
     elif type(test) is p.Degree and is_number(value := probe.value(test.subject, bindings)[0]):
         return sign * test.term.degree(float(value))
     elif type(test) is p.Atom and test.attribute.valued:
         belief = probe.belief(test.attribute, probe.key(test, bindings))
         value = instantiate(test.parts[-1], bindings)
-        if is_number(value) and is_number(belief.value):
+        if _on_one_line(value, belief.value):
             return -_distance(value, belief.value)
         if (evidence := belief.certainty(value)) is not None:
             return sign * evidence
     return strength or -10.0 * _FARTHEST  # any value is nearer than none
 
 
+def _on_one_line(one: Value, other: Value) -> bool:
+    return type_of(one).ordered and type_of(one).family == type_of(other).family
+
+
 def _distance(one: Value, other: Value) -> float:
-    return float(min(abs(subtract(one, other)), _FARTHEST))
+    line = type_of(one)
+    return float(min(abs(subtract(line.position(one), line.position(other))), _FARTHEST))

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from datetime import date
 from decimal import Decimal
 from typing import NamedTuple
 
 from educe.check.partitions import Partition
 from educe.messages import Words
 from educe.messages import counterfactuals as m
-from educe.types.values import Value, spell, tidy
+from educe.types.arithmetic import EXACT, Number, divide, multiply, power, to_decimal
+from educe.types.values import Value, spell
 
 _DIGITS = 4
 
@@ -29,7 +29,7 @@ def margin(
     high = _edge(value, [other for other in ordered if other > value], partition, works)
     if low and high and low.value == high.value:
         return f"{name} = {spell(value)}"
-    temporal = type(value) is date
+    temporal = partition.line.temporal
     lower = (m.AFTER, m.ON_OR_AFTER) if temporal else (m.ABOVE, m.AT_LEAST)
     upper = (m.BEFORE, m.ON_OR_BEFORE) if temporal else (m.BELOW, m.AT_MOST)
     bounds = [
@@ -58,33 +58,37 @@ def _edge(
 
 def _rounder(good: Value, bad: Value, partition: Partition) -> _Edge:
     """Of two neighbours, the one that the rules name, or else the one with fewer digits."""
-    if good in partition.cuts or bad not in partition.cuts and _digits(good) <= _digits(bad):
+    digits = [0 if partition.line.temporal else _digits(value) for value in (good, bad)]
+    if good in partition.cuts or bad not in partition.cuts and digits[0] <= digits[1]:
         return _Edge(good, True)
     return _Edge(bad, False)
+
+
+def _digits(number: Number) -> int:
+    return len(EXACT.normalize(to_decimal(number)).as_tuple().digits)
 
 
 def _bisected(
     good: Value, bad: Value, partition: Partition, works: Callable[[Value], bool]
 ) -> tuple[Value, Value]:
-    """Two neighbours, of which only the first works."""
-    if type(good) is date:
-        days = _on_grid(good.toordinal(), bad.toordinal(), lambda day: works(date.fromordinal(day)))
-        return date.fromordinal(days[0]), date.fromordinal(days[1])
-    if partition.domain.sort == "integer":
-        return _on_grid(good, bad, works)
-    ends = [Decimal(end) for end in (good, bad)]
+    """Two neighbours on a decimal grid, of which only the first works."""
+    line = partition.line
+    ends = [line.position(value) for value in (good, bad)]
+    step = 1 if line.discrete else _grid_step([to_decimal(end) for end in ends])
+
+    def at(count: int) -> Value:
+        return line.at(multiply(count, step))
+
+    inside, outside = (int(divide(end, step)) for end in ends)
+    while abs(inside - outside) > 1:
+        middle = (inside + outside) // 2
+        inside, outside = (middle, outside) if works(at(middle)) else (inside, middle)
+    return at(inside), at(outside)
+
+
+def _grid_step(ends: list[Decimal]) -> Number:
+    """Fine enough for `_DIGITS` significant digits, and for one more than either end has."""
     size = min((end.adjusted() for end in ends if end), default=0)
-    step = Decimal(10) ** min(size + 1 - _DIGITS, *(int(end.as_tuple().exponent) - 1 for end in ends))
-    steps = _on_grid(int(good / step), int(bad / step), lambda count: works(tidy(count * step)))
-    return tidy(steps[0] * step), tidy(steps[1] * step)
-
-
-def _on_grid(good: int, bad: int, works: Callable[[int], bool]) -> tuple[int, int]:
-    while abs(good - bad) > 1:
-        middle = (good + bad) // 2
-        good, bad = (middle, bad) if works(middle) else (good, middle)
-    return good, bad
-
-
-def _digits(value: Value) -> int:
-    return 0 if type(value) is date else len(Decimal(value).normalize().as_tuple().digits)
+    exponent = min(size + 1 - _DIGITS, *(int(end.as_tuple().exponent) - 1 for end in ends))
+    step: Number = power(10, exponent)
+    return step

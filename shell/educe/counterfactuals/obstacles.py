@@ -65,10 +65,9 @@ class _Walk:
         match node:
             case p.Not(condition):
                 return [Aim(condition, -sign)]
-            case p.And(parts) | p.Or(parts) | p.AtLeast(_, parts):
+            case p.Junction(parts=parts):
                 unmet = [Aim(part, sign) for part in parts if self.probe.strength(part, {}) * sign <= 0]
-                needs_all = type(node) is (p.And if sign == HOLD else p.Or)
-                return unmet[:1] if needs_all else unmet
+                return unmet[:1] if node.quorum(sign) == len(parts) else unmet
             case p.Atom(attribute) if is_closed(attribute) and attribute in self.probe.memory.plan.scalars:
                 return self._rules_for(node, sign)
         return [Aim(node, DIFFER)]

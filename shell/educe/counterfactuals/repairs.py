@@ -24,7 +24,7 @@ def smallest(repairs: Iterable[Repair]) -> list[Repair]:
     return sorted(distinct.values(), key=len)[:MOST_KEPT]
 
 
-def any_of(needs: Iterable[list[Repair]]) -> list[Repair]:
+def any_of(needs: Iterable[Iterable[Repair]]) -> list[Repair]:
     return smallest(chain.from_iterable(needs))
 
 
@@ -39,6 +39,8 @@ def all_of(needs: Iterable[list[Repair]]) -> list[Repair]:
 
 
 def some_of(count: int, needs: Iterable[list[Repair]]) -> list[Repair]:
+    if count == 1:
+        return any_of(needs)
     easiest_first = sorted(filter(None, needs), key=lambda repairs: len(repairs[0]))
     return any_of(map(all_of, islice(combinations(easiest_first, count), 2 * MOST_KEPT)))
 

@@ -15,7 +15,7 @@ from educe.messages import planning as m
 from educe.planning.plans import Overshoot
 from educe.planning.problem import Budget, Cost, GaveUp, Problem, S
 from educe.planning.solution import excess
-from educe.types.functions import add
+from educe.types.arithmetic import add
 from educe.types.values import show, to_json, to_python
 
 _EDGES_PER_NODE = 4

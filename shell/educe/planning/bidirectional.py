@@ -12,7 +12,7 @@ from educe.planning.frontier import Node, Phase, Tracer, path_to
 from educe.planning.problem import Budget, Cost
 from educe.planning.reversal import Reversal
 from educe.planning.space import StateSpace
-from educe.types.functions import add
+from educe.types.arithmetic import add
 
 
 class _Side:

@@ -15,7 +15,9 @@ from educe.ir import program as p
 from educe.ir.attributes import Kind
 from educe.ir.scopes import free
 from educe.planning.problem import Cost
-from educe.types.functions import FAILURES, NoValue, total
+from educe.types import INTEGER
+from educe.types.arithmetic import total
+from educe.types.functions import FAILURES, NoValue
 from educe.types.values import UNKNOWN, Row, Value, is_number, negative, spell
 
 _MOST_PREDICTIONS = 50_000
@@ -42,7 +44,7 @@ class AdditiveTerm(dict[int, Cost]):
         amount: Cost = 0 if bindings is None else self.share.value(*(bindings[name] for name in self.names))
         if not is_number(amount):
             raise NoValue("a term has no value")
-        if amount % 1:
+        if not INTEGER.holds(amount):
             self.plus = _exact_sum
         return amount
 
@@ -82,7 +84,7 @@ class StateFunction:
 
     def _without_additive(self, term: p.Term) -> p.Term:
         if type(term) is p.Apply:
-            return replace(term, parts=tuple(map(self._without_additive, term.parts)))
+            return term.mapped(self._without_additive)
         if type(term) is p.Aggregate and (atom := _changing_atom(self.store, term)):
             name = f"#sum{len(self.parts)}"
             try:

@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeAlias
 
 from educe.messages import planning as m
 from educe.planning.problem import Budget, Cost, GaveUp, Problem, S
-from educe.types.functions import add
+from educe.types.arithmetic import add
 
 Node: TypeAlias = tuple[Cost, Cost, int, S, Cost, int, "Node[S] | None"]
 """f, h and a serial number, by which nodes are ordered; then the state, g, the depth and the parent.

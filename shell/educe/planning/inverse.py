@@ -31,7 +31,7 @@ def inverse(store: StateStore, rule: p.ActionRule) -> p.ActionRule:
     solved = [equation for part in kept for equation in _solved(part)]
     steps, bound = store.schedule([*added, *kept, *solved])
     if lost := sorted(free(*removed) - bound):
-        what = f"what {lost[0]} was" if lost[0][0] == "?" else "all that it took away"
+        what = f"what {lost[0]} was" if p.is_written(lost[0]) else "all that it took away"
         raise Irreversible(f"the state after it does not tell {what}")
     actions = [p.Action("remove", rule.span, atom.attribute, atom.parts) for atom in added]
     actions += [p.Action("add", rule.span, atom.attribute, atom.parts) for atom in removed]
@@ -83,10 +83,8 @@ def _unnamed_values(store: StateStore, parts: list[p.Condition]) -> dict[Attribu
 def _with_values(node: Any, values: dict[Attribute, p.Var]) -> Any:
     if type(node) is p.Read:
         return values.get(node.attribute, node)
-    if type(node) is p.Apply:
-        return replace(node, parts=tuple(_with_values(part, values) for part in node.parts))
-    if isinstance(node, p.Compare | p.Unify):
-        return replace(node, left=_with_values(node.left, values), right=_with_values(node.right, values))
+    if isinstance(node, p.Apply | p.Comparison):
+        return node.mapped(lambda child: _with_values(child, values))
     return node
 
 

@@ -9,7 +9,7 @@ from typing import Generic
 from educe.messages import planning as m
 from educe.planning.frontier import Phase, Tracer
 from educe.planning.problem import Budget, Cost, GaveUp, Problem, S
-from educe.types.functions import add
+from educe.types.arithmetic import add
 from educe.types.values import show
 
 _SIDEWAYS = 20

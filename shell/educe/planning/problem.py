@@ -13,7 +13,7 @@ from educe.messages import planning as m
 from educe.types.values import Value
 
 Cost = Value
-"""An exact number. Add costs with `types.functions.add`: Python cannot add a decimal to a fraction."""
+"""An exact number. Add costs with `types.arithmetic.add`: Python cannot add a decimal to a fraction."""
 S = TypeVar("S", bound=Hashable)
 """The states of a problem. A path is a list of them, from the start to a goal."""
 

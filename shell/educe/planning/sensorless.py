@@ -52,7 +52,7 @@ def _variables(space: StateSpace, move: CompiledMove) -> _Variables:
     effects = [term for action in rule.actions if action.attribute for term in action.terms if term]
     nodes = p.walk(rule.condition, *effects, rule.cost or p.ALWAYS)
     uses = Counter(node.name for node in nodes if type(node) is p.Var)
-    chosen = {name for name, number in uses.items() if number == 1 and name[0] == "?"} - sensed
+    chosen = {name for name, number in uses.items() if number == 1 and p.is_written(name)} - sensed
     chosen |= free(*(part for part in ranges if free(part).isdisjoint(sensed)))
     others = sorted((name for name in move.names if name not in chosen), key=sensed.__contains__)
     places = [place for place, name in enumerate(move.names) if name in chosen]

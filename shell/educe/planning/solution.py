@@ -7,7 +7,7 @@ from typing import Generic
 
 from educe.planning.plans import Overshoot
 from educe.planning.problem import Cost, Problem, S
-from educe.types.functions import add, divide, subtract
+from educe.types.arithmetic import add, divide, subtract
 from educe.types.values import to_python
 
 _ROUNDING = 10**12

@@ -19,7 +19,6 @@ from educe.ir import program as p
 from educe.ir.attributes import Attribute
 from educe.ir.lowering.rules import action_terms
 from educe.ir.scopes import free, variables
-from educe.types.domains import Domain
 from educe.types.functions import describe_failure
 from educe.types.values import Row, Value, is_number, spell
 
@@ -38,7 +37,7 @@ class CompiledMove:
         self.facts = {a.fact: a for a in p.conjuncts(rule.condition) if type(a) is p.Atom and a.fact}
         """The atoms that `as` names."""
         bound, needed = free(rule.condition), free(*self.facts.values(), *action_terms(rule))
-        self.names = [n for n in variables(rule.condition) if n in bound and (n[0] == "?" or n in needed)]
+        self.names = [n for n in variables(rule.condition) if n in bound and (p.is_written(n) or n in needed)]
         """A match is a value for each of these."""
         self.matches = MatchQuery(views, rule.condition, self.names)
         self.successor = Successor(store, rule)
@@ -47,7 +46,7 @@ class CompiledMove:
 
     def bindings(self, values: Iterable[tuple[int, Value]]) -> dict[str, Value]:
         """From places in a match to the variables that the author named."""
-        return {self.names[place]: value for place, value in values if self.names[place][0] == "?"}
+        return {self.names[place]: value for place, value in values if p.is_written(self.names[place])}
 
     def printed(self, match: Row, state: State) -> list[str]:
         """What the move would print. A search itself never prints, calls or stops."""
@@ -127,8 +126,7 @@ class _EffectWriter(GradedWriter):
         """Assigns an expression over these terms, and raises `error` where it has no value."""
         if derived := [attribute for attribute in reads_of(*terms) if attribute.derived]:
             self.emit(f"{self.constant(self.store.memory.ensure)}({self.constant(derived)})")
-        if not all(isinstance(node, p.Var | p.Const | p.Apply | p.Build) for node in p.walk(*terms)):
-            self.emit("w = [1]")
+        self.emit("w = [1]")
         self.emit(f"try: {local} = {expression}")
         self.emit(f"except FAILURES as failure: raise {self.constant(error)}(failure) from None")
         return local
@@ -155,7 +153,9 @@ class _EffectWriter(GradedWriter):
             return self.hoist(f"successor.updates({self.constant(attribute)}).{name}")
 
         verb, positions = action.verb, tuple(i for i, term in enumerate(action.terms) if term)
-        if verb in ("add", "set", "change") and (attribute.declared or attribute.domain != Domain()):
+        if verb in ("add", "set", "change") and (
+            attribute.field_domains or not attribute.domain.type.untyped
+        ):
             row = f"{self.constant(_row_checker(attribute, action))}({row})"
         if self.by_copies:
             self.emit(f"{method(f'{verb}_copy')}({row})")

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
 
@@ -174,10 +173,8 @@ def unfold(store: StateStore, node: Node, depth: int = _MOST_UNFOLDED) -> Node:
         formula = rule.condition
         if type(formula) is p.Unify and is_lifted(formula) and rule.head.parts == (formula.left,):
             found = unfold(store, formula.right, depth // 2)
-    elif isinstance(node, p.Apply | p.And):
-        found = replace(node, parts=tuple(unfold(store, part, depth) for part in node.parts))  # type: ignore[arg-type]
-    elif isinstance(node, p.Compare | p.Unify):
-        found = replace(node, left=unfold(store, node.left, depth), right=unfold(store, node.right, depth))
+    elif isinstance(node, p.Apply | p.And | p.Comparison):
+        found = node.mapped(lambda child: unfold(store, child, depth))
     unfolded: Node = found
     return unfolded
 

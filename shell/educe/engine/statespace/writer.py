@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 
-from educe.engine.codegen.crisp import GRADED_NODES, CrispWriter
+from educe.engine.codegen.crisp import CrispWriter
 from educe.engine.codegen.graded import GradedWriter
 from educe.engine.codegen.terms import Scope
 from educe.engine.codegen.unit import tuple_of
@@ -24,7 +24,7 @@ def reads_of(*nodes: p.Reading) -> list[Attribute]:
 
 
 def can_be_crisp(*nodes: p.Reading) -> bool:
-    return not any(isinstance(node, GRADED_NODES) for node in p.walk(*nodes))
+    return all(node.crisp for node in p.walk(*nodes))
 
 
 def _value_in(rows: Collection[Row], name: str) -> Value:
