@@ -8,9 +8,10 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from educe.errors import AnswerError, Error
+from educe.explain.propositions import only_rules_conclude
 from educe.ir import program as p
 from educe.ir.attributes import Attribute
-from educe.session.inputs.cases import Assumed, Case, only_rules_conclude, split_assumed
+from educe.session.inputs.cases import Assumed, Case, split_assumed
 from educe.session.rulebase import Rulebase
 from educe.types.values import UNKNOWN, Row, fold, quote, spell_name
 

@@ -17,10 +17,10 @@ from educe.batch.inputs import (
     split_instance,
 )
 from educe.errors import AnswerError, Error
+from educe.explain.propositions import only_rules_conclude
 from educe.ir import program as p
 from educe.ir.attributes import Attribute
 from educe.phrases import suggest
-from educe.session.inputs.cases import only_rules_conclude
 from educe.session.rulebase import Rulebase
 from educe.tables.header import Heading, loose, split_unit
 from educe.types.values import fold

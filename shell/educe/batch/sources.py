@@ -6,14 +6,14 @@ import os
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from educe.batch import batch as moving  # MOVING
+from educe.batch.batch import Batch
 from educe.batch.mappings import over_mappings
 from educe.errors import AnswerError, Error
 from educe.tables.frames import frame_library
 from educe.tables.reading import Reading
 
 
-def run_batch(batch: moving.Batch, rows: Any, options: Mapping[str, Any]) -> Any:
+def run_batch(batch: Batch, rows: Any, options: Mapping[str, Any]) -> Any:
     """A frame gives a frame, and anything else an iterator of dictionaries. `options` are the table reader's."""
     if isinstance(rows, str | os.PathLike):
         from educe.batch.tabular import TableBatch
@@ -32,7 +32,3 @@ def run_batch(batch: moving.Batch, rows: Any, options: Mapping[str, Any]) -> Any
         mend = 'pass a list such as [{"age": 40}], a pandas or polars frame, or the path of a table'
         raise AnswerError(f"a {type(rows).__name__} is not a series of cases", help=mend, code="not-a-table")
     return over_mappings(batch, rows)
-
-
-class Batch(moving.Batch):  # MOVING
-    over = run_batch
