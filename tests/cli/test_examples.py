@@ -3,6 +3,7 @@ import json
 import pytest
 
 import educe
+from educe.api import rulebase_of
 from educe.session.locating import bundled
 
 
@@ -20,7 +21,7 @@ def test_a_copy_loads_where_it_lands(cli, tmp_path, name):
     assert cli("examples", name, tmp_path / "new").exit_code == 0
     kb = educe.load(tmp_path / "new" / f"{name}.kb")
     assert kb.path.read_bytes() == bundled()[name].read_bytes()
-    assert all(path.is_relative_to(tmp_path) for path in kb.access.used)
+    assert all(path.is_relative_to(tmp_path) for path in rulebase_of(kb).access.used)
 
 
 def test_a_copy_can_be_named_and_goes_here_by_default(cli, tmp_path, monkeypatch):

@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 import educe
+from educe.api import rulebase_of
 from educe.session.locating import bundled
 
 CASES = Path(__file__).parents[1] / "cases"
@@ -225,13 +226,13 @@ def some_answer(attribute, rng):
         value = rng.choice(
             [
                 round(rng.uniform(low, high)),
-                round(rng.uniform(low, high), 2 if domain.sort == "number" else None),
+                round(rng.uniform(low, high), 2 if domain.type.name == "number" else None),
             ]
         )
     else:
         value = rng.choice(
             [*domain.choices.values()]
-            or {"yesno": [True, False], "date": ["2011-03-04"]}.get(domain.sort, ["a"])
+            or {"yesno": [True, False], "date": ["2011-03-04"]}.get(domain.type.name, ["a"])
         )
     return (value, 0.6) if roll > 0.95 else value
 
@@ -240,8 +241,10 @@ def some_answer(attribute, rng):
 @pytest.mark.parametrize("name", [*OWN, *FILES])
 def test_every_row_equals_a_run_on_it(name):
     kb, rng = educe.parse(OWN[name]) if name in OWN else educe.load(FILES[name]), random.Random(name)
-    goals = [goal.attribute for goal in kb.program.goals]
-    inputs = [attribute for attribute in kb.inputs if not attribute.arity and attribute not in goals]
+    goals = [goal.attribute for goal in rulebase_of(kb).program.goals]
+    inputs = [
+        attribute for attribute in rulebase_of(kb).inputs if not attribute.arity and attribute not in goals
+    ]
     cases = [
         {attribute.name: some_answer(attribute, rng) for attribute in inputs}
         for _ in range(60 if inputs else 1)
@@ -280,13 +283,13 @@ def test_every_row_equals_a_run_on_it(name):
 @pytest.mark.parametrize(
     ("text", "solver", "method"),
     [
-        (OWN["fuzzy chain"], lambda kb: kb.attribute("y").provider.solver, "infer_columns"),
-        (NETWORK, lambda kb: kb.attribute("fire").estimate.solver, "estimate_columns"),
-        (OWN["formula"], lambda kb: kb.attribute("fire").estimate.solver, "estimate_columns"),
+        (OWN["fuzzy chain"], lambda kb: rulebase_of(kb).attribute("y").provider.solver, "infer_columns"),
+        (NETWORK, lambda kb: rulebase_of(kb).attribute("fire").estimate.solver, "estimate_columns"),
+        (OWN["formula"], lambda kb: rulebase_of(kb).attribute("fire").estimate.solver, "estimate_columns"),
         (
             """ask x: number "?". reasoner net: neural(inputs: [x], outputs: [y], layers: [layer(purelin, [[2]], [1])]).
             if y > 3 then high.""",
-            lambda kb: kb.attribute("y").provider.solver,
+            lambda kb: rulebase_of(kb).attribute("y").provider.solver,
             "infer_many",
         ),
     ],

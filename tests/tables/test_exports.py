@@ -5,6 +5,7 @@ import sqlite3
 import zipfile
 from contextlib import closing
 from decimal import Decimal
+from fractions import Fraction
 
 import numpy
 import pandas
@@ -18,7 +19,7 @@ from hypothesis import strategies as st
 from openpyxl import load_workbook
 
 import educe
-from educe.tables import Reading, read_table
+from educe.tables import Reading, read_table, write_table
 
 
 def read(kind, source, **options):
@@ -270,3 +271,11 @@ def test_every_writer_keeps_the_cents_of_a_large_amount(save, cli):
     for library in (pandas, polars):
         result = educe.load(kb).batch(library.DataFrame({"base": [987654321987654321]}))
         assert (result["tax"][0], result["third"][0]) == (Decimal(tax), 1 / 3)
+
+
+def test_a_fraction_is_written_as_a_decimal(save, cli):
+    kb = save("a.kb", 'ask x: number "?". third = x / 3. whole = third * 3. goal third, whole.')
+    row = cli("batch", kb, save("in.csv", "x\n100\n")).stdout.splitlines()[1].split(",")
+    assert (row[1], row[4]) == ("33." + "3" * 26, "100")
+    write_table(kb.with_suffix(".jsonl"), ["x"], [[Fraction(1, 3)]])
+    assert kb.with_suffix(".jsonl").read_text() == '{"x": 0.' + "3" * 28 + "}\n"

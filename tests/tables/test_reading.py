@@ -132,7 +132,14 @@ def test_types_are_inferred_from_the_whole_column(save):
     text = "zip,doors,size,flag,kind,seen\n007,2,1,y,None,2027-01-02\n"
     text += "120,5more,2.5,N,NA,2027-01-03 09:30\n9,2,?,,none,\n"
     data = read_table(save("t.csv", f"Survey of 2027,,,,,\n{text}"))
-    assert [domain.sort for domain in data.domains] == ["word", "word", "number", "yesno", "word", "time"]
+    assert [domain.type.name for domain in data.domains] == [
+        "word",
+        "word",
+        "number",
+        "yesno",
+        "word",
+        "time",
+    ]
     assert data.rows == [
         ("007", "2", 1, YES, "None", datetime(2027, 1, 2)),
         ("120", "5more", Decimal("2.5"), NO, "NA", datetime(2027, 1, 3, 9, 30)),

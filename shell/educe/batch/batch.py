@@ -15,7 +15,7 @@ from educe.session.inputs.cases import Assumed
 from educe.session.rulebase import Rulebase
 from educe.syntax.nodes import Goals
 from educe.tables.header import Heading
-from educe.types.values import fold
+from educe.types.words import fold
 
 
 class Batch:

@@ -54,7 +54,7 @@ def fits(attribute: Attribute, numbers: Any) -> Any:
     low = -_LARGEST if domain.low is None else float(domain.low)
     high = _LARGEST if domain.high is None else float(domain.high)
     within = (numbers >= low) & (numbers <= high)
-    return within & (numbers == np.floor(numbers)) if domain.sort == "integer" else within
+    return within & (numbers == np.floor(numbers)) if domain.type.discrete else within
 
 
 def codes_of(reader: ColumnAnswers, cells: Any) -> Any:

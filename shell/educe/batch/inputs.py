@@ -13,7 +13,8 @@ from educe.ir import program as p
 from educe.ir.attributes import Attribute
 from educe.session.inputs.cases import Assumed, Case, split_assumed
 from educe.session.rulebase import Rulebase
-from educe.types.values import UNKNOWN, Row, fold, quote, spell_name
+from educe.types.values import UNKNOWN, Row
+from educe.types.words import fold, quote, spell_name
 
 _INSTANCE = re.compile(r"'?([^(]+?)'?\s*\((.+)\)", re.DOTALL)
 _LITERAL = re.compile(r"[^\W\d_]\w*|-?(0|[1-9]\d*)(\.\d*[1-9])?|\d{4}-\d\d-\d\d(T[\d:]+)?")

@@ -23,7 +23,7 @@ from educe.ir.attributes import Attribute
 from educe.phrases import suggest
 from educe.session.rulebase import Rulebase
 from educe.tables.header import Heading, loose, split_unit
-from educe.types.values import fold
+from educe.types.words import fold
 
 
 class Spelling(NamedTuple):

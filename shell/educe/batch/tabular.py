@@ -62,7 +62,7 @@ class TableBatch:
         for name, position in self.layout.read.items():
             column = self._columns.get(position)
             cells[name], notations[name] = kept[position], stated if column is None else column.notation
-            if column is not None and (column.untyped or column.domain.sort == "text"):
+            if column is not None and (column.untyped or column.domain.type.textual):
                 cells[name] = list(map(column.attempt, kept[position]))
         return Chunk(len(rows), cells, notations, faults), (lines, kept)
 

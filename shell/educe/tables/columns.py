@@ -11,9 +11,12 @@ from uuid import UUID
 
 from educe.errors import Error
 from educe.types import TEXT
-from educe.types.domains import TRUTHS, TYPED_TRUTHS, Domain, Words, from_python, read_word
+from educe.types.arithmetic import tidy
+from educe.types.domains import Domain, Words
+from educe.types.host import from_python
 from educe.types.notation import UNSETTLED, Notation, date_readings, plain_number
-from educe.types.values import UNKNOWN, YES, Value, fold, tidy
+from educe.types.values import UNKNOWN, YES, Value
+from educe.types.words import TRUTHS, TYPED_TRUTHS, fold, read_word
 
 REMEMBERED = 4096
 _PLAIN_NUMBER = re.compile(r"(?!-0$)-?(0|[1-9]\d{0,99})(\.\d{0,27}[1-9])?", re.ASCII)
@@ -31,6 +34,11 @@ def plain_numbers(cells: Sequence[Any]) -> str | None:
     except TypeError:
         return None
     return lines if _PLAIN_NUMBERS.fullmatch(lines) and lines.count("\n") == len(cells) else None
+
+
+def takes_codes(domain: Domain) -> bool:
+    """Whether its values are declared to be text or listed words, so that `007` is not `7`."""
+    return bool(domain.choices) or domain.type.textual and not domain.type.untyped
 
 
 def _padded(number: Decimal) -> str | None:
@@ -66,7 +74,9 @@ class Column(dict[Any, Value]):
             short = type(cell) is int and self.domain.numeric and not self.bounded and cell.bit_length() < 64
             return cell if short else self.read(cell)
         domain = self.domain
-        value = plain_number(cell, domain.sort == "number", self.notation.decimal) if domain.numeric else None
+        value = (
+            plain_number(cell, not domain.type.discrete, self.notation.decimal) if domain.numeric else None
+        )
         if value is None or self.bounded and not domain.admits(value):
             value = self.read(cell)
         if len(self) < (REMEMBERED if domain.numeric else 16 * REMEMBERED):
@@ -78,7 +88,7 @@ class Column(dict[Any, Value]):
         if not self.domain.numeric or self.bounded or self.notation.decimal == "comma":
             return False
         lines = plain_numbers(cells)
-        return lines is not None and (self.domain.sort == "number" or "." not in lines)
+        return lines is not None and not (self.domain.type.discrete and "." in lines)
 
     def many(self, cells: Sequence[Any]) -> list[Value]:
         if self.plain(cells):  # numbers seldom recur, so they are not looked up
@@ -102,11 +112,11 @@ class Column(dict[Any, Value]):
         return Column(self.name, self.position, Domain(TEXT), self.words, self.notation, untyped=True)
 
     def read(self, cell: Any) -> Value:
-        if type(cell) is Decimal and self.domain.sort in ("word", "text") and (digits := _padded(cell)):
+        if type(cell) is Decimal and takes_codes(self.domain) and (digits := _padded(cell)):
             cell = digits
         if isinstance(cell, str | time | timedelta | UUID):  # the language has no type for the last three
             cell = str(cell).strip()
-        if self.untyped and self.domain.sort in ("word", "text", "any", "yesno"):
+        if self.untyped and not self.domain.type.ordered:
             return self._guess(cell)
         return self.domain.read(cell, self.words, self.name, self.notation)
 
@@ -128,6 +138,6 @@ class Column(dict[Any, Value]):
         if _PLAIN_DATE.fullmatch(cell) and (moments := date_readings(cell, self.name)):
             return moments["dmy"]
         key = fold(cell)
-        if key not in self.words and (self.domain.sort == "yesno" or key in TRUTHS and cell != "NO"):
+        if key not in self.words and (self.domain.type.boolean or key in TRUTHS and cell != "NO"):
             return from_python(TYPED_TRUTHS[key] is YES if key in TYPED_TRUTHS else None, self.words)
         return read_word(cell, self.words)

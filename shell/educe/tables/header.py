@@ -14,7 +14,8 @@ from educe.errors import Error
 from educe.phrases import abridged, suggest
 from educe.tables.reading import Broken, Reading, Record
 from educe.types.domains import Domain
-from educe.types.values import fold
+from educe.types.numbers import without_unit
+from educe.types.words import fold
 
 _IGNORED = re.compile(r"[\s_.\u200b\ufeff-]+|[:*?]+$")
 _BRACKETED = re.compile(r"(.+?)[(\[]([^()\[\]]+)[)\]]")
@@ -59,7 +60,7 @@ class Heading:
             found = [
                 position
                 for position, (title, unit) in enumerate(map(split_unit, self.titles))
-                if unit and loose(title) == loose(name) and domain.without_unit(f"1{unit}") == "1"
+                if unit and loose(title) == loose(name) and without_unit(f"1{unit}", domain.unit) == "1"
             ]
         if len(found) > 1:
             numbers = " and ".join(str(position + 1) for position in found)

@@ -12,7 +12,7 @@ from educe.phrases import suggest
 from educe.tables.reading import Reading, Record, too_many
 from educe.tables.spool import Spool
 from educe.tables.table import Table
-from educe.types.values import fold
+from educe.types.words import fold
 
 _PLAIN = {str, int, float, bool, bytes, Decimal, type(None)}
 

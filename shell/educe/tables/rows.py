@@ -11,8 +11,8 @@ from typing import Any
 from educe.errors import Error
 from educe.tables.header import Header, is_blank
 from educe.tables.reading import Broken, Record
-from educe.types.domains import Domain
 from educe.types.notation import number_readings
+from educe.types.numbers import without_unit
 
 _UNIT = re.compile(r"-*|[(\[][^\d,;]{1,12}[23]?[)\]]")
 _TOTALS = {
@@ -88,6 +88,6 @@ def _readings(cell: Any) -> dict[str, float]:
     try:
         if type(cell) is not str:
             return dict.fromkeys(("point", "comma"), float(cell))
-        return {mark: float(Decimal(x)) for mark, x in number_readings(Domain().without_unit(cell)).items()}
+        return {mark: float(Decimal(x)) for mark, x in number_readings(without_unit(cell, None)).items()}
     except (Error, TypeError):
         return {}

@@ -10,10 +10,12 @@ from typing import Any
 
 from educe.errors import Error
 from educe.tables.columns import REMEMBERED, plain_numbers
-from educe.types import DATE, INTEGER, NUMBER, TEXT, TIME, WORD, YESNO
-from educe.types.domains import BLANKS, TRUTHS, Domain, bare, is_missing, read_word
+from educe.types import DATE, INTEGER, NUMBER, TEXT, TIME, WORD, YESNO, ValueType
+from educe.types.domains import Domain
+from educe.types.host import is_missing
 from educe.types.notation import date_readings, number_readings
-from educe.types.values import fold
+from educe.types.numbers import without_unit
+from educe.types.words import BLANKS, TRUTHS, bare, fold, read_word
 
 _MOST_CHOICES = 1000
 _MOST_STRAYS = 20
@@ -58,7 +60,7 @@ class DecimalMarks(Evidence):
         points_only = "," not in lines and not _GROUPING_POINTS.search(lines)
         for cell in dict.fromkeys(_MARKED_NUMBER.findall(lines)):
             try:
-                readings = number_readings(domain.without_unit(cell))
+                readings = number_readings(without_unit(cell, domain.unit))
             except Error:
                 continue  # its row will say so
             if len(readings) == 1:
@@ -83,11 +85,11 @@ class DateOrders(Evidence):
 
 
 class TypeGuess:
-    """Narrows down the sorts that fit every cell. A column that fits none is words, or with many, text."""
+    """Narrows down the types that fit every cell. A column that fits none is words, or with many, text."""
 
     def __init__(self, most_strays: int) -> None:
         self.most_strays = most_strays
-        self.sorts = {"yesno", "number", "date"}
+        self.types: set[ValueType] = {YESNO, NUMBER, DATE}
         self.spellings: dict[str, str] = {}
         """The words by their folded form, until there are too many."""
         self.filled = self.clock = self.fractions = False
@@ -104,9 +106,9 @@ class TypeGuess:
 
     def add(self, texts: Sequence[str]) -> None:
         self.cells += len(texts)
-        if self._varied and not self.sorts:
+        if self._varied and not self.types:
             return
-        if "number" in self.sorts and (lines := plain_numbers(texts)):
+        if NUMBER in self.types and (lines := plain_numbers(texts)):
             self._add_numbers(texts, lines)
         elif not self._seen.issuperset(texts):
             for text in texts:
@@ -117,7 +119,7 @@ class TypeGuess:
         self.fractions = self.fractions or bool(_FRACTION.search(lines))
         if any(texts):
             self.filled = True
-            self.sorts &= {"number"}
+            self.types &= {NUMBER}
         if not self._varied:
             fresh = [text for text in dict.fromkeys(texts) if text and text not in self._seen]
             self._seen.update(fresh)
@@ -135,25 +137,25 @@ class TypeGuess:
             if text.isascii() and text.isdigit() and (text[0] != "0" or text == "0"):
                 self.filled = True
                 self.numbers += 1
-                self.sorts &= {"number"}
-            elif self.sorts and key not in BLANKS:
+                self.types &= {NUMBER}
+            elif self.types and key not in BLANKS:
                 self.filled = True
-                self.sorts = {sort for sort in self.sorts if self._fits(text, sort)}
+                self.types = {kind for kind in self.types if self._fits(text, kind)}
         if len(self._seen) < REMEMBERED and strays == self.strays:  # a stray counts each time
             self._seen.add(cell)
 
-    def _fits(self, text: str, sort: str) -> bool:
-        if sort == "yesno":
+    def _fits(self, text: str, kind: ValueType) -> bool:
+        if kind is YESNO:
             return fold(text) in TRUTHS or fold(text) in ("y", "n")
         try:
-            return self._fits_number(text) if sort == "number" else self._fits_date(text)
+            return self._fits_number(text) if kind is NUMBER else self._fits_date(text)
         except Error:
             return False
 
     def _fits_number(self, text: str) -> bool:
         if _CODE.fullmatch(text):
             return False
-        numbers = number_readings(_ANY.without_unit(text)).values()
+        numbers = number_readings(without_unit(text, None)).values()
         if not numbers:
             self.strays += 1
             return self.strays <= self.most_strays
@@ -170,14 +172,14 @@ class TypeGuess:
         """Among many numbers a stray word is a slip, which its row reports; among few, the column is words."""
         few = len(self.spellings) < 5 or self.numbers < 4
         if self.strays and (few or self.strays > 1 + self.cells // 50):
-            self.sorts.discard("number")
+            self.types.discard(NUMBER)
 
     def domain(self) -> Domain:
-        if self.filled and "date" in self.sorts:
+        if self.filled and DATE in self.types:
             return Domain(TIME if self.clock else DATE)
-        if self.filled and "number" in self.sorts:
+        if self.filled and NUMBER in self.types:
             return Domain(NUMBER if self.fractions else INTEGER)
-        if self.filled and "yesno" in self.sorts:
+        if self.filled and YESNO in self.types:
             return Domain(YESNO)
         if self._varied or not self.spellings:
             return Domain(TEXT)
@@ -201,20 +203,20 @@ class Survey:
 
     def __init__(self, declared: Domain | None) -> None:
         self.declared = declared or _ANY
-        self.untyped = declared is not None and declared.sort == "any"
+        self.untyped = declared is not None and declared.type.untyped
         """It fills a field without a type, which takes a mixed column as it is."""
-        self.guess = TypeGuess(0 if self.untyped else _MOST_STRAYS) if self.declared.sort == "any" else None
+        self.guess = TypeGuess(0 if self.untyped else _MOST_STRAYS) if self.declared.type.untyped else None
         self.decimal, self.dates = DecimalMarks(), DateOrders()
         self.numerals: set[str] = set()
         """Of an untyped column that may hold numbers, every different cell."""
 
     @property
     def numeric(self) -> bool:
-        return "number" in self.guess.sorts if self.guess else self.declared.numeric
+        return NUMBER in self.guess.types if self.guess else self.declared.numeric
 
     @property
     def dated(self) -> bool:
-        return "date" in self.guess.sorts if self.guess else self.declared.sort in ("date", "time")
+        return DATE in self.guess.types if self.guess else self.declared.type.temporal
 
     def add(self, cells: Sequence[Any]) -> None:
         if self.guess:

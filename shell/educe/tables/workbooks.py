@@ -11,13 +11,15 @@ from typing import Any
 from educe.errors import Error
 from educe.phrases import suggest
 from educe.tables import number_formats, xlsx
+from educe.tables.columns import takes_codes
 from educe.tables.content import Content
 from educe.tables.header import Header, find_header, is_blank, top_rows
 from educe.tables.reading import Reading, Record, empty_table, require, unreadable
 from educe.tables.rows import fitted
 from educe.tables.table import Table
 from educe.types.domains import Domain
-from educe.types.values import fold
+from educe.types.numbers import without_unit
+from educe.types.words import fold
 
 _OPEN_DOCUMENT = b"application/vnd.oasis.opendocument"
 """The format puts its media type at the start of the file."""
@@ -109,7 +111,7 @@ _FormatReader = Callable[[float, str], object]
 
 
 def _takes_percent(domain: Domain | None) -> bool:
-    return bool(domain and domain.without_unit("1%") == "1")
+    return bool(domain and without_unit("1%", domain.unit) == "1")
 
 
 def _as_percent(number: float, pattern: str) -> str | None:
@@ -151,7 +153,7 @@ class _Sheet(Table):
         """How a column's numbers depend on their formats. None spares the slow reading of the formats."""
         if _takes_percent(domain):
             return _as_percent
-        textual, untyped = domain and domain.sort in ("text", "word"), domain and domain.sort == "any"
+        textual, untyped = domain and takes_codes(domain), domain and domain.type.untyped
         if domain and not (textual or untyped):
             return None
         coded = any(map(number_formats.is_code, formats))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import json
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,6 +16,13 @@ if TYPE_CHECKING:
     from educe.session.consultation import Consultation
 
 _CHANCE = click.FloatRange(0, 1)
+
+
+def _json_line(content: object) -> str:
+    """With every digit, as `--json` has them. JSON escapes a line end in text, so any other is layout."""
+    from educe.types.exact_json import dumps
+
+    return re.sub(r"\n *", "", re.sub(r",\n *", ", ", dumps(content)))
 
 
 def run_events(consultation: Consultation, path: Path, as_json: bool) -> None:
@@ -32,7 +39,7 @@ def run_events(consultation: Consultation, path: Path, as_json: bool) -> None:
             except Error as error:
                 error.message = f"{name}:{number}: {error.message}"
                 raise
-            terminal.say(json.dumps(turn.to_dict()) if as_json else " ".join(str(turn).split("\n")))
+            terminal.say(_json_line(turn.to_dict()) if as_json else " ".join(str(turn).split("\n")))
 
 
 @click.command()
