@@ -37,7 +37,7 @@ def run_console(block):
         pattern = ".*".join(re.escape(part.strip()) for part in squeezed(expected).split("…"))
         assert "Traceback" not in done.stdout
         assert re.fullmatch(pattern, squeezed(done.stdout).strip(), re.DOTALL), f"$ {command}\n{done.stdout}"
-        assert not status or done.returncode == int(status), f"$ {command}"
+        assert done.returncode == int(status or 0), f"$ {command}\nexits with {done.returncode}"
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

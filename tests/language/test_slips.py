@@ -152,3 +152,22 @@ def test_a_query_and_an_answer_are_held_to_the_same():
 )
 def test_shown_text_is_worked_out(text, printed):
     assert list(educe.parse(f'{HEADING}when price > 1 do print "{text}".').run(CASE).output) == [printed]
+
+
+@pytest.mark.parametrize(
+    ("text", "loads"),
+    [
+        ('slot(1, open). slot(2, "price"). x(?n) if slot(?n, ?s) and ?s in [bolt, price].', True),
+        ("cap(none). cap(21). x(?c) if cap(?c) and ?c in [none, price].", False),
+        ("stock(left: 1, item: 21). x(?i) if stock(?i, _) and ?i in [bolt, price].", False),
+        ("x(?i) if stock(?i, _) and ?i in [bolt, first_name].", False),
+        ("x(?i) if stock(_, ?i) and ?i in [month, price].", False),
+    ],
+)
+def test_the_name_of_a_number_is_a_word_only_among_the_words_of_a_field(text, loads):
+    if loads:
+        session = educe.parse(HEADING + text).session()
+        session.answer("price", 21)
+        assert session.facts("x") == [(2,)]
+    else:
+        assert refusal(text).code == "ambiguous-name"

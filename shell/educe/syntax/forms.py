@@ -61,7 +61,7 @@ class Form:
 
     def build(self, builder: Builder, offsets: list[int]) -> Any:
         places = zip(repeat(builder.span.source), self._starts(offsets), self._ends(offsets))
-        values = [None, *map(tuple.__new__, repeat(Span), places)]
+        values: list[Any] = [None, *map(tuple.__new__, repeat(Span), places)]
         for method, children in self._calls:
             values.append(method(builder, *children(values)) if method else tuple(children(values)))
         return values[-1]

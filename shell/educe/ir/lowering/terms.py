@@ -231,8 +231,8 @@ class TermLowering(ABC):
             return False
         key, program = node.name.key, self.program
         supplied = (reasoner.functions for reasoner in program.reasoners.values())
-        known = (program.names, program.functions, FUNCTIONS, ("today", "certainty"), *supplied)
-        return not any(key in names for names in known)
+        declared = key in program.names or key in program.functions or any(key in names for names in supplied)
+        return not (declared or key in FUNCTIONS or key in ("today", "certainty"))
 
     def _has_one_value(self, node: s.Expression) -> bool:
         attribute = self.program.names.get(node.key) if type(node) is s.Name else None
