@@ -21,7 +21,8 @@ from educe.learn.printer import comment, declaration, shown
 from educe.learn.rules import ColumnTest, rule_text, short_cf
 from educe.reasoners.arrays import Array
 from educe.reasoners.features import Feature, written
-from educe.types.values import fold, spell_name
+from educe.types.values import spell_name
+from educe.types.words import fold
 
 MOST_RULES = 1000
 _SHOWN = 10
@@ -83,7 +84,7 @@ class Associations(Fitted):
         data = self.data
         for column, feature in enumerate(data.inputs):
             tests, entries = categories(data, column, supervised=False), data.entries[:, column]
-            if feature.sort in ("yesno", "number") and np.isin(entries[~np.isnan(entries)], (0, 1)).all():
+            if (feature.boolean or feature.numeric) and np.isin(entries[~np.isnan(entries)], (0, 1)).all():
                 tests = [ColumnTest(column, (1,))]
             for test in tests:
                 text = test.spell(replace(feature, blanks=False))

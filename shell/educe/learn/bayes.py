@@ -83,7 +83,7 @@ class Bayes(Fitted):
                 code="invalid-structure",
             )
         # A column with one word tells nothing, since its blanks are summed out, and cannot be a variable.
-        idle = {column for column, f in enumerate(data.inputs) if f.sort == "word" and len(f.values) < 2}
+        idle = {column for column, f in enumerate(data.inputs) if f.nominal and len(f.values) < 2}
         self.parents = {
             child: [parent for parent in parents if parent not in idle]
             for child, parents in self.parents.items()
@@ -152,7 +152,7 @@ class Bayes(Fitted):
             except Error:  # without smoothing, a new case may be impossible
                 continue
             best = max(shares, key=shares.__getitem__)
-            said[row] = best == "yes" if data.target.sort == "yesno" else data.target.encode(best)
+            said[row] = best == "yes" if data.target.boolean else data.target.encode(best)
         return said
 
     def _rows(self, column: int) -> Iterator[str]:
@@ -160,7 +160,7 @@ class Bayes(Fitted):
         for states in product(*(range(len(parent.classes)) for parent in parents)):
             given = ", ".join(map(conclusion, parents, states))
             shares = _rounded(self.tables[column][states])
-            for state in (1,) if child.sort == "yesno" else range(len(shares)):
+            for state in (1,) if child.boolean else range(len(shares)):
                 event = conclusion(child, state) + f" | {given}" * bool(given)
                 yield f"prob({event}) = {written(shares[state])}."
 

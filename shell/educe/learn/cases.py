@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-from datetime import date
 
 import numpy as np
 
@@ -11,7 +10,9 @@ from educe.learn.dataset import Dataset, Draft, Fitted, Progress, likeliest
 from educe.learn.printer import comment, joined, setting
 from educe.reasoners.arrays import Array
 from educe.reasoners.cases import CaseBase
-from educe.types.values import quote, spell_name
+from educe.reasoners.features import Feature
+from educe.types.values import spell_name
+from educe.types.words import quote
 
 
 class NearestNeighbours(Fitted):
@@ -31,7 +32,7 @@ class NearestNeighbours(Fitted):
         data, target, label = self.data, self.data.target, self.data.fresh_name("source")
         features, lines = [*data.inputs, target], []
         for row, entries in enumerate(np.column_stack([data.entries, data.truth]).tolist()):
-            case = {f.name: _stored(f.decode(entry)) for f, entry in zip(features, entries, strict=True)}
+            case = {f.name: _stored(f, entry) for f, entry in zip(features, entries, strict=True)}
             lines.append(json.dumps(case | {label: data.place(row)}, ensure_ascii=False) + "\n")
         inputs = joined((setting(feature.name) for feature in data.inputs), ", ", "  inputs: [")
         settings = f"output: {setting(target.name)}, k: {self.base.k}, label: {label}"
@@ -47,7 +48,8 @@ class NearestNeighbours(Fitted):
         return Draft([statement], range(len(data.inputs)), "".join(lines), [summary], {"cases": len(data)})
 
 
-def _stored(value: object) -> object:
-    if isinstance(value, date):
+def _stored(feature: Feature, entry: float) -> object:
+    value = feature.decode(entry)
+    if value is not None and feature.value_type.temporal:
         return value.isoformat()
     return int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 1e15 else value

@@ -65,7 +65,7 @@ class Clusters(Fitted):
             if not len(known):
                 traits.append(f"{feature.name} blank")
             elif feature.ordered:
-                mean = float(f"{known.mean():.4g}") if feature.sort == "number" else known.mean()
+                mean = float(f"{known.mean():.4g}") if feature.numeric else known.mean()
                 traits.append(f"{feature.name} about {written(feature.decode(mean))}")
             else:
                 counts = np.bincount(known.astype(int))

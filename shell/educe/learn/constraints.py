@@ -19,7 +19,8 @@ from educe.reasoners.features import Feature, written
 from educe.session.consultation import Consultation
 from educe.session.rulebase import load_rulebase
 from educe.types.functions import COMPARISONS
-from educe.types.values import fold, spell_name
+from educe.types.values import spell_name
+from educe.types.words import fold
 
 
 @dataclass(frozen=True)

@@ -14,8 +14,9 @@ from educe.errors import Error
 from educe.phrases import abridged, suggest
 from educe.reasoners.arrays import Array
 from educe.reasoners.features import Feature
-from educe.types.domains import from_python
-from educe.types.values import fold, sort_key
+from educe.types.host import from_python
+from educe.types.values import sort_key
+from educe.types.words import fold
 
 THRESHOLD = 0.2
 """The language's default threshold, which a cf must pass to be believed."""

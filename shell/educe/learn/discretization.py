@@ -20,7 +20,7 @@ def categories(data: Dataset, column: int, supervised: bool = True) -> list[Colu
     if not feature.ordered:
         return [ColumnTest(column, (position,)) for position in range(len(feature.classes))]
     values = np.unique(entries[~np.isnan(entries)])
-    if feature.sort == "number" and 0 < len(values) <= FEW_VALUES and (values % 1 == 0).all():
+    if feature.numeric and 0 < len(values) <= FEW_VALUES and (values % 1 == 0).all():
         return [ColumnTest(column, (value,)) for value in values.tolist()]
     return bands(data, column, supervised)
 

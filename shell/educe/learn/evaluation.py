@@ -12,7 +12,7 @@ from educe.learn.dataset import Dataset, Fitted
 from educe.phrases import aligned
 from educe.reasoners.arrays import Array
 from educe.reasoners.features import Feature
-from educe.types.domains import from_python
+from educe.types.host import from_python
 from educe.types.values import show
 
 Split = tuple[Array, Array]

@@ -16,8 +16,9 @@ from educe.session.rulebase import Rulebase
 from educe.session.runs import run_case
 from educe.tables import Reading, Table, open_table
 from educe.types import TEXT
+from educe.types.arithmetic import is_number
 from educe.types.domains import Domain
-from educe.types.values import NO, UNKNOWN, YES, Value, is_number
+from educe.types.values import NO, UNKNOWN, YES, Value
 
 
 class Example(NamedTuple):

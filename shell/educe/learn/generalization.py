@@ -82,11 +82,10 @@ class Regression:
         condition, bindings, use, cf = goal
         if type(condition) is p.And:
             return [goal._replace(condition=part) for part in condition.parts]
-        if isinstance(condition, p.Or | p.AtLeast):  # only what held in the example
+        if isinstance(condition, p.Junction):  # only what held in the example
             matches = [(part, *self._best(part, bindings)) for part in condition.parts]
             matches.sort(key=lambda match: -match[2])
-            needed = condition.count if type(condition) is p.AtLeast else 1
-            return [Subgoal(part, found, use, cf) for part, found, _ in matches[:needed]]
+            return [Subgoal(part, found, use, cf) for part, found, _ in matches[: condition.needed]]
         general = renamed(condition, use)
         if type(condition) is p.Atom and self._opens(condition.attribute):
             found = self._best(condition, bindings)[0]
@@ -123,7 +122,7 @@ class Regression:
                 if self._opens(node.attribute):
                     return node
             elif not isinstance(node, p.Scope | p.External):
-                stack += p.children(node)[::-1]
+                stack += node.children[::-1]
         return None
 
     def _opens(self, attribute: Attribute) -> bool:

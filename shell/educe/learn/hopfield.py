@@ -11,8 +11,8 @@ from educe.learn.printer import joined, setting
 from educe.reasoners.arrays import Array
 from educe.reasoners.features import Feature, written
 from educe.reasoners.hopfield import MOST_SHOWN, HopfieldNetwork
-from educe.types.domains import TRUTHS
-from educe.types.values import fold, quote, spell_name
+from educe.types.values import spell_name
+from educe.types.words import TRUTHS, fold, quote
 
 
 class Prototypes(Fitted):
@@ -20,7 +20,7 @@ class Prototypes(Fitted):
         self.data = data
         for feature, column in zip(data.inputs, data.entries.T, strict=True):
             if (
-                feature.sort not in ("yesno", "number")
+                not (feature.boolean or feature.numeric)
                 or not np.isin(column[~np.isnan(column)], (-1, 0, 1)).all()
             ):
                 raise Error(
@@ -37,7 +37,7 @@ class Prototypes(Fitted):
         self.network = HopfieldNetwork(np.where(votes > 0, 1.0, -1.0))
 
     def _cues(self, entries: Array) -> Array:
-        off = np.array([not self.bipolar or feature.sort == "yesno" for feature in self.data.inputs])
+        off = np.array([not self.bipolar or feature.boolean for feature in self.data.inputs])
         return np.where(off & (entries == 0), -1, np.nan_to_num(entries))
 
     def predict(self, entries: Array) -> Array:

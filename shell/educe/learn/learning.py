@@ -24,7 +24,7 @@ from educe.learn.preparation import Selection, read_dataset
 from educe.learn.printer import knowledge_base
 from educe.learn.saving import check_free, write_all
 from educe.tables import Reading
-from educe.types.values import quote
+from educe.types.words import quote
 
 _FEW_ROWS = 100
 """Below this, a quarter of the rows is too few to judge by, and five folds are the default."""

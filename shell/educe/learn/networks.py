@@ -31,7 +31,8 @@ from educe.reasoners.arrays import Array
 from educe.reasoners.features import Encoder
 from educe.reasoners.neural.model import History, NeuralModel, written_layers
 from educe.reasoners.neural.network import Layer, Transfer
-from educe.types.values import quote, spell_name
+from educe.types.values import spell_name
+from educe.types.words import quote
 
 MOST_WEIGHTS = 2_000_000
 MOST_SIGNALS = 300_000_000
@@ -280,10 +281,10 @@ def _weighted_sum(data: Dataset, scaled: Array, constant: float) -> str:
     """One neuron's net input in the table's own units, where a test in brackets counts 1 if it holds."""
     weights, terms = iter(scaled), list[tuple[float, str]]()
     for feature in data.inputs:
-        mean, scale = (0.5, 0.5) if feature.sort == "yesno" else (feature.mean, feature.scale)
+        mean, scale = (0.5, 0.5) if feature.boolean else (feature.mean, feature.scale)
         for position, signal in enumerate(feature.signals()):
             weight = next(weights)
-            if feature.sort != "word":
+            if not feature.nominal:
                 # An unknown stands at the mean, which the constant has already taken off.
                 if position:
                     weight += terms[-1][0] * mean

@@ -12,7 +12,8 @@ from educe.ir.lowering.conclusions import read_cf
 from educe.ir.lowering.vocabulary import subject_of
 from educe.ir.membership import SHAPES
 from educe.syntax import nodes as s
-from educe.types.values import fold, is_number
+from educe.types.arithmetic import is_number
+from educe.types.words import fold
 
 _CORNERS = ("triangle", "trapezoid", "rising", "falling", "pi", "points")
 

@@ -18,7 +18,7 @@ from educe.learn.options import Method
 from educe.reasoners.arrays import Array
 from educe.reasoners.features import LARGEST, Feature, as_classes, read_column, written
 from educe.tables import Column, Reading, Table, open_table
-from educe.types.values import fold
+from educe.types.words import fold
 
 MOST_WORDS = 1000
 MOST_CLASSES = 200
@@ -168,7 +168,7 @@ def _target(feature: Feature, entries: Array, method: Method, task: str | None) 
             help="there is nothing to learn; choose another --target",
             code="unfit-target",
         )
-    if feature.sort in ("date", "time"):
+    if feature.value_type.temporal:
         raise Error(
             f"the target `{name}` is a {feature.sort}",
             help="learn a class or a number, such as days",
@@ -220,7 +220,7 @@ def _is_useful(feature: Feature, entries: Array, columns: int, method: Method, w
         return False
     left_out = f"It is left out; to use it, add --keep {name}"
     titled = _IDENTIFIER.search(fold(re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name)))
-    if feature.sort == "word":
+    if feature.nominal:
         words = [value for value in feature.values if not re.fullmatch(r"[-+]?[\d.,]+", str(value))]
         if words and distinct > FEW_VALUES * len(words):
             raise Error(
@@ -234,9 +234,7 @@ def _is_useful(feature: Feature, entries: Array, columns: int, method: Method, w
                 f"`{name}` looks like an identifier, with {distinct:,} different values. {left_out}"
             )
             return False
-    elif (
-        feature.sort == "number" and distinct == len(entries) >= 4 and (known % 1 == 0).all() and columns > 1
-    ):
+    elif feature.numeric and distinct == len(entries) >= 4 and (known % 1 == 0).all() and columns > 1:
         if titled:
             warnings.append(f"`{name}` looks like an identifier: no two rows have the same. {left_out}")
             return False
@@ -246,7 +244,7 @@ def _is_useful(feature: Feature, entries: Array, columns: int, method: Method, w
 
 
 def _repeated(rows: Array, feature: Feature, counts: Array, lines: Array, table: Table) -> Array:
-    if feature.sort != "number":
+    if not feature.numeric:
         raise Error(f"the count `{feature.name}` is not a number in every row", code="invalid-count")
     wrong = rows[~((counts[rows] >= 0) & (counts[rows] % 1 == 0))]
     if len(wrong):

@@ -9,8 +9,8 @@ from collections.abc import Iterable, Sequence
 from educe.errors import printable
 from educe.learn.dataset import Dataset, Draft
 from educe.reasoners.features import Feature, written
-from educe.types.domains import TRUTHS
-from educe.types.values import fold, quote, spell_name
+from educe.types.values import spell_name
+from educe.types.words import TRUTHS, fold, quote
 
 WIDTH = 110
 
@@ -51,7 +51,7 @@ def joined(parts: Iterable[str], separator: str, start: str = "") -> str:
 
 def declaration(word: str, feature: Feature, several: bool = False) -> str:
     start = f"{word} {spell_name(feature.name)}: "
-    if feature.sort != "word":
+    if not feature.nominal:
         return start + feature.sort
     if len(feature.values) < 2 and not several and word == "ask" or not feature.values:
         return f"{start}text"  # a menu of one would allow no other answer
@@ -60,7 +60,7 @@ def declaration(word: str, feature: Feature, several: bool = False) -> str:
 
 def question(feature: Feature, heading: str) -> str:
     words = re.sub(r"[_\s]+", " ", heading).strip()
-    if feature.sort == "yesno" or words.endswith("?"):
+    if feature.boolean or words.endswith("?"):
         words = f"{words[:1].upper()}{words[1:].rstrip('?')}?"
     else:
         words = f"What is the value of {words}?" if len(words) < 3 else f"What is the {words}?"

@@ -65,7 +65,7 @@ class ColumnTest(NamedTuple):
         others = [position for position in range(len(feature.classes)) if position not in self.values]
         if not others and len(feature.classes) > 1:
             return ""
-        if feature.sort == "yesno":
+        if feature.boolean:
             return name if self.values[0] else f"not {name}"
         negated = not feature.ordered and len(self.values) > max(3, len(others))
         values = [written(feature.decode(entry)) for entry in (others if negated else self.values)]
@@ -77,7 +77,7 @@ class ColumnTest(NamedTuple):
 def _subject(feature: Feature) -> str:
     """What stands before `is unknown`. If "unknown" is also one of its words, the bare name would mean that."""
     name = spell_name(feature.name)
-    return f"lower({name})" if feature.sort == "word" and feature.encode("unknown") >= 0 else name
+    return f"lower({name})" if feature.nominal and feature.encode("unknown") >= 0 else name
 
 
 def answered(feature: Feature, test: str) -> str:
@@ -88,8 +88,8 @@ def answered(feature: Feature, test: str) -> str:
 def cut_between(feature: Feature, low: float, high: float) -> float:
     """A threshold with few digits near the middle, such that low <= threshold < high."""
     middle = low / 2 + high / 2
-    if feature.sort != "number":
-        return math.floor(middle) if feature.sort == "date" else low
+    if not feature.numeric:
+        return math.floor(middle) if feature.value_type.discrete else low
     for digits in range(1, 18):
         cut = float(f"{middle:.{digits}g}")
         if low <= cut < high and abs(cut - middle) <= (high - low) / 4:
@@ -104,7 +104,7 @@ def short_cf(share: float) -> float:
 
 def conclusion(target: Feature, entry: float, cf: float = 1) -> str:
     name = spell_name(target.name)
-    if target.sort == "yesno":
+    if target.boolean:
         claim = name if entry else f"not {name}"
     else:
         claim = f"{name} {'=' if target.ordered else 'is'} {written(target.decode(entry))}"

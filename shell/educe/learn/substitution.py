@@ -5,29 +5,22 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import fields, replace
 from typing import Any
 
 from educe.ir import program as p
 from educe.ir.printer import Printer
 from educe.ir.scopes import variables
-from educe.types.values import List, Structure, fold
+from educe.types.values import List, Structure
+from educe.types.words import fold
 
 
 def rewrite(node: Any, change: Callable[[Any], Any]) -> Any:
     """A copy in which `change` has replaced each node that it gives something for."""
     if (changed := change(node)) is not None:
         return changed
-    if not p.children(node) or type(node) is p.External:
+    if not node.children or type(node) is p.External:
         return node
-    parts = {}
-    for each in fields(node):
-        part = getattr(node, each.name)
-        if each.name == "parts":
-            parts[each.name] = tuple(rewrite(child, change) for child in part)
-        elif isinstance(part, p.Reading):
-            parts[each.name] = rewrite(part, change)
-    return replace(node, **parts)
+    return node.mapped(lambda child: rewrite(child, change))
 
 
 class Substitution(dict[str, p.Term]):
@@ -49,7 +42,7 @@ class Substitution(dict[str, p.Term]):
             old, new = map(self.end, pairs.pop())
             if old == new:
                 continue
-            if type(old) is p.Var and (type(new) is not p.Var or old.name[0] != "?" and new.name[0] == "?"):
+            if type(old) is p.Var and (type(new) is not p.Var or new.written and not old.written):
                 self[old.name] = new
             elif type(new) is p.Var:
                 self[new.name] = old
@@ -97,7 +90,7 @@ def spelt(nodes: list[Any]) -> list[str]:
     uses = Counter(node.name for node in p.walk(*nodes) if type(node) is p.Var)
     taken, numbers = set[str](), Counter[str]()
     for name in variables(*nodes):
-        wanted = fresh = re.sub(r"\W", "_", name.partition("@")[0][1:]) if name[0] == "?" else "v"
+        wanted = fresh = re.sub(r"\W", "_", name.partition("@")[0][1:]) if p.is_written(name) else "v"
         if uses[name] > 1:
             while fold(fresh) in taken:
                 numbers[wanted] += 1

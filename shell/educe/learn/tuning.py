@@ -39,7 +39,7 @@ from educe.syntax import nodes as s
 from educe.syntax.parser import parse_statements, source_of
 from educe.syntax.tree import walk
 from educe.tables import Reading
-from educe.types.values import fold
+from educe.types.words import fold
 
 _FEW_CASES = 40
 """With fewer cases, none are held out unless the user asks."""

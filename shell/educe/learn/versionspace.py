@@ -18,8 +18,8 @@ from educe.learn.printer import comment, joined, shown
 from educe.learn.rules import conclusion, rule_text
 from educe.reasoners.arrays import Array
 from educe.reasoners.features import Feature, written
-from educe.types.domains import TYPED_TRUTHS
-from educe.types.values import fold, spell_name
+from educe.types.values import spell_name
+from educe.types.words import TYPED_TRUTHS, fold
 
 Hypothesis = frozenset[Constraint]
 MOST_GENERAL = 200
@@ -217,7 +217,7 @@ class VersionSpace(Fitted):
             note = comment(
                 "Between S and G the evidence is even, so the result is unknown and never a guess."
             )
-            even = f"{yes} cf 0.5; {no if target.sort == 'yesno' else against} cf 0.5"
+            even = f"{yes} cf 0.5; {no if target.boolean else against} cf 0.5"
             yield f"{note}\ndefault {even}\n  because {shown('The hypotheses disagree')}."
 
 
@@ -229,9 +229,9 @@ def _listed(hypotheses: list[str] | None) -> str:
 
 
 def _positive_class(target: Feature, named: Any) -> int:
-    spelt = ["no", "yes"] if target.sort == "yesno" else [fold(str(value)) for value in target.values]
+    spelt = ["no", "yes"] if target.boolean else [fold(str(value)) for value in target.values]
     wanted = _AFFIRMATIVE if named is None else [fold(str(named))]
-    if named is not None and target.sort == "yesno":
+    if named is not None and target.boolean:
         wanted = [str(TYPED_TRUTHS.get(wanted[0]))]
     for word in wanted:
         if word in spelt and (named is not None or len(spelt) == 2):

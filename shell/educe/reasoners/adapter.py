@@ -14,8 +14,10 @@ from educe.reasoners.protocol import Host, Input, Plugin, Reasoner, Type
 from educe.reasoners.settings import read_settings
 from educe.syntax import nodes as s
 from educe.types import TYPES, WORD
-from educe.types.domains import Domain, from_python
-from educe.types.values import fold, show
+from educe.types.domains import Domain
+from educe.types.host import from_python
+from educe.types.values import show
+from educe.types.words import fold
 
 _SORTS = ("yesno", "number", "integer", "text", "date", "time", "any")
 
@@ -108,10 +110,7 @@ class Adapter(Reasoner):
             raise error
         attribute, domain = self.program.names[fold(name)], self._domain(wanted.type)
         _check_shape(attribute, several=wanted.type == "any")
-        other_words = domain.choices and attribute.domain.sort in (
-            "word",
-            "text",
-        )  # a case may bring any word
+        other_words = domain.choices and _holds_words(attribute.domain)  # a case may bring any word
         if not (other_words or _fits(attribute.domain, domain)):
             raise ValueError(f"the input `{name}` must be {domain.describe()}, but {_declared(attribute)}")
         return attribute
@@ -126,10 +125,14 @@ def _check_shape(attribute: Attribute, several: bool = False) -> None:
         raise ValueError(f"`{attribute.name}` must be a single value without arguments")
 
 
+def _holds_words(domain: Domain) -> bool:
+    return domain.type.textual or domain.type.enumerated and not domain.type.boolean
+
+
 def _fits(narrow: Domain, wide: Domain) -> bool:
     """Whether values of the one domain can be values of the other."""
-    if "any" in (narrow.sort, wide.sort) or narrow.numeric and wide.numeric:
+    if narrow.type.untyped or wide.type.untyped or narrow.numeric and wide.numeric:
         return True
     if narrow.choices:
         return all(key in wide.choices or wide.admits(value) for key, value in narrow.choices.items())
-    return narrow.sort == wide.sort or narrow.sort == "text" and wide.sort == "word"
+    return narrow.type is wide.type or narrow.type.textual and _holds_words(wide)

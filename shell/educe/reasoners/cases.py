@@ -23,11 +23,12 @@ from educe.reasoners.features import Encoder, Feature, as_classes, feature_matri
 from educe.reasoners.neural.explanation import blanks
 from educe.reasoners.protocol import Input, Plugin, Values
 from educe.tables import Reading, read_table
-from educe.types.values import UNKNOWN, fold, show
+from educe.types.values import UNKNOWN, show
+from educe.types.words import fold
 
 _BLOCK = 2_000_000
 _MOST_DIFFERENCES = 5
-_SIGNAL_WEIGHTS = {"word": math.sqrt(0.5), "yesno": 0.5}
+_WORD_WEIGHT, _YESNO_WEIGHT = math.sqrt(0.5), 0.5
 """These scale the encoder's signals so that two different words, or yes and no, are at the distance 1."""
 
 
@@ -59,7 +60,7 @@ class CaseBase:
         self.target, self.truth, self.entries, self.k = target, truth, entries, min(k, len(truth))
         self.inputs = [_fitted(feature, column) for feature, column in zip(inputs, entries.T, strict=True)]
         self.encoder = Encoder(self.inputs)
-        weights = [_SIGNAL_WEIGHTS.get(feature.sort, 1) for feature in self.inputs]
+        weights = [_WORD_WEIGHT if f.nominal else _YESNO_WEIGHT if f.boolean else 1 for f in self.inputs]
         self.weights = np.repeat(weights, [feature.width for feature in self.inputs])
         self.points = self.encoder(entries) * self.weights
         self.halves = (self.points**2).sum(axis=1) / 2

@@ -12,7 +12,7 @@ from educe.ir import program as p
 from educe.ir.attributes import Attribute
 from educe.ir.lowering.conditions import Lowering
 from educe.syntax import nodes as s
-from educe.types.functions import COMPARISONS
+from educe.types.functions import compare
 from educe.types.values import NO, YES, Value
 
 _Predicate = Callable[[Value], bool]
@@ -49,12 +49,10 @@ def _test(node: p.Condition) -> tuple[Attribute, _Predicate] | None:
             return attribute, lambda state: state is YES
         case p.Atom(attribute, (p.Const(value),)) if not attribute.arity:
             return attribute, lambda state: state == value
-        case p.Unify(left, right):
-            return _test(p.Compare("=", left, right))
-        case p.Compare(sign, p.Read(attribute, ()), p.Const(value)):
-            return attribute, lambda state: COMPARISONS[sign](state, value)
-        case p.Compare(sign, p.Const(value), p.Read(attribute, ())):
-            return attribute, lambda state: COMPARISONS[sign](value, state)
+        case p.Comparison(left=p.Read(attribute, ()), operator=sign, right=p.Const(value)):
+            return attribute, lambda state: compare(sign, state, value)
+        case p.Comparison(left=p.Const(value), operator=sign, right=p.Read(attribute, ())):
+            return attribute, lambda state: compare(sign, value, state)
     return None
 
 

@@ -26,7 +26,8 @@ from educe.reasoners.claimed import ClaimedRule, because_terms, claimed_branches
 from educe.reasoners.events import attributes_in, extent, lower_event, states_of
 from educe.reasoners.protocol import Grounds, Host, Reasoner, without_noise
 from educe.syntax import nodes as s
-from educe.types.values import from_float, show, spell
+from educe.types.arithmetic import from_float, from_ratio
+from educe.types.values import show, spell
 
 MOST_FOCAL_SETS = 100_000
 _MOST_LISTED = 24
@@ -176,7 +177,7 @@ class Combination:
     def seek(self, readings: Sequence[float], output: int) -> Wanted:
         for index, rule in enumerate(self.rules):
             masses = {focal: float(mass) for focal, mass in rule.masses.items()}
-            yield index, str(m.WOULD_GIVE(rule=cite(rule), masses=self.listed(masses)))
+            yield index, m.WOULD_GIVE(rule=cite(rule), masses=self.listed(masses))
 
     def explain(self, readings: Sequence[float], output: int, grounds: Grounds) -> list[Justification]:
         def rule(index: int, note: Message) -> Justification:
@@ -359,7 +360,7 @@ class Evidence(Reasoner):
             masses[focal] = masses.get(focal, 0) + Fraction(written.value)
             if (total := sum(masses.values())) > 1:
                 raise Error(
-                    f"the masses of this rule sum to {show(from_float(float(total)))}",
+                    f"the masses of this rule sum to {show(from_ratio(*total.as_integer_ratio()))}",
                     written.span,
                     "keep the sum at most 1",
                     code="invalid-mass",

@@ -9,7 +9,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date, datetime, timedelta
+from datetime import datetime, timedelta
 from functools import cached_property
 from typing import Any, Literal, TypeAlias, cast
 
@@ -18,8 +18,12 @@ import numpy as np
 from educe.errors import Error
 from educe.reasoners.arrays import Array
 from educe.reasoners.plugin_solvers import plain
-from educe.types.domains import Domain, from_python
-from educe.types.values import UNKNOWN, Value, fold, show, spell
+from educe.types import TYPES, ValueType, type_of
+from educe.types.domains import Domain
+from educe.types.host import from_python
+from educe.types.temporal import moment
+from educe.types.values import UNKNOWN, Value, show, spell
+from educe.types.words import fold
 
 Sort: TypeAlias = Literal["yesno", "word", "number", "date", "time"]
 LARGEST = 1e100
@@ -29,6 +33,10 @@ _EPOCH = datetime(1970, 1, 1)
 def written(value: Any) -> str:
     """A plain Python value as it is written in a knowledge base."""
     return spell(from_python(value, {}))
+
+
+def is_nominal(type_: ValueType) -> bool:
+    return not (type_.ordered or type_.boolean)
 
 
 def _key(value: Any) -> str:
@@ -46,21 +54,39 @@ class Feature:
     blanks: bool = False
     """Some training rows left it blank, so a model has learned what an unknown means here."""
 
+    @cached_property
+    def value_type(self) -> ValueType:
+        """The type that `sort` names. A model file stores only the name."""
+        return TYPES[self.sort]
+
     @property
     def ordered(self) -> bool:
-        return self.sort not in ("yesno", "word")
+        return self.value_type.ordered
+
+    @property
+    def numeric(self) -> bool:
+        return self.value_type.numeric
+
+    @property
+    def boolean(self) -> bool:
+        return self.value_type.boolean
+
+    @cached_property
+    def nominal(self) -> bool:
+        """Whether it takes one of its `values`, which have no order."""
+        return is_nominal(self.value_type)
 
     @property
     def type(self) -> str | Sequence[Any]:
-        return self.values if self.sort == "word" else self.sort
+        return self.values if self.nominal else self.sort
 
     @property
     def classes(self) -> Sequence[Any]:
-        return (False, True) if self.sort == "yesno" else self.values
+        return (False, True) if self.boolean else self.values
 
     @property
     def width(self) -> int:
-        return (len(self.values) if self.sort == "word" else 1) + self.blanks
+        return (len(self.values) if self.nominal else 1) + self.blanks
 
     @cached_property
     def _positions(self) -> dict[Any, int]:
@@ -71,13 +97,12 @@ class Feature:
         """The entry for a plain Python value; -1 for a word that is not among `values`."""
         if value is None:
             return math.nan
-        if self.sort == "word":
+        if self.nominal:
             position = self._positions.get(value)
             return self._positions.get(_key(value), -1) if position is None else position
-        if isinstance(value, date):
-            moment = value if isinstance(value, datetime) else datetime.combine(value, _EPOCH.time())
-            return (moment - _EPOCH) / timedelta(days=1)
         if not isinstance(value, int | float):
+            if type_of(value).temporal:
+                return (moment(value) - _EPOCH) / timedelta(days=1)
             raise ValueError(f"`{self.name}` is {written(value)}, where a number, or yes or no, is needed")
         try:
             return float(value)
@@ -89,14 +114,13 @@ class Feature:
             return None
         if not self.ordered:
             return self.classes[int(entry)]
-        if self.sort == "number":
+        if self.numeric:
             return float(entry)
-        moment = _EPOCH + timedelta(seconds=round(entry * 86_400))
-        return moment if self.sort == "time" else moment.date()
+        return self.value_type.at(self.value_type.position(_EPOCH + timedelta(seconds=round(entry * 86_400))))
 
     def concluded(self, shares: Sequence[float]) -> Any:
         """What a plug-in gives for these probabilities of the classes."""
-        if self.sort == "yesno":
+        if self.boolean:
             return shares[1] > shares[0], max(shares)
         return {value: share for value, share in zip(self.values, shares, strict=True) if share}
 
@@ -109,10 +133,10 @@ class Feature:
 def read_column(name: str, domain: Domain, values: Sequence[Value]) -> tuple[Feature, Array]:
     """A column of a table, with the domain that the reader inferred."""
     distinct = [value for value in dict.fromkeys(values) if value is not UNKNOWN]
-    if domain.sort in ("word", "text"):
+    if is_nominal(domain.type):
         feature = Feature(name, "word", tuple({_key(value): show(value) for value in distinct}.values()))
     else:
-        feature = Feature(name, "number" if domain.numeric else cast(Sort, domain.sort))
+        feature = Feature(name, "number" if domain.numeric else cast(Sort, domain.type.name))
     entries = {value: feature.encode(plain(value)) for value in distinct} | {UNKNOWN: math.nan}
     if any(abs(entry) > LARGEST for entry in entries.values()):
         raise Error(
@@ -125,7 +149,7 @@ def read_column(name: str, domain: Domain, values: Sequence[Value]) -> tuple[Fea
 
 def as_classes(feature: Feature, entries: Array) -> tuple[Feature, Array]:
     """A column of numbers without blanks, with each number as a class of its own."""
-    if feature.sort != "number":
+    if not feature.numeric:
         return feature, entries
     numbers, positions = np.unique(entries, return_inverse=True)
     values = tuple(int(number) if number.is_integer() else number for number in numbers.tolist())
@@ -147,7 +171,7 @@ class Encoder:
         widths = np.array([feature.width for feature in features])
         self.width = int(widths.sum())
         self.starts = np.cumsum(widths) - widths
-        words = np.array([feature.sort == "word" for feature in features])
+        words = np.array([feature.nominal for feature in features])
         blanks = np.array([feature.blanks for feature in features])
         self._required = np.flatnonzero(~blanks)
         self._words = np.flatnonzero(words)
@@ -157,8 +181,8 @@ class Encoder:
         self._position = np.arange(self.width) - self.starts[self._owner]
         self._is_word = words[self._owner]
         self._blank_signals = (self.starts + widths - 1)[blanks]
-        self._mean = np.array([0.5 if f.sort == "yesno" else f.mean for f in features])[self._owner]
-        self._scale = np.array([0.5 if f.sort == "yesno" else f.scale for f in features])[self._owner]
+        self._mean = np.array([0.5 if f.boolean else f.mean for f in features])[self._owner]
+        self._scale = np.array([0.5 if f.boolean else f.scale for f in features])[self._owner]
 
     def __call__(self, entries: Array) -> Array:
         spread = entries[:, self._owner]

@@ -17,7 +17,7 @@ from educe.files import read_text
 from educe.syntax import nodes as s
 from educe.syntax.grammars import load_grammar
 from educe.syntax.parser import source_of
-from educe.types.values import fold
+from educe.types.words import fold
 
 Tree = lark.Tree[lark.Token]
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)

@@ -17,7 +17,7 @@ from educe.reasoners.arrays import Array
 from educe.reasoners.choices import ANY_CASE
 from educe.reasoners.features import Feature, feature_matrix
 from educe.reasoners.protocol import Input, Plugin, Values
-from educe.types.values import fold
+from educe.types.words import fold
 
 _LEVEL = 1e-9
 MOST_SHOWN = 12

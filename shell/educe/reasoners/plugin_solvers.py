@@ -19,7 +19,7 @@ from educe.messages import COMMAS
 from educe.messages import reasoners as m
 from educe.reasoners.protocol import Grounds, Input, Plugin, Values
 from educe.syntax import nodes as s
-from educe.types.domains import from_python
+from educe.types.host import from_python
 from educe.types.values import NO, UNKNOWN, YES, Value, to_python
 
 
@@ -40,10 +40,14 @@ def attributed_to(statement: s.Reasoner) -> Iterator[None]:
 
 
 def plain(value: Value) -> Any:
-    if type(value) is Decimal:
-        return float(value)
-    value = to_python(value)
-    return tuple(map(plain, value)) if type(value) is tuple else value
+    """As a plug-in gets it: what a host gets, but with floats for decimals."""
+    return _with_floats(to_python(value))
+
+
+def _with_floats(python: Any) -> Any:
+    if isinstance(python, Decimal):
+        return float(python)
+    return tuple(map(_with_floats, python)) if type(python) is tuple else python
 
 
 def _least_cf(readings: Sequence[Belief]) -> float:

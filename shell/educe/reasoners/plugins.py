@@ -18,7 +18,7 @@ from educe.reasoners.foreign import ForeignFile
 from educe.reasoners.protocol import Plugin, Reasoner
 from educe.syntax import nodes as s
 from educe.syntax.parser import Parsed
-from educe.types.values import fold
+from educe.types.words import fold
 
 GROUP = "educe.reasoners"
 FORMATS = {".bif": "bayes.bif", ".fis": "fuzzy.fis", ".fcl": "fuzzy.fcl"}

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from decimal import Decimal
 from typing import TYPE_CHECKING, Any
 
 from educe.errors import Error, Span
@@ -11,9 +10,11 @@ from educe.ir import program as p
 from educe.ir.lowering.conditions import Lowering
 from educe.ir.lowering.vocabulary import Vocabulary
 from educe.phrases import suggest
+from educe.reasoners.plugin_solvers import plain
 from educe.syntax import nodes as s
-from educe.types.domains import TRUTHS
-from educe.types.values import YES, fold
+from educe.types.arithmetic import is_number
+from educe.types.values import YES
+from educe.types.words import TRUTHS, fold
 
 if TYPE_CHECKING:
     from pydantic import BaseModel
@@ -77,7 +78,7 @@ def _plain(node: s.Expression, vocabulary: Vocabulary) -> Any:
         case s.Name(text, key):
             return TRUTHS[key] is YES if key in TRUTHS else text
         case s.Literal(value):
-            return float(value) if type(value) is Decimal else value
+            return plain(value) if is_number(value) else value
         case s.Call(_, items, ()) if any(type(item) is s.Named for item in items):
             return {key: _plain(named.value, vocabulary) for key, named in _by_name(items).items()}
         case s.ListOf(items, None) | s.Call(_, items, ()):

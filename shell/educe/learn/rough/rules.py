@@ -56,7 +56,7 @@ class RoughSets(RuleList):
             accuracy, coverage = support / sum(counts), support / self.totals[decision]
             cf, mark = short_cf(accuracy), mark_of(accuracy, coverage)
             # Evidence for and against a yes/no would be netted, and the cf would not be the accuracy.
-            if not conclusions or target.sort != "yesno" and passes(cf, LOW_THRESHOLD):
+            if not conclusions or not target.boolean and passes(cf, LOW_THRESHOLD):
                 conclusions.append((decision, cf))
             figures = f"support {support}, accuracy {cf}, coverage {coverage:.3g}{mark and ', '}{mark}"
             reasons.append(f"{self._decisions[decision]}: {figures}")

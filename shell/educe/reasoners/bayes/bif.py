@@ -17,7 +17,7 @@ from educe.reasoners.bayes.network import MOST_ENTRIES, check_size
 from educe.reasoners.foreign import ForeignFile, Reader, first_line, named, parts_of, read_numbers, unquoted
 from educe.syntax import nodes as s
 from educe.syntax.parser import Parsed
-from educe.types.values import fold
+from educe.types.words import fold
 
 ROUNDING = 0.02
 """How far from 1 a row may sum, and still be renormalised."""

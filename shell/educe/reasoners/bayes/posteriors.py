@@ -122,7 +122,7 @@ class Posteriors:
         return self._estimated(readings, self.attributes)
 
     def seek(self, readings: Sequence[Belief], output: int) -> Wanted:
-        return [(i, why and str(why)) for i, why in self._useful(tuple(readings), output)]
+        return self._useful(tuple(readings), output)
 
     def _find_useful(self, readings: Sequence[Belief], output: int) -> list[tuple[int, Message | None]]:
         attribute = self.attributes[output]

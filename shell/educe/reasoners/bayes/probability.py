@@ -34,7 +34,7 @@ from educe.reasoners.bayes.questions import Sought, useful_readings
 from educe.reasoners.columns import passing_states
 from educe.reasoners.events import attributes_in, extent
 from educe.reasoners.protocol import Grounds, without_noise
-from educe.types.values import from_float
+from educe.types.arithmetic import from_float
 
 _Case: TypeAlias = tuple[tuple[int, Finding], ...]
 """Findings as a key."""
@@ -147,8 +147,7 @@ class Probability:
         findings = self.posteriors.findings(readings)
         self.chance(findings)  # raises the same error for impossible evidence as `infer` does
         sought = Sought(self.targets, [self.span.text], self._outcomes)
-        useful = useful_readings(self.inference, sought, self._assuming(findings), readings)
-        return [(i, why and str(why)) for i, why in useful]
+        return useful_readings(self.inference, sought, self._assuming(findings), readings)
 
     def explain(self, readings: Sequence[Belief], output: int, grounds: Grounds) -> list[Justification]:
         findings = self.posteriors.findings(readings)

@@ -29,9 +29,10 @@ from educe.reasoners.protocol import Host, Reasoner
 from educe.reasoners.settings import read_settings
 from educe.syntax import nodes as s
 from educe.types import WORD, YESNO
-from educe.types.domains import TRUTHS, Domain
+from educe.types.domains import Domain
 from educe.types.notation import read_number
-from educe.types.values import NO, YES, Value, fold, show, spell
+from educe.types.values import NO, YES, Value, show, spell
+from educe.types.words import TRUTHS, fold
 
 
 class Bayes(Reasoner):

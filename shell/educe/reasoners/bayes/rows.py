@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from fractions import Fraction
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -24,8 +23,10 @@ from educe.reasoners.columns import passing_states
 from educe.reasoners.events import attributes_in, lower_event, states_of
 from educe.syntax import nodes as s
 from educe.types import WORD
-from educe.types.domains import TRUTHS, Domain
-from educe.types.values import Value, fold, from_float, is_number, show
+from educe.types.arithmetic import divide, is_number
+from educe.types.domains import Domain
+from educe.types.values import Value, show
+from educe.types.words import TRUTHS, fold
 
 SLACK = 1e-6
 MOST_STATED = 1_000_000
@@ -121,9 +122,7 @@ def lower_row(vocabulary: Vocabulary, rule: s.Rule, conclusion: s.Conclusion, ca
     if not (is_number(value) and 0 <= value <= 1):
         percent = is_number(value) and 1 < value <= 100
         mend = (
-            f"write `{show(from_float(float(Fraction(value) / 100)))}`"
-            if percent
-            else "write a number, or arithmetic on numbers"
+            f"write `{show(divide(value, 100))}`" if percent else "write a number, or arithmetic on numbers"
         )
         raise Error("a probability is a number from 0 to 1", written.span, mend, code="invalid-probability")
     event, given = _states(vocabulary, call.arguments, call.span), _states(vocabulary, call.given, call.span)

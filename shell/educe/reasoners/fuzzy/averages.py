@@ -25,7 +25,8 @@ from educe.reasoners.fuzzy import outline
 from educe.reasoners.fuzzy.explanation import in_digits, result_figure
 from educe.reasoners.fuzzy.rules import Formula, FuzzyRule
 from educe.reasoners.fuzzy.system import System
-from educe.types.values import Value, is_number
+from educe.types.arithmetic import is_number
+from educe.types.values import Value
 
 _ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
 _HALVINGS = 60

@@ -23,7 +23,8 @@ from educe.reasoners.columns import passing_states, states_in
 from educe.reasoners.events import attributes_in, is_event
 from educe.reasoners.fuzzy.operators import OPERATORS, PRODUCT, Operator, at_least
 from educe.reasoners.fuzzy.outline import degrees
-from educe.types.values import UNKNOWN, is_number, show
+from educe.types.arithmetic import is_number
+from educe.types.values import UNKNOWN, show
 
 
 class Gate(NamedTuple):
@@ -91,10 +92,10 @@ class Circuit:
     def condition(self, node: p.Condition) -> int:
         if type(node) is p.Not and not variables(node):
             node = _pushed_down(node)
-        if isinstance(node, p.And | p.Or | p.AtLeast) and _independent(node.parts):
+        if isinstance(node, p.Junction) and _independent(node.parts):
             parts = [*map(self.condition, node.parts)]
             if not parts:
-                return self._add(Gate(), float(type(node) is p.And))
+                return self._add(Gate(), float(not node.needed))
             if type(node) is p.AtLeast:
                 return self.join(at_least(node.count), parts, node)
             name = self.method.conjunction if type(node) is p.And else self.method.disjunction
@@ -224,6 +225,6 @@ def _pushed_down(node: p.Not) -> p.Condition:
             return p.Or(tuple(map(p.Not, parts)))
         case p.Or(parts):
             return p.And(tuple(map(p.Not, parts)))
-        case p.AtLeast(count, parts):
-            return p.AtLeast(len(parts) - count + 1, tuple(map(p.Not, parts)))
+        case p.Junction(parts=parts) as junction:
+            return p.AtLeast(junction.quorum(-1), tuple(map(p.Not, parts)))
     return node

@@ -14,7 +14,7 @@ from educe.messages import fuzzy as m
 from educe.messages.reasons import MORE_RULES
 from educe.reasoners.fuzzy.rules import RuleGates
 from educe.reasoners.protocol import Grounds
-from educe.types.values import from_float
+from educe.types.arithmetic import from_float
 
 _MOST_FIRED = 40
 _FEW_RULES = MOST_LISTED // 2

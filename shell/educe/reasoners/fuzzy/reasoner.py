@@ -28,7 +28,7 @@ from educe.reasoners.protocol import Host, Reasoner
 from educe.syntax import nodes as s
 from educe.types import NUMBER
 from educe.types.domains import Domain
-from educe.types.values import fold
+from educe.types.words import fold
 
 
 class Fuzzy(Reasoner):
@@ -115,7 +115,7 @@ class Fuzzy(Reasoner):
             )
             error.severity = "echo"
             raise error
-        if attribute.domain.sort == "integer":
+        if attribute.domain.type.discrete:
             mend = f"declare it `number`, and use `round({attribute.name})` where a whole number is needed"
             raise Error(
                 f"fuzzy rules give `{attribute.name}` fractions, so it cannot be `integer`",

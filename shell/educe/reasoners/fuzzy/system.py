@@ -26,7 +26,8 @@ from educe.reasoners.fuzzy.explanation import RulesExplanation
 from educe.reasoners.fuzzy.operators import OPERATORS
 from educe.reasoners.fuzzy.rules import FuzzyRule, RuleGates
 from educe.reasoners.protocol import Grounds
-from educe.types.values import from_float, is_number, picker
+from educe.types.arithmetic import from_float, is_number
+from educe.types.values import picker
 
 _DIGITS = 13
 _CHUNK_ENTRIES = 4_000_000
@@ -156,9 +157,9 @@ class System(ABC):
             for reading in self.needs(rule) if strength else ():
                 wanted.setdefault(reading, rule)
         for reading, rule in wanted.items():
-            yield reading, str(self._says(rule))
+            yield reading, self._says(rule)
         if self.default is not None and not any(self._strengths(greatest)):
-            yield self.default, str(m.DEFAULT_APPLIES())
+            yield self.default, m.DEFAULT_APPLIES()
 
     def _says(self, rule: FuzzyRule) -> Message:
         output, term = self.attribute.name, str(rule.term)

@@ -10,7 +10,7 @@ from educe.ir.lowering.vocabulary import subject_of
 from educe.messages import reasoners as shared
 from educe.reasoners.foreign import named
 from educe.syntax import nodes as s
-from educe.types.values import from_float
+from educe.types.arithmetic import from_float
 
 
 def unsupported(what: str, span: Span, mend: str | None = None) -> Error:

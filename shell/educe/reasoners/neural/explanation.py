@@ -23,7 +23,7 @@ def explain(model: NeuralModel, entries: Array, output: int) -> Iterator[Justifi
     """`entries` are the encoded inputs of one case."""
     yield from blanks(model.inputs, entries, m.LIKE_TRAINING_BLANKS())
     for feature, entry in zip(model.inputs, entries, strict=True):
-        if feature.sort == "word" and entry < 0:
+        if feature.nominal and entry < 0:
             yield Justification(m.NEVER_TRAINED(name=feature.name))
             return
     if sum(layer.weights.size for layer in model.network) <= SMALL:

@@ -19,7 +19,7 @@ from educe.reasoners.arrays import Array
 from educe.reasoners.choices import ANY_CASE
 from educe.reasoners.features import Encoder, Feature
 from educe.reasoners.neural.network import Layer, Transfer, forward
-from educe.types.values import fold
+from educe.types.words import fold
 
 FORMAT, VERSION = "educe-neural", 1
 
@@ -57,7 +57,7 @@ class NeuralModel(BaseModel):
         for feature in features:
             if names[fold(feature.name)] > 1:
                 raise ValueError(f"`{feature.name}` is named twice among the inputs and outputs")
-            if feature.scale <= 0 or (feature.sort == "word") != bool(feature.values):
+            if feature.scale <= 0 or (feature.nominal) != bool(feature.values):
                 raise ValueError(f"`{feature.name}` needs a scale above 0, and values only if it is a word")
         last = self.network[-1]
         if self.classifies:
