@@ -8,7 +8,6 @@ from pathlib import Path
 import pytest
 
 import educe
-from educe.check import check
 from educe.learn import learn
 
 ROUGH = [
@@ -22,7 +21,7 @@ ROUGH = [
 
 
 def clean(learned):
-    assert check(learned.kb.forward) == []
+    assert learned.kb.check() == []
     return learned.kb
 
 

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import educe
-from educe.check import check
+from educe.api import rulebase_of
 from educe.learn import learn, learning
 
 NAMES = [
@@ -87,7 +87,7 @@ def test_the_file_is_clean_and_gives_what_the_report_measured(table, monkeypatch
     )
     learned = learn(method, table(header, rows), holdout=0, **({"epochs": 20} if method == "neural" else {}))
     kb, data = learned.kb, learned.data
-    assert check(kb.forward) == []
+    assert kb.check() == []
 
     # The training rows, then new mixtures of their entries, some with an unknown that training never met.
     mixed = np.random.default_rng(seed).permuted(data.entries, axis=0)
@@ -161,7 +161,7 @@ def test_identifiers_are_left_out_with_a_warning(table, cli):
 def test_a_column_that_no_rule_reads_may_still_be_given(table):
     rows = [(n, 1, coat, purrs, coat) for n, (coat, purrs, _) in enumerate(PETS)]
     kb = learn("tree", table("id,same,coat,purrs,pet", rows)).kb
-    assert [attribute.name for attribute in kb.inputs] == ["coat"]
+    assert [attribute.name for attribute in rulebase_of(kb).inputs] == ["coat"]
     assert kb.run({"id": 3, "same": 1, "coat": "fur", "purrs": True})["pet"].value == "fur"
 
 
@@ -246,4 +246,4 @@ for method in "tree rough neural linear perceptron clusters".split():
 )
 def test_accuracy_on_public_tables(data, method, name, least):
     learned = learn(method, data / "tables" / f"{name}.csv", folds=10)
-    assert learned.accuracy >= least and check(learned.kb.forward) == []
+    assert learned.accuracy >= least and learned.kb.check() == []
