@@ -54,6 +54,12 @@ def test_a_file_that_cannot_grow_gets_one_message_and_stays_as_it_was(suffix):
     assert Path(f"out.{suffix}").read_text() == "as it was" and len(os.listdir()) == 3
 
 
+@pytest.mark.parametrize(("redirected", "words"), [("d.csv >&-", b"cannot write"), ("- <&-", b"is empty")])
+def test_a_closed_stream_gets_a_message(redirected, words):
+    done = subprocess.run(f"educe batch a.kb {redirected}", shell=True, stderr=subprocess.PIPE)
+    assert done.returncode and words in done.stderr and b"Traceback" not in done.stderr
+
+
 def test_a_batch_never_writes_to_the_file_that_the_shell_feeds_it():
     before = Path("d.csv").read_bytes()
     with open("d.csv") as reading, open("d.csv", "a") as appending:

@@ -79,8 +79,7 @@ def main() -> None:
         try:
             educe(prog_name="educe")
         finally:
-            if sys.stdout:
-                sys.stdout.flush()  # here a failure can still be reported, and at the exit it cannot
+            sys.stdout.flush()  # here a failure can still be reported, and at the exit it cannot
     except OSError as error:
         _report(error)
         sys.exit(1)
@@ -88,6 +87,9 @@ def main() -> None:
 
 def _set_up_streams() -> None:
     """What goes to a file or a pipe is UTF-8 on every system. A terminal keeps the encoding that it can show."""
+    # Python has None for a stream that the shell closed. Reading it gives nothing, and writing a result fails.
+    sys.stdin, sys.stdout = (stream or open(os.devnull) for stream in (sys.stdin, sys.stdout))  # noqa: SIM115
+    sys.stderr = sys.stderr or open(os.devnull, "w")  # noqa: SIM115
     if isinstance(sys.stdin, io.TextIOWrapper):
         sys.stdin.reconfigure(errors="replace")
     for stream in (sys.stdout, sys.stderr):
@@ -104,7 +106,6 @@ def _report(error: OSError) -> None:
             terminal.say_error(cannot_write(error.filename or "the output", error))
     for stream in (sys.stdout, sys.stderr):
         try:
-            if stream:
-                stream.flush()
+            stream.flush()
         except OSError:  # Python would try again at the exit, and print an exception
             os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
