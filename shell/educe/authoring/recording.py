@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import codecs
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from educe.authoring.testing import run_test
@@ -20,23 +21,28 @@ from educe.session.saving import snapshot as shot
 from educe.session.saving.capture import capture
 from educe.types import INTEGER
 from educe.types.arithmetic import power, to_decimal
-from educe.types.values import NO, UNKNOWN, YES, Row, Value, is_number, quote, show, spell
+from educe.types.values import NO, UNKNOWN, YES, Row, Value, is_number, quote, show, spell, to_python
 
 _WIDTH = 100
 
 
-def _given(session: Consultation) -> Iterator[str]:
-    if session.today and "today" not in session.rulebase.program.names:
-        yield f"today = {session.today}"
-    taken = capture(session)
+def _added_facts(session: Consultation) -> Counter[Given]:
+    """Those that the case has stated, each with how many times."""
+    taken, facts = capture(session), Counter[Given]()
     for event in (*([] if taken.state.fired else taken.state.changes), *taken.history):
         if type(event) is shot.Facts:
             attribute = session.rulebase.attribute(event.name)
             for row in event.rows:
-                yield from written(
-                    Given(attribute, row[: attribute.arity], ((attribute.value_in(row), event.cf),))
-                )
-    for given in session.answers:
+                fact = Given(attribute, row[: attribute.arity], ((attribute.value_in(row), event.cf),))
+                if not (event.once and fact in facts):
+                    facts[fact] += 1
+    return facts
+
+
+def _given(session: Consultation, facts: Iterable[Given]) -> Iterator[str]:
+    if session.today and "today" not in session.rulebase.program.names:
+        yield f"today = {session.today}"
+    for given in (*facts, *session.answers):
         yield from written(given)
 
 
@@ -67,6 +73,10 @@ def _believed(attribute: Attribute, key: Row, value: Value, cf: float) -> str:
     if attribute.kind is Kind.SINGLE and is_number(value) and not _is_short(value):
         last_digit = power(10, min(to_decimal(value).adjusted() - 5, -2))
         return f"{attribute.subject(key)} = {rounded(value)} within {show(last_digit)}"
+    if (
+        attribute.kind is Kind.MULTI and is_number(value) and to_python(value) != value
+    ):  # `is` takes no quotient
+        return f"{attribute.subject(key)} is ?value and ?value = {spell(value)} cf {number(cf)}"
     denied = value is NO and not attribute.valued
     return f"{attribute.proposition(key, value, denied)} cf {number(cf)}"
 
@@ -82,7 +92,8 @@ def _listed(word: str, items: list[str]) -> str:
 
 def as_test(session: Consultation, name: str) -> str:
     """The statement has been run, and passes."""
-    given, expected = list(_given(session)), _expectations(rehearse(session).result())
+    facts = _added_facts(session)
+    given, expected = list(_given(session, facts)), _expectations(rehearse(session).result())
     if not expected:
         raise Error(
             "there is no conclusion for a test to expect",
@@ -92,11 +103,13 @@ def as_test(session: Consultation, name: str) -> str:
     parts = [_listed(word, items) for word, items in (("given", given), ("expect", expected)) if items]
     text = "\n".join([f"test {quote(name)}:", *parts]) + "."
     if cause := _failure(session.rulebase, text):
-        raise Error(
-            f"a `test` cannot repeat this session: {cause}",
-            help="a test gives each answer once, and all at the start; `save` keeps any session",
-            code="cannot-record",
-        )
+        mend = "a test gives each answer once, and all at the start"
+        for fact, times in facts.most_common(1):
+            if times > 1:
+                cause = f"{written(fact)[0]} is stated {times:,} times, and a test states a fact once"
+                mend = "give equal rows a field that tells them apart"
+        message = f"a `test` cannot repeat this session: {cause}"
+        raise Error(message, help=f"{mend}; `save` keeps any session", code="cannot-record")
     return text
 
 

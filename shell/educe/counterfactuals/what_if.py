@@ -106,11 +106,11 @@ def _standing(outcome: Outcome, repeats: Repeats) -> Words:
     if belief.status == "conflict":
         return m.IN_CONFLICT_BETWEEN(values=held) if held else m.IN_CONFLICT()
     words = belief_words(attribute, belief)
-    if repeats and attribute.valued:
-        each = (m.VALUE_TIMES(value=written(value), times=times) for value, times in repeats.items())
+    if repeats and not attribute.valued:
+        words = reasons.TIMES(value=words, count=repeats[YES])
+    elif repeats and not belief.copies:  # stated rows: the words of an answer tell its repeats already
+        each = (reasons.TIMES(value=written(value), count=times) for value, times in repeats.items())
         words = m.VALUES_REPEATED(belief=words, repeats=COMMAS(each))
-    elif repeats:
-        words = m.FACT_REPEATED(belief=words, times=repeats[YES])
     return m.PROVISIONALLY(belief=words, values=held) if held else words
 
 
