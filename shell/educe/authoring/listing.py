@@ -1,8 +1,6 @@
-"""Looking a knowledge base and a session over: their facts, rules and agenda."""
+"""Finds the statements that an author asks to see, and says why the agenda is in its order."""
 
 from __future__ import annotations
-
-from collections.abc import Iterator
 
 from educe.engine.production.agenda import ranks
 from educe.engine.production.matches import rule_of
@@ -13,22 +11,12 @@ from educe.messages import Message
 from educe.messages import authoring as m
 from educe.phrases import suggest
 from educe.session.consultation import Consultation
-from educe.session.listing import fact_lines
 from educe.session.naming import all_rules, rules_called
-from educe.session.result import Result
 from educe.session.rulebase import Rulebase
 from educe.syntax import nodes as s
 from educe.types.values import fold
 
 _MOST_FACTS = 20
-
-
-def facts(session: Consultation | Result, name: str, most: int) -> Iterator[str]:
-    """What is believed of a name, or of all, as it would be written."""
-    rulebase = session.rulebase
-    return fact_lines(
-        session.memory, [rulebase.attribute(name)] if name else rulebase.program.names.values(), most
-    )
 
 
 def _decides(rule: p.Labelled, attribute: Attribute) -> bool:
@@ -77,10 +65,6 @@ def _declares(statement: s.Statement, attribute: Attribute) -> bool:
     if isinstance(statement, s.Relation | s.Fuzzy | s.Reasoner):
         subject = statement.name
     return isinstance(subject, s.Name | s.Call) and s.name_of(subject).key == fold(attribute.name)
-
-
-def why_first(session: Consultation) -> str:
-    return str(agenda_order(session))
 
 
 def agenda_order(session: Consultation) -> Message:

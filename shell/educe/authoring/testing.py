@@ -11,6 +11,7 @@ from educe.counterfactuals.why_not import explain
 from educe.engine.memory import WorkingMemory
 from educe.engine.probe import Probe, instantiate
 from educe.errors import Error, Span
+from educe.explain.citations import conflict_between
 from educe.explain.how import How
 from educe.explain.numbers import cf_figure, number, tell_apart
 from educe.explain.summary import describe_conflicts
@@ -87,7 +88,7 @@ def run_test(rulebase: Rulebase, test: p.Test, coverage: Coverage | None = None)
             if failures:
                 break
     except Error as error:
-        failures = [Failure(error.cause, error.span or test.span, chain)]
+        failures = [Failure(error.message if error.blamed else error.cause, error.span or test.span, chain)]
     return TestResult(test.name, test.span, failures)
 
 
@@ -147,6 +148,10 @@ class _Judge:
         for attribute, key in _read(self.memory, condition):
             belief = self.probe.belief(attribute, key)
             if belief.status == "conflict" and attribute not in self.contested:
+                if belief.verdict:
+                    return failure(
+                        m.OPEN_CONFLICT(conflict=conflict_between(key, *belief.verdict.conflicts[0]))
+                    )
                 return failure(
                     m.OPEN_CONFLICT(conflict=describe_conflicts(attribute, key, belief)[0]["message"])
                 )

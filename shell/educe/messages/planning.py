@@ -16,6 +16,7 @@ COOLED = Wording(
 
 THE_GOAL = Wording("plan.the-goal", "the goal")
 THE_MOVE = Wording("plan.the-move", "move {name}")
+IN_MOVE = Wording("plan.in-move", "in move {name} ({place}): {cause}")
 UNANSWERED = Wording("plan.unanswered", "{conditions} could not always be judged (no answer for {inputs})")
 UNCERTAIN = Wording(
     "plan.uncertain", "{conditions} could not always be judged (a fact is missing or uncertain)"

@@ -138,7 +138,7 @@ class Estimate:
 
     def of(self, state: State) -> Cost:
         value: Cost = self._remembered(state) if self.features else self.function.of(state)
-        if is_number(value):
+        if type(value) is int or is_number(value):  # the call would show in a search's time
             return value
         if value is not UNKNOWN:
             raise Error(

@@ -146,6 +146,8 @@ def _stated(attribute: Attribute, row: Row) -> str:
 
 
 def _blame(error: Error, move: CompiledMove) -> Error:
-    error.message = f"in move {move.rule.label} ({move.rule.span.place}): {error.message}"
+    cause = error.message if error.blamed else error.cause
+    error.cause = m.IN_MOVE(name=move.rule.label, place=move.rule.span.place, cause=cause)
+    error.message = str(error.cause)
     error.span = error.span or move.rule.span
     return error
