@@ -19,7 +19,7 @@ rule hay: if season then disease is allergy mass 0.5 because "the season is {sea
 
 def value(kb, expression, case):
     session = kb.session()
-    session.give(case)
+    session.give(case, assume=True)
     return float(session.query(expression).value)
 
 
