@@ -88,7 +88,9 @@ def _missing_bands(analysis: RuleAnalysis, bands: _Bands) -> Iterator[tuple[int,
     for first, last in _holes(reduce(or_, masks)):
         low, has_low, high, has_high = partition.interval(first, last)
         low, high = map(partition.line.position, (low, high))
-        between_wholes = not has_low and not has_high and low == math.floor(low) and high == low + 1
+        between_wholes = (
+            not has_low and not has_high and low == math.floor(low) and high == math.floor(low) + 1
+        )
         if not between_wholes or _is_fractional(node):
             yield first, last
 

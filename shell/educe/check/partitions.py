@@ -33,6 +33,12 @@ def lowest(mask: int) -> int:
     return (mask & -mask).bit_length() - 1
 
 
+def distance(line: ValueType, one: Value, other: Value) -> Number:
+    low, high = sorted(map(line.position, (one, other)))
+    apart: Number = subtract(high, low)
+    return apart
+
+
 def _values_at(line: ValueType, positions: Iterable[Number]) -> Iterator[Value]:
     for position in positions:
         with suppress(ValueError):  # beyond the end of the calendar

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import combinations
 
-from educe.check.partitions import Partition
+from educe.check.partitions import Partition, distance
 from educe.engine.belief import Belief
 from educe.engine.plan import EvaluationPlan
 from educe.explain.propositions import comparison
@@ -15,7 +15,6 @@ from educe.ir import program as p
 from educe.ir.attributes import Attribute, Kind
 from educe.ir.membership import Polyline
 from educe.session.inputs.answers import Parts
-from educe.types.arithmetic import subtract
 from educe.types.values import NOTHING, UNKNOWN, YES, Value, from_float
 
 _MOST_COMBINED = 4
@@ -97,8 +96,8 @@ class Candidates:
         # A remedy is handed to Python and typed in again, so a third must be tried as the decimal that it becomes.
         ordered = sorted({line.to_python(value) for value in values if partition.orders(value)})
         if ordered:
-            centre = line.position(ordered[len(ordered) // 2] if near is None else near)
-            ordered.sort(key=lambda value: abs(subtract(line.position(value), centre)))
+            centre = ordered[len(ordered) // 2] if near is None else near
+            ordered.sort(key=partial(distance, line, centre))
             stride = 1 + len(ordered) // _MOST_FAR
             ordered[_MOST_NEAR:-1] = ordered[_MOST_NEAR:-1:stride]
         return ordered + [value for value in values if not partition.orders(value)]

@@ -8,6 +8,7 @@ from __future__ import annotations
 import math
 from typing import NamedTuple
 
+from educe.check.partitions import distance
 from educe.counterfactuals.repairs import MOST_CHANGED, MOST_KEPT, Repair
 from educe.counterfactuals.situation import Situation
 from educe.engine.probe import Bindings, Probe, instantiate
@@ -15,7 +16,6 @@ from educe.engine.strata import Deadline
 from educe.errors import Error
 from educe.ir import program as p
 from educe.session.inputs.answers import Instance, Parts
-from educe.types.arithmetic import subtract
 from educe.types.values import Value, is_number, type_of
 
 _TURNED = math.inf
@@ -137,5 +137,4 @@ def _on_one_line(one: Value, other: Value) -> bool:
 
 
 def _distance(one: Value, other: Value) -> float:
-    line = type_of(one)
-    return float(min(abs(subtract(line.position(one), line.position(other))), _FARTHEST))
+    return float(min(distance(type_of(one), one, other), _FARTHEST))
