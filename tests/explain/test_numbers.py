@@ -51,3 +51,13 @@ def test_both_sides_of_a_comparison_are_shown_in_their_true_order(seed):
         text = str(kb.run({"a": a, "b": b}).how("a > b"))
         left, right = map(Decimal, re.search(r"a is (\S+), b is (\S+)", text).groups())
         assert left.compare(right) == a.compare(b), (a, b, text)
+
+
+def test_a_fraction_does_not_look_like_a_decimal_near_it():
+    text = how('ask x: number "?". share = x / 3. ok if share <= 33.3333.', "ok", "x = 100")
+    assert "✗ share <= 33.3333: share is 33.33333\n" in text
+
+
+def test_two_fractions_that_differ_far_out():
+    text = how("a = 1 / 3. b = 1 / 3 + 1 / 10 ^ 40. ok if a < b.", "ok")
+    assert f"a is 0.{'3' * 40}, b is 0.{'3' * 39}4" in text

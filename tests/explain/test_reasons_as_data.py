@@ -77,4 +77,19 @@ def test_a_value_that_overrules_the_rules_is_shown_as_assumed():
 
 def test_a_repeated_value_of_an_answer_says_how_often_it_counts():
     kb = educe.parse('ask paid: any number "?". total = sum(?a for paid is ?a).')
-    assert "paid is 100: as answered, and counts 2 times" in kb.run({"paid": [100, 100, 250]}).how("total")
+    [rule] = kb.run({"paid": [100, 100, 250]}).how("total").supports
+    [total] = rule.supports
+    assert total.note == "3 matches"
+    assert [node.text for node in total.supports] == [
+        "paid is 100: as answered, and counts 2 times",
+        "paid is 250: as answered",
+    ]
+
+
+def test_an_equal_row_says_how_often_it_counts():
+    kb = educe.parse("relation line(amount). total = sum(?a for line(?a)).")
+    session = kb.session()
+    session.add_all("line", [(3,), (3,), (4,)])
+    text = str(session.how("total"))
+    assert "line(3): added during the session, and counts 2 times" in text
+    assert text.endswith("line(4): added during the session")

@@ -13,8 +13,8 @@ from educe.session.inputs.answers import Parts
 from educe.session.inputs.typed import read_typed
 from educe.session.question import Question
 from educe.syntax.parser import is_complete
-from educe.types.domains import Words
 from educe.types.values import fold
+from educe.types.words import Lexicon
 
 _KEYWORD = re.compile(
     r"(if|when|rule|ask|attribute|relation|function|goal|default|fuzzy|hedge|axiom|reasoner|move|inherit|title"
@@ -40,7 +40,7 @@ class Line(NamedTuple):
     text: str
 
 
-def read_answer(question: Question, text: str, words: Words) -> Parts:
+def read_answer(question: Question, text: str, words: Lexicon) -> Parts:
     """An answer, which may also repeat the name or end in a full stop: `lights is dim.`"""
     try:
         return read_typed(question.attribute, text, words)
@@ -52,14 +52,14 @@ def read_answer(question: Question, text: str, words: Words) -> Parts:
         return read_typed(question.attribute, plain, words)
 
 
-def _is_answer(question: Question, text: str, words: Words) -> bool:
+def _is_answer(question: Question, text: str, words: Lexicon) -> bool:
     try:
         return text != "?" and bool(read_answer(question, text, words))
     except Error:
         return False
 
 
-def classify(typed: str, question: Question | None, words: Words) -> Line:
+def classify(typed: str, question: Question | None, words: Lexicon) -> Line:
     """The first test that fits decides. A leading `:` says that the line is no answer."""
     text = typed.strip()
     if text.startswith(":"):

@@ -12,22 +12,30 @@ from educe.messages import Words
 from educe.messages import replies as m
 from educe.session.inputs.answers import Given
 from educe.session.question import Question
+from educe.types import type_of
 from educe.types.values import show
 
 
 def _menu(question: Question) -> list[str]:
     """Choices that are numbers get no menu, whose own numbers would be taken for them."""
-    if question.type != "word" or not all(type(choice) is str for choice in question.choices):
+    choices = question.attribute.domain.choices.values()
+    if not choices or question.attribute.domain.type.boolean or not all(type_of(x).textual for x in choices):
         return []
     return [question.labels.get(choice) or show(choice) for choice in question.choices]
 
 
+def takes_any_text(question: Question) -> bool:
+    """Then a command is taken for the answer, unless a `:` stands before it."""
+    value_type = question.attribute.domain.type
+    return value_type.textual and not value_type.enumerated
+
+
 def _hint(question: Question) -> Words:
     domain = question.attribute.domain
-    if question.type == "yesno":
+    if domain.type.boolean:
         return m.YES_OR_NO()
-    if not domain.numeric:
-        return "" if question.type == "text" or _menu(question) else question.expects_words
+    if not domain.type.numeric:
+        return "" if takes_any_text(question) or _menu(question) else question.expects_words
     low, high = (None if end is None else show(end) for end in (domain.low, domain.high))
     if low and high:
         return (
@@ -35,7 +43,7 @@ def _hint(question: Question) -> Words:
             if domain.unit
             else m.RANGE(low=low, high=high)
         )
-    kind = m.A_WHOLE_NUMBER() if question.type == "integer" else m.A_NUMBER()
+    kind = m.A_WHOLE_NUMBER() if domain.type.discrete else m.A_NUMBER()
     if domain.unit:
         kind = m.IN_UNIT(kind=kind, unit=domain.unit)
     return m.AT_LEAST(kind=kind, low=low) if low else m.AT_MOST(kind=kind, high=high) if high else kind
@@ -50,7 +58,8 @@ def guidance(question: Question) -> Replies:
     if question.help:
         yield Text(question.help, "heading")
     yield Text(m.ANSWER_IS(expects=question.expects_words))
-    examples = "`probably`, `probably not`, `yes 0.7`" if question.type == "yesno" else "`VALUE cf 0.8`"
+    boolean = question.attribute.domain.type.boolean
+    examples = "`probably`, `probably not`, `yes 0.7`" if boolean else "`VALUE cf 0.8`"
     yield Text(m.IF_UNSURE(examples=examples))
     yield Text("")
 

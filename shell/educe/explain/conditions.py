@@ -140,7 +140,7 @@ class ConditionExplainer(TermExplainer):
         self, line: Justification, node: p.Condition, bindings: Bindings, strength: float
     ) -> None:
         binds = type(node) is p.Unify and type(node.left) is p.Var and strength > 0
-        notes, line.supports = self._values(p.children(node), bindings, with_results=not binds)
+        notes, line.supports = self._values(node.children, bindings, with_results=not binds)
         if not strength and (fault := self.probe.failure(node, bindings)):
             notes.append(fault)
         line.note = listed(notes)
@@ -179,7 +179,7 @@ class ConditionExplainer(TermExplainer):
 
 def _connective(node: p.Condition) -> Literal["and", "or"] | None:
     """The outermost operator of a condition as it is printed."""
-    if not isinstance(node, p.And | p.Or) or type(node) is p.Or and same_subject(node.parts):
+    if not isinstance(node, p.And | p.Or) or isinstance(node, p.Or) and same_subject(node.parts):
         return None
     parts = [part for part in node.parts if not is_lifted(part)]
     if len(parts) > 1:

@@ -79,12 +79,15 @@ def _clashing(figures: list[Figure]) -> list[Figure]:
     alike = defaultdict(list)
     for figure in figures:
         alike[figure.text].append(figure)
-    return [
-        figure
-        for group in alike.values()
-        if len(set(group)) > 1 and len({figure.exact for figure in group}) > 1
-        for figure in group
-    ]
+    return [figure for group in alike.values() if _differ(set(group)) for figure in group]
+
+
+def _differ(figures: set[Figure]) -> bool:
+    """A float stands for every number that agrees with it to nine decimals."""
+    if len(figures) == 1:
+        return False
+    values = {figure.exact for figure in figures if not isinstance(figure.value, float)}
+    return len(values) > 1 or len({round(figure.exact, 9) for figure in figures}) > 1
 
 
 def _fixed(exact: Fraction, places: int) -> str:

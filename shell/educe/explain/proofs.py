@@ -92,10 +92,11 @@ class Proofs:
             bindings = max(self.probe.solutions(node, bindings), key=lambda match: match[1])[0]
         if type(node) is p.Atom:
             return [(node.attribute, tuple(instantiate(part, bindings) for part in node.parts))]
-        parts = list(node.parts) if isinstance(node, p.And | p.Or | p.AtLeast) else []
-        if type(node) is not p.And:
-            parts.sort(key=lambda part: -self.probe.strength(part, bindings))
-            del parts[node.count if type(node) is p.AtLeast else 1 :]
+        if not isinstance(node, p.Junction):
+            return []
+        parts = node.parts
+        if node.needed < len(parts):
+            parts = tuple(sorted(parts, key=lambda part: -self.probe.strength(part, bindings))[: node.needed])
         return [premise for part in parts for premise in self._premises(part, bindings, component)]
 
     def _prove(self, fact: Fact, derivation: Derivation | None) -> None:

@@ -46,7 +46,7 @@ def concluding(sought: Proposition) -> Iterator[RuleFor[p.Rule]]:
     """The rules whose conclusion could be for or against it."""
     for rule in sought.attribute.rules:
         last = rule.head.parts[-1] if sought.attribute.valued else None
-        computed = type(last) is p.Var and last.name[0] == "#"
+        computed = type(last) is p.Var and last.lifted
         bindings = bind_patterns(rule.head.parts, sought.key if computed else sought.row, {})
         if bindings is not None:
             yield RuleFor(rule, bindings)
@@ -93,12 +93,11 @@ def comparison(node: p.Reading) -> Comparison | None:
     """The node as a test of a term against a constant, if it is one."""
     if type(node) is p.Atom and node.attribute.kind is Kind.SINGLE and type(node.parts[-1]) is p.Const:
         return Comparison(p.Read(node.attribute, node.parts[:-1]), "=", node.parts[-1].value)
-    if isinstance(node, p.Compare | p.Unify):
-        operator = node.operator if type(node) is p.Compare else "="
+    if isinstance(node, p.Comparison):
         if type(node.right) is p.Const and type(node.left) is not p.Const:
-            return Comparison(node.left, operator, node.right.value)
+            return Comparison(node.left, node.operator, node.right.value)
         if type(node.left) is p.Const and type(node.right) is not p.Const:
-            return Comparison(node.right, _MIRRORED[operator], node.left.value)
+            return Comparison(node.right, _MIRRORED[node.operator], node.left.value)
     return None
 
 

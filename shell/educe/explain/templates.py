@@ -18,7 +18,7 @@ def fill(text: p.Term, probe: Probe, bindings: Bindings) -> str:
     if type(text) is p.Const:
         return show(text.value)
     probe.memory.ensure(reference.attribute for reference in p.references(text))
-    unbound = {name: name for name in variables(text) if name[0] == "?"}
+    unbound = {name: name for name in variables(text) if p.is_written(name)}
     parts = text.parts if type(text) is p.Template else (text,)
     values = (
         part.value if type(part) is p.Const else probe.value(part, {**unbound, **bindings})[0]

@@ -81,7 +81,7 @@ class TermExplainer(ABC):
             term = stack.pop()
             if not isinstance(term, p.Term) or not free(term) <= bindings.keys():
                 continue
-            below = list(reversed(p.children(term)))
+            below = list(reversed(term.children))
             if type(term) is p.Read:
                 attribute, key = term.attribute, self.probe.key(term, bindings)
                 belief = self.probe.belief(attribute, key)
@@ -129,7 +129,7 @@ class TermExplainer(ABC):
         found = self.probe.solutions(term.condition, bindings)
         held = [match for match, strength in found if strength > 0]
         undecided = [match for match, strength in found if strength == 0]
-        shown = [*undecided, *held][:MOST_LISTED]
+        shown = [*undecided, *held]
         line.note = m.MATCHES(count=len(held))
         if undecided:
             line.note = m.MATCHES_AND_UNDECIDED(count=len(held), undecided=len(undecided))
@@ -138,8 +138,22 @@ class TermExplainer(ABC):
         elif held and term.function in ("min", "max"):
             extreme = (match for match in held if self.probe.value(term.term, match)[0] == value)
             shown = [next(extreme, held[0])]
-        nodes = [self.explain(term.condition, match) for match in shown]
-        line.supports = shortened(nodes, len(held) + len(undecided), m.MORE_MATCHES)
+        listed_matches, covered = _first_distinct(shown)
+        nodes = [self.explain(term.condition, match) for match in listed_matches]
+        line.supports = shortened(nodes, len(nodes) + len(held) + len(undecided) - covered, m.MORE_MATCHES)
+
+
+def _first_distinct(matches: list[Bindings]) -> tuple[list[Bindings], int]:
+    """The matches to list, and how many they stand for. Equal rows give equal matches, whose one line counts them."""
+    distinct: list[Bindings] = []
+    covered = 0
+    for match in matches:
+        if match not in distinct:
+            if len(distinct) == MOST_LISTED:
+                break
+            distinct.append(match)
+        covered += 1
+    return distinct, covered
 
 
 def _equation(term: str, value: Value) -> Message:

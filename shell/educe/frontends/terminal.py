@@ -79,7 +79,7 @@ def say_tree(tree: Justification) -> None:
 
 def say_answers(answers: Answers) -> None:
     from educe.explain.values import certainty
-    from educe.types.domains import from_python
+    from educe.types.host import from_python
     from educe.types.values import show, sort_key, spell
 
     if answers.is_expression:

@@ -18,6 +18,7 @@ from prompt_toolkit.styles import Style
 from educe.commands.dialogue import Dialogue
 from educe.commands.lines import is_unfinished
 from educe.commands.privacy import holds_no_answer
+from educe.commands.questions import takes_any_text
 from educe.commands.table import find_command
 from educe.errors import printable
 from educe.frontends.repl.completion import Completions
@@ -94,7 +95,7 @@ class Console:
             return m.BAR_STATEMENT()
         if question is None:
             return m.BAR_IDLE(title=rulebase.title or rulebase.path or m.BAR_EMPTY())
-        mark = ":" if question.type == "text" else ""
+        mark = ":" if takes_any_text(question) else ""
         commands = f"{mark}why, {mark}back, unknown, {mark}help"
         return m.BAR_QUESTION(
             goal=question.goal, answered=len(self.dialogue.consultation.answers), commands=commands
