@@ -86,10 +86,14 @@ def test_a_repeated_value_of_an_answer_says_how_often_it_counts():
     ]
 
 
-def test_an_equal_row_says_how_often_it_counts():
-    kb = educe.parse("relation line(amount). total = sum(?a for line(?a)).")
-    session = kb.session()
-    session.add_all("line", [(3,), (3,), (4,)])
-    text = str(session.how("total"))
-    assert "line(3): added during the session, and counts 2 times" in text
-    assert text.endswith("line(4): added during the session")
+def test_an_equal_row_says_how_often_it_counts(tmp_path):
+    (tmp_path / "lines.csv").write_text("amount\n3\n3\n4\n")
+    (tmp_path / "a.kb").write_text('relation line(amount) from "lines.csv". total = sum(?a for line(?a)).')
+    [rule] = educe.load(tmp_path / "a.kb").run().how("total").supports
+    twice, once = rule.supports[0].supports
+    assert (twice.claim, twice.note_words.code, twice.note_words.arguments["count"]) == (
+        "line(3)",
+        "reason.counts",
+        2,
+    )
+    assert (once.claim, once.note_words.code) == ("line(4)", "reason.stated")

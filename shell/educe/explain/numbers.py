@@ -69,7 +69,7 @@ def tell_apart(figures: Iterable[Figure]) -> None:
     figures = list(figures)
     places = 0
     while clashing := _clashing(figures):
-        places += 1 + places // 16
+        places += 1
         for figure in clashing:
             if places > len(figure.text.partition(".")[2]):
                 figure.text = _fixed(figure.exact, places)
