@@ -53,7 +53,9 @@ def number(cf: float) -> str:
 def rounded(value: Value) -> str:
     """A value as it is written. A long number is cut to six digits, or to more if it would then look whole."""
     text = spell(value)
-    if len(show(value)) <= _LONGEST_UNROUNDED and len(text) <= _LONGEST_UNROUNDED:
+    if (
+        len(text) <= _LONGEST_UNROUNDED and len(show(value)) <= _LONGEST_UNROUNDED
+    ):  # 1/3 is short only as spelt
         return text
     if is_number(value) and -_LARGE < value < _LARGE and not -_SMALL < value < _SMALL:
         exact = Fraction(value)

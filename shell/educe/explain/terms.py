@@ -20,6 +20,7 @@ from educe.ir.printer import Printer
 from educe.ir.scopes import free
 from educe.messages import Message, Words
 from educe.messages import reasons as m
+from educe.types import INTEGER
 from educe.types.values import UNKNOWN, YES, Row, Value, is_number
 
 
@@ -28,7 +29,7 @@ class TermExplainer(ABC):
         self.memory = memory
         self.probe = Probe(memory)
         self.operands: set[Value] = set()
-        """The numbers that conditions and formulas show in full. A rounded number must not look like one."""
+        """The fractional numbers that conditions and formulas show in full. A rounded number must not look like one."""
 
     @abstractmethod
     def proposition(self, node: Justification, sought: Proposition) -> Justification:
@@ -91,7 +92,7 @@ class TermExplainer(ABC):
                     supports.append(self.subject(attribute, key))
                 notes[text] = None
             elif isinstance(term, p.Const | p.Var):
-                if is_number(value := instantiate(term, bindings)):
+                if is_number(value := instantiate(term, bindings)) and not INTEGER.holds(value):
                     self.operands.add(value)
             elif type(term) is p.Choice:
                 strength = self.probe.strength(term.condition, bindings)

@@ -168,9 +168,9 @@ def tell_numbers_apart(root: Justification, also: Iterable[Figure] = ()) -> Just
     figures = list(also)
     parts: list[object] = [root]
     for part in parts:
-        if isinstance(part, str):
+        if type(part) is str:  # most parts; this walk is a part of every `how`
             continue
-        if isinstance(part, Message):
+        if type(part) is Message:
             parts += part.arguments.values()
         elif isinstance(part, Justification):
             parts += (part.claim_words, part.note_words, *part.supports)

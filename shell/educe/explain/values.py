@@ -40,9 +40,9 @@ def value_words(attribute: Attribute, value: Value) -> Words:
 def statement(attribute: Attribute, key: Row, value: Value) -> Message:
     """A proposition, followed by the author's words for it."""
     denied = value is NO and not attribute.valued
-    text, subject = attribute.proposition(key, value, denied), attribute.subject(key)
-    if attribute.kind is Kind.SINGLE and text == f"{subject} = {spell(value)}":
-        said = m.EQUALS(subject=subject, value=value_words(attribute, value))
+    text = attribute.proposition(key, value, denied)
+    if attribute.kind is Kind.SINGLE and text.endswith(f" = {spell(value)}"):
+        said = m.EQUALS(subject=attribute.subject(key), value=value_words(attribute, value))
     else:
         said = m.AS_WRITTEN(text=text)
     return said if denied else glossed(said, attribute, value, key)

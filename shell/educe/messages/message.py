@@ -30,7 +30,9 @@ class Wording:
 
     def fill(self, arguments: Mapping[str, object], translations: Translations | None) -> str:
         if self.plural is None:
-            template = translations.pgettext(self.code, self.english) if translations else self.english
+            if translations is None:
+                return self.english.format_map(arguments)
+            template = translations.pgettext(self.code, self.english)
         else:
             count = arguments["count"]
             assert isinstance(count, int)
