@@ -50,6 +50,8 @@ class Attribute:
     fields: tuple[str, ...] = ()
     """The names of a relation's fields, or the variables that a declaration gives the arguments."""
     field_domains: tuple[Domain, ...] = ()
+    argument_domains: tuple[Domain, ...] = ()
+    """For the arguments of a name that is not declared as a relation. They have no type."""
     origin: syntax.Origin | None = None
     """The table that fills it. Equal rows of that all count."""
     fuzzy: syntax.Fuzzy | None = None
@@ -78,8 +80,24 @@ class Attribute:
     captions: dict[Value, Term] = field(default_factory=dict)
     """The labels of its values that hold a `{name}` or a `{?x}`."""
 
+    def __post_init__(self) -> None:
+        self.argument_domains = tuple(Domain() for _ in range(self.arity))
+
     def __repr__(self) -> str:
         return self.name
+
+    @property
+    def columns(self) -> tuple[Domain, ...]:
+        """The domain of each cell of a row."""
+        arguments = self.field_domains or self.argument_domains
+        return arguments if self.kind is Kind.YESNO else (*arguments, self.domain)
+
+    def set_column(self, position: int, domain: Domain) -> None:
+        columns = list(self.columns)
+        columns[position] = domain
+        self.argument_domains = tuple(columns[: self.arity])
+        self.field_domains = self.field_domains and self.argument_domains
+        self.domain = columns[-1] if self.valued else self.domain
 
     @property
     def asked(self) -> bool:
@@ -88,6 +106,11 @@ class Attribute:
     @property
     def valued(self) -> bool:
         return self.kind is not Kind.YESNO
+
+    @property
+    def assumable(self) -> bool:
+        """It is an input with a `default`, which stands in only where there is no answer."""
+        return self.asked and any(rule.is_default for rule in self.rules)
 
     @property
     def repeatable(self) -> bool:

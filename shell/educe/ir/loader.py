@@ -12,6 +12,7 @@ from educe.files import read_text
 from educe.ir import program as p
 from educe.ir.analysis.binding import Modes
 from educe.ir.analysis.checks import analyse
+from educe.ir.analysis.joins import Joins
 from educe.ir.extension import Extensions
 from educe.ir.lowering.declarations import read_declarations, read_settings
 from educe.ir.lowering.fuzzy_sets import lower_hedge, lower_sets
@@ -26,6 +27,7 @@ from educe.ir.lowering.rules import (
 from educe.ir.lowering.uses import read_uses
 from educe.ir.lowering.vocabulary import Vocabulary
 from educe.ir.membership import HEDGES
+from educe.ir.spelling import spell_words
 from educe.syntax import nodes as s
 from educe.syntax.parser import Parsed, parse_statements, source_of
 from educe.types.values import fold
@@ -150,4 +152,10 @@ class Loader:
                         lower_wording(vocabulary, statement)
             except Error as error:
                 vocabulary.errors.append(error)
+        joins = Joins(program)
+        joins.infer(vocabulary.errors)
+        spell_words(program)
         self.extensions.finish(vocabulary)
+        if any(attribute.provider for attribute in program.attributes):
+            spell_words(program)  # the reasoners have only now lowered their rules
+        joins.keep_day_comparisons()

@@ -305,6 +305,11 @@ class Aggregate(Scope, Term):
     def type(self) -> ValueType:
         return {"min": ANY, "max": ANY, "list": LIST}.get(self.function, NUMBER)
 
+    @property
+    def bounded(self) -> bool:
+        """Whether its known matches bound it, and so may settle a comparison while others are undecided."""
+        return self.function in ("count", "min", "max")
+
 
 @_node
 class Certainty(Scope, Term):

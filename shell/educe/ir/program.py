@@ -30,6 +30,11 @@ class Labelled:
     condition: Condition = ALWAYS
     tests: int = 0
     """How many tests its author wrote, which `strategy specificity` counts."""
+    has_variables: bool = True
+
+    @property
+    def is_default(self) -> bool:
+        return self.priority == DEFAULT_PRIORITY
 
     @property
     def label(self) -> str:
@@ -38,7 +43,7 @@ class Labelled:
     def cite(self) -> str:
         if self.name:
             return f"rule {self.name} ({self.span.place})"
-        return f"the {'default' if self.priority == DEFAULT_PRIORITY else 'rule'} at {self.span.place}"
+        return f"the {'default' if self.is_default else 'rule'} at {self.span.place}"
 
 
 @dataclass(eq=False, slots=True, kw_only=True)

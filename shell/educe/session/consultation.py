@@ -407,9 +407,9 @@ class Consultation:
         return queries.facts(self.memory, self.rulebase.goal(name).attribute)
 
     def query(self, text: str, chain: str | None = None, **values: Any) -> queries.Answers:
-        given = queries.given_values(values, self.rulebase.program.words)
+        given = {f"?{name.casefold()}": value for name, value in values.items()}
         query = self.rulebase.query_of(text, *given)
-        return queries.answer(self.memory_for(query.reads, chain), query, given)
+        return queries.answer(self.memory_for(query.reads, chain), query, queries.given_values(given, query))
 
     def how(self, text: str | None = None, depth: int | None = None) -> Justification:
         rulebase = self.rulebase

@@ -2,20 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from educe.engine.memory import WorkingMemory
 from educe.engine.production.agenda import Agenda
 from educe.engine.production.matches import Match, bindings_of, rule_of
-from educe.engine.questions.inquiry import Inquiry
+from educe.engine.questions.inquiry import Asked, Inquiry
 from educe.engine.questions.needs import Need
 from educe.engine.strata import Deadline
 from educe.ir import program as p
-from educe.ir.attributes import Attribute
 from educe.ir.lowering.rules import action_terms
-from educe.types.values import Row
-
-Asked = Container[tuple[Attribute, Row]]
 
 
 def _first(inquiry: Inquiry, roots: Iterable[Need], asked: Asked) -> Need | None:
@@ -23,13 +19,13 @@ def _first(inquiry: Inquiry, roots: Iterable[Need], asked: Asked) -> Need | None
 
 
 def for_goals(memory: WorkingMemory, goals: Sequence[p.Goal], asked: Asked) -> Need | None:
-    return _first(Inquiry(memory), (Need(*goal) for goal in goals), asked)
+    return _first(Inquiry(memory, asked=asked), (Need(*goal) for goal in goals), asked)
 
 
 def for_agenda(agenda: Agenda, asked: Asked) -> Need | None:
     """Fire rules until one of a higher priority, or the one that is next, needs an answer."""
     memory, before = agenda.memory, agenda.fired
-    inquiry, deadline = Inquiry(memory), Deadline(memory.limits.seconds)
+    inquiry, deadline = Inquiry(memory, asked=asked), Deadline(memory.limits.seconds)
     if not inquiry.traits.open and not agenda.stopped:
         agenda.run()
     while not agenda.stopped:

@@ -17,6 +17,7 @@ from educe.ir.attributes import Attribute, Kind
 from educe.ir.loader import Loader
 from educe.ir.lowering.conditions import Lowering
 from educe.ir.scopes import close_scopes, free, variables
+from educe.ir.spelling import WordClasses
 from educe.messages import answers as m
 from educe.phrases import suggest
 from educe.syntax import nodes as s
@@ -36,6 +37,8 @@ class Query(NamedTuple):
     """Set if the query is an expression."""
     names: tuple[str, ...]
     reads: tuple[Attribute, ...]
+    words: Mapping[str, Words]
+    """For each variable, the words that a value given for it may spell."""
 
 
 class Answer(NamedTuple):
@@ -129,6 +132,9 @@ def lower_query(loader: Loader, text: str, given: tuple[str, ...] = ()) -> Query
     if type(condition) is not p.Atom or not loader.modes.accepts(condition.attribute, ()):
         close_scopes([condition, term or p.ALWAYS], _shown(condition).union(given))
         check_bound(loader.modes, condition, [term or p.ALWAYS], node.span, given)
+    classes = WordClasses()
+    classes.link([term or condition])
+    lexicons = classes.settle_query()
     written = variables(term or condition)
     if stray := [name for name in given if name not in written]:
         raise Error(
@@ -138,13 +144,15 @@ def lower_query(loader: Loader, text: str, given: tuple[str, ...] = ()) -> Query
             code="no-such-variable",
         )
     sought = free(condition).difference(given)
-    names = tuple(name for name in written if p.is_written(name) and name in sought)
-    return Query(condition, term, names, tuple({r.attribute: None for r in p.references(term or condition)}))
+    names = tuple(name for name in written if name[0] == "?" and name in sought)
+    return Query(
+        condition, term, names, tuple({r.attribute: None for r in p.references(term or condition)}), lexicons
+    )
 
 
-def given_values(values: Mapping[str, Any], words: Words) -> dict[str, Value]:
+def given_values(values: Mapping[str, Any], query: Query) -> dict[str, Value]:
     """The host's values for the variables of a query."""
-    given = {f"?{name.casefold()}": from_python(value, words) for name, value in values.items()}
+    given = {name: from_python(value, query.words[name]) for name, value in values.items()}
     if missing := [name for name, value in given.items() if value is UNKNOWN]:
         raise AnswerError(m.MISSING_VALUE(variable=missing[0]), help=m.LEAVE_VARIABLE_OUT())
     return given

@@ -13,7 +13,7 @@ from educe.tables.access import Access, is_url
 from educe.tables.formats import open_table
 from educe.tables.reading import Reading, too_many
 from educe.tables.table import Table
-from educe.types.domains import Words
+from educe.types.domains import Domain, Words
 from educe.types.values import Row
 
 
@@ -45,7 +45,11 @@ def read_facts(attribute: Attribute, order: int, access: Access, words: Words, m
 
 
 def _read(table: Table, attribute: Attribute, words: Words, most: int) -> tuple[list[int], list[Row]]:
-    columns = table.columns(dict(zip(attribute.fields, attribute.field_domains, strict=True)), words)
+    domains = (
+        Domain(d.expected, words=d.words) if d.expected and d.expected.textual else d
+        for d in attribute.columns
+    )
+    columns = table.columns(dict(zip(attribute.fields, domains, strict=True)), words)
     if (table.size or 0) > most:
         raise too_many(table.name, most)
     lines, rows = list[int](), list[Row]()

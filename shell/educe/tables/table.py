@@ -65,7 +65,14 @@ class Table:
         self._survey([(i, s) for i, s in zip(positions, surveys, strict=True) if self._in_doubt(i, s)])
         settled = [survey.settle() for survey in surveys]
         columns = [
-            Column(self.header[i], i, domain, words or {}, self._notation(i, survey, surveys), survey.untyped)
+            Column(
+                self.header[i],
+                i,
+                domain,
+                survey.declared.words,
+                self._notation(i, survey, surveys),
+                survey.untyped,
+            )
             for i, survey, domain in zip(positions, surveys, settled, strict=True)
         ]
         return [

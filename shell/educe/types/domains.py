@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import MutableMapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -14,7 +16,7 @@ from educe.types.host import NO_WORDS, from_python, is_missing
 from educe.types.markers import UNKNOWN, Value
 from educe.types.notation import UNSETTLED, Notation
 from educe.types.numbers import without_unit
-from educe.types.values import ANY, show, spell, type_of
+from educe.types.values import ANY, List, Marker, Structure, make_list, show, spell, type_of
 from educe.types.words import BLANKS, TRUTHS, TYPED_TRUTHS, bare, fold, read_word
 from educe.types.words import Lexicon as Words
 
@@ -40,6 +42,10 @@ class Domain:
     low: Value = None
     high: Value = None
     unit: str | None = None
+    words: MutableMapping[str, Value] = field(default_factory=dict, compare=False, repr=False)
+    """The words that text may spell here, by their folded form."""
+    expected: ValueType | None = None
+    """For an untyped field, the one type that rules join it with. What can be read as that, is."""
 
     @property
     def sort(self) -> str:
@@ -75,6 +81,14 @@ class Domain:
         within = self.type.holds(value) and (self.low is None or value >= self.low)
         return within and (self.high is None or value <= self.high)
 
+    def coerced(self, value: Value) -> Value:
+        """A constant of the file as it stands here: a number is a code in a field that is joined with text."""
+        return spell(value) if self.expected and self.expected.textual and type_of(value).numeric else value
+
+    def spelt(self, value: Value) -> Value:
+        """A value of the language as it stands here."""
+        return respelt(self.coerced(value), self.words)
+
     def samples(self, near: Value = None) -> list[Value]:
         """Values of it that are worth trying, some of them around `near`."""
         found = self.choices.values() or self.type.samples(self.low, self.high, near)
@@ -83,14 +97,17 @@ class Domain:
     def read(self, raw: Any, words: Words, name: str, notation: Notation = UNSETTLED) -> Value:
         """An answer, a cell or a Python value as a value of this domain. `name` is for the error."""
         type_ = self.type
-        value = from_python(raw, words if type_.textual else NO_WORDS)
+        value = from_python(raw, self.words if type_.textual else NO_WORDS)
+        if self.expected and value is not UNKNOWN and not self.expected.holds(value):
+            with suppress(AnswerError):
+                return Domain(self.expected, words=self.words).read(value, words, name, notation)
         if value is UNKNOWN or type_.untyped:
             return value
         text = show(value)
         if not text.strip():
             return UNKNOWN
         if type_.textual:
-            converted = read_word(spell(value), words) if type_of(value).ordered else value
+            converted = read_word(spell(value), self.words) if type_of(value).ordered else value
         else:
             converted = type_.convert(value, text, self, name, notation)
         if self.admits(converted):
@@ -105,3 +122,16 @@ class Domain:
 
     def without_unit(self, text: str) -> str:
         return without_unit(text, self.unit)
+
+
+def respelt(value: Value, words: Words) -> Value:
+    kind = type(value)
+    if kind is str:
+        return words.get(fold(value), value)
+    if kind is Marker:  # `yes` may be a declared choice
+        return next((words[key] for key, truth in TRUTHS.items() if truth is value and key in words), value)
+    if kind is List:
+        return make_list(respelt(item, words) for item in value)
+    if kind is Structure:
+        return Structure(value.name, tuple(respelt(argument, words) for argument in value.arguments))
+    return value

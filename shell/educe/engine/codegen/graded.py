@@ -86,7 +86,7 @@ class GradedWriter(TermWriter):
         operator = self.constant(sign)
 
         def test(inner: Scope) -> str:
-            if type(left) is not p.Aggregate or left.function not in ("count", "min", "max"):
+            if type(left) is not p.Aggregate or not left.bounded:
                 return f"compare({operator}, {self.terms((left, right), inner)})"
             settings, other = (
                 f"{operator}, {self.constant(left.function)}, {left.distinct}",

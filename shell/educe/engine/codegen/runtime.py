@@ -80,7 +80,7 @@ class Context:
                 "pass a plain function, which may start a task with `asyncio.create_task`",
             )
         try:
-            value = from_python(result, self.words) if wanted else YES
+            value = from_python(result, call.result.words) if wanted else YES
         except AnswerError as error:
             raise HostError(f"`{call.function}` returned: {error.message}", call.span, error.help) from None
         if value is UNKNOWN:

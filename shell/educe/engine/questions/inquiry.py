@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Iterator, Sequence
-from functools import reduce
+from collections.abc import Container, Hashable, Iterable, Iterator, Sequence
+from functools import lru_cache, partial, reduce
 from itertools import islice
 from operator import or_
 from typing import NamedTuple
 
 from educe.engine.belief import Belief
 from educe.engine.memory import WorkingMemory
+from educe.engine.plan import EvaluationPlan
 from educe.engine.probe import Bindings, Probe, instantiate
 from educe.engine.questions.needs import Need, Needs
 from educe.engine.questions.traits import Traits
@@ -18,6 +19,8 @@ from educe.ir.analysis.strata import strong_components
 from educe.ir.attributes import Attribute, Kind
 from educe.messages import SEMICOLONS
 from educe.types.values import UNKNOWN, Row, Value
+
+Asked = Container[tuple[Attribute, Row]]
 
 
 class _Seen(NamedTuple):
@@ -29,6 +32,15 @@ class _Seen(NamedTuple):
     needs: list[Need]
 
 
+class _Shared:
+    """What the inquiries of all sessions on one plan can reuse."""
+
+    def __init__(self, plan: EvaluationPlan) -> None:
+        self.assumable = [attribute for attribute in plan.program.attributes if attribute.assumable]
+        traits = lru_cache(maxsize=32)(partial(Traits, plan))
+        self.caches = lru_cache(maxsize=32)(lambda assumed, faults: (traits(assumed), dict[p.Rule, _Seen]()))
+
+
 def _is_estimated(need: Need) -> bool:
     """Only a goal shows its estimate, so only a goal asks for the sake of it."""
     return need.rule is None and need.attribute.estimate is not None
@@ -37,12 +49,17 @@ def _is_estimated(need: Need) -> bool:
 def _identity(need: Need) -> Hashable:
     if need.fault:
         return need.fault, need.rule
+    if need.direct:
+        return need.attribute, need.key
     return need.attribute, need.key, need.value if need.attribute.kind is Kind.MULTI else _is_estimated(need)
 
 
 class Inquiry:
-    def __init__(self, memory: WorkingMemory, faults: bool = False) -> None:
-        """With `faults`, it also reports arithmetic that failed."""
+    def __init__(self, memory: WorkingMemory, faults: bool = False, asked: Asked | None = None) -> None:
+        """With `faults`, it also reports arithmetic that failed.
+
+        An interview passes what it has `asked`. Only then is an input that has a default still sought.
+        """
         self.memory = memory
         self.probe = Probe(memory)
         self.faults = faults
@@ -50,10 +67,14 @@ class Inquiry:
         self._found: list[Need] = []
         self._reach: dict[Hashable, int] = {}
         """For each need, one bit for each of `_found` that lies under it."""
-        compiler = memory.plan.compiler
-        self.traits = compiler.once("traits", lambda: Traits(memory.plan))
+        shared = memory.plan.compiler.once(_Shared, lambda: _Shared(memory.plan))
+        assumed = [
+            attribute
+            for attribute in shared.assumable
+            if asked is not None and (attribute.arity or (attribute, ()) not in asked)
+        ]
+        self.traits, self._seen = shared.caches(frozenset(assumed), faults)
         self._needs = Needs(self.probe, self.traits, faults).of
-        self._seen: dict[p.Rule, _Seen] = compiler.once(("seen", faults), dict)
 
     def inputs(self, roots: Iterable[Need]) -> Iterator[Need]:
         """The unanswered inputs under these needs, in the order in which they are to be asked."""
@@ -76,7 +97,9 @@ class Inquiry:
                 step = self.memory.plan.stratum_of.get(need.attribute.slot)
                 if step and step not in self.memory.fresh and not need.fault:
                     self.memory.ensure([need.attribute])
-                stack.append((need, iter(()) if need.fault else self._under(need), below[sought]))
+                stack.append(
+                    (need, iter(()) if need.fault or need.direct else self._under(need), below[sought])
+                )
 
     def all_under(self, roots: Sequence[Need]) -> list[Need]:
         """The same as `inputs`, for a state that no longer changes. Many goals then share one search."""
@@ -96,6 +119,10 @@ class Inquiry:
         if not attribute.asked or UNKNOWN in need.key:
             return False
         belief = self.probe.belief(attribute, need.key)
+        if need.direct:
+            tallies = belief.verdict.tallies.values() if belief.verdict else ()
+            by_rule = any(tally.priority > p.DEFAULT_PRIORITY for tally in tallies)
+            return not (by_rule and belief.status == "concluded")
         if belief.given:
             return belief.says_nothing
         return not (belief.test(need.value) if attribute.kind is Kind.MULTI else belief.status == "concluded")
@@ -115,6 +142,8 @@ class Inquiry:
                 yield Need(name, (UNKNOWN,) * name.arity, UNKNOWN, need.rule, need.bindings, need.parent)
         rules = attribute.rules
         for rule in sorted(rules, key=lambda rule: -rule.priority) if len(rules) > 1 else rules:
+            if rule.is_default and attribute in self.traits.assumed:
+                yield need._replace(direct=True)
             if (seen := self._recall(rule, need)) is not None:
                 for found in seen:
                     yield Need(
@@ -126,7 +155,7 @@ class Inquiry:
     def _recall(self, rule: p.Rule, need: Need) -> list[Need] | None:
         seen = self._seen.get(rule)
         if seen is None:
-            seen = self._seen[rule] = _Seen(self.traits.cells_of(rule), [], None, [])
+            seen = self._seen[rule] = _Seen(self.traits.deciding_slots(rule), [], None, [])
         if seen.slots is None:
             return None
         beliefs = list(map(self.memory.state.__getitem__, seen.slots))
@@ -143,9 +172,8 @@ class Inquiry:
                 yield found._replace(rule=provider, parent=need, reason=both or reason or found.reason)
 
     def under_rule(self, rule: p.Labelled, given: Bindings, need: Need | None) -> Iterator[Need]:
-        finder = self.traits.finder(rule, given)
-        for bindings, strength in self.probe.solutions(finder, given):
-            if strength == 1 and finder is rule.condition and self.traits.is_steady(finder):
+        for bindings, strength in self.probe.solutions(self.traits.relaxed(rule, given), given):
+            if strength == 1 and self.traits.is_steady(rule.condition):
                 continue
             parent = need
             if isinstance(rule, p.Rule) and need:
@@ -186,6 +214,12 @@ class Inquiry:
         verdict = belief.verdict
         if belief.given or verdict is None or attribute.score:
             return not belief.given
+        if attribute.kind is Kind.MULTI and not belief.test(value):
+            return True  # even if it is outranked, the status stays unknown while it is undecided
+        if attribute in self.traits.unsteady and not all(
+            self.traits.is_steady(claim.rule.condition) for claim in verdict.claims if claim.strength > 0
+        ):
+            return True  # what outranks it now may yet fail
         if verdict.kept and rule.priority < verdict.tallies[verdict.kept[0]].priority:
             return False
         if any(claim.rule is rule for threats in verdict.waits.values() for claim in threats):

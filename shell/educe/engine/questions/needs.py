@@ -26,6 +26,8 @@ class Need(NamedTuple):
     """A reasoner's own words for why it wants this."""
     fault: Words | None = None
     """Set where arithmetic failed: nothing is sought, but the goal should say so."""
+    direct: bool = False
+    """The question itself is meant, which comes before the input's default."""
 
 
 class Needs:

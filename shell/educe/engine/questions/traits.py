@@ -12,54 +12,60 @@ from educe.ir.scopes import free, variables
 
 
 class Traits:
-    def __init__(self, plan: EvaluationPlan) -> None:
+    def __init__(self, plan: EvaluationPlan, assumed: frozenset[Attribute]) -> None:
         self.plan = plan
+        self.assumed = assumed
+        """The inputs whose default stands only until they are asked."""
         self.open: set[Attribute] = set()
-        """An input or a failing computation may lie under these."""
-        self.unsteady: set[Attribute] = set()
+        """An input or a reasoner lies under these."""
+        self.unsteady: set[Attribute] = set(assumed)
         """An answer may change these even where they are certain."""
         for component in plan.program.components:
             if self._is_open(component):
                 self.open.update(component.attributes)
             if self._is_unsteady(component):
                 self.unsteady.update(component.attributes)
-        self._steady: dict[int, tuple[p.Reading, bool]] = {}
-        self._finders: dict[p.Labelled, p.Condition] = {}
+        self._steady: dict[int, tuple[p.Node, bool]] = {}
+        """By the identity of a node, which is kept alive so that no other object takes that identity."""
+        self._relaxed: dict[tuple[p.Labelled, frozenset[str]], p.Condition] = {}
 
     def _is_open(self, component: p.Component) -> bool:
         own = any(name.asked or name.provider for name in component.attributes)
         return own or not self.open.isdisjoint(component.reads)
 
     def _is_unsteady(self, component: p.Component) -> bool:
-        if not self.unsteady.isdisjoint(component.reads):
+        if not self.unsteady.isdisjoint((*component.reads, *component.attributes)):
             return True
         for name in component.attributes:
             if name.provider or name.rules and self.plan.is_timed(name):
                 return True
-            if any(not node.steady for node in p.walk(*(rule.condition for rule in name.rules))):
+            if any(map(self._may_change, p.walk(*(rule.condition for rule in name.rules)))):
                 return True
         return False
 
-    def is_steady(self, node: p.Reading) -> bool:
+    def _may_change(self, node: p.Node) -> bool:
+        if type(node) is p.Aggregate and node.bounded:
+            # A further match leaves a settled comparison as it is, but may make it less sure.
+            return any(reference.attribute in self.open for reference in p.references(node))
+        return not node.steady or isinstance(node, p.Reference) and node.attribute in self.unsteady
+
+    def is_steady(self, node: p.Node) -> bool:
         """Whether it stays as it is once it is certain."""
         if id(node) not in self._steady:
-            steady = not any(
-                not part.steady or isinstance(part, p.Reference) and part.attribute in self.unsteady
-                for part in p.walk(node)
-            )
-            self._steady[id(node)] = node, steady  # holding the node keeps its id its own
+            self._steady[id(node)] = node, not any(map(self._may_change, p.walk(node)))
         return self._steady[id(node)][1]
 
-    def finder(self, rule: p.Labelled, given: Iterable[str]) -> p.Condition:
+    def relaxed(self, rule: p.Labelled, given: Iterable[str]) -> p.Condition:
         """The rule's condition without the tests whose failure an answer could undo."""
-        if rule not in self._finders:
-            self._finders[rule] = self._finder(rule.condition, given)
-        return self._finders[rule]
+        if self.is_steady(rule.condition):
+            return rule.condition
+        key = rule, frozenset(given)
+        if key not in self._relaxed:
+            self._relaxed[key] = self._relax(rule.condition, key[1])
+        return self._relaxed[key]
 
-    def _finder(self, condition: p.Condition, given: Iterable[str]) -> p.Condition:
-        if self.is_steady(condition):
-            return condition
-        parts, written = p.conjuncts(condition), {name for name in free(condition) if p.is_written(name)}
+    def _relax(self, condition: p.Condition, given: Iterable[str]) -> p.Condition:
+        parts, written = p.conjuncts(condition), set(filter(p.is_written, free(condition)))
         steady = [part for part in parts if self.is_steady(part)]
         binding = [part for part in parts if self.is_steady(part) or type(part) is p.Atom and free(part)]
         for kept in (steady, binding):
@@ -69,9 +75,9 @@ class Traits:
                 return p.And(tuple(kept))
         return condition
 
-    def cells_of(self, rule: p.Rule) -> list[int] | None:
-        """The slots of the beliefs that decide all about a rule, where nothing else does."""
-        if variables(rule.head, rule.condition) or any(not n.pure for n in p.walk(rule.condition)):
+    def deciding_slots(self, rule: p.Rule) -> list[int] | None:
+        """The slots of the scalars that the rule names, if nothing else bears on it."""
+        if variables(rule.head, rule.condition) or not all(node.pure for node in p.walk(rule.condition)):
             return None
         names = [reference.attribute for reference in p.references(rule.head, rule.condition)]
         return [name.slot for name in names] if self.plan.scalars.issuperset(names) else None

@@ -162,15 +162,15 @@ def lower_findings(
         else:
             attribute, parts, cf = lower_claim(lowering, conclusion)
             parts = parts if attribute.valued else (*parts, p.Const(YES))
-        row = [part.value for part in parts if type(part) is p.Const]
-        if len(row) < len(parts):
+        if not all(type(part) is p.Const for part in parts):
             raise Error(
                 "an answer is a plain value",
                 node.span,
                 "leave out variables and other attributes, and give every field",
                 code="bad-answer",
             )
-        findings.append(p.Finding(attribute, tuple(row[:-1]), row[-1], cf))
+        row = vocabulary.constants(attribute, parts)
+        findings.append(p.Finding(attribute, row[:-1], row[-1], cf))
     return findings, today
 
 

@@ -76,12 +76,12 @@ class Lowering(TermLowering):
 
     def condition(self, node: s.Expression, threshold: float | None = None) -> p.Condition:
         """`threshold` is the one for fuzzy tests, where it is not the knowledge base's."""
-        outer = self.threshold
-        self.threshold = outer if threshold is None else threshold
+        outer = self.threshold, self.testing
+        self.threshold, self.testing = self.threshold if threshold is None else threshold, True
         try:
             return self._condition(node)
         finally:
-            self.threshold = outer
+            self.threshold, self.testing = outer
 
     def _parts(self, nodes: tuple[s.Expression, ...]) -> tuple[p.Condition, ...]:
         parts, errors = [], []
@@ -157,7 +157,12 @@ class Lowering(TermLowering):
 
     def atom(self, attribute: Attribute, parts: tuple[p.Term, ...], span: Span) -> p.Condition:
         equations: list[p.Condition] = []
-        atom = p.Atom(attribute, tuple(self.lift(part, span, equations) for part in parts))
+        patterns = [self.lift(part, span, equations) for part in parts]
+        for position, column in enumerate(attribute.columns):
+            if type(part := patterns[position]) is p.Const and self.by_day(part, column):
+                patterns[position] = self.fresh(p.LIFTED, span)
+                equations.append(p.Compare("=", patterns[position], part))
+        atom = p.Atom(attribute, tuple(patterns))
         return p.conjoin(*equations, atom) if equations else atom
 
     def _quorum(self, node: s.Quorum) -> p.Condition:
@@ -201,6 +206,8 @@ class Lowering(TermLowering):
             threshold = self.program.threshold if self.threshold is None else self.threshold
             return p.Degree(p.Read(attribute, arguments), self.fuzzy_term(attribute, words), threshold)
         value = self.described(node, attribute)
+        if attribute.kind is Kind.SINGLE and self.by_day(value, attribute.domain):
+            return p.Unify(p.Read(attribute, arguments), value)
         if attribute.valued:
             self._check_concluded(attribute, value, node.value.span)
             return self.atom(attribute, (*arguments, value), node.span)

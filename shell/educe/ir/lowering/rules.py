@@ -65,8 +65,8 @@ def _lower_conclusion(
     if attribute.score and cf != 1:
         raise Error("points have no cf", conclusion.span, code="bad-certainty")
     if not (conditional or rule.priority or rule.because or attribute.score):
-        if (row := _stated_row(parts, conclusion)) is not None:
-            attribute.facts.append(Fact(row, cf, rule.span, order))
+        if _is_stated(parts, conclusion):
+            attribute.facts.append(Fact(vocabulary.constants(attribute, parts), cf, rule.span, order))
             return None
     equations: list[p.Condition] = []
     head = p.Atom(attribute, tuple([lowering.lift(part, conclusion.span, equations) for part in parts]))
@@ -78,6 +78,7 @@ def _lower_conclusion(
         because=lowering.template(rule.because) if rule.because else None,
         condition=p.conjoin(condition, *equations) if equations else condition,
         tests=lowering.tests,
+        has_variables=lowering.has_variables,
         head=head,
         cf=cf,
     )
@@ -86,14 +87,11 @@ def _lower_conclusion(
     return lowered
 
 
-def _stated_row(parts: tuple[p.Term, ...], conclusion: s.Conclusion) -> tuple[object, ...] | None:
-    row = [part.value for part in parts if type(part) is p.Const]
-    if len(row) == len(parts):
-        return tuple(row)
-    plain = all(type(part) is p.Const or type(part) is p.Var and part.anonymous for part in parts)
-    if plain and names_fields(conclusion.claim):
-        return tuple(part.value if type(part) is p.Const else UNKNOWN for part in parts)
-    return None
+def _is_stated(parts: tuple[p.Term, ...], conclusion: s.Conclusion) -> bool:
+    others = [part for part in parts if type(part) is not p.Const]
+    return (
+        not others or all(type(x) is p.Var and x.anonymous for x in others) and names_fields(conclusion.claim)
+    )
 
 
 def _refuse_two_values(rules: Sequence[p.Rule], span: Span) -> None:
@@ -176,7 +174,7 @@ def lower_goal(vocabulary: Vocabulary, node: s.Expression) -> p.Goal:
     if isinstance(node, s.Name):
         return p.Goal(attribute, (UNKNOWN,) * attribute.arity)
     parts = Lowering(vocabulary, in_rule=False).arguments(attribute, node)
-    return p.Goal(attribute, tuple(part.value if type(part) is p.Const else UNKNOWN for part in parts))
+    return p.Goal(attribute, vocabulary.constants(attribute, parts))
 
 
 def lower_test(vocabulary: Vocabulary, statement: s.Test) -> p.Test:

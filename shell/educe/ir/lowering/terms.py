@@ -31,6 +31,8 @@ class TermLowering(ABC):
         self.program = vocabulary.program
         self.in_rule = in_rule
         self.has_variables = False
+        self.testing = False
+        """It is inside a condition, where a time and a date may stand for each other."""
         self._numbers = count(1)
 
     @abstractmethod
@@ -46,7 +48,7 @@ class TermLowering(ABC):
     def value(self, node: s.Expression, domain: Domain | None = None) -> p.Term:
         """A term where a lone name is a value: after `is`, in a list, or as an argument."""
         if type(node) is s.Name:
-            return p.Const(self._word(node, domain))
+            return self._word(node, domain)
         if type(node) is s.Arithmetic:
             refuse_hyphenated(node)
         elif type(node) is s.Literal and not (domain and domain.numeric):
@@ -63,9 +65,9 @@ class TermLowering(ABC):
             )
         return self.value(node, domain)
 
-    def _word(self, name: s.Name, domain: Domain | None) -> Value:
+    def _word(self, name: s.Name, domain: Domain | None) -> p.Const:
         if domain and name.key in domain.choices:
-            return domain.choices[name.key]
+            return p.Const(domain.choices[name.key], (name.text,))
         if self._has_one_value(name):
             raise Error(
                 f"`{name.text}` could be the attribute's value or the word itself",
@@ -74,9 +76,7 @@ class TermLowering(ABC):
                 f'for the word write `"{name.text}"`',
                 code="ambiguous-name",
             )
-        if domain and domain.type.boolean:
-            return TRUTHS.get(name.key, name.text)
-        return self.program.words.get(name.key) or TRUTHS.get(name.key, name.text)
+        return p.Const(TRUTHS.get(name.key) or self.program.words.get(name.key, name.text), (name.text,))
 
     def term(self, node: s.Expression, domain: Domain | None = None, structures: bool = False) -> p.Term:
         """A term where a lone name is an attribute, or else a declared value of `domain`."""
@@ -116,21 +116,26 @@ class TermLowering(ABC):
         )
 
     def _literal(self, value: Value, domain: Domain | None) -> Value:
-        """Quoted text that spells a word is that word, and a date where a time belongs is its midnight."""
+        """Quoted text that spells a choice is that choice. A date that is stated for a time is its midnight."""
         if type(value) is str:
             if domain and domain.type.boolean:
                 return TRUTHS.get(fold(value), value)
-            return (domain and domain.choices or self.program.words).get(fold(value), value)
-        if domain and domain.type.temporal and not domain.type.discrete and type_of(value).temporal:
+            return domain.choices.get(fold(value), value) if domain else value
+        if (
+            domain
+            and domain.type.temporal
+            and not (domain.type.discrete or self.testing)
+            and type_of(value).temporal
+        ):
             return domain.type.at(domain.type.position(value))
         return value
 
     def _lone_name(self, name: s.Name, domain: Domain | None, words: bool) -> p.Term:
         if name.key not in self.program.names:
             if domain and name.key in domain.choices:
-                return p.Const(domain.choices[name.key])
+                return self._word(name, domain)
             if name.key in TRUTHS or words and name.key in self.program.words:
-                return p.Const(self._word(name, domain))
+                return self._word(name, domain)
             if name.key == "today":
                 return p.Today()
             raise self.vocabulary.unknown(name, map(show, domain.choices.values()) if domain else ())
@@ -197,10 +202,7 @@ class TermLowering(ABC):
             self._count(node, function.least, function.most)
             for argument in arguments:
                 self.refuse_unknown_function(argument)
-            # A function sees quoted text as it is written, and not as the word that it equals.
-            parts = (
-                p.Const(a.value) if type(a) is s.Literal else self.term(a, structures=True) for a in arguments
-            )
+            parts = (self.term(argument, structures=True) for argument in arguments)
             return self._apply(name.key, tuple(parts), node.span)
         if name.key in AGGREGATES and not structures:
             raise Error(
@@ -283,7 +285,8 @@ class TermLowering(ABC):
             )
         if len(values) < len(parts):
             return p.Build(name, parts)
-        return p.Const(Structure(name, tuple(values)) if name else make_list(values[:-1], values[-1]))
+        words = tuple(word for part in parts if type(part) is p.Const for word in part.words)
+        return p.Const(Structure(name, tuple(values)) if name else make_list(values[:-1], values[-1]), words)
 
     def _aggregate(self, node: s.Aggregate) -> p.Term:
         function = node.function
@@ -368,7 +371,14 @@ class TermLowering(ABC):
             placed[position] = argument.value if type(argument) is s.Named else argument
         return placed
 
+    def by_day(self, term: p.Term, domain: Domain) -> bool:
+        """Whether a condition has a date where a time belongs, or the reverse."""
+        mixed = term.type.temporal and domain.type.temporal and term.type is not domain.type
+        return mixed and self.testing
+
     def check_value(self, term: p.Term, domain: Domain, name: str, span: Span) -> None:
+        if self.by_day(term, domain):
+            return
         if type(term) is p.Const and not domain.admits(term.value):
             mend = suggest(show(term.value), map(show, domain.choices.values()))
             if domain.numeric and type(term.value) is str:

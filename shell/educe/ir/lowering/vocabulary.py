@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 from educe.errors import Error, Source, Span
+from educe.ir import program as p
 from educe.ir.attributes import Attribute, Kind
 from educe.ir.lowering.unknown import CAPITAL, unknown_name
 from educe.ir.program import Program
+from educe.ir.spelling import note_words, spelt
 from educe.syntax import nodes as s
 from educe.syntax.parser import count_calls
 from educe.types import ANY, YESNO
 from educe.types.domains import TRUTHS, Domain
-from educe.types.values import Value, fold
+from educe.types.values import UNKNOWN, Row, Value, fold
 
 _PRONOUNS = frozenset({"Who", "Whom", "What", "Which", "Where", "Someone", "Something"})
 _MOST_SUGGESTIONS = 50
@@ -98,7 +100,20 @@ class Vocabulary:
         return self.program.names[key]
 
     def word(self, value: Value) -> Value:
-        return self.program.words.setdefault(fold(value), value) if type(value) is str else value
+        """Make it known as a word of the file."""
+        if type(value) is str:
+            self.program.words.setdefault(fold(value), value)
+        return value
+
+    def constants(self, attribute: Attribute, parts: Sequence[p.Term]) -> Row:
+        """The values of a fact, a goal or an answer, with `UNKNOWN` for each part that is no constant."""
+        if self.is_complete:
+            columns = (*attribute.columns, attribute.domain)
+            return tuple(
+                spelt(c, x) if type(x) is p.Const else UNKNOWN for c, x in zip(columns, parts, strict=False)
+            )
+        note_words(attribute, parts)
+        return tuple([part.value if type(part) is p.Const else UNKNOWN for part in parts])
 
     def find(self, name: s.Name) -> Attribute:
         if attribute := self.program.names.get(name.key):

@@ -15,7 +15,6 @@ from educe.types.values import UNKNOWN, Row, Value
 from educe.types.words import fold
 
 _MOST_REMEMBERED = 10_000
-_ANY = Domain()
 
 
 class Rows:
@@ -25,7 +24,7 @@ class Rows:
         self.attribute = attribute
         self.words = words
         self.names = list(attribute.fields or map(str, range(1, attribute.arity + 1)))
-        self.domains = list(attribute.field_domains or [_ANY] * attribute.arity)
+        self.domains = attribute.columns
         if attribute.valued:
             self.names.append("value")
             self.domains.append(attribute.domain)
@@ -38,7 +37,7 @@ class Rows:
         ]
         """For each field, whether any whole number fits it."""
         self.plain = all(self.unbounded)
-        self.untyped = all(domain.type.untyped for domain in self.domains)
+        self.untyped = all(domain.type.untyped and not domain.expected for domain in self.domains)
         self.unchanged: set[str] = set()
         """Text that any field takes as it is."""
         self.known: list[dict[str, Value]] = [{} for _ in self.domains]
@@ -57,7 +56,11 @@ class Rows:
                 known.clear()
                 self.unchanged.clear()
             known[raw] = value
-            if self.untyped and value == raw:
+            if (
+                self.untyped
+                and all(domain.words.get(fold(raw), raw) == raw for domain in self.domains)
+                and value == raw
+            ):
                 self.unchanged.add(raw)
         return value
 

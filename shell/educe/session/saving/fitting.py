@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
 from educe.errors import AnswerError, Error
@@ -17,6 +17,8 @@ from educe.session.saving import snapshot as shot
 from educe.types.host import from_python
 from educe.types.values import NOTHING, UNKNOWN, YES, Row, Value
 from educe.types.words import fold
+from educe.types.domains import Domain
+from educe.types.values import NOTHING, UNKNOWN, YES, Row, Value, fold
 
 
 class Fitter:
@@ -57,9 +59,10 @@ class Fitter:
                 return [j.Answered(self._given(event), event.occasion)]
             case shot.Removal():
                 attribute = self._stated(event)
-                return [j.Removed(attribute, event.positions, row) for row in self.rows(event.rows)]
+                columns = [attribute.columns[position] for position in event.positions]
+                return [j.Removed(attribute, event.positions, row) for row in self.rows(columns, event.rows)]
         attribute = self._stated(event)
-        rows = self._admitted(attribute, self.rows(event.rows))
+        rows = self._admitted(attribute, self.rows(attribute.columns, event.rows))
         return [j.Added(attribute, rows, UNKNOWN in chain.from_iterable(rows), event.once)] if rows else []
 
     # Answers
@@ -73,17 +76,16 @@ class Fitter:
             return value if special else attribute.domain.read(value, self.words, attribute.name)
 
         parts = checked(attribute, [(read(value), cf) for value, cf in answer.values])
-        return Given(attribute, self.row(answer.arguments), parts)
+        return Given(attribute, tuple(map(Domain.spelt, attribute.columns, answer.arguments)), parts)
 
     # Facts
 
-    def row(self, row: Row) -> Row:
+    def rows(self, columns: Sequence[Domain], rows: list[Row]) -> list[Row]:
         """Text may have become a word of the knowledge base, and so be spelt as that is."""
-        return tuple([value if value is UNKNOWN else from_python(value, self.words) for value in row])
-
-    def rows(self, rows: list[Row]) -> list[Row]:
-        distinct = tuple(set(chain.from_iterable(rows)))
-        return rows if self.row(distinct) == distinct else list(map(self.row, rows))
+        for position, column in enumerate(columns):
+            if any(column.spelt(value) != value for value in {row[position] for row in rows}):
+                return [tuple(map(Domain.spelt, columns, row)) for row in rows]
+        return rows
 
     def _stated(self, event: shot.Facts | shot.Removal) -> Attribute:
         attribute = self.kb.attribute(event.name)

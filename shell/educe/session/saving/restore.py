@@ -126,8 +126,7 @@ def _replay_history(consultation: Consultation, taken: shot.Snapshot, fitter: Fi
                 consultation.redo(event)
     elif events or kept:
         consultation.calls.ledger = [
-            (Call(call.function, fitter.row(call.arguments)), list(fitter.events(call.effects)))
-            for call in taken.calls
+            (Call(call.function, call.arguments), list(fitter.events(call.effects))) for call in taken.calls
         ]
         replaced = Fitter(consultation.rulebase).events(taken.replaced)  # losing one of these loses no answer
         consultation.calls.replaced = {e.given.instance: e.given for e in replaced if type(e) is j.Answered}
