@@ -13,6 +13,7 @@ from pathlib import Path
 from click.testing import CliRunner
 
 import educe
+from educe.api import rulebase_of
 from educe.frontends.cli import educe as command_line
 from educe.frontends.repl.shell import Shell
 from tests.benchmarks.growth import FOLDER
@@ -33,7 +34,7 @@ class Desk:
         self.path = self.folder / "sample.kb"
         self.path.write_text(sample.text)
         self.kb = educe.load(self.path)
-        self.words = sample._asdict() | {"goal": self.kb.program.goals[0].attribute.name}
+        self.words = sample._asdict() | {"goal": rulebase_of(self.kb).program.goals[0].attribute.name}
         self.answered()
         gc.freeze()  # or every later row would pay for the collector to go through this sample
 

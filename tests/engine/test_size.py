@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import educe
+from educe.api import consultation_of
 
 SMALL = educe.Limits(firings=2000, facts=4000, calls=2000)
 
@@ -90,7 +91,7 @@ RUNAWAYS = [
 def test_a_runaway_is_stopped_and_named(text, query, chain):
     session = educe.parse(f"{text} other(1).", limits=SMALL).session()
     with pytest.raises(educe.LimitError, match="rule spin"):
-        session.agenda.run()
+        consultation_of(session).agenda.run()
         session.query(query, chain)
     assert session.facts("other") == [(1,)]
     assert gc.isenabled()

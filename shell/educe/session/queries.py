@@ -144,7 +144,7 @@ def lower_query(loader: Loader, text: str, given: tuple[str, ...] = ()) -> Query
             code="no-such-variable",
         )
     sought = free(condition).difference(given)
-    names = tuple(name for name in written if name[0] == "?" and name in sought)
+    names = tuple(name for name in written if p.is_written(name) and name in sought)
     return Query(
         condition, term, names, tuple({r.attribute: None for r in p.references(term or condition)}), lexicons
     )

@@ -46,12 +46,18 @@ def _is_estimated(need: Need) -> bool:
     return need.rule is None and need.attribute.estimate is not None
 
 
+def _is_exact(need: Need) -> bool:
+    """A yes/no goal reports how sure its "no" is."""
+    return bool(need.attribute.rules) and (need.exact or need.rule is None and not need.attribute.valued)
+
+
 def _identity(need: Need) -> Hashable:
     if need.fault:
         return need.fault, need.rule
     if need.direct:
         return need.attribute, need.key
-    return need.attribute, need.key, need.value if need.attribute.kind is Kind.MULTI else _is_estimated(need)
+    value = need.value if need.attribute.kind is Kind.MULTI else _is_estimated(need)
+    return need.attribute, need.key, value, _is_exact(need)
 
 
 class Inquiry:
@@ -146,9 +152,7 @@ class Inquiry:
                 yield need._replace(direct=True)
             if (seen := self._recall(rule, need)) is not None:
                 for found in seen:
-                    yield Need(
-                        found.attribute, (), found.value, rule, found.bindings, need, None, found.fault
-                    )
+                    yield Need(found.attribute, (), found.value, rule, found.bindings, need, *found[6:])
             elif (bindings := self.probe.head_bindings(rule, need.key)) is not None:
                 yield from self.under_rule(rule, bindings, need)
 
@@ -159,9 +163,10 @@ class Inquiry:
         if seen.slots is None:
             return None
         beliefs = list(map(self.memory.state.__getitem__, seen.slots))
-        if beliefs != seen.beliefs or need.value != seen.sought:
+        sought = need.value, _is_exact(need)
+        if beliefs != seen.beliefs or sought != seen.sought:
             needs = [found._replace(parent=None) for found in self.under_rule(rule, {}, need)]
-            seen = self._seen[rule] = _Seen(seen.slots, beliefs, need.value, needs)
+            seen = self._seen[rule] = _Seen(seen.slots, beliefs, sought, needs)
         return seen.needs
 
     def _under_provider(self, provider: p.Provider, need: Need) -> Iterator[Need]:
@@ -172,17 +177,20 @@ class Inquiry:
                 yield found._replace(rule=provider, parent=need, reason=both or reason or found.reason)
 
     def under_rule(self, rule: p.Labelled, given: Bindings, need: Need | None) -> Iterator[Need]:
-        for bindings, strength in self.probe.solutions(self.traits.relaxed(rule, given), given):
-            if strength == 1 and self.traits.is_steady(rule.condition):
+        exact = need is not None and _is_exact(need)
+        relaxed = self.traits.relaxed(rule, given, exact)
+        for bindings, strength in self.probe.solutions(relaxed, given):
+            if strength == 1 and relaxed is rule.condition and self.traits.is_steady(relaxed):
                 continue
-            parent = need
+            parent, failure_counts = need, False
             if isinstance(rule, p.Rule) and need:
                 row = tuple(instantiate(part, bindings) for part in rule.head.parts)
                 key, value = row[: need.attribute.arity], need.attribute.value_in(row)
                 if not self._matters(rule, key, value, need.value):
                     continue
                 parent = need._replace(key=key)
-            for found in self._needs(rule.condition, bindings):
+                failure_counts = exact and self.probe.belief(need.attribute, key).test(value) < 0
+            for found in self._needs(rule.condition, bindings, 1, failure_counts):
                 yield found._replace(rule=rule, bindings=bindings, parent=parent)
 
     def under_actions(self, attribute: Attribute) -> Iterator[Need]:
@@ -226,6 +234,8 @@ class Inquiry:
             return True
         if value in verdict.tallies and rule.priority < verdict.tallies[value].priority:
             return False
+        if not self.traits.is_steady(rule.condition):
+            return True  # it may yet hold, and clash with what is concluded now
         deciding = verdict.kept[:1] or ([value] if value in verdict.tallies else [])
         if not deciding or abs(belief.test(deciding[0])) != 1:
             return True

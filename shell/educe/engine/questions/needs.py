@@ -28,26 +28,32 @@ class Need(NamedTuple):
     """Set where arithmetic failed: nothing is sought, but the goal should say so."""
     direct: bool = False
     """The question itself is meant, which comes before the input's default."""
+    exact: bool = False
+    """It matters how strongly this fails, and not only whether it does."""
 
 
 class Needs:
-    """In each method, `sign` is -1 under an odd number of `not`s."""
+    """In each method, `sign` is -1 under an odd number of `not`s.
+
+    A test that fails with less than full strength usually rules its rule out all the same. With `exact`, the
+    strength of that failure is reported or read, so whatever could change it is still needed.
+    """
 
     def __init__(self, probe: Probe, traits: Traits, faults: bool) -> None:
         self.probe = probe
         self.traits = traits
         self.faults = faults
 
-    def of(self, node: p.Reading, bindings: Bindings, sign: int = 1) -> list[Need]:
+    def of(self, node: p.Reading, bindings: Bindings, sign: int = 1, exact: bool = False) -> list[Need]:
         if isinstance(node, p.Condition) and _has_many_matches(node, bindings):
-            return self._of_matches(node, bindings, sign)
+            return self._of_matches(node, bindings, sign, exact)
         match node:
             case p.Not(condition):
-                return self.of(condition, bindings, -sign)
+                return self.of(condition, bindings, -sign, exact)
             case p.Junction():
-                return self._of_junction(node, bindings, sign)
+                return self._of_junction(node, bindings, sign, exact)
             case p.Aggregate(_, term, condition):
-                return self._of_matches(condition, bindings, 1, term)
+                return self._of_matches(condition, bindings, 1, False, term)
             case p.Choice(condition, then, otherwise):
                 strength = self.probe.strength(condition, bindings)
                 chosen = self.of(then if strength > 0 else otherwise, bindings) if strength else []
@@ -57,19 +63,22 @@ class Needs:
                 return [
                     need._replace(reason=why) for i, why in wanted for need in self.of(parts[i], bindings)
                 ]
-        needs = self._of_each(node.children, bindings, 1)
+        # A term that reads a test, as `certainty` does, reads the strength of its failure too.
+        needs = self._of_each(node.children, bindings, 1, type(node) is p.Certainty)
         if isinstance(node, p.Reference):
-            needs += self._of_reference(node, bindings)
+            needs += self._of_reference(node, bindings, exact or sign < 0 or isinstance(node, p.Term))
         elif self.faults and isinstance(node, p.ValueTest):
             if not self.probe.strength(node, bindings) and (fault := self.probe.failure(node, bindings)):
                 needs.append(Need(self.traits.plan.program.attributes[0], (), fault=fault))
         return needs
 
-    def _of_each(self, nodes: tuple[p.Reading, ...], bindings: Bindings, sign: int) -> list[Need]:
-        return [need for node in nodes for need in self.of(node, bindings, sign)]
+    def _of_each(
+        self, nodes: tuple[p.Reading, ...], bindings: Bindings, sign: int, exact: bool
+    ) -> list[Need]:
+        return [need for node in nodes for need in self.of(node, bindings, sign, exact)]
 
     def _of_matches(
-        self, node: p.Condition, bindings: Bindings, sign: int, term: p.Term | None = None
+        self, node: p.Condition, bindings: Bindings, sign: int, exact: bool, term: p.Term | None = None
     ) -> list[Need]:
         matches = self.probe.solutions(node, bindings)
         if not term and any(strength == 1 for _, strength in matches) and self.traits.is_steady(node):
@@ -77,36 +86,42 @@ class Needs:
         needs = []
         for found, _ in matches:
             bound = dict.fromkeys(free(node), UNKNOWN) | found
-            needs += self.of(node, bound, sign) + (self.of(term, bound) if term else [])
+            needs += self.of(node, bound, sign, exact) + (self.of(term, bound) if term else [])
         return needs
 
-    def _of_junction(self, node: p.Junction, bindings: Bindings, sign: int) -> list[Need]:
+    def _of_junction(self, node: p.Junction, bindings: Bindings, sign: int, exact: bool) -> list[Need]:
         signed = [(part, sign * self.probe.strength(part, bindings)) for part in node.parts]
         to_hold, to_fail = node.quorum(sign), node.quorum(-sign)
         if sum(strength == 1 and self.traits.is_steady(part) for part, strength in signed) >= to_hold:
             return []
-        failing = [part for part, strength in signed if strength < 0]
+        failing = [(part, strength) for part, strength in signed if strength < 0]
         if len(failing) < to_fail:
-            return self._of_each(node.parts, bindings, sign)
+            return self._of_each(node.parts, bindings, sign, False)
         # Only the parts that fail matter now, and nothing does once enough of them have failed for good.
-        needs = [self.of(part, bindings, sign) for part in failing]
-        return [need for each in needs for need in each] if needs.count([]) < to_fail else []
+        needs = [(self.of(part, bindings, sign, exact), strength) for part, strength in failing]
+        if sum(not found and (strength == -1 or not exact) for found, strength in needs) >= to_fail:
+            return []
+        if exact and sum(strength == -1 for _, strength in needs) < to_fail:
+            return self._of_each(node.parts, bindings, sign, exact)
+        return [need for found, _ in needs for need in found]
 
-    def _of_reference(self, node: p.Reference, bindings: Bindings) -> list[Need]:
+    def _of_reference(self, node: p.Reference, bindings: Bindings, exact: bool) -> list[Need]:
         attribute = node.attribute
         if not (attribute in self.traits.open or self.faults and attribute.rules):
             return []
         key, value = self.probe.key(node, bindings), tested_value(node, bindings)
         belief = self.probe.belief(attribute, key)
+        exact = exact and not (attribute.valued and type(node) is p.Read)
         if belief.given:
             settled = not belief.says_nothing
         elif attribute in self.traits.unsteady:
             settled = False
         elif type(node) is p.Atom and value is not UNKNOWN:
-            settled = abs(belief.test(value)) == 1
+            strength = belief.test(value)
+            settled = strength == 1 or strength == -1 and not (exact and attribute in self.traits.wavering)
         else:
             settled = belief.status != "unknown" and abs(belief.has_value) == 1
-        return [] if settled else [Need(attribute, key, value)]
+        return [] if settled else [Need(attribute, key, value, exact=exact)]
 
 
 def _has_many_matches(node: p.Condition, bindings: Bindings) -> bool:

@@ -93,6 +93,7 @@ def _default_goals(program: p.Program) -> list[p.Goal]:
         attribute
         for attribute in program.attributes
         if (attribute.rules or attribute.provider or attribute.inherits)
+        and not (attribute.asked and all(rule.is_default for rule in attribute.rules))
         and not (attribute in read or attribute.hidden or attribute.on_demand)
     ]
     estimated = [attribute for attribute in program.attributes if attribute.estimate]

@@ -10,7 +10,7 @@ from educe.errors import AnswerError
 from educe.ir.attributes import Attribute
 from educe.messages import COMMAS, Message
 from educe.messages import answers as m
-from educe.types.domains import Domain, Words
+from educe.types.domains import Words
 from educe.types.values import UNKNOWN, Row, Value
 from educe.types.words import fold
 
@@ -27,12 +27,14 @@ class Rows:
         self.domains = attribute.columns
         if attribute.valued:
             self.names.append("value")
-            self.domains.append(attribute.domain)
         self.width = len(self.names)
         self.positions = {fold(name): position for position, name in enumerate(self.names)}
         self.positions |= {name: position for position, name in enumerate(self.names)}
         self.unbounded = [
-            (domain.type.untyped or domain.type.numeric) and domain.low is None and domain.high is None
+            not (domain.expected and domain.expected.textual)
+            and (domain.type.untyped or domain.type.numeric)
+            and domain.low is None
+            and domain.high is None
             for domain in self.domains
         ]
         """For each field, whether any whole number fits it."""

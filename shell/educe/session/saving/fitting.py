@@ -14,11 +14,9 @@ from educe.session import journal as j
 from educe.session.inputs.answers import Given, checked
 from educe.session.rulebase import Rulebase
 from educe.session.saving import snapshot as shot
-from educe.types.host import from_python
+from educe.types.domains import Domain
 from educe.types.values import NOTHING, UNKNOWN, YES, Row, Value
 from educe.types.words import fold
-from educe.types.domains import Domain
-from educe.types.values import NOTHING, UNKNOWN, YES, Row, Value, fold
 
 
 class Fitter:
