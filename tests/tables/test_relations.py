@@ -192,3 +192,24 @@ def test_a_server_takes_nothing_but_a_query(query, server, save, monkeypatch):
         load(save, f'"mock://db.invalid/shop" query "{query}"', allow=["mock://db.invalid"])
     with closing(sqlite3.connect("server/sales.sqlite")) as database:
         assert database.execute("select count(*) from sales").fetchone() == (4,)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_untyped_columns_that_are_joined_are_read_alike(order, save):
+    save("sections.csv", "code,fee\n1.1,5\n1.10,7\n"), save("cited.csv", "code\n1.10\n")
+    tables = ['relation section(code, fee) from "sections.csv".', 'relation cited(code) from "cited.csv".']
+    kb = educe.parse(" ".join(tables[::order]) + " due = sum(?f for cited(?c) and section(?c, ?f)).")
+    assert kb.run()["due"].value == 7
+
+
+def test_an_untyped_column_that_is_computed_with_holds_numbers_however_they_are_spelt(save):
+    save("o.csv", 'id,amount\n1,5.50\n2,5.5\n3,007\n4,"1,000.25"\n')
+    kb = educe.parse('relation order(id, amount) from "o.csv". total = sum(?a for order(amount: ?a)).')
+    assert kb.run()["total"].value == Decimal("1018.25")
+
+
+def test_an_untyped_column_that_is_joined_with_text_gets_the_codes_of_a_sheet(save):
+    save("zones.xlsx", [["zip", "rate"], [90210, 7], ["01234", 5]])
+    rules = 'ask c: text "?". fee = ?r if c is ?z and zone(?z, ?r).'
+    kb = educe.parse(f'relation zone(zip, rate) from "zones.xlsx". {rules}')
+    assert [kb.run({"c": code})["fee"].value for code in ("90210", "01234")] == [7, 5]

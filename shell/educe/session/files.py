@@ -13,12 +13,12 @@ from educe.ir import program as p
 from educe.ir.attributes import Attribute, Fact
 from educe.ir.lowering.conditions import Lowering
 from educe.ir.lowering.vocabulary import Vocabulary
+from educe.ir.program import Program
 from educe.ir.solver import FunctionSource
 from educe.limits import FILE_BYTES, Limits
 from educe.reasoners.plugins import Plugins
 from educe.syntax import nodes as s
 from educe.tables.access import Access
-from educe.types.domains import Words
 
 
 class Attachments(NamedTuple):
@@ -51,15 +51,15 @@ class Confined(Plugins):
             if type(statement) is s.Relation and statement.origin and not vocabulary.errors:
                 with vocabulary.collecting():
                     attribute = program.names[statement.name.key]
-                    facts = self.facts(attribute, order, program.words)
+                    facts = self.facts(attribute, order, program)
                     self.attachments.tables[attribute.name] = facts
                     attribute.facts += facts
         super().finish(vocabulary)
 
-    def facts(self, attribute: Attribute, order: int, words: Words) -> list[Fact]:
+    def facts(self, attribute: Attribute, order: int, program: Program) -> list[Fact]:
         from educe.tables.relations import read_facts
 
-        return read_facts(attribute, order, self.access, words, self.limits.facts)
+        return read_facts(attribute, order, self.access, program.words, self.limits.facts, program.attributes)
 
     def locate(self, location: str, span: Span) -> Path:
         path = self.access.locate(location, span)
@@ -84,5 +84,5 @@ class Attached(Confined):
             copy.write_bytes(content)
         return copy
 
-    def facts(self, attribute: Attribute, order: int, words: Words) -> list[Fact]:
+    def facts(self, attribute: Attribute, order: int, program: Program) -> list[Fact]:
         return self.given.tables[attribute.name]

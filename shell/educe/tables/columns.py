@@ -9,12 +9,12 @@ from decimal import Decimal
 from typing import Any
 from uuid import UUID
 
-from educe.errors import Error
+from educe.errors import AnswerError, Error
 from educe.types import TEXT
 from educe.types.arithmetic import tidy
 from educe.types.domains import Domain, Words
 from educe.types.host import from_python
-from educe.types.notation import UNSETTLED, Notation, date_readings, plain_number
+from educe.types.notation import NUMBER, UNSETTLED, Notation, date_readings, plain_number
 from educe.types.values import UNKNOWN, YES, Value
 from educe.types.words import TRUTHS, TYPED_TRUTHS, fold, read_word
 
@@ -58,6 +58,7 @@ class Column(dict[Any, Value]):
         words: Words,
         notation: Notation = UNSETTLED,
         untyped: bool = False,
+        lenient: bool = False,
     ) -> None:
         self.name = name
         self.position = position
@@ -67,6 +68,10 @@ class Column(dict[Any, Value]):
         self.notation = notation
         self.untyped = untyped
         """The field has no declared type, so its values are whatever they would be in a rule."""
+        self.lenient = lenient
+        """The type comes from the field's joins, so a cell that does not fit it is kept, and not refused."""
+        self.respelt = False
+        """Whether some cell of an untyped column is read as a number that is written otherwise, as `1.10` is."""
         self.bounded = domain.low is not None or domain.high is not None
 
     def __missing__(self, cell: Any) -> Value:
@@ -99,13 +104,16 @@ class Column(dict[Any, Value]):
         except TypeError:  # a list among them cannot be remembered
             return [self[cell] if type(cell) is str else self.read(cell) for cell in cells]
 
-    def merges(self, texts: Collection[str]) -> bool:
-        """Whether two of these cells differ and give one number, as the codes `1.10` and `1.1` would."""
-        if _SHORTEST_NUMBERS.fullmatch("\n".join(texts) + "\n"):
-            return False
-        values = [self.attempt(text) for text in set(map(str.strip, texts))]
+    def with_numerals(self, texts: Collection[str]) -> Column:
+        """The reader for an untyped column of these numbers. They are codes if two, like 1.10 and 1.1, would merge."""
+        self.respelt = not _SHORTEST_NUMBERS.fullmatch("\n".join(texts) + "\n")
+        values = [self.attempt(text) for text in set(map(str.strip, texts))] if self.respelt else []
         numbers = [value for value in values if value is not UNKNOWN]
-        return len(set(numbers)) < len(numbers)
+        return self.as_codes() if len(set(numbers)) < len(numbers) else self
+
+    def is_numeral_kept_as_text(self, cell: Any) -> bool:
+        value = self.attempt(cell)
+        return isinstance(value, str) and bool(NUMBER.fullmatch(value))
 
     def as_codes(self) -> Column:
         """The same column, read so that cells that differ stay different."""
@@ -118,7 +126,12 @@ class Column(dict[Any, Value]):
             cell = str(cell).strip()
         if self.untyped and not self.domain.type.ordered:
             return self._guess(cell)
-        return self.domain.read(cell, self.words, self.name, self.notation)
+        try:
+            return self.domain.read(cell, self.words, self.name, self.notation)
+        except AnswerError:
+            if not self.lenient:
+                raise
+            return self._guess(cell)
 
     def attempt(self, cell: Any) -> Any:
         """The value of a cell. A bad cell is given back as it is, so that only its own row fails, later."""

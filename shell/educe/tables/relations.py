@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import cached_property, partial
 from itertools import repeat
 from pathlib import Path
@@ -10,6 +12,7 @@ from typing import Any
 from educe.errors import Error, Source, Span
 from educe.ir.attributes import Attribute, Fact
 from educe.tables.access import Access, is_url
+from educe.tables.columns import Column
 from educe.tables.formats import open_table
 from educe.tables.reading import Reading, too_many
 from educe.tables.table import Table
@@ -25,31 +28,70 @@ class RowSource(Source):
         return range(1, 2**40)
 
 
-def read_facts(attribute: Attribute, order: int, access: Access, words: Words, most: int) -> list[Fact]:
-    origin = attribute.origin
-    assert origin is not None
-    location = access.table(origin.location, origin.span)
-    file = isinstance(location, Path)
-    try:
-        reading = Reading.of(origin.options)._replace(most=most)
-        if is_url(origin.location) and file:
-            location = f"sqlite:///{location}"
-        table = open_table(location, reading, attribute.fields, attribute.name)
-        lines, rows = _read(table, attribute, words, most)
-    except Error as error:
-        raise type(error)(error.message, origin.span, error.help, code=error.code) from None
-    name = Path(table.name).name if file else table.name
+def read_facts(
+    attribute: Attribute,
+    order: int,
+    access: Access,
+    words: Words,
+    most: int,
+    others: Iterable[Attribute] = (),
+) -> list[Fact]:
+    """`others` are the names of the knowledge base, among which may be tables that this one is joined with."""
+    table, columns = _opened(attribute, access, words, most)
+    for i, domain in enumerate(attribute.columns):
+        if columns[i].respelt and _is_joined_with_codes(domain, others, access, words, most):
+            columns[i] = columns[i].as_codes()
+    with _citing(attribute):
+        lines, rows = _rows(table, columns, most)
+    name = table.name if is_url(table.name) else Path(table.name).name
     # Building these tuples without their constructors halves the time for a large table.
     spans = map(partial(tuple.__new__, Span), zip(repeat(RowSource(name, "")), lines, lines))
     return list(map(partial(tuple.__new__, Fact), zip(rows, repeat(1), spans, repeat(order))))
 
 
-def _read(table: Table, attribute: Attribute, words: Words, most: int) -> tuple[list[int], list[Row]]:
-    domains = (
-        Domain(d.expected, words=d.words) if d.expected and d.expected.textual else d
-        for d in attribute.columns
-    )
-    columns = table.columns(dict(zip(attribute.fields, domains, strict=True)), words)
+@contextmanager
+def _citing(attribute: Attribute) -> Iterator[None]:
+    """Gives an error the place of the statement that names the table."""
+    assert attribute.origin is not None
+    try:
+        yield
+    except Error as error:
+        raise type(error)(error.message, attribute.origin.span, error.help, code=error.code) from None
+
+
+def _opened(attribute: Attribute, access: Access, words: Words, most: int) -> tuple[Table, list[Column]]:
+    origin = attribute.origin
+    assert origin is not None
+    location = access.table(
+        origin.location, origin.span
+    )  # its errors never quote the line: it may hold a password
+    if is_url(origin.location) and isinstance(location, Path):
+        location = f"sqlite:///{location}"
+    with _citing(attribute):
+        reading = Reading.of(origin.options)._replace(most=most)
+        table = open_table(location, reading, attribute.fields, attribute.name)
+        return table, table.columns(dict(zip(attribute.fields, attribute.columns, strict=True)), words)
+
+
+def _is_joined_with_codes(
+    domain: Domain, others: Iterable[Attribute], access: Access, words: Words, most: int
+) -> bool:
+    """If `1.10` is a code in one table, it must not be the number 1.1 in another that is joined with it.
+
+    Untyped fields that are joined share their domain.
+    """
+    joined = [(a, i) for a in others if a.origin for i, shared in enumerate(a.columns) if shared is domain]
+    for attribute, i in joined if len(joined) > 1 else ():
+        table, columns = _opened(attribute, access, words, most)
+        column = columns[i]
+        with _citing(attribute):
+            cells = () if column.domain.numeric else (cells[column.position] for _, cells in table.records())
+            if any(map(column.is_numeral_kept_as_text, cells)):
+                return True
+    return False
+
+
+def _rows(table: Table, columns: list[Column], most: int) -> tuple[list[int], list[Row]]:
     if (table.size or 0) > most:
         raise too_many(table.name, most)
     lines, rows = list[int](), list[Row]()

@@ -19,6 +19,11 @@ from educe.types.values import Row
 _PIECE = 2000
 
 
+def _as_expected(domain: Domain) -> Domain:
+    """A field without a type is read as what the rules join it with."""
+    return Domain(domain.expected, words=domain.words) if domain.expected else domain
+
+
 class Table:
     """Nothing is held in memory: each call of `records` reads the source again from its start."""
 
@@ -60,6 +65,10 @@ class Table:
         those says nothing of the notation.
         """
         positions = [k if isinstance(k, int) else self.position(k, domain) for k, domain in domains.items()]
+        lenient = {
+            i for i, domain in zip(positions, domains.values(), strict=True) if domain and domain.expected
+        }
+        domains = {key: domain and _as_expected(domain) for key, domain in domains.items()}
         self.prepare({**dict(zip(positions, domains.values(), strict=True)), **(lists or {})})
         surveys = [Survey(domain) for domain in domains.values()]
         self._survey([(i, s) for i, s in zip(positions, surveys, strict=True) if self._in_doubt(i, s)])
@@ -72,11 +81,12 @@ class Table:
                 survey.declared.words,
                 self._notation(i, survey, surveys),
                 survey.untyped,
+                i in lenient,
             )
             for i, survey, domain in zip(positions, surveys, settled, strict=True)
         ]
         return [
-            column.as_codes() if survey.numeric and column.merges(survey.numerals) else column
+            column.with_numerals(survey.numerals) if survey.numeric and survey.untyped else column
             for column, survey in zip(columns, surveys, strict=True)
         ]
 
