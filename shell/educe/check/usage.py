@@ -62,7 +62,9 @@ def unreachable_rules(plan: EvaluationPlan) -> Iterator[Fault]:
     reached = plan.cone(_roots(program) | _names(*(node for pair in expected for node in pair)))
     names = [attribute.name for attribute in program.attributes if attribute in reached][:200]
     for attribute in program.attributes:
-        if attribute.rules and attribute not in reached and not attribute.hidden:
+        # The default of an input that nothing needs is reported through its question, or its readers.
+        only_defaults = attribute.asked and all(r.priority == p.DEFAULT_PRIORITY for r in attribute.rules)
+        if attribute.rules and attribute not in reached and not (attribute.hidden or only_defaults):
             rule, others = attribute.rules[0], len({rule.order for rule in attribute.rules}) - 1
             name = attribute.name
             if others:
