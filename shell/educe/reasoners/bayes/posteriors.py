@@ -51,6 +51,8 @@ class Posteriors:
         self.inference = ExactInference(network)
         self.attributes = [variable.attribute for variable in network.variables]
         self.reads = tuple(map(p.Whole, self.attributes))
+        self._read: Callable[..., Sequence[Belief]] | None = None
+        """The engine's compiled code for `reads`, which is slow to look up for each case."""
 
     @cached_property
     def _found(self) -> dict[tuple[int, Belief], Finding | None]:
@@ -85,7 +87,8 @@ class Posteriors:
     def estimate(self, memory: WorkingMemory, attributes: Sequence[Attribute]) -> list[Belief]:
         if self._derived:
             memory.ensure(self._derived)
-        return self._estimated([*map(memory.belief, self.attributes)], attributes)
+        self._read = self._read or memory.plan.compiler.readings(self.reads, ())
+        return self._estimated(self._read(memory.state), attributes)
 
     def _estimated(self, readings: Sequence[Belief], attributes: Sequence[Attribute]) -> list[Belief]:
         network = self.network
