@@ -2,20 +2,52 @@
 
 It shares nothing with the engine. A result is a signed strength: it holds above 0, fails below 0, and is
 unknown at 0. Conditions are tuples, such as ("and", ("is", "a", "yes"), ("not", ("is", "b", "red"))).
+Terms are numbers, dates, times, names of attributes, and tuples such as ("/", "n", 3) and ("text", "PRO").
 """
 
 import math
+import operator
+from datetime import date, datetime
+from fractions import Fraction
 from itertools import permutations
 from typing import NamedTuple
 
 THRESHOLD = 0.2 + 1e-9
+COMPARISONS = {
+    "<": operator.lt,
+    "<=": operator.le,
+    "=": operator.eq,
+    "!=": operator.ne,
+    ">=": operator.ge,
+    ">": operator.gt,
+    "contains": operator.contains,
+}
+FUNCTIONS = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": operator.truediv,
+    "^": operator.pow,
+    "abs": abs,
+    "mod": operator.mod,
+    "floor": math.floor,
+    "ceil": math.ceil,
+    "round": lambda x: math.floor(abs(x) + Fraction(1, 2)) * (-1 if x < 0 else 1),
+    "min": lambda a, b: b if compare("<", b, a) else a,
+    "max": lambda a, b: b if compare(">", b, a) else a,
+}
+SETS = {"low": (6, 2), "high": (3, 8)}
+"""Fuzzy sets that run straight from where nothing belongs to where all does."""
+HEDGES = {"": 1, "very": 2, "somewhat": 0.5}
 
 
 class Attribute(NamedTuple):
     name: str
     kind: str
+    """yesno, single or multi; or, for one that only comparisons read, number, date, time or text."""
     values: tuple
     asked: bool
+    formula: tuple | None = None
 
 
 class Rule(NamedTuple):
@@ -27,13 +59,77 @@ class Rule(NamedTuple):
     cf: float
 
 
+def compare(sign, left, right):
+    """A time is compared with a date by its day."""
+    if {type(left), type(right)} == {date, datetime}:
+        left, right = left.toordinal(), right.toordinal()
+    return COMPARISONS[sign](left, right)
+
+
+def evaluate(term, known):
+    """The value, and how sure the least sure attribute in it is; or None and 0."""
+    if isinstance(term, str):
+        value, cf = max(known[term].items(), key=lambda pair: pair[1])
+        return (value, cf) if cf > 0 else (None, 0)
+    if not isinstance(term, tuple):
+        return term, 1
+    if term[0] == "text":
+        return term[1], 1
+    values, cfs = zip(*(evaluate(part, known) for part in term[1:]), strict=True)
+    if None in values:
+        return None, 0
+    try:
+        return FUNCTIONS[term[0]](*(v if isinstance(v, date) else Fraction(v) for v in values)), min(cfs)
+    except ZeroDivisionError:
+        return None, 0
+
+
+def fuzzy_test(name, hedge, word, negated, known):
+    value, cf = evaluate(name, known)
+    if value is None:
+        return 0
+    none, whole = SETS[word]
+    degree = float(min(1, max(0, Fraction(value - none) / (whole - none)))) ** HEDGES[hedge]
+    degree = 1 - degree if negated else degree
+    return degree * cf if degree * cf > THRESHOLD else degree - 1
+
+
+def is_fuzzy(condition):
+    return condition[0] == "fuzzy" or any(is_fuzzy(part) for part in subconditions(condition))
+
+
+def subconditions(condition):
+    joins = condition[0] in ("and", "or", "not", "at least")
+    return [part for part in condition[1:] if joins and isinstance(part, tuple)]
+
+
+def negated(condition):
+    """`not` goes down to each fuzzy test, and gives it the degree 1 - μ."""
+    word, *parts = condition
+    if word == "fuzzy":
+        return (word, *parts[:-1], not parts[-1])
+    if not is_fuzzy(condition):
+        return "not", condition
+    if word == "not":
+        return parts[0]
+    if word == "at least":
+        return (word, len(parts) - parts[0], *map(negated, parts[1:]))
+    return ("or" if word == "and" else "and", *map(negated, parts))
+
+
 def test(condition, known):
     """`known` maps each attribute to the strength of each of its values."""
     word, *parts = condition
     if word == "is":
         return known[parts[0]][parts[1]]
     if word == "not":
-        return -test(parts[0], known)
+        return test(negated(parts[0]), known) if is_fuzzy(parts[0]) else -test(parts[0], known)
+    if word == "fuzzy":
+        return fuzzy_test(*parts, known)
+    if word in COMPARISONS:
+        (left, one), (right, other) = (evaluate(part, known) for part in parts)
+        sure = min(one, other)
+        return sure and (sure if compare(word, left, right) else -sure)
     if word == "has":
         return max(known[parts[0]].values())
     if word == "unknown":
@@ -44,13 +140,18 @@ def test(condition, known):
 
 
 def count_tests(condition):
-    nested = [part for part in condition[1:] if isinstance(part, tuple)]
-    return sum(map(count_tests, nested)) if nested else 1
+    return sum(map(count_tests, subconditions(condition))) or 1
 
 
 def normal(condition):
     """The order within an `and` or an `or` says nothing."""
     word, *parts = condition
+    if word == "not" and is_fuzzy(condition):
+        return normal(negated(parts[0]))
+    if word in (">", ">="):
+        return word.replace(">", "<"), *parts[::-1]
+    if word in COMPARISONS:
+        return condition
     if word in ("and", "or"):
         flat = [p for part in parts for p in (part[1:] if word == part[0] == "and" else [part])]
         return word, tuple(sorted(map(repr, map(normal, flat))))
@@ -160,6 +261,8 @@ def run(attributes, rules, answers, strategy):
         name = attribute.name
         if name in answers:
             known[name] = from_answer(attribute, *answers[name])
+        elif attribute.formula:
+            known[name] = dict([evaluate(attribute.formula, known)])
         else:
             own = [rule for rule in rules if rule.attribute == name]
             known[name], statuses[name] = conclude(attribute, own, known, strategy)

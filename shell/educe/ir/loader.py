@@ -13,6 +13,7 @@ from educe.ir import program as p
 from educe.ir.analysis.binding import Modes
 from educe.ir.analysis.checks import analyse
 from educe.ir.analysis.joins import Joins
+from educe.ir.expansion import EXPANDERS, expanded
 from educe.ir.extension import Extensions
 from educe.ir.lowering.declarations import read_declarations, read_settings
 from educe.ir.lowering.fuzzy_sets import lower_hedge, lower_sets
@@ -77,33 +78,48 @@ class Loader:
         self.vocabulary = Vocabulary(self.program)
         self.modes = Modes()
         self.extensions = extensions
-        self._note_refused(parsed.errors)
-        self._declare(parsed)
-        self._lower()
-        self._stop_on_errors()
-        analyse(self.vocabulary, self.modes)
-        self._stop_on_errors()
+        self.parsed = parsed
+        for run_pass in (
+            self._note_refused,
+            self._expand,
+            self._declare,
+            self._lower,
+            self._resolve_types,
+            self._stop_on_errors,
+            self._analyse,
+            self._stop_on_errors,
+        ):
+            run_pass()
         self.vocabulary.is_complete = True
 
     def _stop_on_errors(self) -> None:
         if errors := self.vocabulary.errors:
             raise LoadError([error for error in errors if error.severity != "echo"] or errors)
 
-    def _note_refused(self, errors: list[Error]) -> None:
+    def _note_refused(self) -> None:
         """A statement that did not parse may have defined any of its names, so their absence is no new fault."""
-        self.vocabulary.errors += errors
+        self.vocabulary.errors += (errors := self.parsed.errors)
         for span in (error.span for error in errors if error.span):
             text = span.source.text
             start, end = text.rfind(".\n", 0, span.start) + 1, text.find(".\n", span.start) % (len(text) + 1)
             names = re.findall(r"'([^'\n]+)'|([\w-]+)", text[start:end])
             self.vocabulary.doubtful.update(fold(quoted or plain) for quoted, plain in names)
 
-    def _declare(self, parsed: Parsed) -> None:
-        vocabulary, statements = self.vocabulary, parsed.statements
+    def _expand(self) -> None:
+        for order, statement in enumerate(self.program.statements):
+            if type(statement) in EXPANDERS:
+                with self.vocabulary.collecting():
+                    self.program.expanded += [(order, each) for each in expanded(statement, self.vocabulary)]
+            else:
+                self.program.expanded.append((order, statement))
+
+    def _declare(self) -> None:
+        """Make every name and word known, so that statements may stand in any order."""
+        vocabulary, statements = self.vocabulary, [statement for _, statement in self.program.expanded]
         read_declarations(vocabulary, statements)
         self.program.reasoners = self.extensions.open(statements, vocabulary)
         read_uses(vocabulary, statements, self._conclusions())
-        vocabulary.read_words(parsed.words)
+        vocabulary.read_words(self.parsed.words)
         read_settings(vocabulary, statements)
         for statement in s.other_than_rules(statements):
             with vocabulary.collecting():
@@ -119,7 +135,7 @@ class Loader:
 
     def _conclusions(self) -> Iterator[tuple[s.Conclusion, bool]]:
         """What each rule and action concludes, and whether it is stated outright."""
-        for statement in self.program.statements:
+        for _, statement in self.program.expanded:
             if isinstance(statement, s.Rule):
                 for branch in statement.branches:
                     stated = statement.branches[0].condition is None and not statement.priority
@@ -133,7 +149,7 @@ class Loader:
 
     def _lower(self) -> None:
         program, vocabulary = self.program, self.vocabulary
-        for order, statement in enumerate(program.statements):
+        for order, statement in program.expanded:
             try:
                 match statement:
                     case s.Rule():
@@ -152,6 +168,10 @@ class Loader:
                         lower_wording(vocabulary, statement)
             except Error as error:
                 vocabulary.errors.append(error)
+
+    def _resolve_types(self) -> None:
+        """Settle the type and the words of each column. Tables and reasoners, which need those, come in between."""
+        program, vocabulary = self.program, self.vocabulary
         joins = Joins(program)
         joins.infer(vocabulary.errors)
         spell_words(program)
@@ -159,3 +179,6 @@ class Loader:
         if any(attribute.provider for attribute in program.attributes):
             spell_words(program)  # the reasoners have only now lowered their rules
         joins.keep_day_comparisons()
+
+    def _analyse(self) -> None:
+        analyse(self.vocabulary, self.modes)

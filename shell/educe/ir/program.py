@@ -148,6 +148,9 @@ class Component(NamedTuple):
 @dataclass(eq=False)
 class Program:
     statements: list[syntax.Statement]
+    """As they are written. The `order` of a rule or a fact is its statement's place here."""
+    expanded: list[tuple[int, syntax.Statement]] = field(default_factory=list)
+    """What they expand into, each with the order of the statement that it came from."""
     title: str | None = None
     threshold: float = 0.2
     attributes: list[Attribute] = field(default_factory=list)

@@ -8,70 +8,25 @@ from itertools import pairwise
 from educe.errors import Error, Span
 from educe.ir import program as p
 from educe.ir.attributes import Attribute, Kind
+from educe.ir.lowering.algebra import equation, negate, push_negations
 from educe.ir.lowering.listed_words import quote_listed_words
 from educe.ir.lowering.terms import TermLowering
 from educe.ir.membership import FuzzyTerm, Hedge
-from educe.ir.scopes import variables
+from educe.ir.scopes import close_scopes
 from educe.phrases import suggest
 from educe.syntax import nodes as s
 from educe.syntax.slips import refuse_leading_zero
 from educe.types import TYPES, WORD
 from educe.types.domains import TRUTHS, Domain
 from educe.types.functions import FUNCTIONS
-from educe.types.values import CERTAINTY_WORDS, NO, YES, fold, show, spell
-
-NEVER = p.Or(())
-
-
-def is_fuzzy(condition: p.Reading) -> bool:
-    """Whether a fuzzy test decides how strongly it holds."""
-    if isinstance(condition, p.Junction | p.Not):
-        return any(map(is_fuzzy, condition.children))
-    return type(condition) is p.Degree
-
-
-def negate(condition: p.Condition) -> p.Condition:
-    """`not`. It goes down to a fuzzy test, whose negation is 1 - μ and no mere swap."""
-    if type(condition) is p.Degree:
-        return replace(condition, term=replace(condition.term, negated=not condition.term.negated))
-    if is_fuzzy(condition):
-        # A part that binds a variable must stay under the same `not` as the tests of that variable.
-        binds = any(isinstance(n, p.Atom | p.Unify | p.Member) and variables(n) for n in p.walk(condition))
-        if type(condition) is p.Or:
-            return p.conjoin(*map(negate, condition.parts))
-        if type(condition) is p.And and not binds:
-            return p.Or(tuple(map(negate, condition.parts)))
-        if type(condition) is p.AtLeast:
-            return p.AtLeast(condition.quorum(-1), tuple(map(negate, condition.parts)))
-    return p.Not(condition)
-
-
-def equation(left: p.Term, right: p.Term) -> p.Condition:
-    """Take lists and structures apart side by side, so that both sides may hold variables."""
-    for pattern, other in ((left, right), (right, left)):
-        if type(pattern) is not p.Build:
-            continue
-        if type(other) is p.Var and other.name in variables(pattern):
-            return p.conjoin(NEVER, p.Unify(other, p.Const(NO)))  # the occurs check
-        if type(other) is p.Build:
-            if pattern.name is None and other.name is None:
-                heads = equation(pattern.parts[0], other.parts[0])
-                return p.conjoin(heads, equation(_tail(pattern), _tail(other)))
-            if (pattern.name, len(pattern.parts)) == (other.name, len(other.parts)):
-                return p.conjoin(*map(equation, pattern.parts, other.parts))
-            names = [n for n in p.walk(pattern, other) if type(n) is p.Var]
-            return p.conjoin(NEVER, *(p.Unify(name, p.Const(NO)) for name in names))
-    return p.Unify(left, right)
-
-
-def _tail(items: p.Build) -> p.Term:
-    return p.Build(None, items.parts[1:]) if len(items.parts) > 2 else items.parts[1]
+from educe.types.values import CERTAINTY_WORDS, YES, fold, show, spell
 
 
 class Lowering(TermLowering):
     """Lowers the conditions and terms of one rule, query or test."""
 
     tests = 0
+    has_degrees = False
     threshold: float | None = None
 
     def condition(self, node: s.Expression, threshold: float | None = None) -> p.Condition:
@@ -82,6 +37,15 @@ class Lowering(TermLowering):
             return self._condition(node)
         finally:
             self.threshold, self.testing = outer
+
+    def closed(self, condition: p.Condition, *others: p.Node) -> p.Condition:
+        """The finished condition of a rule whose other parts are these, with the scopes of all closed."""
+        if self.has_variables:
+            close_scopes([condition, *others])
+            if self.has_degrees:
+                condition = push_negations(condition)
+                close_scopes([condition, *others])
+        return condition
 
     def _parts(self, nodes: tuple[s.Expression, ...]) -> tuple[p.Condition, ...]:
         parts, errors = [], []
@@ -204,6 +168,7 @@ class Lowering(TermLowering):
             return p.IsUnknown(self.atom(attribute, arguments, node.span))
         if attribute.fuzzy and words:
             threshold = self.program.threshold if self.threshold is None else self.threshold
+            self.has_degrees = True
             return p.Degree(p.Read(attribute, arguments), self.fuzzy_term(attribute, words), threshold)
         value = self.described(node, attribute)
         if attribute.kind is Kind.SINGLE and self.by_day(value, attribute.domain):

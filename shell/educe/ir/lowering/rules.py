@@ -10,8 +10,9 @@ from educe.errors import Error, Span
 from educe.ir import program as p
 from educe.ir.attributes import Fact, Kind
 from educe.ir.lowering.actions import lower_actions
+from educe.ir.lowering.algebra import is_fuzzy
 from educe.ir.lowering.conclusions import lower_claim, lower_findings, read_cf
-from educe.ir.lowering.conditions import Lowering, is_fuzzy
+from educe.ir.lowering.conditions import Lowering
 from educe.ir.lowering.vocabulary import Vocabulary, names_fields
 from educe.ir.scopes import close_scopes, variables
 from educe.syntax import nodes as s
@@ -82,8 +83,7 @@ def _lower_conclusion(
         head=head,
         cf=cf,
     )
-    if lowering.has_variables:
-        close_scopes([head, lowered.condition, lowered.because or p.ALWAYS])
+    lowered.condition = lowering.closed(lowered.condition, head, lowered.because or p.ALWAYS)
     return lowered
 
 
@@ -133,7 +133,7 @@ def lower_action_rule(vocabulary: Vocabulary, statement: s.ActionRule | s.Move, 
     else:
         rule.priority = statement.priority
         rule.because = lowering.template(statement.because) if statement.because else None
-    close_scopes([condition, *action_terms(rule)])
+    rule.condition = lowering.closed(condition, *action_terms(rule))
     return rule
 
 

@@ -1,0 +1,23 @@
+"""Statements that stand for others. Later passes see only what they expand into."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, TypeAlias
+
+from educe.ir.lowering.vocabulary import Vocabulary
+from educe.syntax import nodes as s
+
+Expander: TypeAlias = Callable[[Any, Vocabulary], Iterable[s.Statement]]
+"""Gives the statements that a written one stands for. They may need expanding in their turn."""
+
+EXPANDERS: dict[type, Expander] = {}
+
+
+def expanded(statement: s.Statement, vocabulary: Vocabulary) -> Iterator[s.Statement]:
+    expander = EXPANDERS.get(type(statement))
+    if expander is None:
+        yield statement
+        return
+    for part in expander(statement, vocabulary):
+        yield from expanded(part, vocabulary)
