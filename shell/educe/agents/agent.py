@@ -10,6 +10,7 @@ from educe.agents.percepts import Percept, read_percept
 from educe.api import KnowledgeBase, Session, consultation_of
 from educe.engine.production.matches import rule_of
 from educe.ir import program as p
+from educe.messages import agents as m
 from educe.session.consultation import Consultation
 from educe.session.inputs.answers import NO_ANSWER
 from educe.session.result import Result
@@ -42,7 +43,7 @@ class Turn(NamedTuple):
         return {name: value for name, value in self._asdict().items() if name != "news"}
 
     def __str__(self) -> str:
-        quiet = f"fired {', '.join(dict.fromkeys(self.rules))}" if self.rules else "-"
+        quiet = m.FIRED(rules=", ".join(dict.fromkeys(self.rules))) if self.rules else "-"
         return f"{self.step}: {'; '.join([*self.actions, *self.news]) or quiet}"
 
 
@@ -124,7 +125,7 @@ class Agent:
             if goals[name] != self._before.get(name)
             and not (outcome.attribute is self._action and outcome.values)
         ]
-        news += [f"{name}: no longer" for name in self._before if name not in goals]
+        news += [str(m.NO_LONGER(goal=name)) for name in self._before if name not in goals]
         self._before = goals
         return goals, news
 

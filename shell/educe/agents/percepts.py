@@ -10,10 +10,11 @@ from typing import Any, BinaryIO, NamedTuple
 import webencodings
 
 from educe.errors import AnswerError
+from educe.explain.propositions import only_rules_conclude
 from educe.files import parse_json
 from educe.ir.attributes import Attribute
 from educe.session.inputs.answers import NO_ANSWER, Given
-from educe.session.inputs.cases import Facts, only_rules_conclude
+from educe.session.inputs.cases import Facts
 from educe.session.rulebase import Rulebase
 from educe.types.values import Row, fold
 

@@ -138,6 +138,26 @@ def test_a_query_leaves_no_spelling_behind_for_later_sessions(rule):
     assert session.query("provable(exists x: p(x) & q(x))").status == "no"
 
 
+@pytest.mark.parametrize("unrelated", ["", 'ask plan: one of pro, free "?".'])
+def test_text_is_a_word_only_where_the_formula_names_that_word(unrelated):
+    session = educe.parse(f"relation p(a: text). relation q(a: text). {unrelated}").session()
+    session.add("p", "PRO")
+    session.add("q", "Pro")
+    assert session.prove("exists x: p(x)").answers == [{"x": "PRO"}]
+    assert session.prove("exists x: p(x) & q(x)").status == "refuted"
+    assert session.prove("p(pro) & q(pro)").status == "proved"
+
+
+def test_an_axiom_joins_choices_that_are_spelt_differently():
+    text = """ask card: one of Gold, Blue "?". ask seat: one of gold, blue "?".
+        axiom forall x: card = x and seat = x -> matched."""
+    assert holds(text, "matched", {"card": "gold", "seat": "GOLD"})
+
+
+def test_a_word_of_a_query_meets_the_text_of_a_rule():
+    assert holds('relation p(a: text). p("AB"). ok if p("AB").', "ok & p(ab)")
+
+
 def test_giving_up_is_unknown(monkeypatch):
     monkeypatch.setattr(reasoner, "SECONDS", 0.05)
     kb = educe.parse("""

@@ -33,6 +33,7 @@ from educe.reasoners.logic.superposition.strategies import without_pure_clauses
 from educe.reasoners.protocol import Grounds, Host, Reasoner
 from educe.syntax import nodes as s
 from educe.syntax.parser import parse_expression
+from educe.syntax.tree import walk
 from educe.types.values import UNKNOWN, fold, type_of
 from educe.types.words import TRUTHS
 
@@ -106,10 +107,8 @@ class Logic(Reasoner):
             return set()
         holders = (st for st in self.program.statements if st.span.source is span.source)
         holder = next((st for st in holders if st.span.start <= span.start < st.span.end), None)
-        stack: list[Any] = [holder or parse_expression(span.source.text)]
-        for node in stack:
-            stack += node if isinstance(node, tuple | list) and not isinstance(node, Span) else ()
-        return {node.name for node in stack if isinstance(node, s.Variable)}
+        nodes = walk(holder or parse_expression(span.source.text))
+        return {node.name for node in nodes if isinstance(node, s.Variable)}
 
     def _refuse_undeclared(self, question: Problem, span: Span) -> None:
         """An undeclared predicate is a typing slip, unless the formula repeats one, as `p or not p` does."""

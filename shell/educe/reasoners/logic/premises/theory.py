@@ -39,6 +39,9 @@ class ProgramNotation(Notation):
         self.program = program
         self.spellings |= {key: word for key, word in program.words.items() if type_of(word).textual}
         self.predicates |= {key: (a.name, a.arity + a.valued, a.span) for key, a in program.names.items()}
+        domains = (domain for a in program.attributes for domain in (a.domain, *a.field_domains))
+        self.words = {*program.words.values(), *(word for each in domains for word in each.choices.values())}
+        """The words of the program, in each spelling that its declarations give them."""
 
     def copy(self) -> ProgramNotation:
         twin = copy(self)
@@ -82,8 +85,10 @@ class ProgramNotation(Notation):
         if isinstance(value, List):
             return _list([*map(self.value, value), f.function("[]")])
         value = repr(value) if value is YES or value is NO else value
-        # Text that is no word of the knowledge base or of a formula is exact.
-        return f.function(spell(self.spellings.get(fold(value), value) if type_of(value).textual else value))
+        if type_of(value).textual and (word := self.spellings.get(fold(value))):
+            # Other text is exact: "PRO" is the word `pro` only where a formula names that word.
+            value = word if value in self.words or f.function(spell(word)) in self.values else value
+        return f.function(spell(value))
 
 
 def _list(parts: list[Term]) -> Term:
@@ -105,7 +110,7 @@ class Theory:
     def for_query(self) -> Theory:
         """A copy whose notation may learn a query's spellings, so that a loaded program does not change."""
         twin = Theory(self.program)
-        vars(twin).update(axioms=self.axioms, rules=self.rules, names=self.names.copy())
+        vars(twin).update(axioms=self.axioms, names=self.names.copy())
         return twin
 
     @cached_property
