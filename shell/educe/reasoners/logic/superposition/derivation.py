@@ -14,7 +14,7 @@ ParentUse: TypeAlias = "tuple[Clause, Bindings | None]"
 
 
 class Clause:
-    __slots__ = ("input", "instance", "literals", "rule", "supported", "uses", "waiting")
+    __slots__ = ("input", "literals", "rule", "supported", "unifier", "uses", "variables")
 
     def __init__(
         self, literals: Literals, rule: str, uses: tuple[ParentUse, ...], instance: Instance
@@ -22,11 +22,20 @@ class Clause:
         self.literals = literals
         self.rule = rule
         self.uses = uses
-        self.instance = instance
+        # The instance is kept as plain tuples, which the garbage collector need not visit again and again.
+        self.unifier = (*instance.bindings, *instance.bindings.values())
+        self.variables = tuple(instance)
         self.input: ProofStep | None = None
         self.supported = False
         """Whether it is in the set of support: it descends from the question."""
-        self.waiting = False
+
+    def instance(self) -> Instance:
+        """The substitution that made the clause from its parents."""
+        half = len(self.unifier) // 2
+        instance = Instance(dict(zip(self.unifier[:half], self.unifier[half:], strict=True)))
+        for variable in self.variables:  # in their first order, so that each gets the same number again
+            substitute(variable, instance)
+        return instance
 
 
 def from_input(step: ProofStep, supported: bool) -> Clause:
@@ -73,9 +82,10 @@ def steps_to(last: Clause) -> list[ProofStep]:
 
 def _step(clause: Clause, numbers: dict[Clause, int]) -> ProofStep:
     uses: dict[object, tuple[int, Bindings]] = {}
+    instance = clause.instance()
     for parent, first in clause.uses:
         names = variables_in(parent.literals)
-        values = {name: substitute(first[name] if first else name, clause.instance) for name in names}
+        values = {name: substitute(first[name] if first else name, instance) for name in names}
         uses[parent, *values.values()] = numbers[parent], values
     parents, substitutions = zip(*uses.values(), strict=True)
     return ProofStep(clause.literals, clause.rule, parents, substitutions)

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Generator, Iterator
 from heapq import heapify, heappop, heappush
-from itertools import chain, count, cycle
+from itertools import chain, count, cycle, islice
 
 from educe.reasoners.logic.certificates import ProofStep
 from educe.reasoners.logic.formulas import Literals
@@ -96,42 +96,44 @@ class Saturation:
 
 
 class _Queues:
-    """The passive clauses. A clause taken from one queue stays in the others, and `waiting` tells them to skip it."""
+    """The passive clauses. A clause taken from one queue leaves a stale entry in the others, which is skipped."""
 
     def __init__(self) -> None:
-        self.by_weight: dict[str, list[tuple[int, int, Clause]]] = {"w": [], "s": []}
-        self.by_age: deque[Clause] = deque()
+        self.by_weight: dict[str, list[tuple[int, int]]] = {"w": [], "s": []}
+        """Heaps of weight and age. They hold no clause, so that the garbage collector need not visit them."""
+        self.clauses: dict[int, Clause] = {}
+        """Those that still wait, by age."""
+        self.by_age: deque[int] = deque()
         self.seen: set[Literals] = set()
         self._ages = count()
 
     def push(self, clause: Clause, weight: int) -> None:
         self.seen.add(clause.literals)
-        clause.waiting = True
-        entry = weight, next(self._ages), clause
+        age = next(self._ages)
+        self.clauses[age], entry = clause, (weight, age)
         heappush(self.by_weight["w"], entry)
         if clause.supported:
             heappush(self.by_weight["s"], entry)
-        self.by_age.append(clause)
+        self.by_age.append(age)
 
     def pop(self, name: str) -> Clause | None:
         while self.by_age:
             queue = self.by_weight.get(name)
-            clause = heappop(queue)[2] if queue else self.by_age.popleft()
-            if clause.waiting:
-                clause.waiting = False
+            if clause := self.clauses.pop(heappop(queue)[1] if queue else self.by_age.popleft(), None):
                 return clause
         return None
 
     def forget(self) -> int:
         """Bound the memory: keep the clauses that some queue will reach soonest. Gives how many are lost."""
         share = _MOST_WAITING // 6
-        waiting = [clause for clause in self.by_age if clause.waiting]
-        kept = set(waiting[:share])
+        waiting = self.clauses
+        kept = set(islice(waiting, share))
         for queue in self.by_weight.values():
-            kept.update([clause for _, _, clause in sorted(queue) if clause.waiting][:share])
+            kept.update([age for _, age in sorted(queue) if age in waiting][:share])
         for queue in self.by_weight.values():
-            queue[:] = [entry for entry in queue if entry[2] in kept]
+            queue[:] = [entry for entry in queue if entry[1] in kept]
             heapify(queue)
-        self.by_age = deque(clause for clause in waiting if clause in kept)
-        self.seen = {clause.literals for clause in kept}
+        self.clauses = {age: clause for age, clause in waiting.items() if age in kept}
+        self.by_age = deque(self.clauses)
+        self.seen = {clause.literals for clause in self.clauses.values()}
         return len(waiting) - len(kept)
