@@ -9,7 +9,7 @@ from educe.errors import Error, Span
 from educe.ir import program as p
 from educe.ir.attributes import Attribute, Kind
 from educe.ir.lowering.algebra import equation, negate, push_negations
-from educe.ir.lowering.listed_words import quote_listed_words
+from educe.ir.lowering.listed_words import names_meant_as_words
 from educe.ir.lowering.terms import TermLowering
 from educe.ir.membership import FuzzyTerm, Hedge
 from educe.ir.scopes import close_scopes
@@ -252,7 +252,9 @@ class Lowering(TermLowering):
         if self.attribute_of(node.subject) and isinstance(node.low, s.ListOf) and not node.low.rest:
             items = (s.Words((item,), item.span) if type(item) is s.Name else item for item in node.low.items)
             return p.Or(tuple(self._is(s.Is(node.subject, False, item, node.span)) for item in items))
-        collection = self.term(quote_listed_words(node.low, self.program))
+        if isinstance(node.low, s.ListOf):
+            self.plain_words = names_meant_as_words(node.low, self.program)
+        collection, self.plain_words = self.term(node.low), ()
         if collection.family:
             raise Error(
                 "`in` takes a list or a range",

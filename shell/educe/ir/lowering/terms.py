@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections.abc import Container
 from itertools import count
 
 from educe.errors import Error, LimitError, Span
@@ -34,6 +35,8 @@ class TermLowering(ABC):
         self.testing = False
         """It is inside a condition, where a time and a date may stand for each other."""
         self._numbers = count(1)
+        self.plain_words: Container[str] = ()
+        """Names of attributes that are words in the list being lowered."""
 
     @abstractmethod
     def condition(self, node: s.Expression, threshold: float | None = None) -> p.Condition: ...
@@ -69,6 +72,8 @@ class TermLowering(ABC):
         if domain and name.key in domain.choices:
             return p.Const(domain.choices[name.key], (name.text,))
         if self._has_one_value(name):
+            return domain.choices[name.key]
+        if self._has_one_value(name) and name.key not in self.plain_words:
             raise Error(
                 f"`{name.text}` could be the attribute's value or the word itself",
                 name.span,
