@@ -324,7 +324,7 @@ class Lowering(TermLowering):
             )
         term = self.term(node, domain, structures)
         if structures:
-            self.refuse_unknown_function(node, beside=other)
+            self.refuse_unknown_function(node, self.is_structure(other))
         if structures and isinstance(other, s.Name | s.Variable) or domain and not domain.numeric:
             refuse_leading_zero(node)
         return term

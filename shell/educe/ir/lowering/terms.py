@@ -71,8 +71,6 @@ class TermLowering(ABC):
     def _word(self, name: s.Name, domain: Domain | None) -> p.Const:
         if domain and name.key in domain.choices:
             return p.Const(domain.choices[name.key], (name.text,))
-        if self._has_one_value(name):
-            return domain.choices[name.key]
         if self._has_one_value(name) and name.key not in self.plain_words:
             raise Error(
                 f"`{name.text}` could be the attribute's value or the word itself",
@@ -88,31 +86,28 @@ class TermLowering(ABC):
         if type(node) is s.Variable:
             self.has_variables = True
             return self.fresh("_", node.span) if node.name == "_" else p.Var(node.name, node.span)
-        match node:
-            case s.Literal():
-                return p.Const(self._literal(node.value, domain))
-            case s.Name():
-                return self._lone_name(node, domain, structures)
-            case s.Call():
-                return self._call(node, structures)
-            case s.ListOf(items, rest, span):
-                tail = self.argument(rest) if rest else p.Const(EMPTY)
-                return self._build(None, (*map(self.argument, items), tail), span)
-            case s.Arithmetic(operands, operators, span):
-                return self._apply(operators[0], tuple(map(self._number, operands)), span, operators)
-            case s.Conditional(condition, then, otherwise):
-                branches = (self.term(branch, domain, structures) for branch in (then, otherwise))
-                return p.Choice(self.condition(condition), *branches)  # type: ignore[arg-type]
-            case s.Aggregate():
-                return self._aggregate(node)
-            case s.Provable():
-                return self.external("provable", node)
-            case s.Named(name):
-                raise Error(
-                    f"`{name.text}:` names a field, but only a declared relation has fields",
-                    node.span,
-                    code="bad-field",
-                )
+        if isinstance(node, s.Literal):  # no `match`, over which mypy takes minutes with recursive tuples
+            return p.Const(self._literal(node.value, domain))
+        if isinstance(node, s.Name):
+            return self._lone_name(node, domain, structures)
+        if isinstance(node, s.Call):
+            return self._call(node, structures)
+        if isinstance(node, s.ListOf):
+            tail = self.argument(node.rest) if node.rest else p.Const(EMPTY)
+            return self._build(None, (*map(self.argument, node.items), tail), node.span)
+        if isinstance(node, s.Arithmetic):
+            operands = tuple(map(self._number, node.operands))
+            return self._apply(node.operators[0], operands, node.span, node.operators)
+        if isinstance(node, s.Conditional):
+            condition, then = self.condition(node.condition), self.term(node.then, domain, structures)
+            return p.Choice(condition, then, self.term(node.otherwise, domain, structures))
+        if isinstance(node, s.Aggregate):
+            return self._aggregate(node)
+        if isinstance(node, s.Provable):
+            return self.external("provable", node)
+        if isinstance(node, s.Named):
+            message = f"`{node.name.text}:` names a field, but only a declared relation has fields"
+            raise Error(message, node.span, code="bad-field")
         raise Error(
             "this is a condition, where a value is needed",
             node.span,
@@ -220,21 +215,28 @@ class TermLowering(ABC):
             raise self.vocabulary.unknown(name)
         return self._build(name.key, tuple(map(self.argument, arguments)), node.span)
 
-    def refuse_unknown_function(self, node: s.Expression, beside: s.Expression | None = None) -> None:
-        """Where a value is worked out, a name that nothing else uses is a function, and no structure."""
-        if type(node) is s.Conditional:
+    def refuse_unknown_function(self, node: s.Expression, unified: bool = False) -> None:
+        """Where a value is worked out, a name that nothing else uses is a function, and no structure.
+
+        `unified` says that it stands beside another structure.
+        """
+        if isinstance(node, s.Conditional):
             self.refuse_unknown_function(node.then)
             self.refuse_unknown_function(node.otherwise)
-        elif type(node) is s.Call and self._is_structure(node):
-            name = node.name
-            pattern = any(type(part) is s.Variable and part.name == "_" for part in node.arguments)
-            pattern |= beside is not None and self._is_structure(beside)
-            if name.key in NEVER_STRUCTURES or not pattern and self.vocabulary.stands_once(name):
-                raise unknown_function(name)
+            return
+        if isinstance(node, s.Call):
+            self._refuse_lone_structure(node, unified)
 
-    def _is_structure(self, node: s.Expression) -> bool:
+    def _refuse_lone_structure(self, node: s.Call, unified: bool) -> None:
+        if not self.is_structure(node):
+            return
+        pattern = unified or any(part.span.text == "_" for part in node.arguments)
+        if node.name.key in NEVER_STRUCTURES or not pattern and self.vocabulary.stands_once(node.name):
+            raise unknown_function(node.name)
+
+    def is_structure(self, node: s.Expression) -> bool:
         """Whether it is written like a call, but names nothing that gives a value."""
-        if type(node) is not s.Call:
+        if not isinstance(node, s.Call):
             return False
         key, program = node.name.key, self.program
         supplied = (reasoner.functions for reasoner in program.reasoners.values())
