@@ -36,10 +36,12 @@ class Limits(NamedTuple):
     """Facts derived for one group of mutually recursive names, or added by one run."""
     calls: int = 500_000
     """Distinct calls that one question to an on-demand clause leads to."""
-    seconds: float = 6.0
-    """Processor time for work that need not end: action rules, and recursion that invents values."""
+    seconds: float | None = None
+    """Processor time for work that need not end, for a host that wants a deadline."""
     log: int = 10_000
     """The latest firings that a session remembers."""
+    work: int = 100_000_000
+    """For a run of action rules, or a recursion that makes new values. A fact tried in a join counts as one."""
 
     def changed(self, settings: Iterable[str]) -> Limits:
         """These limits with some replaced, each written `NAME=VALUE`. Raises `ValueError` for a bad one."""

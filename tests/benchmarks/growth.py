@@ -13,6 +13,7 @@ from functools import partial
 from pathlib import Path
 
 import educe
+from educe.api import KnowledgeBase, consultation_of
 from tests.benchmarks.concluding import CLOSURE
 from tests.benchmarks.harness import Row, Timing, best_of, tenfold
 from tests.benchmarks.shapes import advisor
@@ -66,7 +67,7 @@ def why_not(seed, size):
 
 def saving(seed, size):
     session, path = graph(10 * size), Path(FOLDER.name, "saved.json")
-    return lambda: (session.save(path), session.kb.resume(path))
+    return lambda: (session.save(path), KnowledgeBase(consultation_of(session).rulebase).resume(path))
 
 
 def changes(seed, size):

@@ -72,6 +72,7 @@ def run_beside(rng, rules, strata, exact):
             if not firing:
                 assert not allowed
                 break
+            allowed.sort(key=agenda.rank, reverse=True)  # of matches on equal rows, the first counts
             by_name = {(rules[m[0]].name, frozenset((k[1:], v) for k, v in m[3])): m for m in allowed}
             assert (firing.rule, frozenset(firing.bindings.items())) in by_name
             agenda.fire(by_name[firing.rule, frozenset(firing.bindings.items())])

@@ -93,6 +93,9 @@ class Production(NamedTuple):
     """("add", atom), ("remove", n) and ("change", n, atom), where n is a condition's position."""
 
 
+TESTS = ("not", "<", "!=", "count")
+
+
 class Agenda:
     """Finds every match anew after each change, and notes when each came to hold."""
 
@@ -101,6 +104,7 @@ class Agenda:
         self.strata = strata
         self.derived = {clause.head[0] for clauses in strata for clause in clauses}
         self.stated = {}
+        """The time of each copy of each fact."""
         self.stamps = {}
         self.clock = count(1)
         self.since = {}
@@ -110,32 +114,26 @@ class Agenda:
     def note(self, time):
         facts = model(self.strata, self.stated)
         self.stamps = {
-            fact: self.stated.get(fact) or self.stamps.get(fact, time) for fact, s in facts.items() if s > 0
+            fact: self.stated.get(fact) or self.stamps.get(fact, [time]) for fact, s in facts.items() if s > 0
         }
         matches = {}
         for number, rule in enumerate(self.productions):
             for bindings in extensions(outer_variables(rule.body), {}):
                 if all(strength(part, bindings, facts) > 0 for part in rule.body):
-                    atoms = [
-                        ground(part, bindings)
-                        for part in rule.body
-                        if part[0] not in ("not", "<", "!=", "count")
-                    ]
-                    match = (
-                        number,
-                        tuple(atoms),
-                        tuple(self.stamps[atom] for atom in atoms),
-                        tuple(bindings.items()),
-                    )
-                    matches[match] = self.since.get(match, time)
+                    atoms = [ground(part, bindings) for part in rule.body if part[0] not in TESTS]
+                    for stamps in product(*(self.stamps[atom] for atom in atoms)):
+                        match = number, tuple(atoms), stamps, tuple(bindings.items())
+                        matches[match] = self.since.get(match, time)
         self.since = matches
         self.fired &= matches.keys()
 
-    def change(self, gone=None, come=None):
+    def change(self, gone=None, come=None, stamp=None):
+        """With a `stamp`, only that copy goes, and what comes in its place is one more copy."""
         time = next(self.clock)
-        self.stated.pop(gone, None)
-        if come:
-            self.stated.setdefault(come, time)
+        if left := [other for other in self.stated.pop(gone, ()) if stamp and other != stamp]:
+            self.stated[gone] = left
+        if come and (stamp or come not in self.stated):
+            self.stated[come] = [*self.stated.get(come, ()), time]
         self.note(time)
 
     def candidates(self):
@@ -144,18 +142,19 @@ class Agenda:
         rank = {m: (-self.productions[m[0]].priority, -self.since[m], m[0]) for m in waiting}
         return [match for match in waiting if rank[match] == min(rank.values())]
 
-    def first(self):
+    def rank(self, match):
         """Then the match whose new fact stands earliest in the rule; then the newest facts, left to right."""
+        stamps, time = match[2], self.since[match]
+        return stamps.index(time) if time in stamps else len(stamps), [-stamp for stamp in stamps]
 
-        def rank(match):
-            stamps, time = match[2], self.since[match]
-            return stamps.index(time) if time in stamps else len(stamps), [-stamp for stamp in stamps]
-
-        return min(self.candidates(), key=rank, default=None)
+    def first(self):
+        return min(self.candidates(), key=self.rank, default=None)
 
     def fire(self, match):
         self.fired.add(match)
         rule, bindings = self.productions[match[0]], dict(match[3])
         for verb, *parts in rule.actions:
             gone = None if verb == "add" else ground(rule.body[parts[0]], bindings)
-            self.change(gone, None if verb == "remove" else ground(parts[-1], bindings))
+            before = rule.body[: parts[0]] if gone else ()
+            stamp = gone and match[2][sum(part[0] not in TESTS for part in before)]
+            self.change(gone, None if verb == "remove" else ground(parts[-1], bindings), stamp)

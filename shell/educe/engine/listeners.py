@@ -26,6 +26,16 @@ class Listeners(list[Stratum]):
         for value in (*selection.values, UNKNOWN):  # an unknown cell may hold any value
             by_value.setdefault(value, []).append(step)
 
+    def leave(self, step: Stratum) -> None:
+        """For one that has no selection."""
+        self.remove(step)
+        self._general.remove(step)
+
+    def clear(self) -> None:
+        super().clear()
+        self._general.clear()
+        self._selective.clear()
+
     def concerned(self, rows: Collection[Row]) -> Iterable[tuple[Stratum, Collection[Row]]]:
         found: list[tuple[Stratum, Collection[Row]]] = [(step, rows) for step in self._general]
         for position, by_value in self._selective.items():

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from datetime import date
 from typing import Any
 
@@ -25,7 +25,6 @@ class WorkingMemory:
         "depth",
         "fresh",
         "graded",
-        "last_removal",
         "limits",
         "listeners",
         "plan",
@@ -47,8 +46,6 @@ class WorkingMemory:
         """The answers that outrank rules or facts. Any other answer stands in the state alone."""
         self.times: dict[tuple[int, Row], int] = {}
         self.clock = plan.initial.clock
-        self.last_removal = -1
-        """The clock just before a fact was last taken away. Matches newer than that still have their facts."""
         self.fresh: set[Stratum] = set()
         self.pending: dict[Stratum, Changes | None] = {}
         """For each step that has run: what has changed since, or None if anything may have."""
@@ -69,6 +66,23 @@ class WorkingMemory:
             if not attribute.derived:
                 twin.state[attribute.slot] = twin.stated.get(attribute.slot, self.state[attribute.slot])
         return twin
+
+    def with_beliefs(self, slots: Sequence[int], beliefs: Iterable[Belief]) -> WorkingMemory:
+        """For one case of many: a memory that shares what this one has worked out, with these scalar inputs."""
+        twin = WorkingMemory(self.plan, self.state[-1], self.limits)
+        state = twin.state
+        if self.fresh:
+            state[:] = self.state
+            twin.fresh |= self.fresh
+        for slot, belief in zip(slots, beliefs):  # noqa: B905
+            state[slot] = belief
+        return twin
+
+    def put_inferred(self, stratum: Stratum, beliefs: Sequence[Belief]) -> None:
+        """Take a reasoner's outputs that were inferred together with other cases. Answers still outrank them."""
+        for attribute, belief in zip(stratum.outputs, beliefs, strict=True):
+            self.state[attribute.slot] = self.answers.get(attribute.slot, {}).get((), belief)
+        self.fresh.add(stratum)
 
     @property
     def context(self) -> Context:
@@ -136,7 +150,8 @@ class WorkingMemory:
         elif (changes := self.pending[step]) != {} or step.timed:
             self.pending[step] = None  # stays so if the step fails
             state = self.state
-            read = [(slot, state[slot]) for slot in self.plan.readers.keys() & step.slots]
+            followed = self.plan.readers.keys() & step.slots | self.listeners.keys() & step.slots
+            read = [(slot, state[slot]) for slot in followed]
             try:
                 for gauge in step.gauges:
                     self.refresh(gauge)
@@ -200,6 +215,21 @@ class WorkingMemory:
             self.pending[step] = None
             self._make_stale(step)
 
+    def forget(self, stratum: Stratum) -> None:
+        """Tell a stratum of this memory's own of no more changes."""
+        self.fresh.discard(stratum)
+        if stratum in self.pending:
+            del self.pending[stratum]
+            for slot in stratum.tables:
+                self.listeners[slot].leave(stratum)
+
+    def start_over(self) -> None:
+        """Have every stratum run as for the first time, since an interrupt may have left any of them half done."""
+        self.fresh.clear()
+        self.pending.clear()
+        for listeners in self.listeners.values():
+            listeners.clear()
+
     def replaced(self, attribute: Attribute, old: Table | None) -> None:
         """A table was worked out anew. Those who read it are told only of the difference."""
         new = self.state[attribute.slot]
@@ -231,7 +261,7 @@ class WorkingMemory:
 
     def answer(self, attribute: Attribute, key: Row, belief: Belief | None) -> None:
         """Give an answer, or with None take it back."""
-        slot, self.last_removal = attribute.slot, self.clock
+        slot = attribute.slot
         self.clock += 1
         self.times[slot, key] = self.clock
         if belief is None:

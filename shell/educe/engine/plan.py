@@ -42,12 +42,10 @@ class InitialFacts:
         }
         self.stated = {a.slot: stated_table(a) for a in program.attributes if a not in self.scalars}
         facts = [(fact, a) for a in program.attributes if a not in self.scalars for fact in a.facts]
-        self.spare = range(len(program.attributes), len(program.attributes) + len(program.action_rules))
-        """One slot for each action rule, for a table of its matches should it need one."""
         self.measured: list[Measured] = []
         if any(attribute.arity for attribute in program.attributes):
-            self.measured = find_measured(program, self._is_listed, self.spare.stop)
-        self.hidden = range(self.spare.start, self.spare.stop + 2 * len(self.measured))
+            self.measured = find_measured(program, self._is_listed, len(program.attributes))
+        self.hidden = range(len(program.attributes), len(program.attributes) + 2 * len(self.measured))
         if self.hidden:
             nothing = Attribute("", 0, Kind.YESNO, program.statements[0].span, -1)
             self.stated |= dict.fromkeys(self.hidden, Table(nothing))
@@ -110,6 +108,9 @@ class EvaluationPlan:
         wanted = self.cone(goals or {reference.attribute for reference in watched})
         self._add_steps([c for c in program.components if c.attributes[0] in wanted])
         self._add_steps([c for c in program.components if c.attributes[0] not in wanted])
+        for rule in program.action_rules if self.measured else ():
+            for measured in self.measured.get(id(rule.condition), ()):
+                self.add_hidden(measured.matches)
         self.eager = [step for step in self.steps if step.outputs[0].slot not in initial.hidden]
 
     def _is_lazy(self, component: p.Component) -> bool:

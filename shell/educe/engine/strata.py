@@ -8,9 +8,11 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
+from educe.engine.codegen.runtime import Context
 from educe.errors import LimitError
 from educe.ir import program as p
 from educe.ir.attributes import Attribute
+from educe.limits import Limits
 from educe.types.values import Row, Value
 
 if TYPE_CHECKING:
@@ -70,11 +72,13 @@ def may_invent(rule: p.Rule) -> bool:
     return any(node.invents for node in p.walk(rule.head, rule.condition))
 
 
-def runaway(rule: p.Labelled, what: str) -> LimitError:
+def runaway(rule: p.Labelled, what: str, limit: str = "facts") -> LimitError:
     return LimitError(
         f"{rule.cite()} ran away: {what}",
         rule.span,
-        "add a condition that ends it, such as `?n < 100`; from Python, `limits=` allows more",
+        f"add a condition that ends it, such as `?n < 100`. To allow more, pass `--limit {limit}=…`, "
+        "or `limits=` from Python",
+        code="runaway-recursion",
     )
 
 
@@ -90,6 +94,24 @@ class Deadline:
     def passed(self) -> bool:
         return time.monotonic() > self._earliest and time.thread_time() > self._end  # the second is slow
 
-    def check(self, rule: p.Labelled) -> None:
-        if self.passed:
-            raise runaway(rule, f"it was still making new values after {self.seconds:.0f} seconds")
+
+class Budget:
+    """Bounds the work of one recursion that makes new values, and so need not end."""
+
+    def __init__(self, context: Context, limits: Limits, rule: p.Labelled) -> None:
+        self.context = context
+        self.most = limits.work
+        self.rule = rule
+        self._end = context.work + limits.work
+        self._deadline = None if limits.seconds is None else Deadline(limits.seconds)
+
+    def spend(self, work: int) -> None:
+        """Besides the facts tried, which generated code counts."""
+        self.context.work += work
+        if self.context.work > self._end:
+            raise runaway(
+                self.rule, f"it was still making new values after {self.most:,} units of work", "work"
+            )
+        if self._deadline and self._deadline.passed:
+            what = f"it was still making new values after {self._deadline.seconds:g} seconds"
+            raise runaway(self.rule, what, "seconds")

@@ -9,7 +9,6 @@ from educe.engine.production.agenda import Agenda
 from educe.engine.production.matches import Match, bindings_of, rule_of
 from educe.engine.questions.inquiry import Asked, Inquiry
 from educe.engine.questions.needs import Need
-from educe.engine.strata import Deadline
 from educe.ir import program as p
 from educe.ir.lowering.rules import action_terms
 
@@ -24,18 +23,16 @@ def for_goals(memory: WorkingMemory, goals: Sequence[p.Goal], asked: Asked) -> N
 
 def for_agenda(agenda: Agenda, asked: Asked) -> Need | None:
     """Fire rules until one of a higher priority, or the one that is next, needs an answer."""
-    memory, before = agenda.memory, agenda.fired
-    inquiry, deadline = Inquiry(memory, asked=asked), Deadline(memory.limits.seconds)
+    inquiry = Inquiry(agenda.memory, asked=asked)
     if not inquiry.traits.open and not agenda.stopped:
         agenda.run()
-    while not agenda.stopped:
-        match = next(iter(agenda.waiting(1)), None)
-        need = _first(inquiry, _needs_before(inquiry, match), asked)
-        if need or not match:
-            return need
-        if agenda.fired - before >= memory.limits.firings or deadline.passed:
-            raise agenda.runaway("went on and on without a question")
-        agenda.run(1)
+    with agenda.one_run():
+        while not agenda.stopped:
+            match = next(iter(agenda.waiting(1)), None)
+            need = _first(inquiry, _needs_before(inquiry, match), asked)
+            if need or not match:
+                return need
+            agenda.run(1)
     return None
 
 

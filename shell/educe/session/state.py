@@ -98,6 +98,10 @@ class State:
         self.writers: dict[str, tuple[Rows, Port | AnswerPort]] = {}
         self._backward: WorkingMemory | None = None
 
+    def __del__(self) -> None:
+        if self.opened:
+            self.opened.close()
+
     @classmethod
     def restored(cls, rulebase: Rulebase, checkpoint: Checkpoint, context: Context) -> State:
         state = cls(rulebase, checkpoint.memory.branch(), dict(checkpoint.asked))
@@ -129,6 +133,7 @@ class State:
     def _open_agenda(self, graded: Iterable[Attribute] = (), carried: Checkpoint | None = None) -> Agenda:
         agenda = self.opened = Agenda(self.memory, set(graded))
         agenda.say, agenda.on_forget = self.output.say, partial(_forget, self.asked)
+        agenda.output = self.output.lines
         self.ready, self.writers = None, {}
         if carried:
             agenda.take_over(carried.waiting, carried.spent)
@@ -146,14 +151,14 @@ class State:
                     help="add it after the run",
                     code="change-while-running",
                 )
+            deferred = agenda.deferred
             carried = self.checkpoint(detached=False)
             self.memory = self.memory.branch()
-            self._open_agenda({*agenda.graded, attribute}, carried)
+            self._open_agenda({*agenda.graded, attribute}, carried).deferred = deferred
+            agenda.close()
 
     def use(self, context: Context) -> None:
         self.memory.context = context
-        if self.opened:
-            self.opened.state[-1] = context
 
     # Reading
 
@@ -195,7 +200,7 @@ class State:
     def add_rows(self, attribute: Attribute, rows: list[Row], gaps: bool, once: bool = False) -> int:
         """Each row counts, even an equal one. With `once`, a row that is there already is left as it is."""
         if gaps:
-            self._admit_uncertainty(attribute)
+            self.agenda.admit_gaps(attribute)
         port = self.ready_agenda().port(attribute)
         return sum(map(port.add, rows)) if once else port.add_all(rows)
 
@@ -255,11 +260,6 @@ class State:
     def set_today(self, today: date) -> None:
         """A match that the new date makes true joins the agenda. One that has fired does not fire again."""
         self.changing()
-        if not (self.opened and self.rulebase.program.action_rules):
-            self.memory.set_today(today)
-            return
-        carried = self.checkpoint(detached=False)
-        carried = carried._replace(spent=set(carried.find_spent()))
-        self.memory = self.memory.branch()
         self.memory.set_today(today)
-        self._open_agenda(self.opened.graded, carried)
+        if self.opened:
+            self.opened.catch_up()

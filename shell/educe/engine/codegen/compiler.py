@@ -23,6 +23,11 @@ State = list[Any]
 _MOST_PROBES = 50_000
 
 
+def _computes(*nodes: p.Reading) -> bool:
+    """A recursion through these may never end, so their work is counted."""
+    return any(node.invents for node in p.walk(*nodes))
+
+
 class Compiler:
     def __init__(
         self,
@@ -70,6 +75,7 @@ class Compiler:
         def make() -> Callable[[State, Sequence[Row]], Iterator[Any]]:
             writer, head, scope = self.graded(), rule.head, dict[str, str]()
             arity, writer.gauges = head.attribute.arity, self._gauges_for(head)
+            writer.metered = _computes(head, rule.condition)
             with writer.function("S", "keys") as name:
                 writer.bind_all([head.parts[i] for i in positions], "keys", scope)
                 strength = writer.join(p.conjuncts(rule.condition), scope, counting=head.attribute.score)
@@ -88,7 +94,7 @@ class Compiler:
 
         def write() -> Code:
             writer, scope = self.crisp(), dict[str, str]()
-            writer.gauges = self._gauges_for(head)
+            writer.gauges, writer.metered = self._gauges_for(head), _computes(head, *parts)
             with writer.function("seeds", "rows", "found", "room") as name:
                 writer.bind_all(seed, "seeds", scope)
                 steps = self.modes.schedule(parts, scope).steps

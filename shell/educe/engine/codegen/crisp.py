@@ -104,6 +104,7 @@ class CrispWriter(GradedWriter):
             with self.block("for _ in ONCE:"):
                 self.loops(p.conjuncts(term.condition), inner, counting=True)
                 self.emit(f"terms.append({self.term(term.term, inner)})")
+            self.emit("S[-1].work += len(terms)")
             terms = "list(dict.fromkeys(terms))" if term.distinct else "terms"
             self.emit(f"return {self.constant(AGGREGATES[term.function])}({terms})")
         return f"{name}({arguments})"
@@ -143,6 +144,9 @@ class CrispWriter(GradedWriter):
     def scan(self, atom: p.Atom, positions: Positions, source: str, scope: Scope) -> None:
         """Loop over rows that are known to fit the atom at `positions`."""
         cells = ["_" if i in positions else self.fresh() for i in range(len(atom.parts))]
+        if self.metered:
+            source, rows = self.fresh(), source
+            self.emit(f"{source} = {rows}; S[-1].work += 3 * len({source})")
         self.open(f"for {tuple_of(cells)} in {source}:")
         for part, cell in zip(atom.parts, cells, strict=True):
             if cell != "_":

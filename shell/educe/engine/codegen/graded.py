@@ -203,6 +203,8 @@ class GradedWriter(TermWriter):
         if counting and atom.attribute.repeatable:
             matches = f"repeated_matches({self.slot(atom.attribute)}.copies, {matches})"
         self.open(f"for {tuple_of(cells)}, {strength} in {matches}:")
+        if self.metered or counting:
+            self.emit("S[-1].work += 5")
         narrowed: set[str] = set()
         for i, (part, cell) in enumerate(zip(atom.parts, cells, strict=True)):
             if i in positions and type(part) is p.Var and part.name not in narrowed:

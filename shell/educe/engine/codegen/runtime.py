@@ -49,12 +49,14 @@ MISMATCH = Marker("mismatch")
 class Context:
     """What a run takes from outside the knowledge base. It stands last in the state."""
 
-    __slots__ = ("date", "functions", "words")
+    __slots__ = ("date", "functions", "words", "work")
 
     def __init__(self, functions: Mapping[str, Callable[..., Any]], words: Words, today: date | None) -> None:
         self.functions = functions
         self.words = words
         self.date = today
+        self.work = 0
+        """Counts the facts that rules have tried, where a limit needs to know."""
 
     def today(self) -> date:
         self.date = self.date or date.today()  # read once, so that one run never sees two days

@@ -32,6 +32,8 @@ class TermWriter(Unit, ABC):
         self.modes = modes
         self.is_scalar = is_scalar
         self.gauges: Mapping[int, int] = {}
+        self.metered = False
+        """Whether its loops add the facts that they try to the context's work."""
 
     @abstractmethod
     def strength(self, node: p.Condition, scope: Scope) -> str: ...

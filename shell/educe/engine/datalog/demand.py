@@ -11,7 +11,7 @@ from educe.engine.belief import Belief, Copies, Match
 from educe.engine.datalog.derivation import Derivation, TableStep
 from educe.engine.datalog.tabling import Tabling, as_clauses
 from educe.engine.datalog.weighing import attribute_rules
-from educe.engine.strata import Changes, Deadline, runaway
+from educe.engine.strata import Budget, Changes, runaway
 from educe.engine.table import Table
 from educe.ir import program as p
 from educe.ir.analysis.binding import Positions
@@ -123,14 +123,14 @@ class _Calls:
     def _solve(self, first: Call) -> Table:
         """The least fixpoint over every call that this one leads to, stage by stage."""
         step, calls = self.step, [first]
-        deadline = Deadline(self.memory.limits.seconds) if step.inventor else None
+        budget = Budget(self.memory.context, self.memory.limits, step.inventor) if step.inventor else None
         try:
             while True:
                 trial = self.trial = {call: Table(call[0]) for call in calls}
                 rules: list[p.Rule] = []
                 for number, stage in enumerate(step.component.stages):
                     rules += stage
-                    self._iterate(trial, attribute_rules(rules), deadline)
+                    self._iterate(trial, attribute_rules(rules), budget)
                     if number and len(trial) > len(calls):
                         break  # the new calls missed the earlier stages
                     calls = list(trial)
@@ -142,7 +142,7 @@ class _Calls:
             self.trial, self.current, self.callers = None, None, {}
 
     def _iterate(
-        self, trial: dict[Call, Table], rules: dict[Attribute, list[p.Rule]], deadline: Deadline | None
+        self, trial: dict[Call, Table], rules: dict[Attribute, list[p.Rule]], budget: Budget | None
     ) -> None:
         step, most = self.step, self.memory.limits.calls // 4
         self.agenda = dict.fromkeys(trial)
@@ -155,10 +155,10 @@ class _Calls:
             changed += [table.put(key, belief) for key, belief in beliefs.items()]
             if any(changed):
                 self.agenda.update(self.callers.get(call, ()))
-            if deadline and step.inventor:
-                deadline.check(step.inventor)
+            if budget:
+                budget.spend(300)
                 if len(trial) > most:
-                    raise runaway(step.inventor, f"it led to more than {most:,} different calls")
+                    raise runaway(budget.rule, f"it led to more than {most:,} different calls", "calls")
 
 
 class View:

@@ -93,6 +93,7 @@ class Derivation(TableStep):
 
     def update(self, memory: WorkingMemory, changes: Changes | None) -> None:
         crisp = self.is_crisp(memory)
+        memory.context.work += 200 if crisp else 800
         if not crisp and self not in memory.graded:
             memory.graded.add(self)
             changes = None
@@ -130,6 +131,8 @@ class Derivation(TableStep):
         for attribute in self.outputs:
             memory.state[attribute.slot] = Table(attribute)
         engine(self, memory).derive()
+        tables = (memory.table_of(a) for a in (*self.outputs, *self.reads) if self.plan.is_table(a))
+        memory.context.work += sum(len(table.rows) for table in tables) * (2 if engine is CrispPass else 30)
 
 
 def _selection(references: list[p.Reference]) -> Selection | None:

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from typing import TYPE_CHECKING
 
 from educe.engine.datalog.triggers import Everything, Slices, Trigger
-from educe.engine.strata import Changes, Deadline
+from educe.engine.strata import Budget, Changes
 from educe.engine.table import Table
 from educe.ir.attributes import Attribute
 from educe.types.values import UNKNOWN, Row
@@ -26,7 +26,7 @@ class Pass:
         self.ghosts: dict[int, Table] = {}
         """By slot, the rows that the change took away."""
         self.changes: Changes = {}
-        self.deadline = Deadline(memory.limits.seconds) if step.inventor else None
+        self.budget = Budget(memory.context, memory.limits, step.inventor) if step.inventor else None
 
     def _tables(self, attribute: Attribute) -> list[Table]:
         """The rows of a name both before and after the change."""
@@ -57,10 +57,6 @@ class Pass:
     def worrying(self, trigger: Trigger, rows: Collection[Row]) -> Collection[Row]:
         """Those of the rows that could undo a conclusion."""
         return rows
-
-    def check_time(self) -> None:
-        if self.deadline and self.step.inventor:
-            self.deadline.check(self.step.inventor)
 
 
 def widen(slices: Slices, more: Slices) -> None:

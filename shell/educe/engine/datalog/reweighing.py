@@ -118,7 +118,8 @@ class GradedPass(Pass):
             if touched is not None:
                 for slot, noted in changed.items():
                     _note(touched, slot, noted)
-            self.check_time()
+            if self.budget:
+                self.budget.spend(300 + 200 * sum(map(len, slices.values())))
             self._check_size()
 
     def _check_size(self) -> None:

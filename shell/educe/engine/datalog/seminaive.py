@@ -150,12 +150,12 @@ class CrispPass(Pass):
                     self._seed(trigger, rows, found)
 
     def _seed(self, trigger: Trigger, rows: Collection[Row], found: Rows) -> None:
-        if self.deadline is None:
+        if self.budget is None:
             return self._apply(trigger, trigger.rule, trigger.reference.parts, trigger.beside, rows, found)
         remaining = iter(rows)
         while some := list(islice(remaining, _SEEDS_BETWEEN_CHECKS)):
             self._apply(trigger, trigger.rule, trigger.reference.parts, trigger.beside, some, found)
-            self.check_time()
+            self.budget.spend(40 + 10 * len(some))
         return None
 
     def _apply(

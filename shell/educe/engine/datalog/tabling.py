@@ -15,8 +15,8 @@ from educe.engine.codegen.runtime import blame
 from educe.engine.codegen.terms import Scope
 from educe.engine.codegen.unit import tuple_of
 from educe.engine.datalog.walking import Clause, compile_walk
-from educe.engine.strata import Deadline, runaway
-from educe.errors import Error
+from educe.engine.strata import Budget, runaway
+from educe.errors import Error, LimitError
 from educe.ir import program as p
 from educe.ir.analysis.binding import Positions, bound_positions
 from educe.ir.attributes import Attribute
@@ -151,24 +151,28 @@ class Tabling:
 
     def _finish(self) -> None:
         limits, inventor, answers = self.memory.limits, self.step.inventor, 0
-        culprit, deadline = inventor or self.step.rules[-1], Deadline(limits.seconds)
-        while (count := self._drain()) is not None:
-            answers += count
-            what = None
-            if answers > limits.facts:
-                what = f"it derived more than {limits.facts:,} facts"
-            elif inventor and sum(len(mode.open) for mode in self.modes.values()) > limits.calls:
-                what = f"it led to more than {limits.calls:,} different calls"
-            elif inventor and deadline.passed:
-                what = f"it was still making new values after {limits.seconds:.0f} seconds"
-            if what:
-                error = runaway(culprit, what)
-                error.blamed = True
-                raise error
+        budget = Budget(self.memory.context, limits, inventor) if inventor else None
+        try:
+            while (count := self._drain()) is not None:
+                answers += count
+                if answers > limits.facts:
+                    raise runaway(
+                        inventor or self.step.rules[-1], f"it derived more than {limits.facts:,} facts"
+                    )
+                if budget:
+                    budget.spend(20 * _WORK_BETWEEN_CHECKS + 5 * count)
+                    if sum(len(mode.open) for mode in self.modes.values()) > limits.calls:
+                        raise runaway(
+                            budget.rule, f"it led to more than {limits.calls:,} different calls", "calls"
+                        )
+        except LimitError as error:
+            error.blamed |= error.code == "runaway-recursion"
+            raise
 
     def _compile(self, mode: Mode) -> Any:
         writer, positions = self.step.plan.compiler.crisp(), mode.positions
         assert self.step.clauses is not None
+        writer.metered = self.step.inventor is not None
         with writer.function("keys", "goal", "found") as name:
             writer.emit("answers = goal.answers")
             writer.emit(f"if stated.rows: found.update(dict.fromkeys(stated.lookup({positions}, keys[0])))")

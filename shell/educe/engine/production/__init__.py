@@ -1,1 +1,15 @@
-"""Action rules: lazy matching, the agenda, and changes to stated facts."""
+"""Action rules: a lazy matcher after Miranker's LEAPS, and the agenda that fires its matches.
+
+No conflict set is stored. A change pushes a *seed* for each condition that it touches, on one stack for each
+priority. The seed on top runs a generated join, which yields the matches that this change completed, in the
+order in which they fire.
+
+    patterns   sorts a rule's condition into atoms, negations, tests and views
+    stores     the facts that patterns match (alpha memories), with hash and ordered indexes
+    views      keeps concluded facts and other worked-out conditions in stores
+    joins      chooses the order of a join and its indexes; `ranges` finds what an ordered index can answer
+    matcher    writes a join as Python; `firing` writes the actions, and `updates` the changes to a store
+    seeds      what waits on the stacks; `dispatch` finds the seeds of a changed fact
+    ports      changes stated facts; `journal` takes back an interrupted change
+    network    wires all of this up for one session; `agenda` fires, within the limits
+"""

@@ -1,206 +1,168 @@
-"""The agenda: which action rule fires next, and the loop that fires them.
-
-There is no stored conflict set. Each priority has a stack of generators, one for each condition that a
-change touched, so the top of the first stack that is not empty yields the match to fire.
-"""
+"""The agenda: which action rule fires next, and the loop that fires them within the limits of a run."""
 
 from __future__ import annotations
 
-from collections import Counter, deque
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence, Sized
 from contextlib import contextmanager
 
 from educe.engine.codegen.runtime import blame
-from educe.engine.datalog.prefilter import Prefilter
 from educe.engine.memory import WorkingMemory
-from educe.engine.production.firing import actions_of
-from educe.engine.production.matcher import negated_positions
+from educe.engine.production.dispatch import Remembered
+from educe.engine.production.firing import Effects, actions_of
 from educe.engine.production.matches import Identity, Match, identity_of, rule_of
-from educe.engine.production.patterns import Pattern, pattern_of
-from educe.engine.production.ports import AnswerPort, Port
-from educe.engine.production.rechecking import Rechecker
-from educe.engine.production.watches import Blocker, Mirror, Remembered, Seed, Stack, Watch, seed_all
-from educe.engine.strata import Deadline
+from educe.engine.production.meter import Exhausted, Profiler, RuleProfile
+from educe.engine.production.network import Network, ranks
+from educe.engine.production.patterns import Pattern
+from educe.engine.production.seeds import NO_FACT, Entry, Listed, Replanned, Stack, restart, started
+from educe.engine.production.store_port import StorePort
 from educe.errors import Error, LimitError
 from educe.ir import program as p
-from educe.ir.analysis.binding import Positions
 from educe.ir.attributes import Attribute
-from educe.types.values import UNKNOWN, Row, Value
 
-_FIRINGS_BETWEEN_CHECKS = 32
-_SECONDS_FOR_EACH_FACT = 1e-4
+__all__ = ["Agenda", "ranks"]
 
-
-def ranks(rule: p.ActionRule, strategy: Sequence[str]) -> tuple[tuple[float, ...], tuple[float, ...]]:
-    """What counts before recency and what counts after it. The least comes first."""
-    measures = {"specificity": -rule.tests, "order": rule.order}
-    methods = [*(strategy or ["recency"]), "order", "recency"]
-    cut = methods.index("recency")
-    before, after = ([measures[m] for m in part if m != "recency"] for part in (methods[:cut], methods[cut:]))
-    return (-rule.priority, *before), tuple(after)
+_FIRINGS_BETWEEN_CHECKS = 64
+_WORK_FOR_A_FIRING = 20
+_WORK_FOR_A_CHANGE = 15
+_WORK_FOR_A_STEP = 1500
+"""A consultation looks for a question before each firing."""
 
 
-class Agenda:
+class Agenda(Network):
     def __init__(self, memory: WorkingMemory, graded: Collection[Attribute] = ()) -> None:
-        """`graded` are stated names that are about to get an unknown cell or an uncertain answer."""
-        self.memory = memory
-        plan, program = memory.plan, memory.plan.program
-        self.graded = {*graded, *(a for a in program.attributes if _is_graded(memory, a))}
-        self.graded.update(plan.compiler.once("gaps", lambda: _given_gaps(program)))
-        self.state = list(memory.state)
-        """What matchers read: the model's state, with a mirror in place of each derived table."""
-        self.watches: dict[Attribute, Watch] = {}
-        self.rechecker = Rechecker(memory, self.watches)
-        self.stale: deque[Mirror] = deque()
-        self.ports: dict[Attribute, Port | AnswerPort] = {}
+        """`graded` are stated names that are about to get an uncertain answer."""
+        super().__init__(memory, graded)
         self.actions = Remembered(self._actions_for)
         self.log: deque[tuple[int, int, Match]] = deque(maxlen=memory.limits.log)
         """The clock before and after each of the latest firings, and its match."""
-        self.freed_keys: list[dict[Value, int]] = []
         self.fired = 0
         self.stopped = False
-        self.running = False
-        self.deferred = False
         self.say: Callable[[str], None] = lambda line: None
-        self.on_forget: Callable[[Attribute, Row], None] = lambda attribute, key: None
-        self.stacks: list[Stack] = []
-        """One for each priority, the highest first."""
-        self._start(self._connect_rules())
+        self.output: Sized = ()
+        """Where `say` keeps its lines."""
+        self.effects = Effects(self.journal, lambda line: self.say(line), lambda: len(self.output))
+        self._fired_rules: set[p.ActionRule] = set()
+        self._shared_run: _Run | None = None
 
-    def _connect_rules(self) -> list[Seed]:
-        """Gives the seeds of the rules that can match before there is any fact."""
-        plan, graded = self.memory.plan, frozenset(self.graded)
-        rules, strategy, once = plan.program.action_rules, plan.program.strategy, plan.compiler.once
-        patterns = once(
-            ("patterns", graded), lambda: [pattern_of(plan, n, graded) for n in range(len(rules))]
-        )
-        ranked = once("ranks", lambda: [ranks(rule, strategy) for rule in rules])
-        stack_of = {level: Stack() for level in sorted({level for level, _ in ranked})}
-        self.stacks += stack_of.values()
-        pairs = zip(patterns, ranked, strict=True)
-        return [seed for each, (level, rank) in pairs for seed in self._connect(each, stack_of[level], rank)]
+    def _actions_for(self, pattern: Pattern) -> Callable[[Match], None]:
+        fire: Callable[[Match], None] = actions_of(self.matching.compiler, pattern)(self.state, self)
+        self._fired_rules.add(pattern.rule)
+        return self.matching.profiler.counted(pattern.rule, fire) if self.matching.profiler else fire
 
-    def _connect(self, pattern: Pattern, stack: Stack, rank: tuple[float, ...]) -> Iterator[Seed]:
-        watches = [self._watch(atom.attribute) for atom in pattern.atoms]
-        tables = [watch.table.rows for watch in watches]
-        for number, watch in enumerate(watches):
-            positions, constants = pattern.constants[number]
-            watch.seeds.enter(positions, constants, Seed(self, pattern, number, stack, rank, tables))
-        for number, atom in enumerate(pattern.negations, len(watches)):
-            watch, seed = self._watch(atom.attribute), Seed(self, pattern, number, stack, rank, tables)
-            positions = negated_positions(pattern, atom)
-            if positions not in watch.blockers:
-                watch.blockers[positions] = Blocker(watch.table, positions)
-                self.freed_keys.append(watch.blockers[positions].freed)
-            watch.blockers[positions].seeds.enter(*pattern.constants[number], seed)
-        if not pattern.atoms:
-            yield Seed(self, pattern, -1, stack, rank, tables)
+    def fired_rules(self) -> set[p.ActionRule]:
+        return set(self._fired_rules)
 
-    def _watch(self, attribute: Attribute) -> Watch:
-        if attribute not in self.watches:
-            if attribute.derived or attribute in self.graded:
-                self.watches[attribute] = Mirror(attribute, self.stale).watch
-            else:
-                self.watches[attribute] = Watch(self.memory.own(attribute))
-            self.state[attribute.slot] = self.watches[attribute].table
-        return self.watches[attribute]
+    def close(self) -> None:
+        """Break its reference cycles, so that it is freed at once. The memory and the log can still be read."""
+        memory = self.memory
+        for view in self.views.values():
+            memory.forget(view)
+        for seed in self.matching.seeds.values():
+            seed.close()
+        for store in self.stores.values():
+            store.on_new_index = _nothing
+        for port in self.ports.values():
+            for update in port.updates.values() if isinstance(port, StorePort) else ():
+                del update.apply
+        for part in (*self.ports.values(), *self.dispatch.values(), self.effects, self.journal):
+            vars(part).clear()
+        for held in (*self.stacks, self.stale, self.matching.seeds):
+            held.clear()
+        del self.actions, self.effects, self.matching, self.meter
 
-    def _start(self, unconditional: list[Seed]) -> None:
-        self._push([(seed, ()) for seed in unconditional], 0)
-        seed_all([(watch, watch.table.rows) for watch in self.watches.values()], Prefilter(self.state))
-        self.catch_up()
+    # Profiles
 
-    def port(self, attribute: Attribute) -> Port | AnswerPort:
-        if attribute not in self.ports:
-            answer = attribute.asked or attribute in self.memory.plan.scalars
-            self.ports[attribute] = (AnswerPort if answer else Port)(self, attribute)
-        return self.ports[attribute]
+    def start_profile(self, earlier: Iterable[RuleProfile] = ()) -> None:
+        """Measure each rule from now on, on top of an earlier profile."""
+        self.matching.profiler = Profiler(earlier)
+        self.actions.clear()
+        self.rebind()
 
-    def freed(self, attribute: Attribute, positions: Positions) -> dict[Value, int]:
-        return self.watches[attribute].blockers[positions].freed
-
-    # Changes
-
-    def announce(self, watch: Watch | None, gone: Sequence[Row], come: Sequence[Row], time: int) -> None:
-        """Seed the matchers for one change, and for the derived facts that it made true."""
-        events = watch.events(gone, come, time) if watch else []
-        try:
-            if self.stale and not self.deferred:
-                self._follow(events, time)
-        except Error:
-            if self.running:
-                raise
-            self.deferred = True  # the next run meets the error again, and reports it
-        finally:
-            if events:
-                self._push(events, time)
-
-    def _follow(self, events: list[tuple[Seed, Row]], time: int) -> None:
-        while self.stale:
-            mirror = self.stale[0]  # it stays there if a rule under it fails
-            self.memory.refresh(mirror)
-            self.stale.popleft()
-            events += mirror.watch.events((), mirror.stamp(time), time)
-
-    def catch_up(self) -> None:
-        """What follows from changes that were not announced counts as one more change."""
-        if self.stale:
-            self.memory.clock += 1
-            self.announce(None, (), (), self.memory.clock)
-
-    @contextmanager
-    def deferring(self) -> Iterator[None]:
-        before, self.deferred = self.deferred, True
-        try:
-            yield
-        finally:
-            self.deferred = before
-        self.catch_up()
-
-    def _push(self, events: list[tuple[Seed, Row]], time: int) -> None:
-        if len(events) > 1:
-            # Equal ranks keep their order, so the last row is matched first.
-            events.sort(key=lambda event: event[0].rank, reverse=True)
-        for seed, row in events:
-            if matches := seed.start(row, time):
-                seed.stack.append(matches)
+    def profile(self) -> list[RuleProfile]:
+        """Every action rule, the slowest first."""
+        profiler = self.matching.profiler or Profiler()
+        tried = profiler.tried.copy()
+        for seed in self.matching.seeds.values():
+            tried[seed.pattern.rule] += seed.tried + seed.runs
+        rules = self.memory.plan.program.action_rules
+        rows = [RuleProfile(r, profiler.seconds.get(r, 0), profiler.firings[r], tried[r]) for r in rules]
+        return sorted(rows, key=lambda row: -row.seconds)
 
     # Looking ahead
 
     def waiting(self, most: int | None = None) -> list[Match]:
         """The matches that can fire, in order. They stay on the agenda."""
         self._resume()
+        if not (self.running or self._shared_run):
+            self.meter.start(self.memory.clock)
         found: list[Match] = []
-        for stack in self.stacks:
-            taken: list[Match] = []
-            while stack and (most is None or len(found) + len(taken) < most):
-                if match := next(stack[-1], None):
-                    taken.append(match)
-                else:
-                    stack.pop()
-            if taken:
-                stack.append(self.rechecker.replay(taken))
-            found += taken
+        try:
+            for stack in self.stacks:
+                if stack and (most is None or len(found) < most):
+                    found += self._look_ahead(stack, None if most is None else most - len(found))
+        except BaseException as failure:
+            restart(self.stacks)
+            if isinstance(failure, Exhausted):
+                raise self._runaway(failure) from None
+            raise
         return found
+
+    def _look_ahead(self, stack: Stack, most: int | None) -> list[Match]:
+        """The stack changes in one step at the end, so that an interrupt loses nothing."""
+        taken: list[Match] = []
+        depth, unfinished = len(stack), list[Entry]()
+        while depth and not unfinished:
+            depth -= 1
+            entry = list(stack[depth]) if type(stack[depth]) is list else started(stack[depth])
+            while len(taken) != most and (match := self._next(entry)):
+                taken.append(match)
+            if len(taken) == most:
+                unfinished = [entry]
+        listed = Listed(self.matching, taken), NO_FACT, max([match[1] for match in taken], default=0)
+        stack[depth:] = [*unfinished, listed] if taken else unfinished
+        return taken
+
+    def _next(self, entry: Entry) -> Match | None:
+        while True:
+            try:
+                match: Match | None = next(entry[0], None)
+            except Replanned:
+                entry[:] = started(entry[1], entry[2])
+            except Error as error:
+                raise _blamed(error, entry) from error.__cause__
+            else:
+                entry[2] = match or entry[2]
+                return match
 
     def take_over(self, waiting: Sequence[Identity], spent: Collection[Identity] | None = None) -> None:
         """Go on where another agenda left off. The `spent` matches, or all that were not `waiting`, have fired."""
-        place = {identity: number for number, identity in enumerate(waiting)}
+        places: dict[Identity, list[int]] = defaultdict(list)  # equal rows give matches of one identity
+        for place, identity in reversed(list(enumerate(waiting))):
+            places[identity].append(place)
         self._resume()
+        self.meter.start(self.memory.clock)
         for stack in self.stacks:
-            matches = [(identity_of(match), match) for generator in reversed(stack) for match in generator]
-            kept = [
-                pair for pair in matches if pair[0] in place or spent is not None and pair[0] not in spent
-            ]
-            kept.sort(key=lambda pair: place.get(pair[0], -1))
-            stack[:] = [self.rechecker.replay([match for _, match in kept])]
+            kept: list[tuple[int, Match]] = []
+            try:
+                matches = self._look_ahead(stack, None)
+            except Exhausted as failure:
+                raise self._runaway(failure) from None
+            for match in matches:
+                identity = identity_of(match)
+                if places.get(identity):
+                    kept.append((places[identity].pop(), match))
+                elif spent is not None and identity not in spent and identity not in places:
+                    kept.append((-1, match))
+            kept.sort(key=lambda pair: pair[0])
+            stack[:] = [(Listed(self.matching, [match for _, match in kept]), NO_FACT, 0)] if kept else []
 
     # Firing
 
     def _resume(self) -> None:
         if self.deferred and not self.running:
-            self.deferred, self.running = False, True
             try:
+                self.deferred, self.running = False, True
                 self.catch_up()
             except Error:
                 self.deferred = True
@@ -208,115 +170,199 @@ class Agenda:
             finally:
                 self.running = False
 
+    @contextmanager
+    def one_run(self) -> Iterator[None]:
+        """The runs inside count against the limits together."""
+        outer = self._shared_run
+        if outer is None:
+            self.meter.start(self.memory.clock)
+        try:
+            self._shared_run = outer or _Run(self)
+            yield
+        finally:
+            self._shared_run = outer
+
     def run(self, most: int | None = None) -> int:
         """Fire until nothing can, a rule stops the run, or `most` have fired. Gives the number fired."""
         if self.running:
             raise Error(
                 "a host function cannot start a run from inside one",
                 help="let the rules go on when it returns",
+                code="run-inside-run",
             )
-        if self.deferred:
+        if self.deferred or self.stale:
+            self.deferred = True
             self._resume()
-        elif not any(self.stacks):
-            self.stopped = False
-            self._forget_freed()
-            return 0
-        before = self.fired
-        self.running = True
         self.stopped = False
+        if not any(self.stacks):
+            return 0
+        before, journal, shared = self.fired, self.journal, self._shared_run
         first = most if most is not None and most < _FIRINGS_BETWEEN_CHECKS else _FIRINGS_BETWEEN_CHECKS
         try:
-            if first > 0 and self._fire(first) and first != most:
-                self._fire_many(before, most)
-        except BaseException:
-            self.deferred = True
-            raise
+            self.running = journal.busy = True
+            if shared:
+                self.meter.work += _WORK_FOR_A_STEP
+                shared.fire(most)
+            else:
+                self.meter.start(self.memory.clock)
+                if first > self.memory.limits.firings:
+                    _Run(self).fire(most)
+                elif first > 0 and self.fire(first) and first != most:
+                    _Run(self, first).fire(most and most - first)
+        except Exhausted as failure:
+            raise self._runaway(failure) from None
         finally:
-            self.running = False
+            self.running = journal.busy = False
         return self.fired - before
 
-    def _fire(self, most: int) -> bool:
+    def fire(self, most: int) -> bool:
         """Gives whether there may be more to fire."""
-        stacks, actions, memory, note = self.stacks, self.actions, self.memory, self.log.append
-        left, urgent = most, stacks[0] if stacks else []
+        stacks, actions, memory, journal, note = (
+            self.stacks,
+            self.actions,
+            self.memory,
+            self.journal,
+            self.log.append,
+        )
+        left = before = most
+        firing = previous = entry = None
         try:
+            if journal.entries:
+                journal.entries.clear()
             while left and not self.stopped:
                 for stack in stacks:
                     if stack:
                         break
                 else:
-                    self._forget_freed()
+                    if self.matching.unblocked:
+                        self.matching.unblocked.clear()
                     return False
-                matches = stack[-1]
-                for match in matches:
-                    start = memory.clock
-                    left -= 1
-                    try:
+                entry = stack[-1]
+                if type(entry) is tuple:
+                    entry = stack[-1] = [entry[0].scan(entry[1], entry[2]), entry, None]
+                try:
+                    for match in entry[0]:
+                        start = journal.began = memory.clock
+                        before = left
+                        previous = entry[2]
+                        firing = match
                         actions[match[0]](match)
-                    except Error as error:
-                        raise blame(error, rule_of(match)) from error.__cause__
-                    finally:
                         note((start, memory.clock, match))
-                    # Nothing can come before the top of the first stack, so that needs no new search.
-                    if not (left and urgent and urgent[-1] is matches) or self.stopped:
-                        break
-                else:
-                    del stack[-1]
+                        entry[2] = match
+                        left -= 1
+                        firing = None
+                        # Nothing can come before the top of the first stack, so that needs no new search.
+                        if stack[-1] is not entry or stack is not stacks[0] or not left or self.stopped:
+                            break
+                    else:
+                        if stack[-1] is entry:  # unless a host function in a condition has added facts
+                            del stack[-1]
+                except Replanned:
+                    entry[:] = started(entry[1], entry[2])
             return not self.stopped
+        except BaseException as failure:
+            if firing is None or entry is None:
+                restart(stacks)
+                if isinstance(failure, Error) and entry:
+                    raise _blamed(failure, entry) from failure.__cause__
+                raise
+            if isinstance(failure, Error) and not isinstance(failure, LimitError):
+                note(
+                    (journal.began, memory.clock, firing)
+                )  # the earlier actions stand, and the match has fired
+                entry[2], left = firing, before - 1
+            else:
+                entry[2], left = previous, before
+                self._take_back(firing)
+            if isinstance(failure, Error):
+                raise blame(failure, rule_of(firing)) from failure.__cause__
+            raise
         finally:
             self.fired += most - left
 
-    def _forget_freed(self) -> None:
-        """No generator is left that needs to know when a negation came to hold."""
-        for freed in self.freed_keys:
-            freed.clear()
+    def _take_back(self, match: Match) -> None:
+        journal = self.journal
+        if self.log and self.log[-1][2] is match:
+            self.log.pop()
+        for atom, fact in zip(match[0].written, match[2:], strict=False):
+            if isinstance(port := self.ports.get(atom.attribute), StorePort):
+                journal.note(port, fact)  # an action may have removed it
+        self.stopped = False
+        journal.roll_back(journal.began)
 
-    def _actions_for(self, pattern: Pattern) -> Callable[[Match], None]:
-        fire: Callable[[Match], None] = actions_of(self.memory.plan.compiler, pattern)(
-            self.memory.state, self
-        )
-        return fire
-
-    def _size(self) -> int:
-        return sum(len(port.rows) for port in self.ports.values() if type(port) is Port)
-
-    def _fire_many(self, before: int, most: int | None) -> None:
-        limits, size = self.memory.limits, self._size()
-        facts = size + sum(len(watch.table.rows) for watch in self.watches.values())
-        deadline = Deadline(limits.seconds + facts * _SECONDS_FOR_EACH_FACT)
-        end = before + (limits.firings if most is None else min(most, limits.firings))
-        while self.fired < end:
-            if not self._fire(min(end - self.fired, _FIRINGS_BETWEEN_CHECKS)):
-                return
-            if deadline.passed:
-                raise self.runaway(f"was still going after {deadline.seconds:.0f} seconds")
-            if self.fired % 1024 < _FIRINGS_BETWEEN_CHECKS and self._size() - size > limits.facts // 3:
-                raise self.runaway(f"added more than {limits.facts // 3:,} facts")
-        if (most is None or most > limits.firings) and self.waiting(1):
-            raise self.runaway(f"reached the limit of {limits.firings:,} firings")
-
-    def runaway(self, what: str) -> LimitError:
+    def _runaway(self, failure: Exhausted) -> LimitError:
         busiest = Counter(rule_of(match) for _, _, match in self.log).most_common(3)
-        named = ", ".join(f"{rule.cite()}: {count:,}" for rule, count in busiest)
+        message, culprit = f"the run {failure.what}", failure.rule or (busiest[0][0] if busiest else None)
+        if failure.rule:
+            message += f" and was matching {failure.rule.cite()}"
+        if busiest:
+            named = ", ".join(f"{rule.cite()}: {count:,}" for rule, count in busiest)
+            message += f"; the busiest rules of its last {len(self.log):,} firings were {named}"
+        mend = "`change` and `set` make a new fact, which may match again: add a condition that ends the loop"
+        if failure.rule and len(self.log) < _FIRINGS_BETWEEN_CHECKS:
+            mend = (
+                "conditions that share no variable are tried in every combination: join them, or narrow them"
+            )
         return LimitError(
-            f"the run {what}; the busiest rules of its last {len(self.log):,} firings were {named}",
-            busiest[0][0].span if busiest else None,
-            "`change` and `set` make a new fact, which may match again: add a condition that ends the loop. "
-            "From Python, `limits=` allows more",
+            message,
+            culprit.span if culprit else None,
+            f"{mend}. To allow more, pass `--limit {failure.limit}=…`, or `limits=` from Python",
+            code="runaway-run",
         )
 
 
-def _is_graded(memory: WorkingMemory, attribute: Attribute) -> bool:
-    table = memory.stated.get(attribute.slot)
-    return (
-        table is not None
-        and not attribute.derived
-        and not attribute.asked
-        and bool(table.masks or table.beliefs)
-    )
+def _nothing() -> None:
+    pass
 
 
-def _given_gaps(program: p.Program) -> list[Attribute]:
-    """The relations to which some action adds a fact with an empty cell."""
-    actions = (action for rule in program.action_rules for action in rule.actions)
-    return [action.attribute for action in actions if action.attribute and p.Const(UNKNOWN) in action.terms]
+def _blamed(error: Error, entry: Entry) -> Error:
+    pattern: Pattern | None = (entry[1] if type(entry) is list else entry)[0].pattern
+    return blame(error, pattern.rule) if pattern else error
+
+
+class _Run:
+    """A run that is long enough to need watching."""
+
+    def __init__(self, agenda: Agenda, fired: int = 0) -> None:
+        self.agenda = agenda
+        self.limits = agenda.memory.limits
+        self.end = agenda.fired - fired + self.limits.firings
+        self.facts = agenda.count_facts()
+        self.entries = self.swept = sum(map(len, agenda.stacks))
+        self.checks = 0
+
+    def fire(self, most: int | None) -> None:
+        agenda, memory, meter = self.agenda, self.agenda.memory, self.agenda.meter
+        stop = self.end if most is None else min(self.end, agenda.fired + most)
+        wanted = most is None or agenda.fired + most > self.end
+        while agenda.fired < stop:
+            fired, clock, derived = agenda.fired, memory.clock, memory.context.work
+            if not agenda.fire(min(stop - fired, _FIRINGS_BETWEEN_CHECKS)):
+                return
+            meter.work += (agenda.fired - fired) * _WORK_FOR_A_FIRING + (
+                memory.clock - clock
+            ) * _WORK_FOR_A_CHANGE
+            meter.work += memory.context.work - derived
+            meter.check()
+            self.checks += 1
+            if not self.checks % 16:
+                self._check_growth()
+        if wanted and agenda.waiting(1):
+            raise Exhausted(f"reached the limit of {self.limits.firings:,} firings", "firings")
+
+    def _check_growth(self) -> None:
+        agenda, most = self.agenda, self.limits.facts
+        if agenda.count_facts() - self.facts > most // 3:
+            raise Exhausted(f"added more than {most // 3:,} facts", "facts")
+        if sum(map(len, agenda.stacks)) > 2 * self.swept + 10_000:
+            for stack in agenda.stacks:
+                stack[:] = [entry for entry in stack if not _is_dead(entry)]
+            self.swept = sum(map(len, agenda.stacks))
+            if self.swept - self.entries > most:
+                raise Exhausted(f"left more than {most:,} changes waiting to be matched", "facts")
+
+
+def _is_dead(entry: Entry) -> bool:
+    source, fact, _ = entry[1] if type(entry) is list else entry
+    dead: bool = source.is_dead(fact)
+    return dead

@@ -1,311 +1,455 @@
-"""Writes the lazy matchers of action rules, after Miranker's LEAPS.
+"""Writes the joins of action rules as Python.
 
-A change *seeds* a generator for each condition that it touches. The generator yields the matches that
-this change completed, newest facts first, and checks after each firing that they still hold. Every match
-belongs to exactly one seed, so refraction needs no record of what has fired.
+Each seed has two functions. `offer(fact, t)` makes the quickest tests when a change happens, and pushes the seed
+if it passes. `scan(fact, t)` yields the matches that the change at time `t` completed, in the order in which they
+fire, and checks after each firing that what its loops have matched still holds.
+
+A match belongs to the seed of its newest fact, so refraction needs no record of it. The exception is a match that
+a removal unblocked. Its seed is newer than any other that can reach it, and so runs first: it notes the match in
+`unblocked`, where the older seeds look.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
-from itertools import chain, filterfalse, islice
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from copy import copy
+from operator import itemgetter
 from typing import Any
 
 from educe.engine.codegen.compiler import Compiler
-from educe.engine.codegen.crisp import CrispWriter
-from educe.engine.codegen.graded import MOST_LOOPS
 from educe.engine.codegen.terms import Scope
 from educe.engine.codegen.unit import Code, tuple_of
-from educe.engine.production.matches import Match
+from educe.engine.production.conditions import ConditionWriter, is_quick
+from educe.engine.production.joins import START, Access, JoinPlan, binds, seed_tests
 from educe.engine.production.patterns import Pattern
-from educe.engine.table import Table
-from educe.errors import LimitError
+from educe.engine.production.ranges import bounds_on
+from educe.engine.production.stores import SMALL
 from educe.ir import program as p
-from educe.ir.analysis.binding import Positions, bound_positions
-from educe.ir.attributes import Kind
 from educe.ir.scopes import free
-from educe.types.values import Row
+from educe.types.values import Row, sort_key
 
-Start = Callable[[Row, int], Iterator[Match] | None]
-NEVER = 1 << 62
-_WORTH_REDUCING = 24
-_WORTH_PARTING = 200
-
-
-def negated_positions(pattern: Pattern, atom: p.Atom) -> Positions:
-    return bound_positions(atom, free(*pattern.atoms, *pattern.tests))
+_MOST_PROBED = 3
+_WORTH_PROBING = 6
+_MOST_NESTED = 14  # Python refuses more than 20 nested blocks
 
 
-def is_simple(term: p.Term, scope: Scope) -> bool:
-    return type(term) is p.Const or type(term) is p.Var and term.name in scope
+def join_code(
+    compiler: Compiler, purpose: str, pattern: Pattern, seed: int, plan: JoinPlan, gaps: tuple[bool, ...]
+) -> Code:
+    """`purpose` is `offer`, `scan` or `recheck`. `gaps` tells the conditions whose facts may have unknown cells.
 
-
-def newest_first(bucket: Any) -> Iterator[Row]:
-    """Copies a large bucket a part at a time, because the first row is often the only one wanted."""
-
-    def parts() -> Iterator[Iterable[Row]]:
-        size, seen = 8, set[Row]()
-        while True:
-            part = list(islice(reversed(bucket), size))
-            yield filterfalse(seen.__contains__, part) if seen else part
-            if len(part) < size:
-                return
-            seen.update(part)
-            size *= 16
-
-    return chain.from_iterable(parts())
-
-
-class Reduction:
-    """The rows of a join's first atom that take part in it, kept while the joined tables gain nothing.
-
-    Without it, every change elsewhere in the rule would search the whole join again.
+    The code is bound to the state, the stores of the conditions, and the seed.
     """
 
-    def __init__(self, tables: Sequence[Table], joins: Callable[[Row], Any]) -> None:
-        self.tables = [table.rows for table in tables]
-        self.joins = joins
-        self.version: list[int] = []
-        self.rows: list[Row] | None = None
+    def write() -> Code:
+        writer = ConditionWriter(compiler, pattern, plan, gaps)
+        join = _Join(writer, seed)
+        with writer.function(*(["match"] if purpose == "recheck" else ["fact", "t"])) as name:
+            {"offer": join.offer, "scan": join.scan, "recheck": join.recheck}[purpose]()
+        return writer.finish(name, "S", "stores", "seed")
 
-    def __call__(self, bucket: Any) -> Iterable[Row]:
-        version = [next(reversed(rows.values()), 0) for rows in self.tables]
-        if version != self.version:
-            self.version, self.rows = version, None
-            return newest_first(bucket)
-        if self.rows is None:
-            self.rows = list(filter(self.joins, reversed(bucket)))
-        return self.rows
+    return compiler.once(
+        (pattern, purpose, seed, plan, gaps),
+        lambda: pattern.templates.code((purpose, pattern.shape(seed), plan, gaps), pattern.anatomy, write),
+    )
 
 
-@dataclass(slots=True)
-class _Level:
-    """The tests of whether what one loop has matched no longer holds."""
+def _sort_by_value(found: list[tuple[Any, ...]], facts: int, values: int) -> None:
+    """Each entry has some facts and then some values. The newest facts come first, and then the least values."""
+    if len(found) > 1:
+        found.sort(key=lambda entry: [sort_key(value) for value in entry[facts : facts + values]])
+        found.sort(key=itemgetter(slice(facts)), reverse=True)
 
-    removed: list[str] = field(default_factory=list)
-    blocked: list[str] = field(default_factory=list)
+
+def _alternatives(
+    compiler: Compiler, test: p.Condition, given: Row, wanted: Row, *arguments: Any
+) -> list[Row]:
+    """The values that an `or` or an `in` can give its unbound variables."""
+    solutions = compiler.solutions(test, given)(*arguments)
+    return list(
+        {tuple([found[name] for name in wanted]): None for found, strength in solutions if strength > 0}
+    )
 
 
-class _Matcher:
-    """The code for one seed: an atom's new row, the row that last blocked a negation, or the start."""
+class _Join:
+    """The nested loops of one function, and what they have bound so far."""
 
-    def __init__(self, compiler: Compiler, pattern: Pattern, seed: int) -> None:
-        self.compiler = compiler
-        self.writer = CrispWriter(compiler.modes, lambda attribute: False, lambda attribute: True)
-        self.pattern = pattern
+    def __init__(self, writer: ConditionWriter, seed: int) -> None:
+        self.writer = writer
+        self.pattern = pattern = writer.matched
         self.seed = seed
         self.scope: Scope = {}
-        self.rows: dict[int, str] = {}
-        self.levels = [_Level()]
-        """The seed, and then each loop."""
-        self.loops: list[int] = []
-        self.in_order = True
-        atoms, negations = pattern.atoms, pattern.negations
-        self.atoms = {id(atom): number for number, atom in enumerate(atoms) if number != seed}
-        self.negations = [(atom, len(atoms) + number) for number, atom in enumerate(negations)]
+        self.facts: dict[int, str] = {}
+        self.stamps: dict[int, str] = {}
+        self.buckets: dict[int, str] = {}
+        self.atoms = list(writer.plan.atoms)
+        self.negations = list(writer.plan.negations)
+        self.tests = list(pattern.tests)
+        self.blocking = list(seed_tests(pattern, seed))
+        """These four list what the code has yet to look at."""
+        self.lapses: list[list[str]] = [[]]
+        """For the seed and then each loop that yields: the tests of whether what it matched no longer holds."""
+        self.nesting = 0
+        self.timeless = False
+        """It matches facts of any age."""
 
-    def compile(self) -> Code:
-        writer, pattern, scope = self.writer, self.pattern, self.scope
-        with writer.function("seed", "t") as start:
-            self._bind_seed()
-            parts = [*(atom for atom in pattern.atoms if id(atom) in self.atoms), *pattern.tests]
-            hidden = [part for part in parts if type(part) is p.Atom and part.attribute.hidden]
-            rest = [part for part in parts if part not in hidden]  # the hidden relation has done the joining
-            steps = [*hidden, *writer.modes.schedule(rest, {*scope, *free(*hidden)}).steps]
-            while steps and type(steps[0]) is not p.Atom:
-                self._test(steps.pop(0), "return")
-            self._guard(steps)
-            for atom in pattern.negations:  # a removal will seed its own generator
-                positions = negated_positions(pattern, atom)
-                if all(is_simple(atom.parts[i], scope) for i in positions):
-                    writer.emit(f"if {writer.exists(atom, positions, scope)}: return")
-            arguments = ["seed", "t", *dict.fromkeys(scope.values())]
-            with writer.function(*arguments) as scan:
-                self._scan(steps)
-            matches = f"{scan}({', '.join(arguments)})"
-            writer.emit(f"return {matches if self.in_order else f'agenda.rechecker.in_order({matches})'}")
-        return writer.finish(start, "S", "agenda")
+    @property
+    def leave(self) -> str:
+        return "continue" if self.nesting else "return"
+
+    def _too_new(self, number: int) -> str:
+        """The least stamp that the seed leaves to others. Of one change's new facts, the earliest owns the match."""
+        return "t" if number < self.seed else "u"
+
+    # The functions
+
+    def offer(self) -> None:
+        """A missing partner or a blocker needs no seed now: its own coming or going will make one."""
+        writer, pattern = self.writer, self.pattern
+        push = f"{writer.hoist('seed.stack.append')}((seed, fact, t))"
+        if self.seed >= len(pattern.atoms) and writer.gaps[self.seed]:
+            return writer.emit(push)
+        self._bind_seed()
+        self.atoms = [access for access in self.atoms if access.number != pattern.guard_number]
+        for _ in range(_MOST_PROBED + 1):
+            for test in [test for test in self.tests if is_quick(test) and free(test) <= self.scope.keys()]:
+                self.tests.remove(test)
+                writer.test(test, self.scope, self.leave)
+            for access in [
+                each for each in self.negations if writer.is_lookup(each) and self._is_ready(each, True)
+            ]:
+                self.negations.remove(access)
+                writer.emit(f"if {writer.blocked(access, self.scope)}: {self.leave}")
+            ready = [
+                each for each in self.atoms if each.number not in self.buckets and self._is_ready(each, True)
+            ]
+            for access in sorted(ready, key=lambda each: not free(pattern.atoms[each.number])):
+                bucket = self.buckets[access.number] = writer.fresh("b")
+                writer.emit(f"{bucket} = {writer.bucket(access, self.scope)}")
+                writer.emit(f"if not {bucket}: {self.leave}")
+            if self.nesting == _MOST_PROBED or not self._may_fail():
+                break
+            access = self.atoms.pop(0)
+            bucket, fact = self.buckets[access.number], writer.fresh("f")
+            writer.emit(f"if len({bucket}) > {_WORTH_PROBING}: return {push}")
+            writer.open(f"for {fact} in {bucket}:")
+            self.nesting += 1
+            writer.unpack(access.number, fact, "_", access.key, self.scope, "continue")
+        return writer.emit(f"return {push}")
+
+    def _may_fail(self) -> bool:
+        """Whether a loop over the next atom could show an offer to be pointless."""
+        if not self.atoms or self.atoms[0].number not in self.buckets:
+            return False
+        if any(each.number not in self.buckets for each in self.atoms) or any(map(is_quick, self.tests)):
+            return True
+        unchecked = (
+            part
+            for access in self.atoms
+            for position, part in enumerate(self.pattern.atoms[access.number].parts)
+            if position not in access.key
+        )
+        return any(type(part) is not p.Var or part.name in self.scope for part in unchecked)
+
+    def scan(self) -> None:
+        writer = self.writer
+        if 0 <= self.seed < len(self.pattern.atoms):
+            self.facts[self.seed], self.stamps[self.seed] = "fact", "stamp"
+            writer.emit("stamp = fact[0]")
+            self._require(f"stamp not in {writer.live(self.seed)}")
+        self._bind_seed()
+        writer.emit("u = t + 1; lapsed = 0; seed.runs += 1")
+        self._settle()
+        self._blocks(self._into_blocks())
+
+    def recheck(self) -> None:
+        """Whether a match that was found ahead of its time has held ever since."""
+        writer, pattern = self.writer, self.pattern
+        self.facts = {number: writer.fresh("f") for number in range(len(pattern.atoms))}
+        self.scope = {name: writer.fresh() for name in pattern.computed}
+        writer.emit(f"{tuple_of(['_', 't', *self.facts.values(), *self.scope.values()])} = match")
+        for number, atom in enumerate(pattern.atoms):
+            stamp = self.stamps[number] = writer.fresh("s")
+            unused = [
+                i for i, part in enumerate(atom.parts) if not pattern.negations or type(part) is p.Const
+            ]
+            writer.unpack(number, self.facts[number], stamp, unused, self.scope, "return")
+            writer.emit(f"if {stamp} not in {writer.live(number)}: return")
+        for access in self.negations:
+            writer.emit(f"if {writer.blocked(access, self.scope)}: return")
+        self._skip_if_unblocked_later()
+        writer.emit("return True")
 
     def _bind_seed(self) -> None:
-        pattern, writer = self.pattern, self.writer
-        if self.seed < 0:
-            return
-        positive = self.seed < len(pattern.atoms)
-        atom = (pattern.atoms + pattern.negations)[self.seed]
-        positions = range(len(atom.parts)) if positive else negated_positions(pattern, atom)
-        # The agenda has already chosen this seed by its constants.
-        self._unpack(atom, "seed", [i for i in positions if type(atom.parts[i]) is not p.Const], "return")
-        if positive:
-            self.rows[self.seed] = "seed"
-            self.levels[0].removed.append(f"{writer.rows_of(atom.attribute)}.get(seed) != t")
+        if self.seed != START:
+            constants = p.constants_of(self.pattern.conditions[self.seed])[0]  # these chose the seed
+            self.writer.unpack(self.seed, "fact", "_", constants, self.scope, "return")
 
-    def _unpack(self, atom: p.Atom, row: str, positions: Sequence[int], leave: str) -> None:
-        cells = [self.writer.fresh() if i in positions else "_" for i in range(len(atom.parts))]
-        if positions:
-            self.writer.emit(f"{tuple_of(cells)} = {row}")
-        for i in positions:
-            self.writer.bind(atom.parts[i], cells[i], self.scope, leave)
+    # Conditions that need no loop
 
-    def _guard(self, steps: list[p.Condition]) -> None:
-        """A missing partner will seed its own generator when it comes, so none is needed now."""
-        bound = set(self.scope)
-        likeliest_to_fail = sorted(steps, key=lambda step: free(step).isdisjoint(bound))
-        for atom in likeliest_to_fail:
-            if type(atom) is p.Atom:
-                positions = tuple(
-                    i for i in bound_positions(atom, bound) if type(atom.parts[i]) is not p.Build
-                )
-                keyed = (
-                    not free(atom).isdisjoint(bound) or atom is steps[0] or len(positions) == len(atom.parts)
-                )
-                found = self.writer.exists(atom, positions if keyed else (), self.scope)
-                self.writer.emit(f"if not ({found}): return")
+    def _is_ready(self, access: Access, quick: bool = False) -> bool:
+        parts = [self.pattern.conditions[access.number].parts[i] for i in access.key]
+        return free(*parts) <= self.scope.keys() and not (quick and p.Build in map(type, parts))
 
-    def _test(self, test: p.Condition, leave: str) -> None:
-        writer, scope = self.writer, self.scope
-        names = tuple(sorted(free(test)))
-        safe = isinstance(test, p.Unify | p.Compare) and getattr(test, "operator", "!=") == "!="
-        if safe and all(type(side) in (p.Var, p.Const) for side in p.children(test)):
-            return writer.step(test, scope, leave=leave)
-        if set(names) <= scope.keys():
-            judge = f"{writer.constant(self.compiler)}.strength({writer.constant(test)}, {writer.constant(names)})"
-            otherwise = f"if {judge}(S, {', '.join(scope[name] for name in names)}) <= 0: {leave}"
-        else:
-            otherwise = leave
-        with writer.block("try:"):
-            writer.step(test, scope, leave=leave)
-        with writer.block("except FAILURES:"):
-            writer.emit(otherwise)
-        return None
+    def _require(self, lapse: str) -> None:
+        self.writer.emit(f"if {lapse}: {self.leave}")
+        self.lapses[-1].append(lapse)
 
-    def _require(self, lapse: str, tests: list[str]) -> None:
-        self.writer.emit(f"if {lapse}: {'continue' if self.loops else 'return'}")
-        tests.append(lapse)
+    def _test(self, allowed: Callable[[p.Condition], bool]) -> None:
+        """Make the allowed tests whose variables are bound, and follow the equations that bind more."""
+        scope, writer = self.scope, self.writer
+        while True:
+            for tests in (self.tests, self.blocking):
+                ready = [test for test in tests if free(test) <= scope.keys() and allowed(test)]
+                for test in sorted(ready, key=is_quick, reverse=True):
+                    tests.remove(test)
+                    writer.test(test, scope, self.leave, unknown_passes=tests is self.blocking)
+            equation = next(
+                (test for test in self.tests if binds(test, scope.keys()) and allowed(test)), None
+            )
+            if equation is None:
+                return
+            self.tests.remove(equation)
+            writer.test(equation, scope, self.leave)
 
-    def _lapsed(self, level: _Level) -> str:
-        """No row need be looked up again while nothing has been removed."""
-        memory = self.writer.hoist("agenda.memory")
-        removed = f"{memory}.last_removal >= t and ({' or '.join(level.removed)})"
-        return " or ".join([removed, *level.blocked] if level.removed else level.blocked)
+    def _settle(self) -> None:
+        """All that can be decided with the variables that are bound now. The host is called last."""
+        self._test(lambda test: not any(node.foreign for node in p.walk(test)))
+        self._look_up()
+        self._test(lambda test: True)
+        self._look_up()
 
-    def _late(self, number: int) -> str:
-        """Of two conditions that one change made true, the earlier one owns the match."""
-        return ">= t" if number < self.seed else "> t"
-
-    def _negate(self) -> None:
-        writer, scope = self.writer, self.scope
-        for atom, number in list(self.negations):
-            positions = negated_positions(self.pattern, atom)
-            if free(*(atom.parts[i] for i in positions)) <= scope.keys():
-                self.negations.remove((atom, number))
-                freed = writer.hoist(f"agenda.freed({writer.constant(atom.attribute)}, {positions})")
-                since = f"{freed} and {freed}.get({writer.key(atom, positions, scope, True)}, -1)"
-                self._require(
-                    f"{writer.exists(atom, positions, scope)} or {since} {self._late(number)}",
-                    self.levels[-1].blocked,
-                )
-
-    def _scan(self, steps: list[p.Condition]) -> None:
+    def _look_up(self) -> None:
         writer, pattern = self.writer, self.pattern
-        for lapse in self.levels[0].removed:
-            writer.emit(f"if {lapse}: return")
-        self._negate()
-        for number, step in enumerate(steps):
-            if type(step) is p.Atom:
-                self._atom(step, steps[number + 1 :])
+        for access in sorted(self.negations, key=writer.is_lookup, reverse=True):
+            if self.scope.keys() >= set(pattern.negations[access.number - len(pattern.atoms)].shared):
+                self.negations.remove(access)
+                self._require(writer.blocked(access, self.scope))
+        for access in self.atoms:
+            # A lookup is made as soon as its key is known, since no loop before its own can make up for a miss.
+            if access.number not in self.buckets and self._is_ready(access):
+                bucket = self.buckets[access.number] = writer.fresh("b")
+                writer.emit(f"{bucket} = {writer.bucket(access, self.scope)}")
+                if access is self.atoms[0] or self.timeless:
+                    writer.emit(f"if not {bucket}: {self.leave}")
+                else:
+                    self._require(f"not {bucket} or {bucket}[0][0] >= {self._too_new(access.number)}")
+
+    # Loops
+
+    def _into_blocks(self) -> list[list[Access]]:
+        """Atoms in their written order have a lazy loop each. Any others form a block, whose matches are sorted.
+
+        A last block, which may have no atoms, takes the conditions that can bind a variable in several ways.
+        """
+        pattern, blocks, block = self.pattern, [], []
+        left = [number for number in range(len(pattern.written)) if number != self.seed]
+        bound, by_value = set(self.scope), False
+        for access in self.atoms:
+            block.append(access)
+            atom = pattern.atoms[access.number]
+            by_value |= access.number >= len(pattern.written) and not free(atom) <= bound
+            bound |= free(atom)
+            written = sorted([each.number for each in block if each.number < len(pattern.written)])
+            if not by_value and written == left[: len(written)]:
+                blocks.append(block)
+                block, left = [], left[len(written) :]
+        return [*blocks, block]
+
+    def _blocks(self, blocks: list[list[Access]]) -> None:
+        writer, first = self.writer, len(self.lapses)
+        depths = []
+        for place, block in enumerate(blocks):
+            last = place == len(blocks) - 1
+            if last and not block and not self.tests:
+                self._yield()
+                break
+            if self.nesting >= _MOST_NESTED:
+                with self._continued(["lapsed"]) as call:
+                    self._blocks(blocks[place:])
+                    writer.emit("return lapsed")
+                writer.emit(f"lapsed = yield from {call[0]}")
+                break
+            depths.append(writer.depth)
+            if len(block) == 1 and not last:
+                self.lapses.append([])
+                self._loop(block[0], lazy=True)
             else:
-                self._test(step, "continue" if self.loops else "return")
-            if number + 1 == len(steps) or type(steps[number + 1]) is p.Atom:
-                self._negate()
-                self._require_row()
-        rows = [self.rows[number] for number in range(len(pattern.atoms))]
-        values = [self.scope[name] for name in pattern.variables]
-        writer.emit(f"yield {tuple_of([writer.constant(pattern), 't', *rows, *values])}")
-        if self.loops:
-            self._resume()
-
-    def _resume(self) -> None:
-        """After a firing, leave every loop inside the outermost one whose match has lapsed."""
-        writer = self.writer
-        if lapsed := self._lapsed(self.levels[0]):
-            writer.emit(f"if {lapsed}: return")
-        middle = list(enumerate(self.levels))[1:-1]
-        if not middle:
-            return
-        writer.emit(
-            f"lapsed = {''.join(f'{number} if {self._lapsed(level)} else ' for number, level in middle)}0"
-        )
-        writer.emit("if lapsed: break")
-        for level, _ in reversed(middle):
-            writer.depth -= 1
-            writer.emit(f"if 0 < lapsed < {level}: break")
-            writer.emit("lapsed = 0")
-
-    def _atom(self, atom: p.Atom, later: list[p.Condition]) -> None:
-        writer, scope, number = self.writer, self.scope, self.atoms[id(atom)]
-        positions = bound_positions(atom, set(scope))
-        row = self.rows[number] = writer.fresh("r")
-        self.in_order &= all(earlier < number for earlier in self.loops if earlier >= 0)
-        if len(positions) == len(atom.parts):
-            writer.emit(f"{row} = {writer.key(atom, positions, scope)}")
+                self._sorted(block, by_value=last)
         else:
-            if len(self.loops) > MOST_LOOPS + 4:
-                rule = self.pattern.rule
-                raise LimitError(
-                    f"{rule.cite()} has too many conditions with `_`", rule.span, "split it in two"
-                )
-            if not self.loops:
+            self._yield()
+        for level, depth in reversed(list(enumerate(depths, first))):
+            if level > 1:
+                with writer.block("if lapsed:"):
+                    writer.emit(f"if lapsed < {level}: break")
+                    writer.emit("lapsed = 0")
+            elif len(self.lapses) > 2:
+                writer.emit("if lapsed < 0: break")
                 writer.emit("lapsed = 0")
-            writer.emit(f"bucket = {writer.source(atom, positions, scope)}")
-            if reduced := self._reduction(atom, later):
-                large, least = reduced, _WORTH_REDUCING
-            else:
-                large, least = f"{writer.constant(newest_first)}(bucket)", _WORTH_PARTING
-            writer.open(f"for {row} in [*bucket][::-1] if len(bucket) < {least} else {large}:")
-            single = atom.attribute.kind is Kind.SINGLE and len(positions) == atom.attribute.arity
-            self.loops.append(-1 if single and atom.attribute.arity not in positions else number)
-            self.levels.append(_Level())
-        self._unpack(atom, row, [i for i in range(len(atom.parts)) if i not in positions], "continue")
+            writer.depth = depth
 
-    def _require_row(self) -> None:
-        """The latest atom's row must still be there, and not be too new. Its tests are quicker, and come first."""
-        number, row = next(reversed(self.rows.items()))
-        rows = self.writer.rows_of(self.pattern.atoms[number].attribute)
-        lapse = f"{rows}.get({row}, {NEVER}) {self._late(number)}"
-        self._require(lapse, self.levels[-1].removed)
+    def _yield(self) -> None:
+        """After the firing, `lapsed` is the outermost loop whose match no longer holds, or -1 for the seed."""
+        writer, pattern = self.writer, self.pattern
+        self._skip_if_unblocked_later()
+        if self.seed >= len(pattern.atoms):
+            writer.emit(f"{writer.hoist('seed.unblocked')}[{self._key()}] = t")
+        facts = [self.facts[number] for number in range(len(pattern.atoms))]
+        values = [self.scope[name] for name in pattern.computed]
+        writer.emit(f"yield {tuple_of([writer.constant(pattern), 't', *facts, *values])}")
+        levels = [(level, " or ".join(each)) for level, each in enumerate(self.lapses[:-1]) if each]
+        if levels and not levels[0][0]:
+            writer.emit(f"if {levels.pop(0)[1]}: return -1")
+        if levels:
+            writer.emit(f"lapsed = {''.join(f'{level} if {lapse} else ' for level, lapse in levels)}0")
 
-    def _reduction(self, atom: p.Atom, later: list[p.Condition]) -> str | None:
-        writer, bound = self.writer, set(self.scope)
-        names, group = free(atom), list[p.Condition]()
-        for step in later if names.isdisjoint(bound) else ():
-            if free(step).isdisjoint(bound) and (
-                free(step) <= names or type(step) is p.Atom and free(step) & names
-            ):
-                group.append(step)
-                names |= free(step)
-        if not group:
-            return None
-        scope: Scope = {}
-        helper = CrispWriter(writer.modes, writer.is_scalar, writer.is_table)
-        with helper.function("row") as joins:
-            with helper.block("try:"):
-                helper.bind_all(atom.parts, "(row,)", scope)
-                helper.loops(group, scope)
-                helper.emit("return True")
-            helper.emit("except FAILURES: return True")
-        tables = tuple_of(writer.slot(step.attribute) for step in (atom, *group) if type(step) is p.Atom)
-        bind = writer.constant(helper.finish(joins, "S"))
-        return writer.hoist(f"{writer.constant(Reduction)}({tables}, {bind}(S))") + "(bucket)"
+    def _key(self) -> str:
+        """As `matches.key_of` has it."""
+        stamps = [self.stamps[number] for number in range(len(self.pattern.atoms))]
+        values = [self.scope[name] for name in self.pattern.computed]
+        return tuple_of([self.writer.constant(self.pattern), *stamps, *values])
 
+    def _skip_if_unblocked_later(self) -> None:
+        if self.pattern.negations:
+            unblocked = self.writer.hoist("seed.unblocked")
+            self.writer.emit(f"if {unblocked} and {unblocked}.get({self._key()}, 0) > t: {self.leave}")
 
-def matcher(compiler: Compiler, pattern: Pattern, seed: int) -> Callable[..., Start]:
-    """`seed` numbers the atoms and then the negations; -1 is the start of the session."""
+    def _locals(self) -> list[str]:
+        groups = (self.facts, self.stamps, self.buckets, self.scope)
+        return list(dict.fromkeys(name for group in groups for name in group.values()))
 
-    def make() -> Code:
-        purpose = "matcher", seed, len(pattern.atoms), len(pattern.negations), *pattern.variables
-        return compiler.templates.code(
-            purpose, pattern.anatomy, lambda: _Matcher(compiler, pattern, seed).compile()
+    @contextmanager
+    def _continued(self, more: list[str]) -> Iterator[list[str]]:
+        """Write the inner loops as a function of their own. The list then holds the call."""
+        arguments, nesting, call = (
+            [*([] if self.timeless else ["t", "u"]), *more, *self._locals()],
+            self.nesting,
+            [],
         )
+        self.nesting = 0
+        with self.writer.function(*arguments) as name:
+            yield call
+        self.nesting = nesting
+        call.append(f"{name}({', '.join(arguments)})")
 
-    return compiler.once((pattern, seed), make)
+    def _loop(self, access: Access, lazy: bool) -> None:
+        writer, number = self.writer, access.number
+        self.atoms.remove(access)
+        bucket, late = self._narrowed(access), "seed.NEVER" if self.timeless else self._too_new(number)
+        fact, stamp = self.facts[number], self.stamps[number] = writer.fresh("f"), writer.fresh("s")
+        large = f"seed.newest_first({number}, {bucket}, {late})"
+        small = f"{bucket} if size == 1 else {bucket}[::-1]" if lazy else bucket
+        writer.emit(f"size = len({bucket})")
+        with writer.block(f"if 1 < size <= {SMALL}:"):  # no loop over one fact can make a join long
+            writer.emit("seed.credit -= size")
+            writer.emit("if seed.credit < 0: seed.review()")
+        writer.open(f"for {fact} in {small} if size <= {SMALL} else {large}:")
+        self.nesting += 1
+        writer.unpack(number, fact, stamp, access.key, self.scope, "continue")
+        self._test(is_quick)
+        gone = f"{stamp} not in {writer.live(number)}"
+        writer.emit(f"if {gone if self.timeless else f'{stamp} >= {late} or {gone}'}: continue")
+        self.lapses[-1].append(gone)
+        self._settle()
+
+    def _narrowed(self, access: Access) -> str:
+        """The name of the facts that a loop must try: its bucket, or the part of it that can match."""
+        writer, pattern, bucket = self.writer, self.pattern, self.buckets[access.number]
+        if access.range and not self.timeless:
+            variable = pattern.atoms[access.number].parts[access.range.column]
+            assert type(variable) is p.Var
+            tests = [*pattern.tests, *seed_tests(pattern, self.seed)]
+            bounds = bounds_on(variable.name, tests, self.scope.keys())
+            downwards = any(side < 0 for _, side in access.range.negations) or not bounds.upper
+            downwards &= not any(side > 0 for _, side in access.range.negations)
+            search = writer.search(access, variable.name, bounds, self.scope, "between", str(downwards))
+            writer.emit(f"near = {search} if len({bucket}) > {SMALL} else None")
+            writer.emit(f"if near is None: near = {bucket}")
+            return "near"
+        if access.partners and not self.timeless:
+            writer.emit(f"near = {self._reduction(access)}({bucket})")
+            return "near"
+        return bucket
+
+    def _reduction(self, access: Access) -> str:
+        """Remembers which facts take part in a join that does not depend on the seed."""
+        writer, pattern, inner = self.writer, self.pattern, _Join(self.writer, START)
+        inner.timeless = True
+        inner.atoms = [each for each in self.atoms if each.number in access.partners]
+        names = free(*(pattern.atoms[number] for number in access.partners))
+        inner.tests = [test for test in self.tests if free(test) <= names]
+        inner.negations = [
+            each
+            for each in self.negations
+            if names >= set(pattern.negations[each.number - len(pattern.atoms)].shared)
+        ]
+        read = (*access.partners, *(each.number for each in inner.negations))
+        with writer.function("fact") as takes_part:
+            writer.unpack(access.number, "fact", "_", access.key, inner.scope, "return")
+            inner._settle()
+            inner._eagerly(copy(inner.atoms), lambda: writer.emit("return True"), "if {}: return True", [])
+        return writer.hoist(f"seed.reduction({read}, lambda fact: {takes_part}(fact))")
+
+    def _eagerly(
+        self, block: Sequence[Access], finish: Callable[[], None], call: str, more: list[str]
+    ) -> None:
+        """Loops that never yield. `call` is the statement by which they go on in another function."""
+        for place, access in enumerate(block):
+            if self.nesting >= _MOST_NESTED:
+                with self._continued(more) as calls:
+                    self._eagerly(block[place:], finish, call, more)
+                return self.writer.emit(call.format(calls[0]))
+            self._loop(access, lazy=False)
+        return finish()
+
+    def _sorted(self, block: list[Access], by_value: bool) -> None:
+        """Find all the matches of a block, and then loop over them in the order in which they fire."""
+        writer, pattern, found = self.writer, self.pattern, self.writer.fresh("found")
+        before, nesting = set(self._locals()), self.nesting
+        numbers = sorted(access.number for access in block if access.number < len(pattern.written))
+        entry: list[str] = []
+
+        def finish() -> None:
+            if by_value:
+                self._choose()
+            entry.extend(self.facts[number] for number in numbers)
+            entry.extend(self.scope[name] for name in pattern.variables if by_value)
+            entry.extend(name for name in self._locals() if name not in before and name not in entry)
+            writer.emit(f"{found}.append({tuple_of(entry)})")
+
+        self.lapses.append([])
+        writer.emit(f"{found} = []")
+        with writer.nested():
+            self._eagerly(block, finish, "{}", [found])
+        if by_value:
+            writer.emit(
+                f"{writer.constant(_sort_by_value)}({found}, {len(numbers)}, {len(pattern.variables)})"
+            )
+        else:
+            writer.emit(f"{found}.sort(reverse=True)")
+        writer.open(f"for {tuple_of(entry)} in {found}:")
+        self.nesting = nesting + 1
+        if self.lapses[-1]:
+            writer.emit(f"if {' or '.join(self.lapses[-1])}: continue")
+
+    def _choose(self) -> None:
+        """Loop over the values of the variables that no atom binds. The general code finds them all at once."""
+        writer, scope = self.writer, self.scope
+        steps = writer.modes.schedule(self.tests, scope.keys()).steps
+        while step := next((step for step in steps if step in self.tests), None):
+            self.tests.remove(step)
+            given = tuple(sorted(free(step) & scope.keys()))
+            wanted = tuple(sorted(free(step) - scope.keys()))
+            arguments = [writer.compiler, step, given, wanted]
+            call = (
+                f"{', '.join(map(writer.constant, arguments))}, S, {', '.join(scope[name] for name in given)}"
+            )
+            scope.update({name: writer.fresh() for name in wanted})
+            writer.open(
+                f"for {tuple_of(scope[name] for name in wanted)} in {writer.constant(_alternatives)}({call}):"
+            )
+            self.nesting += 1
+            writer.emit("seed.credit -= 20")
+            writer.emit("if seed.credit < 0: seed.review()")
+            self._settle()

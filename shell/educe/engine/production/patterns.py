@@ -1,118 +1,233 @@
-"""Sorts the condition of an action rule into what the agenda can match lazily.
+"""Sorts the condition of an action rule into the parts that a join is made of.
 
-That is atoms, negated atoms and tests on their variables. A rule that needs more has its whole
-condition kept as a hidden derived relation, and joins with that.
+Those are atoms, negated atoms, and tests on their variables. Any other part reads facts in a way of its own, as
+an aggregate does. Its solutions are kept in a *view*, which the join reads as one more atom.
 """
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import filterfalse
-from typing import Any
+from typing import NamedTuple, TypeVar
 
-from educe.engine.codegen.crisp import is_plain_lookup
-from educe.engine.codegen.graded import MOST_LOOPS
-from educe.engine.codegen.templates import Anatomy
 from educe.engine.datalog.aggregates import hidden_relation
 from educe.engine.plan import EvaluationPlan
+from educe.engine.production.templates import Anatomy, Templates
 from educe.ir import program as p
 from educe.ir.analysis.binding import Positions, is_plain_test
 from educe.ir.attributes import Attribute
 from educe.ir.printer import is_lifted
 from educe.ir.scopes import free, is_pattern
-from educe.types.values import Row
+from educe.types.values import EMPTY, List, Value
 
-_BEYOND_TESTS = (p.Atom, p.Read, p.HasValue, p.Whole, p.HostCall, p.External, p.Aggregate)
-"""These read the state or may fail, and only a derived relation can take them up again afterwards."""
+Node = TypeVar("Node", bound=p.Reading)
+_MOST_SPELT_OUT = 8
+
+
+class Negation(NamedTuple):
+    """`not (atom and tests)`. A fact that fits the atom, and fails none of the tests, blocks the match."""
+
+    atom: p.Atom
+    tests: tuple[p.Condition, ...]
+    shared: tuple[str, ...]
+    """The variables that it takes from the rest of the rule."""
+    condition: p.Condition
+    """The atom and the tests as one condition."""
+
+
+class Guard(NamedTuple):
+    """An atom without variables, such as a phase. Its rule sleeps while the key is not in that index of its store."""
+
+    attribute: Attribute
+    positions: Positions
+    key: Value
 
 
 @dataclass(eq=False, slots=True)
 class Pattern:
     rule: p.ActionRule
+    written: list[p.Atom]
+    """The atoms that the author wrote, and then one for each stated value that a test reads."""
     atoms: list[p.Atom]
-    negations: list[p.Atom]
+    """The same with all that is known of their constants, and then the views."""
+    negations: list[Negation]
     tests: list[p.Condition]
     variables: list[str]
-    written: int
-    """How many of the atoms the author wrote."""
-    constants: list[tuple[Positions, Row]] = field(init=False)
-    """For each atom and then each negation, where it has constants, and which."""
+    """Those that tell one match from another, sorted."""
+    guard: Guard | None
+    templates: Templates
+    """Shared by the patterns of one program."""
+    computed: list[str] = field(init=False)
+    """The variables that tests bind. A match holds their values, since none of its facts does."""
+    conditions: list[p.Atom] = field(init=False)
+    """The atoms and then the negated ones. A seed is known by its place here."""
     anatomy: Anatomy = field(init=False)
 
     def __post_init__(self) -> None:
-        self.anatomy = Anatomy([*self.atoms, *self.negations, *self.tests], [self])
-        self.constants = [p.constants_of(atom) for atom in self.atoms + self.negations]
+        self.computed = named(free(*self.tests) - free(*self.atoms))
+        self.conditions = [*self.atoms, *(negation.atom for negation in self.negations)]
+        negated = [negation.condition for negation in self.negations]
+        self.anatomy = Anatomy([*self.atoms, *negated, *self.tests], [self])
+
+    @property
+    def guard_number(self) -> int | None:
+        constant = (number for number, atom in enumerate(self.atoms) if _guard(atom) == self.guard)
+        return next((n for n in constant if _is_constant(self.atoms[n], self.tests)), None)
+
+    def shape(self, seed: int) -> Hashable:
+        """The same for two seeds whose rules differ only in their constants."""
+        shared = [negation.shared for negation in self.negations]
+        return (
+            self.anatomy.shape or self,
+            seed,
+            len(self.written),
+            len(self.atoms),
+            self.guard_number,
+            *shared,
+        )
 
 
-def pattern_of(plan: EvaluationPlan, number: int, graded: Collection[Attribute]) -> Pattern:
-    """`graded` are the stated names that hold unknown cells or uncertain answers."""
-    rule = plan.program.action_rules[number]
-    parts = _Parts(plan, rule)
-    atoms, variables = parts.atoms, parts.variables
-    if parts.can_match_lazily(graded):
-        return Pattern(rule, atoms, parts.negations, parts.tests, variables, len(atoms))
-    matches = plan.compiler.once((rule, "matches"), lambda: _all_matches(plan, number, variables))
-    return Pattern(rule, [*atoms, matches], [], [], variables, len(atoms))
+def named(variables: Iterable[str]) -> list[str]:
+    return sorted([name for name in variables if not p.is_anonymous(name)])
+
+
+def is_pure(node: p.Reading) -> bool:
+    """Whether it depends on its variables alone. A host function is taken to."""
+    return all(
+        each.crisp and (each.pure or each.foreign) and not isinstance(each, p.Reference)
+        for each in p.walk(node)
+    )
+
+
+class Sorter:
+    """Sorts the rules of one program."""
+
+    def __init__(self, plan: EvaluationPlan, graded: Collection[Attribute]) -> None:
+        """`graded` are the stated names that hold uncertain answers."""
+        self.plan = plan
+        self.graded = graded
+        self.templates = Templates()
+        self.views: dict[Attribute, tuple[p.ActionRule, Guard | None]] = {}
+        """Each hidden relation, whose one rule defines it, with the action rule that reads it and its guard."""
+        self.switches: dict[Attribute, list[tuple[p.ActionRule, p.Condition]]] = {}
+        """Conditions on names without arguments. Many share one hidden relation, of the numbers of those that hold."""
+
+    def is_stated(self, attribute: Attribute) -> bool:
+        return self.plan.is_listed(attribute) and not attribute.derived
+
+    def pattern(self, rule: p.ActionRule) -> Pattern:
+        parts = _Parts(self, rule)
+        atoms = _with_constants(parts.atoms, parts.tests)
+        if switched := [part for part in parts.others if self._is_switch(part)]:
+            atoms.append(self._switch(rule, p.conjoin(*switched)))
+        guard = next((_guard(atom) for atom in atoms if _is_constant(atom, parts.tests + parts.others)), None)
+        others = [part for part in parts.others if not self._is_switch(part)]
+        atoms += [self._view(rule, guard, part, parts) for part in others]
+        return Pattern(
+            rule, parts.atoms, atoms, parts.negations, parts.tests, parts.variables, guard, self.templates
+        )
+
+    def _is_switch(self, part: p.Condition) -> bool:
+        reads = (reference.attribute for reference in p.references(part))
+        costly = any(node.foreign for node in p.walk(part))
+        return not (free(part) or costly) and self.plan.scalars.issuperset(reads)
+
+    def _switch(self, rule: p.ActionRule, condition: p.Condition) -> p.Atom:
+        attribute = next(reversed(self.switches), None)
+        if (
+            attribute is None or len(self.switches[attribute]) == 64
+        ):  # a change tries all of one relation again
+            attribute = hidden_relation(rule, [p.Var("#switch")], p.ALWAYS, -1).attribute
+        conditions = self.switches.setdefault(attribute, [])
+        conditions.append((rule, condition))
+        return p.Atom(attribute, (p.Const(len(conditions) - 1),))
+
+    def _view(self, rule: p.ActionRule, guard: Guard | None, part: p.Condition, parts: _Parts) -> p.Atom:
+        """The part is joined with as few of the rule's other conditions as will bind its variables."""
+        outer = free(*parts.atoms)
+        names = sorted([name for name in free(part) if not p.is_anonymous(name) or name in outer])
+        atoms = [atom for atom in parts.atoms if not _is_constant(atom, [part, *parts.tests])]
+        contexts: list[Sequence[p.Condition]] = [[], *([atom] for atom in atoms if free(atom) & free(part))]
+        contexts += [atoms, [*atoms, *(other for other in parts.others if other is not part)]]
+        bodies: list[Sequence[p.Condition]] = [[*context, part] for context in contexts]
+        if type(part) is p.Not and type(part.condition) is p.Not:  # "there exists" may bind its own
+            bodies.insert(1, p.conjuncts(part.condition.condition))
+        for body in bodies:
+            steps, bound, stuck = self.plan.compiler.modes.schedule([*body, *parts.tests], ())
+            if bound.issuperset(names) and not any(each in stuck for each in body):
+                break
+        # A test narrows the view, but one that calls the host is made here only if the part needs its result.
+        needed = bool(self.plan.compiler.modes.schedule(body, ()).stuck)
+        tests = [test for test in parts.tests if test in steps and (needed or is_plain_test(test))]
+        if not needed:
+            tests = [test for test in tests if free(test) <= free(*body)]
+        head = hidden_relation(rule, [p.Var(name, rule.span) for name in names], p.conjoin(*body, *tests), -1)
+        self.views[head.attribute] = rule, guard
+        return head
 
 
 class _Parts:
-    def __init__(self, plan: EvaluationPlan, rule: p.ActionRule) -> None:
-        self.plan = plan
+    def __init__(self, sorter: Sorter, rule: p.ActionRule) -> None:
+        self.sorter = sorter
         self.rule = rule
-        self.variables = sorted([name for name in free(rule.condition) if name[0] != "_"])
+        self.variables = named(free(rule.condition))
         self.atoms: list[p.Atom] = []
-        self.negations: list[p.Atom] = []
+        self.negations: list[Negation] = []
         self.tests: list[p.Condition] = []
-        self.plain_negations = True
-        """An index of stated facts tells whether each holds."""
+        self.others: list[p.Condition] = []
         for part in p.conjuncts(rule.condition):
-            if type(part) is p.Atom and plan.is_listed(part.attribute):
+            if type(part) is p.Atom and sorter.plan.is_listed(part.attribute):
                 self.atoms.append(part)
             elif is_plain_test(part):
                 self.tests.append(part)
             elif not (type(part) is p.Not and self._negate(part)):
-                self.tests.append(self._joined(part))
-
-    def can_match_lazily(self, graded: Collection[Attribute]) -> bool:
-        if not self.plain_negations or len(self.atoms) > MOST_LOOPS:
-            return False
-        if graded and any(atom.attribute in graded for atom in self.atoms + self.negations):
-            return False
-        if any(isinstance(node, _BEYOND_TESTS) for node in p.walk(*filterfalse(is_plain_test, self.tests))):
-            return False
-        binders: list[p.Condition] = [*self.atoms, *(test for test in self.tests if type(test) is p.Unify)]
-        return free(*self.tests) <= self.plan.compiler.modes.reach(binders, ())[0]
-
-    def _is_stated(self, attribute: Attribute) -> bool:
-        return self.plan.is_listed(attribute) and not attribute.derived
+                part = self._joined(part)
+                if is_pure(part):
+                    self.tests.append(_spelt_out(part))
+                else:
+                    self.others.append(part)
 
     def _negate(self, negation: p.Not) -> bool:
-        """Takes it if it negates one atom, perhaps with computed arguments."""
-        *equations, atom = p.conjuncts(negation.condition) or (negation,)
-        if type(atom) is not p.Atom or not all(map(is_lifted, equations)):
+        """Takes it if it negates one stated atom, with tests."""
+        parts = p.conjuncts(negation.condition)
+        atom, *more = [part for part in parts if not is_pure(part)] or [None]
+        if more or type(atom) is not p.Atom:
             return False
-        known = negation.shared | free(*(p.children(equation)[0] for equation in equations))
-        self.plain_negations &= (
-            self._is_stated(atom.attribute) and is_plain_lookup(atom, known) and free(*equations) <= known
-        )
+        if not self.sorter.is_stated(atom.attribute) or atom.attribute in self.sorter.graded:
+            return False
+        shared, equations, tests = set(negation.shared), list[p.Condition](), list[p.Condition]()
+        cells: list[p.Term] = list(atom.parts)
+        for test in (part for part in parts if part is not atom):
+            local, value = _equated(test, shared)
+            if type(test) is p.Unify and is_lifted(test) and free(test.right) <= shared:
+                equations.append(test)  # a computed argument, which is worked out before the lookup
+                shared |= free(test)
+            elif local and type(value) is p.Const and _is_exact(value) and _stands_once(local, parts, cells):
+                cells[cells.index(p.Var(local))] = p.Const(value.value)
+            else:
+                tests.append(_spelt_out(test))
+        if not free(*tests) <= shared | free(atom):
+            return False
+        atom = p.Atom(atom.attribute, tuple(cells))
         self.tests += equations
-        self.negations.append(atom)
+        used = tuple(sorted(shared & free(atom, *tests)))
+        self.negations.append(Negation(atom, tuple(tests), used, p.conjoin(atom, *tests)))
         return True
 
-    def _joined(self, node: Any) -> Any:
+    def _joined(self, node: Node) -> Node:
         """Reading a stated value is matching its fact, so that `set` makes a new match."""
-        if type(node) is p.Read and node.attribute.valued and self._is_stated(node.attribute):
+        joined: p.Reading = node
+        if type(node) is p.Read and node.attribute.valued and self.sorter.is_stated(node.attribute):
             if all(map(is_pattern, node.parts)) and free(node) <= set(self.variables):
-                return self._value_of(node)
-        if isinstance(node, p.Apply | p.Build):
-            return replace(node, parts=tuple(map(self._joined, node.parts)))
-        if isinstance(node, p.Compare | p.Unify):
-            return replace(node, left=self._joined(node.left), right=self._joined(node.right))
-        if type(node) is p.Not and isinstance(node.condition, p.Compare | p.Unify):
+                joined = self._value_of(node)
+        elif isinstance(node, p.Apply | p.Build):
+            joined = replace(node, parts=tuple(map(self._joined, node.parts)))
+        elif isinstance(node, p.Comparison):
+            joined = replace(node, left=self._joined(node.left), right=self._joined(node.right))
+        elif type(node) is p.Not and isinstance(node.condition, p.Comparison):
             inner = self._joined(node.condition)
-            return p.Not(inner, shared=node.shared | (free(inner) - free(node.condition)))
-        return node
+            joined = p.Not(inner, shared=node.shared | (free(inner) - free(node.condition)))
+        return joined  # type: ignore[return-value]
 
     def _value_of(self, read: p.Read) -> p.Term:
         for atom in self.atoms:
@@ -123,9 +238,62 @@ class _Parts:
         return value
 
 
-def _all_matches(plan: EvaluationPlan, number: int, variables: list[str]) -> p.Atom:
-    rule = plan.program.action_rules[number]
-    row = [p.Var(name, rule.span) for name in variables]
-    head = hidden_relation(rule, row, rule.condition, plan.initial.spare[number])
-    plan.add_hidden(head.attribute)
-    return head
+def _guard(atom: p.Atom) -> Guard:
+    positions, constants = p.constants_of(atom)
+    return Guard(atom.attribute, positions, constants[0] if len(constants) == 1 else constants)
+
+
+def _is_constant(atom: p.Atom, tests: Sequence[p.Condition]) -> bool:
+    names = free(atom)
+    return p.Build not in map(type, atom.parts) and not named(names) and names.isdisjoint(free(*tests))
+
+
+def _is_exact(constant: p.Const) -> bool:
+    """Whether `=` holds for just the values that an index finds under it. A date also equals the times of its day."""
+    return not constant.type.temporal
+
+
+def _equated(test: p.Condition, bound: Collection[str]) -> tuple[str | None, p.Term | None]:
+    """The unbound variable that an equation gives a value, and that value."""
+    if type(test) is p.Unify:
+        for one, other in ((test.left, test.right), (test.right, test.left)):
+            if type(one) is p.Var and one.name not in bound:
+                return one.name, other
+    return None, None
+
+
+def _stands_once(name: str, parts: Sequence[p.Condition], cells: list[p.Term]) -> bool:
+    """Whether a variable is one of the cells, and is named by nothing else but its equation."""
+    return p.Var(name) in cells and sum(node == p.Var(name) for node in p.walk(*parts)) == 2
+
+
+def _with_constants(atoms: list[p.Atom], tests: list[p.Condition]) -> list[p.Atom]:
+    """`phase(?p) and ?p = go` is matched as `phase(go)`. The equation stays, and binds the variable."""
+    values = {}
+    for test in tests:
+        name, value = _equated(test, ())
+        if name and type(value) is p.Const and _is_exact(value):
+            values[name] = value.value
+
+    def cell(part: p.Term) -> p.Term:
+        return p.Const(values[part.name]) if type(part) is p.Var and part.name in values else part
+
+    return [replace(atom, parts=tuple(map(cell, atom.parts))) if values else atom for atom in atoms]
+
+
+def _spelt_out(test: p.Condition) -> p.Condition:
+    """`?x in [a, b]` becomes `?x = a or ?x = b`, so that both are matched by the same code."""
+    if isinstance(test, p.And | p.Or):
+        return replace(test, parts=tuple(map(_spelt_out, test.parts)))
+    if type(test) is p.Not:
+        return replace(test, condition=_spelt_out(test.condition))
+    if type(test) is not p.Member or type(test.item) is not p.Var:
+        return test
+    listed, items = test.collection, list[p.Term]()
+    if type(listed) is p.Const and type(listed.value) is List:
+        items = [p.Const(value) for value in listed.value]
+    elif type(listed) is p.Build and listed.name is None and listed.parts[-1] == p.Const(EMPTY):
+        items = list(listed.parts[:-1])
+    if not 0 < len(items) <= _MOST_SPELT_OUT or not all(isinstance(item, p.Var | p.Const) for item in items):
+        return test
+    return p.Or(tuple(p.Unify(test.item, item) for item in items), shared=free(test))

@@ -6,10 +6,9 @@ from bisect import bisect, insort
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from operator import itemgetter
-from typing import Any, cast
+from typing import Any
 
-from educe.engine.production.agenda import Agenda
-from educe.engine.production.ports import AnswerPort, Port
+from educe.engine.production.ports import AnswerPort, Observer, Port
 from educe.engine.statespace.store import StateStore
 from educe.errors import Error
 from educe.ir.analysis.binding import Positions
@@ -138,18 +137,6 @@ class RowUpdates:
         return new
 
 
-class _NoAgenda:
-    def __init__(self, store: StateStore) -> None:
-        self.memory = store.memory
-        self.watches: dict[Attribute, Any] = {}
-        self.graded = store.changing
-
-    def announce(self, *change: Any) -> None:
-        """No action rule fires during a search."""
-
-    on_forget = announce
-
-
 class SnapshotUpdates:
     """The actions on an input or an uncertain name. Each runs as in a run, on a copy, which is then numbered."""
 
@@ -163,7 +150,7 @@ class SnapshotUpdates:
         successor.load()
         store.memory.owned.discard(attribute.slot)  # the table belongs to a snapshot
         answer = attribute.asked or attribute in store.plan.scalars
-        yield (AnswerPort if answer else Port)(cast(Agenda, _NoAgenda(store)), attribute)
+        yield (AnswerPort if answer else Port)(Observer(store.memory, store.changing), attribute)
         numbers = successor.numbers
         numbers[:] = [number for number in numbers if store.differences[number].attribute is not attribute]
         if number := store.number_of(store.memory, attribute):
@@ -188,7 +175,7 @@ class SnapshotUpdates:
 
     def remove_copy(self, row: Row) -> None:
         with self._on_a_copy() as facts:
-            facts.remove(row)
+            facts.take(row)
 
     def remove_matching(self, positions: Positions, key: Row) -> None:
         with self._on_a_copy() as facts:

@@ -1,0 +1,172 @@
+"""Writes the code for single conditions of a join: unpacking a fact, a test, a lookup and a negation."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+
+from educe.engine.codegen.compiler import Compiler
+from educe.engine.codegen.crisp import CrispWriter, is_plain_lookup
+from educe.engine.codegen.terms import Scope
+from educe.engine.codegen.unit import tuple_of
+from educe.engine.production.joins import Access, JoinPlan
+from educe.engine.production.patterns import Negation, Pattern
+from educe.engine.production.ranges import Bounds, bounds_on
+from educe.engine.production.stores import SMALL
+from educe.ir import program as p
+from educe.ir.scopes import free
+from educe.types.values import List, type_of
+
+
+def is_quick(test: p.Node) -> bool:
+    """Whether it only compares variables and constants, and so takes no time and raises no error."""
+    if isinstance(test, p.Junction | p.Not):
+        return all(map(is_quick, test.children))
+    return isinstance(test, p.ValueTest) and all(isinstance(side, p.Var | p.Const) for side in test.children)
+
+
+class ConditionWriter(CrispWriter):
+    """In its code, `stores` has the store of each condition of the pattern, and `seed` counts the facts tried."""
+
+    def __init__(self, compiler: Compiler, pattern: Pattern, plan: JoinPlan, gaps: Sequence[bool]) -> None:
+        super().__init__(compiler.modes, lambda attribute: False, lambda attribute: True)
+        self.compiler = compiler
+        self.matched = pattern
+        self.plan = plan
+        self.gaps = gaps
+        self.conditions = pattern.conditions
+        self._tested = free(*pattern.tests, *pattern.atoms[len(pattern.written) :])
+        self._blockers: dict[int, str] = {}
+
+    def live(self, number: int) -> str:
+        return self.hoist(f"stores[{number}].live")
+
+    def _key(self, access: Access, scope: Scope) -> str:
+        return self.key(self.conditions[access.number], access.key, scope, bare=True)
+
+    def bucket(self, access: Access, scope: Scope) -> str:
+        return f"{self.hoist(f'stores[{access.number}].index({access.key})')}.get({self._key(access, scope)})"
+
+    def unpack(
+        self, number: int, fact: str, stamp: str, known: Collection[int], scope: Scope, leave: str
+    ) -> None:
+        """Match the cells of a fact against its atom, but for those at the `known` positions."""
+        parts = self.conditions[number].parts
+        wanted = [i for i, part in enumerate(parts) if i not in known and self._matters(part)]
+        cells = [self.fresh() if i in wanted else "_" for i in range(len(parts))]
+        if wanted:
+            self.emit(f"{stamp}, {tuple_of(cells)} = {fact}")
+        elif stamp != "_":
+            self.emit(f"{stamp} = {fact}[0]")
+        if self.gaps[number] and number < len(self.matched.atoms):  # an unknown cell matches only `_`
+            for i in wanted:
+                self.emit(f"if {cells[i]} is UNKNOWN: {leave}")
+        for i in sorted(wanted, key=lambda i: type(parts[i]) is not p.Const):
+            self.bind(parts[i], cells[i], scope, leave)
+
+    def _matters(self, part: p.Term) -> bool:
+        return type(part) is not p.Var or not part.anonymous or part.name in self._tested
+
+    # Tests
+
+    def holds(self, node: p.Condition, scope: Scope) -> str:
+        if type(node) is p.Member and type(node.collection) is p.Const and free(node) <= scope.keys():
+            values = node.collection.value
+            if type(values) is List and not any(type_of(value).temporal for value in values):
+                return f"({self.term(node.item, scope)} in {self.constant(frozenset(values))})"
+        return super().holds(node, scope)
+
+    def test(self, test: p.Condition, scope: Scope, leave: str, unknown_passes: bool = False) -> None:
+        """Leave unless a test holds, or an equation binds its pattern. Where plain code fails, the graded decides."""
+        otherwise = leave
+        if free(test) <= scope.keys():
+            otherwise = f"if {self._strength(test, scope)} {'<' if unknown_passes else '<='} 0: {leave}"
+        with self.block("try:"):
+            self.step(test, scope, leave=leave)
+        with self.block("except FAILURES:"):
+            self.emit(otherwise)
+
+    def _strength(self, condition: p.Condition, scope: Scope) -> str:
+        names = tuple(sorted(free(condition) & scope.keys()))
+        judge = f"{self.constant(self.compiler)}.strength({self.constant(condition)}, {self.constant(names)})"
+        return f"{judge}(S, {', '.join(scope[name] for name in names)})"
+
+    def search(self, access: Access, name: str, bounds: Bounds, scope: Scope, method: str, *more: str) -> str:
+        """An expression that searches an ordered index for the values of a variable."""
+        assert access.range
+        inner = {**scope, name: "value"}
+        sides = [[self.holds(test, inner) for test in tests] for tests in bounds]
+        for number, side in access.range.negations:
+            sides[side > 0].append(f"not {self.blocked(self.plan.negations[number], inner)}")
+        tests = [f"lambda value: {' and '.join(side)}" if side else "None" for side in sides]
+        index = self.hoist(f"stores[{access.number}].ordered_index({access.key}, {access.range.column})")
+        return f"{index}.{method}({', '.join([self._key(access, scope), *tests, *more])})"
+
+    # Negations
+
+    def _negation(self, access: Access) -> Negation:
+        return self.matched.negations[access.number - len(self.matched.atoms)]
+
+    def is_lookup(self, access: Access) -> bool:
+        """Whether its index alone tells if a negation is blocked."""
+        atom, tests, shared, _ = self._negation(access)
+        loose = sum(not free(part) <= set(shared) for part in atom.parts)
+        plain = is_plain_lookup(atom, set(shared)) and len(access.key) + loose == len(atom.parts)
+        return plain and not tests and not self.gaps[access.number]
+
+    def blocked(self, access: Access, scope: Scope) -> str:
+        """An expression for whether some fact blocks a negation."""
+        negation = self._negation(access)
+        if self.is_lookup(access) and len(access.key) == len(negation.atom.parts):
+            return (
+                f"({self.key(negation.atom, access.key, scope)} in {self.rows_of(negation.atom.attribute)})"
+            )
+        if self.is_lookup(access):
+            return f"({self._key(access, scope)} in {self.hoist(f'stores[{access.number}].index({access.key})')})"
+        if access.number not in self._blockers:
+            inner = {name: self.fresh() for name in negation.shared}
+            with self.function(*inner.values()) as self._blockers[access.number]:
+                self._find_blocker(access, negation, inner)
+        return f"{self._blockers[access.number]}({', '.join(scope[name] for name in negation.shared)})"
+
+    def _find_blocker(self, access: Access, negation: Negation, scope: Scope) -> None:
+        number = access.number
+        if self.gaps[number]:  # an unknown cell may hold any value, so no index can rule its row out
+            columns = sum(1 << i for i, part in enumerate(negation.atom.parts) if self._matters(part))
+            with self.block(f"if {self.hoist(f'stores[{number}]')}.gap_columns & {columns}:"):
+                self.emit(f"seed.credit -= len({self.live(number)})")
+                self.emit(f"return {self._strength(negation.condition, scope)} >= 0")
+        self.emit(f"facts = {self.bucket(access, scope)}")
+        self.emit("if not facts: return False")
+        with self.block(f"if len(facts) <= {SMALL}:"):
+            self.emit("seed.credit -= len(facts)")
+            with self.block("for fact in facts:"):
+                self._try_blocker(number, negation, access.key, scope)
+                self.emit("return True")
+            self.emit("return False")
+        if access.range:
+            variable = negation.atom.parts[access.range.column]
+            assert type(variable) is p.Var
+            bounds = bounds_on(variable.name, negation.tests, scope.keys())
+            self.emit("seed.credit -= 8")
+            with self.block(f"for fact in {self.search(access, variable.name, bounds, scope, 'walk')}:"):
+                self.emit("seed.credit -= 2")
+                self._try_blocker(number, negation, access.key, scope)
+                self.emit("return True")
+            self.emit("return False")
+            return
+        # The fact that blocked it last time is the likeliest to do so again.
+        last = self.hoist(f"seed.last_blocker[{number}]")
+        with self.block(f"for fact in {last}:"):
+            self._try_blocker(number, negation, (), scope)
+            self.emit(f"if fact[0] in {self.live(number)}: return True")
+        with self.block(f"for fact in seed.newest_first({number}, facts, seed.NEVER):"):
+            self._try_blocker(number, negation, access.key, scope)
+            self.emit(f"{last}[:] = fact,")
+            self.emit("return True")
+        self.emit("return False")
+
+    def _try_blocker(self, number: int, negation: Negation, known: Collection[int], scope: Scope) -> None:
+        inner = dict(scope)
+        self.unpack(number, "fact", "_", known, inner, "continue")
+        for test in sorted(negation.tests, key=is_quick, reverse=True):
+            self.test(test, inner, "continue", unknown_passes=True)

@@ -1,0 +1,190 @@
+"""Finds the seeds that a changed fact concerns, by its constants and without trying the others."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from itertools import groupby
+from operator import attrgetter, itemgetter
+from typing import Any, NamedTuple, Protocol, TypeVar
+
+from educe.engine.production.meter import Meter
+from educe.engine.production.patterns import Pattern
+from educe.engine.production.seeds import NO_FACT, Matching, Seed, Stack, offer_together
+from educe.engine.production.stores import Fact, Index
+from educe.engine.table import getter
+from educe.ir import program as p
+from educe.ir.analysis.binding import Positions
+from educe.types.values import UNKNOWN, Row, Value
+
+Key = TypeVar("Key")
+Found = TypeVar("Found")
+_MOST_REMEMBERED = 50_000
+_AWAKE: Index = {None: [NO_FACT]}
+_MANY = 8
+
+
+class Remembered(dict[Key, Found]):
+    """Finds what it lacks. A subscript is quicker than a call to a cached function."""
+
+    __slots__ = ("find",)
+
+    def __init__(self, find: Callable[[Key], Found]) -> None:
+        self.find = find
+
+    def __missing__(self, key: Key) -> Found:
+        if len(self) > _MOST_REMEMBERED:
+            self.clear()
+        found = self[key] = self.find(key)
+        return found
+
+
+class Place(NamedTuple):
+    """One condition of one rule."""
+
+    rank: tuple[float, ...]
+    """The number of the rule's stack, and then what orders the seeds of one change there. The least fires first."""
+    pattern: Pattern
+    number: int
+    columns: frozenset[int] = frozenset()
+    """Those that the condition reads."""
+
+
+class Places:
+    """The atoms, or the negated atoms, on one name."""
+
+    def __init__(self) -> None:
+        self.groups: dict[Positions, dict[Row, list[Place]]] = {}
+        self.positions: Positions = ()
+        """Where any of them has a constant."""
+        self.key_of = getter(())
+        self.columns: set[int] = set()
+        """Those that any of them reads."""
+
+    def enter(self, atom: p.Atom, place: Place) -> None:
+        positions, constants = p.constants_of(atom)
+        if positions not in self.groups:
+            self.positions = tuple(sorted({*self.positions, *positions}))
+            self.key_of = getter(self.positions)
+        self.columns |= place.columns
+        self.groups.setdefault(positions, {}).setdefault(constants, []).append(place)
+
+    def fitting(self, key: Value, unknown_fits: bool) -> list[Place]:
+        """`key` has a row's cells at `positions`, as an index would."""
+        cells = dict(zip(self.positions, (key,) if len(self.positions) == 1 else key, strict=True))
+        found: list[Place] = []
+        for positions, by_constants in self.groups.items():
+            values = tuple([cells[i] for i in positions])
+            if unknown_fits and UNKNOWN in values:
+                for constants, places in by_constants.items():
+                    if all(
+                        value is UNKNOWN or value == each
+                        for value, each in zip(values, constants, strict=True)
+                    ):
+                        found += places
+            else:
+                found += by_constants.get(values, ())
+        return found
+
+
+class Offered(Protocol):
+    @property
+    def offer(self) -> Callable[[Fact, int], None]: ...
+
+
+Route = tuple[Index, Value, bool, Sequence[Offered]]
+"""Seeds that are awake while a key is in the index of their guard; the flag says that they take the removed fact."""
+
+
+class _Together(NamedTuple):
+    """The negations of one rule that one fact may have blocked."""
+
+    seeds: list[Seed]
+
+    def offer(self, fact: Fact, time: int) -> None:
+        offer_together(((seed, fact) for seed in self.seeds), self.seeds[0].stack, time)
+
+
+class _Toll(NamedTuple):
+    """Counts the work of offering a fact to many seeds."""
+
+    meter: Meter
+    work: int
+
+    def offer(self, fact: Fact, time: int) -> None:
+        self.meter.work += self.work
+
+
+class Dispatch:
+    """For one store of one session. Each list of routes has the least urgent first, as a stack takes them."""
+
+    def __init__(self, matching: Matching, stacks: list[Stack], atoms: Places, negated: Places) -> None:
+        self.matching = matching
+        self.stacks = stacks
+        self.atoms = atoms
+        self.negated = negated
+        self.atoms_by_key = Remembered(lambda key: atoms.fitting(key, False))
+        self.negated_by_key = Remembered(lambda key: negated.fitting(key, True))
+        self.added = Remembered(lambda key: self._routes(self.atoms_by_key[key]))
+        self.removed = Remembered(lambda key: self._routes(self.negated_by_key[key]))
+
+    def changed(self, fields: Positions) -> Remembered[Any, list[Route]]:
+        """The routes of a change to these fields, by the old row's key and the new row's.
+
+        If a negation reads none of the fields, the new fact blocks all that the old one did.
+        """
+
+        def freed(key: Value) -> list[Place]:
+            return [place for place in self.negated_by_key[key] if not place.columns.isdisjoint(fields)]
+
+        if not self.atoms.groups:
+            return Remembered(lambda key: self._routes(freed(key)))
+        return Remembered(lambda keys: self._routes(freed(keys[0]) + self.atoms_by_key[keys[1]]))
+
+    def seed(self, place: Place) -> Seed:
+        return self.matching.seed(place.pattern, place.number, self.stacks[int(place.rank[0])])
+
+    def guard_of(self, pattern: Pattern) -> tuple[Index, Value]:
+        if pattern.guard is None:
+            return _AWAKE, None
+        attribute, positions, key = pattern.guard
+        return self.matching.stores[attribute].index(positions), key
+
+    def _routes(self, places: list[Place]) -> list[Route]:
+        routes: list[tuple[Index, Value, bool, list[Offered]]] = []
+        for _, group in groupby(sorted(places, key=attrgetter("rank"), reverse=True), attrgetter("rank")):
+            first, *_ = seeds = list(map(self.seed, group))
+            index, key = self.guard_of(first.pattern)
+            removed = first.number >= len(first.pattern.atoms)
+            if not routes or routes[-1][0] is not index or routes[-1][1:3] != (key, removed):
+                routes.append((index, key, removed, []))
+            routes[-1][3].append(_Together(seeds) if seeds[1:] else first)
+        for *_, offered in routes:
+            if len(offered) > _MANY:
+                offered.append(_Toll(self.matching.meter, 2 * len(offered)))
+        if len(routes) > _MANY:
+            routes.append((_AWAKE, None, routes[0][2], [_Toll(self.matching.meter, len(routes))]))
+        return list(routes)
+
+    def offer_each(self, facts: Sequence[Fact]) -> None:
+        """New facts that are each a change of their own, oldest first."""
+        if not self.atoms.groups:
+            return
+        keys = map(self.atoms.key_of, map(itemgetter(1), facts))
+        for fact, routes in zip(facts, map(self.added.__getitem__, keys), strict=True):
+            for index, key, _, seeds in routes:
+                if key in index and index[key][0][0] <= fact[0]:  # a newer guard has a seed of its own
+                    time = int(fact[0])
+                    for seed in seeds:
+                        seed.offer(fact, time)
+
+    def concerned(self, gone: Sequence[Fact], come: Sequence[Fact]) -> Iterable[tuple[Place, Fact]]:
+        """For a change to several facts at once."""
+        for places, by_key, facts in (
+            (self.negated, self.negated_by_key, gone),
+            (self.atoms, self.atoms_by_key, come),
+        ):
+            for fact in facts if places.groups else ():
+                for place in by_key[places.key_of(fact[1])]:
+                    index, key = self.guard_of(place.pattern)
+                    if key in index:
+                        yield place, fact

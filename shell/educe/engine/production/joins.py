@@ -1,0 +1,248 @@
+"""Plans the join that one seed starts: the order of its atoms, and the index by which each is found.
+
+A first plan follows the written order and looks at no facts, so all sessions share it. A seed that then tries
+many facts for each run is planned again, from the sizes in its own session. No plan changes the order of firing.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Set as Names
+from itertools import islice
+from typing import NamedTuple
+
+from educe.engine.production.patterns import Pattern, named
+from educe.engine.production.ranges import bounds_on, side_of
+from educe.engine.production.stores import FactStore
+from educe.engine.table import getter
+from educe.ir import program as p
+from educe.ir.analysis.binding import Positions
+from educe.ir.attributes import Attribute
+from educe.ir.scopes import free, is_pattern
+
+START = -1
+"""The number of the seed of a rule without atoms, which may match before there is any fact."""
+_WORTH_ORDERING = 24
+_SAMPLE = 400
+
+
+class Range(NamedTuple):
+    """A search of an ordered index."""
+
+    column: int
+    lower: int
+    upper: int
+    """How many tests bound it on each side. That depends on the signs of constants, and so tells code apart."""
+    negations: tuple[tuple[int, int], ...] = ()
+    """The negations that bound it too, each by its number and its side."""
+
+
+class Access(NamedTuple):
+    """How a join finds the facts for one condition."""
+
+    number: int
+    key: Positions
+    range: Range | None = None
+    partners: tuple[int, ...] = ()
+    """The later atoms with which this one forms a join of its own, whose result is worth remembering."""
+
+
+class JoinPlan(NamedTuple):
+    atoms: tuple[Access, ...]
+    negations: tuple[Access, ...]
+
+
+def key_positions(atom: p.Atom, bound: Names[str]) -> Positions:
+    """The cells that have a value by now. A list is left out, since building one may fail."""
+
+    def has_value(part: p.Term) -> bool:
+        if type(part) is p.Build:
+            return part.name is not None and all(map(has_value, part.parts))
+        return type(part) is not p.Var or part.name in bound
+
+    return tuple([i for i, part in enumerate(atom.parts) if has_value(part)])
+
+
+def binds(test: p.Condition, bound: Names[str]) -> bool:
+    """Whether it is an equation that gives its pattern one value from the bound variables."""
+    if type(test) is not p.Unify or any(isinstance(node, p.Choice | p.Aggregate) for node in p.walk(test)):
+        return False
+    return any(
+        is_pattern(a) and free(b) <= bound for a, b in ((test.left, test.right), (test.right, test.left))
+    )
+
+
+def seed_tests(pattern: Pattern, seed: int) -> Sequence[p.Condition]:
+    """For the seed of a negation: the tests by which the removed fact blocked a match."""
+    return pattern.negations[seed - len(pattern.atoms)].tests if seed >= len(pattern.atoms) else ()
+
+
+class Planner:
+    def __init__(self, pattern: Pattern, seed: int, changing: Mapping[Attribute, Collection[int]]) -> None:
+        """`changing` gives the fields that some action changes."""
+        self.pattern = pattern
+        self.seed = seed
+        self.changing = changing
+        self.names = [free(atom) for atom in pattern.atoms]
+        self.given = self._closed(free(pattern.conditions[seed]) if seed != START else set())
+
+    def _closed(self, names: Names[str]) -> set[str]:
+        """These variables, and those that equations then bind."""
+        bound = set(names)
+        while more := [test for test in self.pattern.tests if not free(test) <= bound and binds(test, bound)]:
+            bound |= free(*more)
+        return bound
+
+    def _walk(self, order: Sequence[int]) -> Iterator[tuple[int, set[str]]]:
+        """Each atom with the variables that are bound before it."""
+        bound = self.given
+        for number in order:
+            yield number, bound
+            bound = self._closed(bound | self.names[number])
+
+    def _order(self, choose: Callable[[list[int], set[str]], int]) -> list[int]:
+        left, bound, order = [n for n in range(len(self.names)) if n != self.seed], self.given, []
+        while left:
+            lookups = (n for n in left if n >= len(self.pattern.written) and self.names[n] <= bound)
+            order.append(number := next(lookups, None) or choose(left, bound))
+            left.remove(number)
+            bound = self._closed(bound | self.names[number])
+        return order
+
+    # The first plan
+
+    def first_plan(self) -> JoinPlan:
+        atoms = [Access(n, self._stable_key(n, bound)) for n, bound in self._walk(self._order(self._written))]
+        negations = (
+            Access(number, key_positions(negation.atom, set(negation.shared)))
+            for number, negation in enumerate(self.pattern.negations, len(self.names))
+        )
+        return JoinPlan(tuple(atoms), tuple(negations))
+
+    def _written(self, left: list[int], bound: set[str]) -> int:
+        """The next atom as written, unless it would be scanned whole and others lead to it from what is bound."""
+        reached = [left[0]]
+        for number in reached:
+            if self.names[number] & bound:
+                return number
+            names = self._closed(bound | self.names[number]) - bound
+            reached += [n for n in left if n not in reached and self.names[n] & names]
+        return left[0]
+
+    def _stable_key(self, number: int, bound: set[str]) -> Positions:
+        """Rules share an index on the fields that never change, and test the others in the loop."""
+        atom = self.pattern.atoms[number]
+        key = key_positions(atom, bound)
+        stable = tuple([i for i in key if i not in self.changing.get(atom.attribute, ())])
+        return stable if any(type(atom.parts[i]) is not p.Const for i in stable) else key
+
+    # Planning again
+
+    def better_plan(self, plan: JoinPlan, stores: Sequence[FactStore], tried: float) -> JoinPlan:
+        """`tried` is the number of facts that a run of the present plan has tried on average."""
+        sizes = _Sizes(self.pattern, stores)
+
+        def narrowest(left: list[int], bound: set[str]) -> int:
+            return min(left, key=lambda number: self._found(number, bound, sizes))
+
+        order, other = [access.number for access in plan.atoms], self._order(narrowest)
+        # Another order must find all its matches to sort them, whereas the present one may be stopping early.
+        if 2 * self._cost(other, sizes) < min(tried, self._cost(order, sizes)):
+            order = other
+        keys = {access.number: access.key for access in plan.atoms}
+        atoms = [
+            self._access(number, bound, keys[number], order[place + 1 :], sizes)
+            for place, (number, bound) in enumerate(self._walk(order))
+        ]
+        return JoinPlan(tuple(atoms), tuple(self._negated(access, sizes) for access in plan.negations))
+
+    def _found(self, number: int, bound: set[str], sizes: _Sizes) -> float:
+        size = sizes.bucket(number, key_positions(self.pattern.atoms[number], bound))
+        return size**0.5 if size > _WORTH_ORDERING and self._range(number, bound) else size
+
+    def _cost(self, order: Sequence[int], sizes: _Sizes) -> float:
+        cost, matches = 0.0, 1.0
+        for number, bound in self._walk(order):
+            cost += matches
+            matches *= self._found(number, bound, sizes)
+            cost += matches
+        return cost
+
+    def _access(
+        self, number: int, bound: set[str], key: Positions, later: list[int], sizes: _Sizes
+    ) -> Access:
+        exact = key_positions(self.pattern.atoms[number], bound)
+        size = sizes.bucket(number, exact)
+        if not set(key) <= set(exact) or sizes.bucket(number, key) > 4 + 2 * size:
+            key = exact
+        if size <= _WORTH_ORDERING:
+            return Access(number, key)
+        if search := self._range(number, bound):
+            return Access(number, exact, search)
+        return Access(number, key, None, self._partners(number, bound, later))
+
+    def _range(self, number: int, bound: set[str]) -> Range | None:
+        pattern, found = self.pattern, []
+        for column, part in enumerate(pattern.atoms[number].parts):
+            if type(part) is p.Var and part.name not in bound:
+                lower, upper = bounds_on(part.name, [*pattern.tests, *seed_tests(pattern, self.seed)], bound)
+                sides = ((n, side_of(part.name, each, bound)) for n, each in enumerate(pattern.negations))
+                found.append(Range(column, len(lower), len(upper), tuple(pair for pair in sides if pair[1])))
+        return _tightest(found)
+
+    def _partners(self, number: int, bound: set[str], later: list[int]) -> tuple[int, ...]:
+        """The atom itself counts if tests or negations narrow it. Nothing counts if it depends on the seed."""
+        names, partners = set(self.names[number]), []
+        if names & bound:
+            return ()
+        for other in later:
+            if self.names[other] & names and not self.names[other] & bound:
+                partners.append(other)
+                names |= self.names[other]
+            elif named(self.names[other] - bound):
+                bound = bound | (self.names[other] - names)
+        narrowing = [*map(free, self.pattern.tests), *(set(each.shared) for each in self.pattern.negations)]
+        return (number, *partners) if partners or any(each and each <= names for each in narrowing) else ()
+
+    def _negated(self, access: Access, sizes: _Sizes) -> Access:
+        negation, found = self.pattern.negations[access.number - len(self.names)], []
+        if negation.tests and sizes.bucket(access.number, access.key) > _WORTH_ORDERING:
+            for column, part in enumerate(negation.atom.parts):
+                if type(part) is p.Var and part.name not in negation.shared:
+                    lower, upper = bounds_on(part.name, negation.tests, set(negation.shared))
+                    found.append(Range(column, len(lower), len(upper)))
+        return access._replace(range=_tightest(found) or access.range)
+
+
+def _tightest(ranges: list[Range]) -> Range | None:
+    def sides(search: Range) -> int:
+        return bool(search.lower) + bool(search.upper) + 2 * len(search.negations)
+
+    return max(filter(sides, ranges), key=sides, default=None)
+
+
+class _Sizes:
+    """Estimates how many facts a lookup finds, from an even sample of each store."""
+
+    def __init__(self, pattern: Pattern, stores: Sequence[FactStore]) -> None:
+        self.conditions = pattern.conditions
+        self.stores = stores
+        self._known: dict[tuple[int, Positions], float] = {}
+
+    def bucket(self, number: int, key: Positions) -> float:
+        if (number, key) not in self._known:
+            self._known[number, key] = self._estimate(self.conditions[number], self.stores[number], key)
+        return self._known[number, key]
+
+    def _estimate(self, atom: p.Atom, store: FactStore, key: Positions) -> float:
+        step = len(store.live) // _SAMPLE + 1
+        rows = [row for _, row in islice(store.live.values(), 0, None, step)]
+        for position, value in zip(*p.constants_of(atom), strict=True):
+            if position in key:
+                rows = [row for row in rows if row[position] == value]
+        if not rows:
+            return step / 2
+        # The chance that two rows of the sample share their key tells the size of the bucket of an average row.
+        pairs = sum(count * (count - 1) for count in Counter(map(getter(key), rows)).values())
+        return 1 + step * pairs / len(rows)

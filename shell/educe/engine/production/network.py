@@ -1,0 +1,255 @@
+"""Connects the facts of one session to the seeds of its action rules."""
+
+from __future__ import annotations
+
+from collections import defaultdict, deque
+from collections.abc import Collection, Sequence
+from itertools import groupby
+from operator import itemgetter
+from typing import Any
+
+from educe.engine.memory import WorkingMemory
+from educe.engine.plan import EvaluationPlan
+from educe.engine.production.dispatch import Dispatch, Place, Places
+from educe.engine.production.joins import START
+from educe.engine.production.meter import Meter
+from educe.engine.production.patterns import Sorter
+from educe.engine.production.ports import AnswerPort, Observer, Port
+from educe.engine.production.seeds import NO_FACT, Matching, Stack, offer_together, restart
+from educe.engine.production.store_port import Change, StorePort
+from educe.engine.production.stores import FactStore
+from educe.engine.production.views import Definition, Mirror, Solutions, Switches, View
+from educe.errors import Error
+from educe.ir import program as p
+from educe.ir.attributes import Attribute
+from educe.types.values import UNKNOWN
+
+_WORK_FOR_A_VIEW = 100
+
+
+def ranks(rule: p.ActionRule, strategy: Sequence[str]) -> tuple[tuple[float, ...], tuple[float, ...]]:
+    """What counts before recency and what counts after it. The least comes first."""
+    measures = {"specificity": -rule.tests, "order": rule.order}
+    methods = [*(strategy or ["recency"]), "order", "recency"]
+    cut = methods.index("recency")
+    before, after = ([measures[m] for m in part if m != "recency"] for part in (methods[:cut], methods[cut:]))
+    return (-rule.priority, *before), tuple(after)
+
+
+class Wiring:
+    """What the sessions of one program share, given the stated names that hold uncertain answers."""
+
+    def __init__(self, plan: EvaluationPlan, graded: Collection[Attribute]) -> None:
+        program, sorter = plan.program, Sorter(plan, graded)
+        ranked = [(sorter.pattern(rule), *ranks(rule, program.strategy)) for rule in program.action_rules]
+        levels = {level: number for number, level in enumerate(sorted({level for _, level, _ in ranked}))}
+        self.levels = len(levels)
+        self.places: dict[Attribute, tuple[Places, Places]] = defaultdict(lambda: (Places(), Places()))
+        """For each name that rules match: the atoms on it, and the negated atoms."""
+        self.unconditional: list[Place] = []
+        for order, (pattern, level, rank) in enumerate(ranked):
+            for number, atom in enumerate(pattern.conditions):
+                columns = (
+                    i for i, part in enumerate(atom.parts) if type(part) is not p.Var or not part.anonymous
+                )
+                ranking = levels[level], *rank, order, min(number, len(pattern.written))
+                place = Place(ranking, pattern, number, frozenset(columns))
+                self.places[atom.attribute][number >= len(pattern.atoms)].enter(atom, place)
+            if not pattern.atoms:
+                self.unconditional.append(Place((levels[level], *rank, order), pattern, START))
+        self.unconditional.sort(key=itemgetter(0), reverse=True)
+        self.switches = {name: [each for _, each in pairs] for name, pairs in sorter.switches.items()}
+        self.views = {
+            name: (Definition(name, rule, plan), rule, guard) for name, (rule, guard) in sorter.views.items()
+        }
+        self.changing: dict[Attribute, set[int]] = {}
+        """The fields that some action changes."""
+        self.given_gaps: set[Attribute] = set()
+        """The relations to which some action adds a fact with an empty cell."""
+        for action in (action for rule in program.action_rules for action in rule.actions):
+            if action.attribute and action.verb == "change":
+                changed = [i for i, term in enumerate(action.terms) if term is not None]
+                self.changing.setdefault(action.attribute, set()).update(changed)
+            if action.attribute and p.Const(UNKNOWN) in action.terms:
+                self.given_gaps.add(action.attribute)
+
+
+class Network(Observer):
+    def __init__(self, memory: WorkingMemory, graded: Collection[Attribute] = ()) -> None:
+        """`graded` are stated names that are about to get an uncertain answer."""
+        plan = memory.plan
+        answered = (
+            a for a in plan.program.attributes if a.slot in memory.stated and memory.stated[a.slot].beliefs
+        )
+        super().__init__(memory, frozenset([*graded, *(a for a in answered if not (a.derived or a.asked))]))
+        self.wiring = wiring = plan.compiler.once((Wiring, self.graded), lambda: Wiring(plan, self.graded))
+        self.state = memory.state
+        self.stacks: list[Stack] = [[] for _ in range(wiring.levels)]
+        """One for each priority, the highest first."""
+        self.running = False
+        self.stale: deque[View] = deque()
+        self.sleepers: dict[Attribute, list[View]] = defaultdict(list)
+        """The stale views of sleeping rules, by the name of the guard that may wake them."""
+        self.ports: dict[Attribute, Port | AnswerPort] = {}
+        self.views: dict[Attribute, View] = {}
+        self.stores: dict[Attribute, FactStore] = {}
+        self.meter = Meter(memory.limits, self.count_facts)
+        self.matching = Matching(plan.compiler, memory.state, self.stores, wiring.changing, self.meter)
+        self.dispatch = {
+            attribute: Dispatch(self.matching, self.stacks, *places)
+            for attribute, places in wiring.places.items()
+        }
+        self.journal.owners.append(self)
+        for attribute in wiring.places:
+            self._connect(attribute)
+        self._start()
+
+    def _connect(self, attribute: Attribute) -> None:
+        wiring, view = self.wiring, self._view(attribute)
+        if view:
+            self.views[attribute], self.stores[attribute] = view, view.store
+            self.journal.owners.append(view)
+            return
+        port = self.ports[attribute] = StorePort(
+            self, attribute, self.dispatch[attribute], self.sleepers[attribute], self.spread
+        )
+        self.stores[attribute] = port.store
+        if attribute in wiring.given_gaps:
+            port.admit_gaps()
+
+    def _view(self, attribute: Attribute) -> View | None:
+        wiring = self.wiring
+        if attribute in wiring.switches:
+            return Switches(attribute, wiring.switches[attribute], self.memory.plan.compiler, self.stale)
+        if attribute in wiring.views:
+            definition, rule, guard = wiring.views[attribute]
+            view = Solutions(attribute, definition, self.stale)
+            view.rule, view.guard = rule, guard
+            return view
+        return Mirror(attribute, self.stale) if attribute.derived or attribute in self.graded else None
+
+    def _start(self) -> None:
+        for place in self.wiring.unconditional:
+            self.matching.seed(place.pattern, START, self.stacks[int(place.rank[0])]).offer(NO_FACT, 0)
+        filled = [(name, list(store.live.values())) for name, store in self.stores.items() if store.live]
+        pairs = sorted(
+            [(fact[0], number, fact) for number, (_, facts) in enumerate(filled) for fact in facts]
+        )
+        for number, run in groupby(pairs, itemgetter(1)):
+            self.dispatch[filled[number][0]].offer_each(list(map(itemgetter(2), run)))
+        self.catch_up()
+
+    def port(self, attribute: Attribute) -> Port | AnswerPort:
+        if attribute not in self.ports:
+            if attribute.asked or attribute in self.memory.plan.scalars:
+                self.ports[attribute] = AnswerPort(self, attribute)
+            else:
+                self.ports[attribute] = Port(self, attribute, self.views.get(attribute))
+            if attribute in self.wiring.given_gaps:
+                self.ports[attribute].admit_gaps()
+        return self.ports[attribute]
+
+    def admit_gaps(self, attribute: Attribute) -> None:
+        """Must come before the first row with an unknown cell."""
+        store = self.stores.get(attribute)
+        recompile = store is not None and not store.has_gaps
+        self.port(attribute).admit_gaps()
+        if recompile:
+            self.rebind()
+
+    def rebind(self) -> None:
+        """The code of the joins is out of date."""
+        for seed in self.matching.seeds.values():
+            seed.unbind()
+        restart(self.stacks)
+
+    def count_facts(self) -> int:
+        return sum(len(port.rows) for port in self.ports.values() if isinstance(port, Port))
+
+    def roll_back(self, time: int, noted: list[Any]) -> None:
+        for stack in self.stacks:
+            while stack and (stack[-1][1] if type(stack[-1]) is list else stack[-1])[2] > time:
+                stack.pop()
+        self.stale.clear()  # every view queues again
+        for views in self.sleepers.values():
+            views.clear()
+        self.rebind()
+
+    # Changes
+
+    @property
+    def is_behind(self) -> bool:
+        return bool(self.stale) and not self.deferred
+
+    def announce(self, time: int) -> None:
+        if self.stale:
+            self.spread([], time)
+
+    def catch_up(self) -> None:
+        if self.stale and not self.deferred:
+            time = self.memory.clock
+            try:
+                self.memory.clock = time + 1
+                self.spread([], time + 1)
+            except Error:
+                raise
+            except BaseException:
+                self.journal.abandon(time)
+                raise
+
+    def spread(self, changes: list[Change], time: int) -> None:
+        """Push the seeds of one change to some stores, and of all that it made true in the views."""
+        try:
+            if self.stale and not self.deferred:
+                self._follow(changes, time)
+        except Error:
+            if self.running:
+                raise
+            self.deferred = True  # the next run meets the error again, and reports it
+        finally:
+            offers = [
+                (place, self.dispatch[attribute], fact)
+                for attribute, gone, come in changes
+                for place, fact in self.dispatch[attribute].concerned(gone, come)
+            ]
+            self._offer(offers, time)
+
+    def _offer(self, offers: list[tuple[Place, Dispatch, Any]], time: int) -> None:
+        self.meter.work += 10 * len(offers)
+        if len(offers) == 1:
+            place, dispatch, fact = offers[0]
+            return dispatch.seed(place).offer(fact, time)
+        # Equal ranks keep their order, so the newest fact is matched first.
+        offers.sort(key=lambda offer: offer[0].rank, reverse=True)
+        for _, group in groupby(offers, lambda offer: offer[0].rank):
+            seeds = [(dispatch.seed(place), fact) for place, dispatch, fact in group]
+            first = seeds[0][0]
+            if first.number < len(first.pattern.written):
+                for seed, fact in seeds:
+                    seed.offer(fact, time)
+            else:
+                offer_together(seeds, first.stack, time)
+        return None
+
+    def _follow(self, changes: list[Change], time: int) -> None:
+        stale, profiler = self.stale, self.matching.profiler
+        while stale:
+            view = stale[0]  # it stays there if a rule under it fails
+            if view.guard and view.guard.key not in self.stores[view.guard.attribute].index(
+                view.guard.positions
+            ):
+                self.sleepers[view.guard.attribute].append(stale.popleft())
+                continue
+            (
+                profiler.timed(view.rule, self.memory.refresh)
+                if profiler and view.rule
+                else self.memory.refresh
+            )(view)
+            self.meter.work += _WORK_FOR_A_VIEW
+            stale.popleft()
+            if come := view.apply(self.journal, time):
+                attribute = view.store.attribute
+                changes.append((attribute, (), come))
+                if sleepers := self.sleepers.get(attribute):
+                    stale += sleepers
+                    sleepers.clear()

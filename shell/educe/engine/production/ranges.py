@@ -1,0 +1,106 @@
+"""Finds the tests that an ordered index can answer: those that change only once as one variable rises."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from collections.abc import Set as Names
+from dataclasses import replace
+from typing import NamedTuple
+
+from educe.engine.production.patterns import Negation
+from educe.ir import program as p
+from educe.ir.scopes import free
+
+_OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
+_SLOPES = {"seconds": (-1, 1), "days": (-1, 1), "add_days": (1, 1), "floor": (1,), "ceil": (1,)}
+"""For each argument of a function: 1 if the result never falls as it rises, and -1 if it never rises."""
+
+
+class Bounds(NamedTuple):
+    """The tests that low values of a variable fail, and those that high values fail."""
+
+    lower: list[p.Compare]
+    upper: list[p.Compare]
+
+
+def bounds_on(name: str, tests: Sequence[p.Condition], bound: Names[str]) -> Bounds:
+    """From the tests that need no variable but this one and those that are bound."""
+    bounds, known = Bounds([], []), {name, *bound}
+    definitions = {
+        test.left.name: test.right
+        for test in tests
+        if type(test) is p.Unify and type(test.left) is p.Var and test.left.name not in known
+    }
+    for test in tests:
+        for sign, left, right in _comparisons(test):
+            left, right = _expanded(left, definitions), _expanded(right, definitions)
+            if free(left, right) <= known and (slope := _total([(1, left), (-1, right)], name)):
+                (bounds.lower if (slope > 0) == (">" in sign) else bounds.upper).append(
+                    p.Compare(sign, left, right)
+                )
+    return bounds
+
+
+def side_of(name: str, negation: Negation, bound: Names[str]) -> int:
+    """1 if the negation can only come to fail as the variable rises, -1 if only to hold, and 0 if either."""
+    if (
+        name not in negation.shared
+        or name in free(negation.atom)
+        or not {name, *bound} >= set(negation.shared)
+    ):
+        return 0
+    sides = set()
+    for test in (test for test in negation.tests if name in free(test)):
+        lower, upper = bounds_on(name, [test], free(test))
+        sides.add(bool(lower) - bool(upper))
+    return sides.pop() if len(sides) == 1 else 0
+
+
+def _comparisons(test: p.Condition) -> list[tuple[str, p.Term, p.Term]]:
+    if type(test) is p.Unify:
+        return [("<=", test.left, test.right), (">=", test.left, test.right)]
+    if type(test) is p.Compare and test.operator in _OPPOSITE:
+        return [(test.operator, test.left, test.right)]
+    if type(test) is p.Not and type(inner := test.condition) is p.Compare and inner.operator in _OPPOSITE:
+        return [(_OPPOSITE[inner.operator], inner.left, inner.right)]
+    return []
+
+
+def _expanded(term: p.Term, definitions: dict[str, p.Term]) -> p.Term:
+    """With `?age = ?now - ?born`, a test of `?age` is one of `?born`."""
+    if type(term) is p.Var and term.name in definitions:
+        return _expanded(definitions[term.name], {k: v for k, v in definitions.items() if k != term.name})
+    if type(term) is p.Apply and definitions:
+        return replace(term, parts=tuple(_expanded(part, definitions) for part in term.parts))
+    return term
+
+
+def _total(terms: Iterable[tuple[int | None, p.Term]], name: str) -> int | None:
+    """The slope of a sum of terms with these signs. None stands for a slope that is not known."""
+    slopes = set()
+    for sign, term in terms:
+        slope = _slope(term, name)
+        if slope is None or slope and sign is None:
+            return None
+        slopes.add(slope * (sign or 0))
+    return None if {1, -1} <= slopes else sum(slopes)
+
+
+def _slope(term: p.Term, name: str) -> int | None:
+    if type(term) is p.Var or type(term) is p.Const:
+        return int(term == p.Var(name))
+    if type(term) is not p.Apply:
+        return None  # nor may a search call the host
+    signs: Sequence[int | None] = _SLOPES.get(term.function, [None] * len(term.parts))
+    if term.operators and set(term.operators) <= {"+", "-"}:
+        signs = [1, *(1 if operator == "+" else -1 for operator in term.operators)]
+    elif term.operators in (("*",), ("/",)):
+        left, right = term.parts
+        signs = [_sign(right), _sign(left) if term.operators == ("*",) else None]
+    return _total(zip(signs, term.parts, strict=True), name)
+
+
+def _sign(term: p.Term) -> int | None:
+    if type(term) is p.Const and term.type.numeric and term.value:
+        return 1 if term.value > 0 else -1
+    return None

@@ -1,0 +1,208 @@
+"""The port of a plain set of rows that action rules match. It keeps a store in step with the table."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from operator import itemgetter
+from typing import Any
+
+from educe.engine.production.dispatch import Dispatch
+from educe.engine.production.ports import Observer, Port, Update
+from educe.engine.production.stores import Fact, FactStore
+from educe.engine.production.updates import Layout, update_code
+from educe.engine.production.views import View
+from educe.ir.analysis.binding import Positions
+from educe.ir.attributes import Attribute
+from educe.types.values import Row
+
+Change = tuple[Attribute, Sequence[Fact], Sequence[Fact]]
+"""The facts that one change removed from a store, and those that it added."""
+
+
+class StorePort(Port):
+    """Its `add` and its updates are generated code, which is written anew whenever the store gains an index."""
+
+    def __init__(
+        self,
+        observer: Observer,
+        attribute: Attribute,
+        dispatch: Dispatch,
+        sleepers: list[View],
+        spread: Callable[[list[Change], int], None],
+    ) -> None:
+        super().__init__(observer, attribute)
+        self.dispatch = dispatch
+        self.sleepers = sleepers
+        self.spread = spread
+        self.twins: dict[Row, dict[float, None]] = {}
+        """The stamps of the copies of each row that has had several, oldest first."""
+        facts: list[Fact] = list(zip(self.rows.values(), self.rows, strict=True))
+        for row, count in self.table.copies.items():
+            self.twins[row] = dict.fromkeys(self.rows[row] + copy / count for copy in range(count))
+            facts += [(stamp, row) for stamp in self.twins[row] if stamp != self.rows[row]]
+        self.store = FactStore(attribute, sorted(facts, key=itemgetter(0)))
+        self.store.on_new_index = self._unbind
+        self.updates: dict[tuple[str, Positions], Update] = {}
+        self._remove = self.update("remove")
+        self._set = self.update("change", (attribute.arity,))
+        self.store.has_gaps = self.has_gaps
+        self.store.gap_columns = sum({1 << column for mask in self.table.masks for column in mask})
+        self._unbind()
+
+    def _unbind(self) -> None:
+        if not self.single:
+            self.add = self._first_add  # type: ignore[method-assign]
+        for (verb, fields), update in self.updates.items():
+            update.apply = partial(self._first, update, verb, fields)
+
+    def update(self, verb: str, fields: Positions = ()) -> Update:
+        if (verb, fields) not in self.updates:
+            update = self.updates[verb, fields] = Update()
+            update.apply = partial(self._first, update, verb, fields)
+        return self.updates[verb, fields]
+
+    def _first_add(self, row: Row) -> bool:
+        self.add = self._compile("add", ())  # type: ignore[method-assign]
+        return self.add(row)
+
+    def _first(self, update: Update, verb: str, fields: Positions, *arguments: Any) -> Any:
+        update.apply = self._compile(verb, fields)
+        return update.apply(*arguments)
+
+    def _compile(self, verb: str, fields: Positions) -> Any:
+        store, dispatch = self.store, self.dispatch
+        frees = verb == "remove" or verb == "change" and not dispatch.negated.columns.isdisjoint(fields)
+        atoms = dispatch.atoms.positions if dispatch.atoms.groups else None
+        negated = dispatch.negated.positions if frees and dispatch.negated.groups else None
+        routes = (
+            dispatch.removed
+            if verb == "remove"
+            else dispatch.added
+            if negated is None
+            else dispatch.changed(fields)
+        )
+        layout = Layout(tuple(store.indexes), bool(store.ordered), self.has_gaps, atoms, negated)
+        return update_code(verb, fields, layout)(self, routes)
+
+    def admit_gaps(self) -> None:
+        self.has_gaps = self.store.has_gaps = True
+        self._unbind()
+
+    # For generated code
+
+    def enlist(self, fact: Fact) -> None:
+        """Enter a new fact in the table."""
+        stamp, row = fact
+        if row in self.rows:
+            self.twins.setdefault(row, {self.rows[row]: None})[stamp] = None
+        self._enter(row, int(stamp))
+        if self.has_gaps:
+            self.table.note_gaps(row)
+            self.store.note_gaps(row)
+
+    def delist(self, fact: Fact) -> None:
+        stamp, row = fact
+        self._leave(row, every=False)
+        if row in self.twins:
+            del self.twins[row][stamp]
+            if not self.twins[row]:
+                del self.twins[row]
+
+    def successor(self, row: Row) -> Fact | None:
+        stamp = next(reversed(self.twins[row])) if row in self.twins else self.rows.get(row, 0)
+        return self.store.live[stamp] if stamp >= self.journal.began + 1 else None
+
+    def tell(self, gone: Sequence[Fact], come: Sequence[Fact], time: int) -> bool:
+        """Tell the strata and views of a change. Gives whether that has seen to the seeds as well."""
+        self._touch([row for _, row in (*gone, *come)], bool(come))
+        if not self.observer.is_behind:
+            return False
+        self.spread([(self.attribute, gone, come)], time)
+        return True
+
+    def _touch(self, rows: Sequence[Row], wakes: bool) -> None:
+        if self.listeners:
+            self.memory.touch(self.slot, rows)
+        if wakes and self.sleepers:
+            for view in self.sleepers:
+                view.expire()
+            self.sleepers.clear()
+
+    # Changes by value
+
+    def _facts(self, row: Row) -> list[Fact]:
+        live = self.store.live
+        return [live[stamp] for stamp in self.twins[row]] if row in self.twins else [live[self.rows[row]]]
+
+    def _lookup(self, positions: Positions, key: Row) -> list[Row]:
+        if len(positions) == self.table.width:
+            return [key] * (key in self.rows)
+        return list(dict.fromkeys([row for _, row in self.store.lookup(positions, key)]))
+
+    def remove(self, row: Row) -> bool:
+        stamp = self.rows.get(row)
+        if stamp is None or self.twins:
+            return super().remove(row)
+        fact, time = self.store.live[stamp], self.memory.clock
+        try:
+            self.journal.note(self, fact)
+            self._remove.apply(fact)
+        except BaseException:
+            self.journal.abandon(time)
+            raise
+        return True
+
+    def set(self, row: Row) -> None:
+        held = self.store.lookup(self.key_positions, row[:-1]) if self.single and self.journal.busy else ()
+        if len(held) == 1:
+            self.journal.note(self, held[0])
+            self._set.apply(held[0], row)
+        else:
+            super().set(row)
+
+    def _apply(self, gone: Sequence[Row], come: Sequence[Row], cf: float = 1, every: bool = True) -> None:
+        memory, store = self.memory, self.store
+        time = memory.clock + 1
+        old = [fact for row in gone for fact in self._facts(row)[: None if every else 1]]
+        new: list[Fact] = [(time, row) for row in come]
+        try:
+            for fact in old:
+                self.journal.note(self, fact)
+            store.changed = memory.clock = time
+            for fact in old:
+                store.delete(fact)
+                self.delist(fact)
+            store.insert(new)
+            for fact in new:
+                self.enlist(fact)
+            self._touch([*gone, *come], bool(come))
+            self.spread([(self.attribute, old, new)], time)
+        except BaseException:
+            self.journal.abandon(time - 1)
+            raise
+
+    def _extend(self, rows: list[Row]) -> None:
+        memory = self.memory
+        times = range(memory.clock + 1, memory.clock + 1 + len(rows))
+        facts: list[Fact] = list(zip(times, rows, strict=True))
+        stamped = dict(zip(rows, times, strict=True))
+        self.store.changed = memory.clock = memory.clock + len(rows)
+        self.store.insert(facts)
+        if self.has_gaps or len(stamped) < len(rows) or not self.rows.keys().isdisjoint(stamped.keys()):
+            for fact in facts:
+                self.enlist(fact)
+        else:
+            self.table.extend(stamped)
+        self._touch(rows, bool(rows))
+        self.dispatch.offer_each(facts)
+
+    def roll_back(self, time: int, noted: list[Any]) -> None:
+        if self.store.changed > time:
+            self.store.roll_back(time, noted)
+            self.twins.clear()
+            self._refill({})
+            for stamp, row in self.store.live.values():
+                self.enlist((stamp, row))
+                if stamp != int(stamp):
+                    self.twins.setdefault(row, {stamp: None})

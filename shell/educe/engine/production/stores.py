@@ -1,0 +1,296 @@
+"""The facts that action rules match (alpha memories), and their indexes."""
+
+from __future__ import annotations
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
+from operator import itemgetter
+
+from educe.engine.table import gaps, getter
+from educe.ir.analysis.binding import Positions
+from educe.ir.attributes import Attribute
+from educe.types.functions import FAILURES
+from educe.types.values import Row, Value
+
+Fact = tuple[float, Row]
+"""A stamp and a row. The stamp is the time of the change that made the fact, plus a fraction that orders the
+facts of one change. No two facts of a store share a stamp, so facts compare by age."""
+Bucket = list[Fact]
+"""Oldest first. A bucket of more than `SMALL` facts may still list removed ones, but never at its end."""
+Index = dict[Value, Bucket]
+"""Keyed by the bare value for one position, and by a tuple for any other number. No bucket is empty."""
+Bound = Callable[[Value], bool] | None
+"""A test that changes its result at most once as the values of a column rise."""
+
+SMALL = 16
+_ROOM = 20_000
+
+
+class FactStore:
+    __slots__ = (
+        "attribute",
+        "changed",
+        "gap_columns",
+        "has_gaps",
+        "indexes",
+        "live",
+        "on_new_index",
+        "ordered",
+        "room",
+    )
+
+    def __init__(self, attribute: Attribute, facts: Sequence[Fact] = ()) -> None:
+        self.attribute = attribute
+        self.live = dict(zip(map(itemgetter(0), facts), facts, strict=True))
+        """By stamp, oldest first."""
+        self.indexes: dict[Positions, Index] = {}
+        self.ordered: dict[tuple[Positions, int], OrderedIndex] = {}
+        self.changed = 0
+        """The time of its latest change."""
+        self.has_gaps = False
+        """Whether its rows may have unknown cells, which generated code must then look for."""
+        self.gap_columns = 0
+        """A bit for each column in which some row has had an unknown cell."""
+        self.on_new_index: Callable[[], None] = lambda: None
+        self.room = _ROOM
+        """How many more removed facts the large buckets may list before the next sweep."""
+
+    def index(self, positions: Positions) -> Index:
+        if positions not in self.indexes:
+            index = Index()
+            _enter(index, positions, self.live.values())
+            self.on_new_index()
+            self.indexes[positions] = index
+        return self.indexes[positions]
+
+    def ordered_index(self, positions: Positions, column: int) -> OrderedIndex:
+        if (positions, column) not in self.ordered:
+            index = OrderedIndex(positions, column)
+            index.fill(self.live.values())
+            self.on_new_index()
+            self.ordered[positions, column] = index
+        return self.ordered[positions, column]
+
+    def lookup(self, positions: Positions, key: Row) -> list[Fact]:
+        bucket = self.index(positions).get(key[0] if len(key) == 1 else key, ())
+        return [fact for fact in bucket if fact[0] in self.live]
+
+    def note_gaps(self, row: Row) -> None:
+        for column in gaps(row):
+            self.gap_columns |= 1 << column
+
+    # Changes
+
+    def insert(self, facts: list[Fact]) -> None:
+        """They are newer than all others, and in order."""
+        self.live.update(zip(map(itemgetter(0), facts), facts, strict=True))
+        for positions, index in self.indexes.items():
+            _enter(index, positions, facts)
+        for ordered in self.ordered.values():
+            ordered.add_all(facts)
+
+    def delete(self, fact: Fact) -> None:
+        del self.live[fact[0]]
+        for positions, index in self.indexes.items():
+            key = getter(positions)(fact[1])
+            bucket = index[key]
+            if len(bucket) > SMALL:
+                self.bury(bucket)
+            else:
+                bucket.remove(fact)
+            if not bucket:
+                del index[key]
+        for ordered in self.ordered.values():
+            ordered.remove(fact)
+
+    def bury(self, bucket: Bucket) -> None:
+        """One fact of a large bucket is no longer live. Finding it would cost more than a later sweep."""
+        live = self.live
+        while bucket and bucket[-1][0] not in live:
+            bucket.pop()
+        if len(bucket) <= SMALL:
+            self._sweep(bucket)
+        self.room -= 1
+        if self.room < 0:
+            self.sweep()
+
+    def sweep(self) -> None:
+        """Clear the removed facts out of all buckets. Scans do that too as they go, so this only saves memory."""
+        self.room = _ROOM + 2 * len(self.live) * len(self.indexes)
+        for index in self.indexes.values():
+            for bucket in index.values():
+                if len(bucket) > SMALL:
+                    self._sweep(bucket)
+
+    def _sweep(self, bucket: Bucket) -> None:
+        live = self.live
+        bucket[:] = [fact for fact in bucket if fact[0] in live]
+
+    def roll_back(self, time: int, removed: Iterable[Fact]) -> None:
+        """Return to the facts as of a time. Generated code holds the dictionaries, so they stay the same objects."""
+        facts = sorted({fact for fact in (*self.live.values(), *removed) if fact[0] < time + 1})
+        self.live.clear()
+        for index in (*self.indexes.values(), *self.ordered.values()):
+            index.clear()
+        self.insert(facts)
+        self.changed = time
+
+    # Reading
+
+    def parts(self, bucket: Bucket, below: float) -> Iterator[Bucket]:
+        """The live facts with a stamp below a bound, newest first and a few at a time.
+
+        Often only the first is wanted, so a large bucket is never copied whole. It may change between parts.
+        """
+        live, size = self.live, 2
+        while end := bisect_left(bucket, (below,)):
+            start = end - size if end > size else 0
+            below = bucket[start][0]
+            part = [fact for fact in bucket[start:end] if fact[0] in live]
+            if len(part) < end - start:
+                bucket[start:end] = part
+                if len(bucket) <= SMALL:
+                    self._sweep(bucket)
+            part.reverse()
+            yield part
+            if size < 2048:
+                size *= 4
+
+
+def _enter(index: Index, positions: Positions, facts: Collection[Fact]) -> None:
+    if not positions:
+        if facts:
+            index.setdefault((), []).extend(facts)
+        return
+    for key, fact in zip(map(itemgetter(*positions), map(itemgetter(1), facts)), facts, strict=True):
+        if key in index:
+            index[key].append(fact)
+        else:
+            index[key] = [fact]
+
+
+class OrderedIndex:
+    """For each key, the facts in the order of one column.
+
+    It is searched with the rule's own tests, so it agrees with them on every type. A fact whose value cannot be
+    ordered among the others is a candidate in every search, and a search whose test has no value gives None.
+    """
+
+    __slots__ = ("column", "key_of", "sorted", "unordered")
+
+    def __init__(self, positions: Positions, column: int) -> None:
+        self.key_of = getter(positions)
+        self.column = column
+        self.sorted: dict[Value, tuple[list[Value], list[Fact]]] = {}
+        self.unordered: dict[Value, dict[float, Fact]] = {}
+
+    def clear(self) -> None:
+        self.sorted.clear()
+        self.unordered.clear()
+
+    def fill(self, facts: Iterable[Fact]) -> None:
+        """Values of the commonest type go in first and in order, so that each is appended."""
+        by_type: dict[type, list[Fact]] = {}
+        for fact in facts:
+            by_type.setdefault(type(fact[1][self.column]), []).append(fact)
+        for group in sorted(by_type.values(), key=len, reverse=True):
+            with suppress(*FAILURES):
+                group = sorted(group, key=lambda fact: fact[1][self.column])
+            for fact in group:
+                self.add(fact)
+
+    def add_all(self, facts: list[Fact]) -> None:
+        if len(facts) > SMALL:
+            self.fill(facts)
+        else:
+            for fact in facts:
+                self.add(fact)
+
+    def add(self, fact: Fact) -> None:
+        key, value = self.key_of(fact[1]), fact[1][self.column]
+        values, facts = self.sorted.get(key) or ([], [])
+        try:
+            place = bisect_right(values, value) if values else int(value < value)
+        except FAILURES:
+            self.unordered.setdefault(key, {})[fact[0]] = fact
+            return
+        if place and facts[place - 1] > fact and values[place - 1] == value:
+            place = bisect_left(facts, fact, bisect_left(values, value), place)
+        if not values:
+            self.sorted[key] = values, facts
+        values.insert(place, value)
+        facts.insert(place, fact)
+
+    def remove(self, fact: Fact) -> None:
+        key, value = self.key_of(fact[1]), fact[1][self.column]
+        if self.unordered and self.unordered.get(key, {}).pop(fact[0], None):
+            if not self.unordered[key]:
+                del self.unordered[key]
+            return
+        values, facts = self.sorted[key]
+        place = bisect_left(values, value)
+        if facts[place] is not fact:
+            place = bisect_left(facts, fact, place, bisect_right(values, value))
+        del values[place], facts[place]
+        if not values:
+            del self.sorted[key]
+
+    def between(self, key: Value, lower: Bound, upper: Bound, downwards: bool) -> Bucket | None:
+        """The facts that may pass both tests, oldest first. None if a scan by age would be quicker.
+
+        `lower` fails for low values and `upper` for high ones. The dearer of the two is tried least often: that
+        is `lower` when the search goes `downwards`.
+        """
+        values, facts = self.sorted.get(key) or ([], [])
+        try:
+            if downwards:
+                end = _end(values, upper)
+                start = end - _run(lower, values, end - 1, -1, end)
+            else:
+                start = bisect_left(values, True, key=lower) if lower else 0
+                end = start + _run(upper, values, start, 1, len(values) - start)
+        except FAILURES:
+            return None
+        if end - start > SMALL + len(values) // 8:
+            return None
+        found = facts[start:end]
+        if key in self.unordered:
+            found += self.unordered[key].values()
+        found.sort()
+        return found
+
+    def walk(self, key: Value, lower: Bound, upper: Bound) -> Iterator[Fact]:
+        """The same facts in no particular order, for a search that ends at the first that fits."""
+        values, facts = self.sorted.get(key) or ([], [])
+        try:
+            if upper is None:
+                places, test = range(len(values) - 1, -1, -1), lower
+            else:
+                places, test = range(bisect_left(values, True, key=lower) if lower else 0, len(values)), upper
+            for place in places:
+                if test and not test(values[place]):
+                    break
+                yield facts[place]
+        except FAILURES:
+            yield from facts
+        if key in self.unordered:
+            yield from self.unordered[key].values()
+
+
+def _end(values: list[Value], upper: Bound) -> int:
+    return bisect_left(values, True, key=lambda value: not upper(value)) if upper else len(values)
+
+
+def _run(test: Bound, values: list[Value], first: int, step: int, most: int) -> int:
+    """How many values pass in a row from `first` on, found by doubling: a short run takes few tests."""
+    if test is None:
+        return most
+    passed, tried = 0, 0
+    while tried < most and test(values[first + step * tried]):
+        passed, tried = tried + 1, 2 * tried + 1
+    if passed >= tried:
+        return passed
+    return bisect_left(
+        range(min(tried, most)), True, passed, key=lambda n: not test(values[first + step * n])
+    )

@@ -1,0 +1,229 @@
+"""Random action rules with every kind of condition, as tuples for the reference and as text for educe."""
+
+WIDTHS = {"a": 1, "b": 2, "c": 2, "e": 3, "g": 2, "phase": 1}
+"""Only `g` gets unknown cells and words among its numbers, and nothing adds it up."""
+CLAUSES = {
+    "d": (["?x"], [("atom", "b", ["?x", "?y"]), ("not", [("atom", "a", ["?y"])])]),
+    "j": (["?x", "?z"], [("atom", "b", ["?x", "?y"]), ("atom", "c", ["?y", "?z"])]),
+}
+FUNCTIONS = {"half": lambda n: None if n in (3, "w") else n // 2}
+CONCLUDED = {"d": 1, "j": 2}
+INPUTS = ["level", "mode"]
+
+
+class Maker:
+    def __init__(self, rng, values=4):
+        self.rng = rng
+        self.values = values
+        self.names = (f"?v{n}" for n in range(10_000))
+
+    def number(self):
+        return self.rng.randrange(self.values)
+
+    def row(self, name):
+        if name == "phase":
+            return (self.rng.randrange(2),)
+        odd = [None, None, "w"] if name == "g" else []
+        return tuple(
+            self.rng.choice(odd) if odd and self.rng.random() < 0.2 else self.number()
+            for _ in range(WIDTHS[name])
+        )
+
+    def atom(self, bound, names="abbcceeg", fresh=0.5):
+        """Adds its new variables to `bound`."""
+        rng, name, terms = self.rng, self.rng.choice(names), []
+        for _ in range((WIDTHS | CONCLUDED)[name]):
+            roll = rng.random()
+            if roll < 0.12:
+                terms.append(self.number())
+            elif roll < 0.24:
+                terms.append("_")
+            elif not bound or rng.random() < fresh:
+                bound.append(next(self.names))
+                terms.append(bound[-1])
+            else:
+                terms.append(rng.choice(bound))
+        return "atom", name, terms
+
+    def term(self, bound):
+        rng = self.rng
+        if not bound or rng.random() < 0.3:
+            return self.number()
+        if rng.random() < 0.7:
+            return rng.choice(bound)
+        return rng.choice(["+", "-", "*"]), rng.choice(bound), rng.choice([*bound, 1, 2, -1])
+
+    def test(self, bound, subject=None):
+        rng, subject = self.rng, subject or self.rng.choice(bound)
+        roll = rng.random()
+        if roll < 0.65:
+            other = self.term([name for name in bound if name != subject])
+            return rng.choice(["<", "<=", ">", ">=", "!=", "!=", "="]), subject, other
+        if roll < 0.75:
+            return "in", subject, [self.number() for _ in range(rng.choice([2, 3, 10]))]
+        if roll < 0.85:
+            return "or", [self.test(bound)], [self.test(bound)]
+        if roll < 0.93:
+            return "not", [self.test(bound)]
+        return rng.choice(["<", ">="]), ("half", subject), self.term(bound)
+
+    def inner(self, bound, names="abbcceeg", atoms=1):
+        """A conjunction with variables of its own."""
+        scope = list(bound)
+        parts = [self.atom(scope, names) for _ in range(atoms)]
+        own = scope[len(bound) :]
+        if scope:
+            parts += [
+                self.test(scope, own and self.rng.choice(own))
+                for _ in range(self.rng.choice([0, 0, 1, 1, 2]))
+            ]
+        return parts, own
+
+    def part(self, bound, kinds):
+        rng, kind = self.rng, self.rng.choice(kinds)
+        if kind == "test" and bound:
+            return self.test(bound)
+        if kind == "bind":
+            value = rng.choice([self.term(bound), ("half", rng.choice(bound or [2]))])
+            bound.append(next(self.names))
+            return "=", bound[-1], value
+        if kind == "choose":
+            items = [rng.choice([*bound, self.number(), self.number()]) for _ in range(rng.choice([2, 3]))]
+            bound.append(next(self.names))
+            return "in", bound[-1], items
+        if kind == "least" and bound:
+            other, name = next(self.names), rng.choice("bcg")
+            cells = rng.sample([other, rng.choice(["_", "_", *bound])], 2)
+            return "not", [("atom", name, cells), (rng.choice("<>"), other, rng.choice(bound))]
+        if kind == "not all":
+            return "not", self.inner(bound, "abcedj", rng.choice([1, 2]))[0]
+        if kind == "exists":
+            return "not", [("not", self.inner(bound, "abced", rng.choice([1, 1, 2]))[0])]
+        if kind == "every":
+            parts, own = self.inner(bound, "bce")
+            return "not", [*parts, ("not", [self.atom([*bound, *own] or [0], "abc", fresh=0)])]
+        if kind == "or":
+            if rng.random() < 0.5:
+                return "or", *([self.atom(bound or [0], "abcd", fresh=0)] for _ in range(2))
+            bound.append(next(self.names))
+            return (
+                "or",
+                [("atom", "a", [bound[-1]])],
+                [("atom", "b", [bound[-1], rng.choice([*bound[:-1], 1])])],
+            )
+        if kind == "at least":
+            return "at least", 2, *([self.atom(bound or [0], "abc", fresh=0)] for _ in range(3))
+        if kind == "aggregate":
+            scope, own = list(bound), next(self.names)
+            atom = "atom", rng.choice("bc"), [own, rng.choice([*scope, "_"])]
+            total = rng.choice(["count", "sum", "max"]), own, [atom]
+            if rng.random() < 0.5:
+                return rng.choice("<>"), total, self.term(bound)
+            bound.append(next(self.names))
+            return "=", bound[-1], total
+        if kind == "input":
+            return rng.choice(["<", ">=", "!="]), ("input", rng.choice(INPUTS)), self.term(bound)
+        return "not", self.inner(bound)[0]
+
+    def rule(self, kinds, atoms):
+        rng, bound = self.rng, []
+        names = "abbcceeg" + "dj" * ("concluded" in kinds)
+        conditions = [self.atom(bound, names, 0.5 if atoms < 6 else 0.2) for _ in range(atoms)]
+        if rng.random() < 0.4:
+            conditions.insert(rng.choice([0, len(conditions)]), ("atom", "phase", [rng.randrange(2)]))
+        facts = [atom[1] for atom in conditions]
+        for _ in range(rng.randint(not conditions, 3)):
+            before = len(bound)
+            conditions.append(self.part(bound, kinds))
+            if conditions[-1][0] == "or" and len(bound) > before:  # or else the variable is the `or`'s own
+                conditions.append((">=", bound[-1], 0))
+        return rng.choice([0, 0, 0, 1, 2]), conditions, self.actions(facts, conditions, kinds)
+
+    def actions(self, facts, conditions, kinds):
+        rng, actions = self.rng, []
+        numbers = [t for c in conditions if c[0] == "atom" and c[1] != "g" for t in c[2] if str(t)[0] == "?"]
+        changeable = [place for place, name in enumerate(facts) if name in WIDTHS]
+
+        def value():
+            return rng.choice([*numbers, self.number()])
+
+        for _ in range(rng.randint(1, 3)):
+            roll, name = rng.random(), rng.choice(list(WIDTHS))
+            if (
+                roll < 0.3
+                and changeable
+                and not any(action[0] in ("change", "take", "remove") for action in actions)
+            ):
+                place = rng.choice(changeable)
+                actions.append(("change", place, {rng.randrange(WIDTHS[facts[place]]): value()}))
+            elif roll < 0.5 and changeable and not any(action[0] != "take" for action in actions):
+                actions.append(("take", rng.choice(changeable)))
+            elif roll < 0.62:
+                actions.append(
+                    ("remove", name, [rng.choice([value(), value(), "_"]) for _ in range(WIDTHS[name])])
+                )
+            elif roll < 0.7 and "input" in kinds:
+                actions.append(("set", rng.choice(INPUTS), self.number()))
+            else:
+                actions.append(("add", name, [value() for _ in range(WIDTHS[name])]))
+        return actions
+
+
+def term_text(term):
+    if not isinstance(term, tuple):
+        return f"({term})" if isinstance(term, int) and term < 0 else str(term)
+    if term[0] == "input":
+        return term[1]
+    if term[0] in ("count", "sum", "max"):
+        return f"{term[0]}({term_text(term[1])} for {conjunction(term[2])})"
+    if term[0] in FUNCTIONS:
+        return f"{term[0]}({term_text(term[1])})"
+    return f"({term_text(term[1])} {term[0]} {term_text(term[2])})"
+
+
+def condition_text(condition):
+    kind, *parts = condition
+    if kind == "atom":
+        return f"{parts[0]}({', '.join(map(term_text, parts[1]))})"
+    if kind == "in":
+        return f"{parts[0]} in [{', '.join(map(term_text, parts[1]))}]"
+    if kind == "or":
+        return f"({' or '.join(f'({conjunction(branch)})' for branch in parts)})"
+    if kind == "at least":
+        return f"at least {parts[0]} of ({', '.join(map(conjunction, parts[1:]))})"
+    if kind == "not":
+        return f"not ({conjunction(parts[0])})"
+    return f"{term_text(parts[0])} {kind} {term_text(parts[1])}"
+
+
+def conjunction(conditions):
+    return " and ".join(map(condition_text, conditions))
+
+
+def action_text(action):
+    verb, target, *parts = action
+    if verb == "take":
+        return f"remove ?f{target}"
+    if verb == "change":
+        return f"change ?f{target}({', '.join(f'c{i}: {value}' for i, value in parts[0].items())})"
+    if verb == "set":
+        return f"set {target} = {parts[0]}"
+    return f"{verb} {condition_text(('atom', target, parts[0]))}"
+
+
+def program_text(rules):
+    lines = [
+        f"relation {name}({', '.join(f'c{i}' for i in range(width))})." for name, width in WIDTHS.items()
+    ]
+    lines += ["function half(n).", *(f'ask {name}: integer "?".' for name in INPUTS)]
+    lines += [f"{name}({', '.join(head)}) if {conjunction(body)}." for name, (head, body) in CLAUSES.items()]
+    for number, (priority, conditions, actions) in enumerate(rules):
+        named = {action[1] for action in actions if action[0] in ("take", "change")}
+        parts = [
+            condition_text(each) + f" as ?f{place}" * (place in named)
+            for place, each in enumerate(conditions)
+        ]
+        lines.append(
+            f"rule r{number} priority {priority}: when {' and '.join(parts)} do {'; '.join(map(action_text, actions))}."
+        )
+    return "\n".join(lines)

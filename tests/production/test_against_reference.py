@@ -1,0 +1,93 @@
+"""Random action rules fire exactly as the naive reference has them, match for match."""
+
+import os
+import random
+
+import pytest
+
+import educe
+from educe.engine.production import conditions, joins, matcher, seeds, stores, updates
+from tests.production.programs import CLAUSES, FUNCTIONS, WIDTHS, Maker, program_text
+from tests.reference.production import Machine
+
+PLAIN = ["test", "test", "not", "not", "least", "bind", "choose"]
+WORKED_OUT = ["not all", "exists", "every", "or", "at least", "aggregate", "input", "concluded"]
+ROUNDS = int(os.environ.get("EDUCE_ROUNDS", "40"))
+
+
+def described(firing):
+    bindings = {f"?{name.lstrip('?')}": value for name, value in firing.bindings.items()}
+    return int(firing.rule[1:]), bindings
+
+
+def agree(rng, kinds, sizes=(0, 1, 1, 2, 2, 3, 4), values=4, facts=14):
+    maker = Maker(rng, values)
+    rules = [maker.rule(kinds, rng.choice(sizes)) for _ in range(rng.randint(1, 4))]
+    text = program_text(rules)
+    session, machine = educe.parse(text, functions=FUNCTIONS).session(), Machine(rules, CLAUSES, FUNCTIONS)
+    session.run(0)
+    for turn in range(5):
+        for _ in range(rng.randint(1, 4) if turn else facts):
+            name, roll = rng.choice([*WIDTHS, "b", "c", "e", "e"]), rng.random()
+            row = maker.row(name)
+            if roll < 0.15 and machine.rows(name):
+                row = rng.choice(machine.rows(name))[1]
+                session.remove(name, *row)
+                machine.remove(name, row)
+            elif roll < 0.25 and machine.rows(name):
+                row = rng.choice(machine.rows(name))[1]
+                session.add_all(name, [row])
+                machine.change(come=(name, row))
+            else:
+                session.add(name, *row)
+                machine.add(name, row)
+        if rng.random() < 0.3:
+            most = rng.choice([1, 3, None])
+            expected = [machine.describe(key)[::2] for key in machine.waiting()[:most]]
+            assert list(map(described, session.waiting(most))) == expected, text
+        most, before = rng.choice([1, 3, 12, 25]), len(session.firings)
+        expected = [firing[::2] for firing in machine.run(most)]
+        session.run(most)
+        assert list(map(described, session.firings[before:])) == expected, text
+        for name in WIDTHS:
+            assert set(session.facts(name)) == {row for _, row in machine.rows(name)}, text
+    return len(session.firings)
+
+
+@pytest.fixture
+def restless(monkeypatch):
+    """Every bucket counts as large and every join as slow, so that small programs use all the machinery."""
+    for module in (stores, conditions, matcher, updates):
+        monkeypatch.setattr(module, "SMALL", 1)
+    monkeypatch.setattr(seeds, "_CREDIT", 2)
+    monkeypatch.setattr(seeds, "_TRIED_BY_A_GOOD_RUN", 0)
+    monkeypatch.setattr(joins, "_WORTH_ORDERING", 1)
+    monkeypatch.setattr(matcher, "_MOST_NESTED", 2)
+    updates.update_code.cache_clear()
+    yield
+    updates.update_code.cache_clear()
+
+
+def many(seed, *arguments, **options):
+    fired = [agree(random.Random(f"{seed} {number}"), *arguments, **options) for number in range(ROUNDS)]
+    assert sum(fired) > 2 * ROUNDS
+
+
+def test_joins_negations_and_bindings():
+    many("plain", PLAIN)
+
+
+def test_conditions_that_are_worked_out():
+    many("worked out", PLAIN + WORKED_OUT * 2)
+
+
+def test_plans_and_indexes_change_no_order(restless):
+    many("restless", [*PLAIN, "least", "least", "test"], sizes=(1, 1, 2, 2, 3), values=6, facts=35)
+
+
+def test_all_kinds_under_changing_plans(restless):
+    many("everything", PLAIN + WORKED_OUT, facts=22)
+
+
+def test_long_rules():
+    many("long", [*PLAIN, "exists"], sizes=(1, 13, 17, 24), values=2, facts=7)
