@@ -263,7 +263,7 @@ def polling(seed, scale):
 
 
 ROWS = [
-    Row("seating", "CLIPS", 50, seating),
+    Row("seating", "CLIPS", 25, seating),
     Row("screening: 2,000 clauses", "CLIPS", 3, partial(screening, 2000, False, False)),
     Row("screening: 2,000 clauses, with loading", "CLIPS", 1, partial(screening, 2000, False, True)),
     Row("screening: 200 clauses", "CLIPS", 1, partial(screening, 200, False, False)),
@@ -271,6 +271,6 @@ ROWS = [
     Row("screening: 2,000 action rules, with loading", "CLIPS", 1, partial(screening, 2000, True, True)),
     Row("screening: 200 action rules", "CLIPS", 1, partial(screening, 200, True, False)),
     Row("stream", "CLIPS", 1.5, stream),
-    Row("labelling", "CLIPS", 0.6, labelling),
-    Row("polling", "CLIPS", 0.3, polling),
+    Row("labelling", "CLIPS", 1.5, labelling),
+    Row("polling", "CLIPS", 0.4, polling),
 ]
