@@ -184,14 +184,14 @@ def window(seed, scale):
 REWRITES = {
     "in against or": [
         "phase(go) and job(?j, ?k, _) as ?f and ?k in [a, c]",
-        "phase(go) and job(?j, ?k, _) as ?f and (?k = a or ?k = c)",
-        "phase(go) and job(?j, ?k, _) as ?f and not (?k != a and ?k != c)",
+        "phase(go) and job(?j, ?k, _) as ?f and (?k is a or ?k is c)",
+        "phase(go) and job(?j, ?k, _) as ?f and not (?k is not a and ?k is not c)",
         "phase(go) and ?k in [a, c, p, q, r, s, t, u, v, w] and job(?j, ?k, _) as ?f",
     ],
     "a phase first or last": [
         "phase(go) and job(?j, a, ?w) as ?f and worker(?w, ?s) and ?s > 2",
         "job(?j, a, ?w) as ?f and worker(?w, ?s) and ?s > 2 and phase(go)",
-        "job(?j, ?k, ?w) as ?f and phase(?p) and worker(?w, ?s) and 2 < ?s and ?p = go and ?k = a",
+        "job(?j, ?k, ?w) as ?f and phase(?p) and worker(?w, ?s) and 2 < ?s and ?p is go and ?k is a",
     ],
     "the order of conditions": [
         "job(?j, _, ?w) as ?f and worker(?w, ?s) and skill(?s, ?d) and not closed(?d) and phase(go)",

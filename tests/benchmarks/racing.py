@@ -64,7 +64,8 @@ def race(texts, facts="", events=(), *, translator=None, functions=None, compare
 
     def run_clips(environment, path, handlers):
         environment.reset()
-        environment.load_facts(str(path))
+        if facts:
+            environment.load_facts(str(path))
         environment.run()
         for name, *cells in events:
             handlers[name](*cells)

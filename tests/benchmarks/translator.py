@@ -186,6 +186,7 @@ class Translator:
         )
 
     def _rule(self, name, body):
+        self.numbers = count()
         arrow, names, conditions, priority, address = body.index("=>"), {}, [], "", None
         for part in body[:arrow]:
             if is_variable(part):

@@ -2,24 +2,27 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from itertools import groupby
-from operator import attrgetter, itemgetter
+from operator import itemgetter
 from typing import Any, NamedTuple, Protocol, TypeVar
 
+from educe.engine.datalog.prefilter import Bounds
 from educe.engine.production.meter import Meter
 from educe.engine.production.patterns import Pattern
-from educe.engine.production.seeds import NO_FACT, Matching, Seed, Stack, offer_together
-from educe.engine.production.stores import Fact, Index
+from educe.engine.production.seeds import Matching, Seed, Stack, offer_together
+from educe.engine.production.stores import USED, Fact, Index
 from educe.engine.table import getter
 from educe.ir import program as p
 from educe.ir.analysis.binding import Positions
+from educe.types.functions import FAILURES
 from educe.types.values import UNKNOWN, Row, Value
 
 Key = TypeVar("Key")
 Found = TypeVar("Found")
 _MOST_REMEMBERED = 50_000
-_AWAKE: Index = {None: [NO_FACT]}
 _MANY = 8
 
 
@@ -47,6 +50,8 @@ class Place(NamedTuple):
     number: int
     columns: frozenset[int] = frozenset()
     """Those that the condition reads."""
+    bounds: Bounds | None = None
+    """The numbers that the rule's tests allow in one of them."""
 
 
 class Places:
@@ -114,6 +119,55 @@ class _Toll(NamedTuple):
         self.meter.work += self.work
 
 
+class _ByRange:
+    """Offers a fact to those of many seeds whose bounds let its number through."""
+
+    def __init__(self, dispatch: Dispatch, places: list[Place], column: int) -> None:
+        bounds = [
+            place.bounds if place.bounds and place.bounds.column == column else None for place in places
+        ]
+        self.column = column
+        self.ends = ends = sorted({end for each in bounds if each for end in each[1:] if end is not None})
+        numbers = {end: number for number, end in enumerate(ends)}
+        spans = [
+            (numbers.get(b.low, 0), numbers.get(b.high, len(ends))) if b else (0, len(ends)) for b in bounds
+        ]
+
+        def between(number: int | None) -> list[Offered]:
+            """For the values above the end before this one, and up to it."""
+            pairs = zip(places, spans, strict=True)
+            return dispatch.offered(
+                [place for place, (low, high) in pairs if number is None or low <= number <= high]
+            )
+
+        self.seeds = Remembered(between)
+
+    def offer(self, fact: Fact, time: int) -> None:
+        try:
+            seeds = self.seeds[bisect_left(self.ends, fact[1][self.column])]
+        except FAILURES:
+            seeds = self.seeds[None]
+        for seed in seeds:
+            seed.offer(fact, time)
+
+
+class _Asleep(NamedTuple):
+    """Stands alone in a route's list until the route is first taken, so that sleeping rules need no seeds."""
+
+    dispatch: Dispatch
+    places: list[Place]
+    offered: list[Offered]
+
+    def offer(self, fact: Fact, time: int) -> None:
+        """Its caller is looping over the list, and goes on to the second."""
+        columns = Counter(place.bounds.column for place in self.places if place.bounds).most_common(1)
+        if columns and columns[0][1] > 3:
+            self.offered[:] = [_ByRange(self.dispatch, self.places, columns[0][0])]
+        else:
+            self.offered[:] = self.dispatch.offered(self.places)
+        self.offered[0].offer(fact, time)
+
+
 class Dispatch:
     """For one store of one session. Each list of routes has the least urgent first, as a stack takes them."""
 
@@ -143,27 +197,37 @@ class Dispatch:
     def seed(self, place: Place) -> Seed:
         return self.matching.seed(place.pattern, place.number, self.stacks[int(place.rank[0])])
 
-    def guard_of(self, pattern: Pattern) -> tuple[Index, Value]:
-        if pattern.guard is None:
-            return _AWAKE, None
-        attribute, positions, key = pattern.guard
-        return self.matching.stores[attribute].index(positions), key
+    def guard_of(self, place: Place) -> tuple[Index, Value]:
+        """A rule with no guard sleeps until each name that it matches has had a fact."""
+        stores, pattern = self.matching.stores, place.pattern
+        if pattern.guard:
+            return stores[pattern.guard.attribute].index(pattern.guard.positions), pattern.guard.key
+        for atom in pattern.atoms:
+            if not stores[atom.attribute].used:
+                return stores[atom.attribute].used, None
+        return USED, None
 
     def _routes(self, places: list[Place]) -> list[Route]:
-        routes: list[tuple[Index, Value, bool, list[Offered]]] = []
-        for _, group in groupby(sorted(places, key=attrgetter("rank"), reverse=True), attrgetter("rank")):
-            first, *_ = seeds = list(map(self.seed, group))
-            index, key = self.guard_of(first.pattern)
-            removed = first.number >= len(first.pattern.atoms)
-            if not routes or routes[-1][0] is not index or routes[-1][1:3] != (key, removed):
-                routes.append((index, key, removed, []))
-            routes[-1][3].append(_Together(seeds) if seeds[1:] else first)
-        for *_, offered in routes:
-            if len(offered) > _MANY:
-                offered.append(_Toll(self.matching.meter, 2 * len(offered)))
+        routes: list[Route] = []
+        waiting: list[Place] = []
+        for place in sorted(places, key=itemgetter(0), reverse=True):
+            index, key = self.guard_of(place)
+            removed = place.number >= len(place.pattern.atoms)
+            if not routes or routes[-1][0] is not index or routes[-1][1] != key or routes[-1][2] != removed:
+                waiting, offered = [], list[Offered]()
+                offered.append(_Asleep(self, waiting, offered))
+                routes.append((index, key, removed, offered))
+            waiting.append(place)
         if len(routes) > _MANY:
-            routes.append((_AWAKE, None, routes[0][2], [_Toll(self.matching.meter, len(routes))]))
-        return list(routes)
+            routes.append((USED, None, routes[0][2], [_Toll(self.matching.meter, len(routes))]))
+        return routes
+
+    def offered(self, places: list[Place]) -> list[Offered]:
+        found: list[Offered] = []
+        for _, group in groupby(places, itemgetter(0)):
+            seeds = list(map(self.seed, group))
+            found.append(_Together(seeds) if seeds[1:] else seeds[0])
+        return found if len(found) <= _MANY else [*found, _Toll(self.matching.meter, 2 * len(found))]
 
     def offer_each(self, facts: Sequence[Fact]) -> None:
         """New facts that are each a change of their own, oldest first."""
@@ -185,6 +249,6 @@ class Dispatch:
         ):
             for fact in facts if places.groups else ():
                 for place in by_key[places.key_of(fact[1])]:
-                    index, key = self.guard_of(place.pattern)
+                    index, key = self.guard_of(place)
                     if key in index:
                         yield place, fact

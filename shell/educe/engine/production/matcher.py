@@ -49,10 +49,7 @@ def join_code(
             {"offer": join.offer, "scan": join.scan, "recheck": join.recheck}[purpose]()
         return writer.finish(name, "S", "stores", "seed")
 
-    return compiler.once(
-        (pattern, purpose, seed, plan, gaps),
-        lambda: pattern.templates.code((purpose, pattern.shape(seed), plan, gaps), pattern.anatomy, write),
-    )
+    return pattern.templates.code((purpose, seed, plan, gaps), pattern.anatomy, write)
 
 
 def _sort_by_value(found: list[tuple[Any, ...]], facts: int, values: int) -> None:
@@ -111,7 +108,9 @@ class _Join:
         if self.seed >= len(pattern.atoms) and writer.gaps[self.seed]:
             return writer.emit(push)
         self._bind_seed()
-        self.atoms = [access for access in self.atoms if access.number != pattern.guard_number]
+        self.atoms = [
+            access for access in self.atoms if not pattern.guard or access.number != pattern.guard.number
+        ]
         for _ in range(_MOST_PROBED + 1):
             for test in [test for test in self.tests if is_quick(test) and free(test) <= self.scope.keys()]:
                 self.tests.remove(test)

@@ -6,7 +6,7 @@ an aggregate does. Its solutions are kept in a *view*, which the join reads as o
 
 from __future__ import annotations
 
-from collections.abc import Collection, Hashable, Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, TypeVar
 
@@ -41,6 +41,8 @@ class Guard(NamedTuple):
     attribute: Attribute
     positions: Positions
     key: Value
+    number: int
+    """Its place among the atoms."""
 
 
 @dataclass(eq=False, slots=True)
@@ -61,30 +63,26 @@ class Pattern:
     """The variables that tests bind. A match holds their values, since none of its facts does."""
     conditions: list[p.Atom] = field(init=False)
     """The atoms and then the negated ones. A seed is known by its place here."""
-    anatomy: Anatomy = field(init=False)
+    _anatomy: Anatomy | None = field(init=False)
 
     def __post_init__(self) -> None:
         self.computed = named(free(*self.tests) - free(*self.atoms))
         self.conditions = [*self.atoms, *(negation.atom for negation in self.negations)]
-        negated = [negation.condition for negation in self.negations]
-        self.anatomy = Anatomy([*self.atoms, *negated, *self.tests], [self])
+        self._anatomy = None
 
     @property
-    def guard_number(self) -> int | None:
-        constant = (number for number, atom in enumerate(self.atoms) if _guard(atom) == self.guard)
-        return next((n for n in constant if _is_constant(self.atoms[n], self.tests)), None)
-
-    def shape(self, seed: int) -> Hashable:
-        """The same for two seeds whose rules differ only in their constants."""
-        shared = [negation.shared for negation in self.negations]
-        return (
-            self.anatomy.shape or self,
-            seed,
-            len(self.written),
-            len(self.atoms),
-            self.guard_number,
-            *shared,
-        )
+    def anatomy(self) -> Anatomy:
+        """Its shape is a number, the same for two rules that differ only in their constants."""
+        if self._anatomy is None:
+            negated = [negation.condition for negation in self.negations]
+            anatomy = Anatomy([*self.atoms, *negated, *self.tests], [self])
+            if anatomy.shape:
+                counts = len(self.written), len(self.atoms), self.guard and self.guard.number
+                anatomy.shape = self.templates.number(
+                    (anatomy.shape, counts, *(n.shared for n in self.negations))
+                )
+            self._anatomy = anatomy
+        return self._anatomy
 
 
 def named(variables: Iterable[str]) -> list[str]:
@@ -120,7 +118,8 @@ class Sorter:
         atoms = _with_constants(parts.atoms, parts.tests)
         if switched := [part for part in parts.others if self._is_switch(part)]:
             atoms.append(self._switch(rule, p.conjoin(*switched)))
-        guard = next((_guard(atom) for atom in atoms if _is_constant(atom, parts.tests + parts.others)), None)
+        tests = parts.tests + parts.others
+        guard = next((_guard(atom, n) for n, atom in enumerate(atoms) if _is_constant(atom, tests)), None)
         others = [part for part in parts.others if not self._is_switch(part)]
         atoms += [self._view(rule, guard, part, parts) for part in others]
         return Pattern(
@@ -175,7 +174,7 @@ class _Parts:
         self.negations: list[Negation] = []
         self.tests: list[p.Condition] = []
         self.others: list[p.Condition] = []
-        for part in p.conjuncts(rule.condition):
+        for part in map(_uncounted, p.conjuncts(rule.condition)):
             if type(part) is p.Atom and sorter.plan.is_listed(part.attribute):
                 self.atoms.append(part)
             elif is_plain_test(part):
@@ -238,14 +237,35 @@ class _Parts:
         return value
 
 
-def _guard(atom: p.Atom) -> Guard:
+def _uncounted(part: p.Condition) -> p.Condition:
+    """`count(…) = 0` says that there is none, and `count(…) > 0` that there is one. Neither needs a count."""
+    if (
+        not isinstance(part, p.Comparison)
+        or type(part.left) is not p.Aggregate
+        or type(part.right) is not p.Const
+    ):
+        return part
+    counted, test = part.left, (part.operator, part.right.value)
+    if counted.function != "count" or type(counted.term) is not p.Var:
+        return part
+    none = p.Not(counted.condition, shared=counted.shared)
+    if test in (("=", 0), ("<=", 0), ("<", 1)):
+        return none
+    return p.Not(none, shared=counted.shared) if test in ((">", 0), (">=", 1), ("!=", 0)) else part
+
+
+def _guard(atom: p.Atom, number: int) -> Guard:
     positions, constants = p.constants_of(atom)
-    return Guard(atom.attribute, positions, constants[0] if len(constants) == 1 else constants)
+    return Guard(atom.attribute, positions, constants[0] if len(constants) == 1 else constants, number)
 
 
 def _is_constant(atom: p.Atom, tests: Sequence[p.Condition]) -> bool:
     names = free(atom)
-    return p.Build not in map(type, atom.parts) and not named(names) and names.isdisjoint(free(*tests))
+    return (
+        all(map(p.is_anonymous, names))
+        and p.Build not in map(type, atom.parts)
+        and names.isdisjoint(free(*tests))
+    )
 
 
 def _is_exact(constant: p.Const) -> bool:
@@ -278,7 +298,7 @@ def _with_constants(atoms: list[p.Atom], tests: list[p.Condition]) -> list[p.Ato
     def cell(part: p.Term) -> p.Term:
         return p.Const(values[part.name]) if type(part) is p.Var and part.name in values else part
 
-    return [replace(atom, parts=tuple(map(cell, atom.parts))) if values else atom for atom in atoms]
+    return [replace(atom, parts=tuple(map(cell, atom.parts))) for atom in atoms] if values else list(atoms)
 
 
 def _spelt_out(test: p.Condition) -> p.Condition:

@@ -92,6 +92,7 @@ class Seed:
         self.unblocked = matching.unblocked
         self.last_blocker: dict[int, list[Fact]] = defaultdict(list)
         self.plan: JoinPlan | None = None
+        """None while it has the first plan."""
         self.credit = _CREDIT
         """Generated code takes off the facts that it tries, and calls `review` when none is left."""
         self.runs = 0
@@ -112,21 +113,21 @@ class Seed:
         return Planner(self.pattern, self.number, self.matching.changing)
 
     def _bound(self, purpose: str) -> Any:
-        compiler, pattern = self.matching.compiler, self.pattern
-        self.plan = self.plan or compiler.once(
-            (pattern, self.number),
-            lambda: pattern.templates.shared(
-                pattern.shape(self.number), lambda: self._planner().first_plan()
-            ),
-        )
+        compiler, pattern, number = self.matching.compiler, self.pattern, self.number
         gaps = tuple([store.has_gaps for store in self.stores])
-        code = join_code(compiler, purpose, pattern, self.number, self.plan, gaps)
+        code = compiler.once(
+            (pattern, number, purpose, gaps, self.plan),
+            lambda: join_code(compiler, purpose, pattern, number, self.plan or self._first_plan(), gaps),
+        )
         return code(self.matching.state, self.stores, self)
 
+    def _first_plan(self) -> JoinPlan:
+        shape = self.pattern.anatomy.shape or self.pattern
+        return self.matching.compiler.once(
+            (JoinPlan, shape, self.number, self.pattern.templates), lambda: self._planner().first_plan()
+        )
+
     def _first_offer(self, fact: Fact, time: int) -> None:
-        for store in self.stores[: len(self.pattern.atoms)]:
-            if not store.live:  # its facts will seed the matches when they come
-                return
         offer, profiler = self._bound("offer"), self.matching.profiler
         self.offer = profiler.timed(self.pattern.rule, offer) if profiler else offer
         self.offer(fact, time)
@@ -220,16 +221,13 @@ class Seed:
         meter.check(self.pattern.rule)
         before, runs = self._planned
         # Planning and new indexes cost about as much as a few passes over the facts.
-        if (
-            self.plan
-            and tried >= 4 * before
-            and tried > 4 * max([len(each.live) for each in self.stores], default=0)
-        ):
+        if tried >= 4 * before and tried > 4 * max([len(each.live) for each in self.stores], default=0):
             self._planned = tried, self.runs
             average = (tried - before) / max(1, self.runs - runs)
             if average > _TRIED_BY_A_GOOD_RUN:
-                plan = self._planner().better_plan(self.plan, self.stores, average)
-                if plan != self.plan:
+                present = self.plan or self._first_plan()
+                plan = self._planner().better_plan(present, self.stores, average)
+                if plan != present:
                     self.plan = plan
                     self.unbind()
                     raise Replanned

@@ -9,7 +9,7 @@ from typing import Any
 
 from educe.engine.production.dispatch import Dispatch
 from educe.engine.production.ports import Observer, Port, Update
-from educe.engine.production.stores import Fact, FactStore
+from educe.engine.production.stores import USED, Fact, FactStore
 from educe.engine.production.updates import Layout, update_code
 from educe.engine.production.views import View
 from educe.ir.analysis.binding import Positions
@@ -63,6 +63,7 @@ class StorePort(Port):
         return self.updates[verb, fields]
 
     def _first_add(self, row: Row) -> bool:
+        self.store.used |= USED
         self.add = self._compile("add", ())  # type: ignore[method-assign]
         return self.add(row)
 

@@ -24,6 +24,7 @@ Bound = Callable[[Value], bool] | None
 """A test that changes its result at most once as the values of a column rise."""
 
 SMALL = 16
+USED: Index = {None: [(0, ())]}
 _ROOM = 20_000
 
 
@@ -38,6 +39,7 @@ class FactStore:
         "on_new_index",
         "ordered",
         "room",
+        "used",
     )
 
     def __init__(self, attribute: Attribute, facts: Sequence[Fact] = ()) -> None:
@@ -46,6 +48,8 @@ class FactStore:
         """By stamp, oldest first."""
         self.indexes: dict[Positions, Index] = {}
         self.ordered: dict[tuple[Positions, int], OrderedIndex] = {}
+        self.used: Index = dict(USED) if facts else {}
+        """Empty until the store has had a fact. It has the form of an index, so that it can guard a rule."""
         self.changed = 0
         """The time of its latest change."""
         self.has_gaps = False
@@ -84,6 +88,8 @@ class FactStore:
 
     def insert(self, facts: list[Fact]) -> None:
         """They are newer than all others, and in order."""
+        if facts:
+            self.used |= USED
         self.live.update(zip(map(itemgetter(0), facts), facts, strict=True))
         for positions, index in self.indexes.items():
             _enter(index, positions, facts)

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 from educe.engine.codegen.unit import Code
 from educe.ir import program as p
 from educe.types.values import EMPTY
 
-T = TypeVar("T")
 _TRAITS: dict[type, Callable[[Any], Hashable]] = {
     p.Atom: lambda node: (node.attribute, node.fact),
     p.Read: lambda node: (p.Read, node.attribute),
@@ -35,7 +34,7 @@ class Anatomy:
         self.parts: list[Any] = [*owners]
         shape: list[Hashable] = []
         described = self._describe(nodes, shape)
-        self.shape = tuple(shape) if described else None
+        self.shape: Hashable = tuple(shape) if described else None
 
     def _describe(self, nodes: Sequence[Any], shape: list[Hashable]) -> bool:
         shape.append(len(nodes))
@@ -76,14 +75,11 @@ class Template:
 class Templates:
     def __init__(self) -> None:
         self._known: dict[Hashable, Template] = {}
-        self._shared: dict[Hashable, Any] = {}
+        self._numbers: dict[Hashable, int] = {}
 
-    def shared(self, shape: Hashable, make: Callable[[], T]) -> T:
-        """Something that depends on nothing but a shape."""
-        if shape not in self._shared:
-            self._shared[shape] = make()
-        made: T = self._shared[shape]
-        return made
+    def number(self, shape: Hashable) -> int:
+        """Stands for a shape, and is quicker to hash."""
+        return self._numbers.setdefault(shape, len(self._numbers) + 1)
 
     def code(self, purpose: Hashable, anatomy: Anatomy, write: Callable[[], Code]) -> Code:
         """What `write` gives. It may depend on nothing but the purpose and the anatomy."""
