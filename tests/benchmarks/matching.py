@@ -55,13 +55,15 @@ def tallies(seed, scale):
     templates = {"event": "at user amount", "seen": "at user", "clock": "now", "tally": "user n"}
     templates |= {"cap": "user most", "alarm": "user at"}
     rules = [
-        """(defrule large (declare (salience 3)) (event (at ?t) (user ?u) (amount ?a)) (cap (user ?u) (most ?m&:(> ?a ?m)))
-        => (assert (alarm (user ?u) (at ?t))))""",
+        """(defrule large (declare (salience 3)) (event (at ?t) (user ?u) (amount ?a))
+        (cap (user ?u) (most ?m&:(> ?a ?m))) => (assert (alarm (user ?u) (at ?t))))""",
         """(defrule open (declare (salience 2)) (event (user ?u)) (not (tally (user ?u)))
         => (assert (tally (user ?u) (n 0))))""",
-        """(defrule note (declare (salience 1)) ?e <- (event (at ?t) (user ?u)) ?k <- (tally (user ?u) (n ?n)) ?c <- (clock)
+        """(defrule note (declare (salience 1)) ?e <- (event (at ?t) (user ?u)) ?k <- (tally (user ?u) (n ?n))
+        ?c <- (clock)
         => (retract ?e) (modify ?k (n (+ ?n 1))) (assert (seen (at ?t) (user ?u))) (modify ?c (now ?t)))""",
-        """(defrule expire (declare (salience -1)) (clock (now ?now)) ?s <- (seen (at ?t&:(< ?t (- ?now 200))) (user ?u))
+        """(defrule expire (declare (salience -1)) (clock (now ?now))
+        ?s <- (seen (at ?t&:(< ?t (- ?now 200))) (user ?u))
         ?k <- (tally (user ?u) (n ?n)) => (retract ?s) (modify ?k (n (- ?n 1))))""",
         "(defrule close (declare (salience -2)) ?k <- (tally (n 0)) => (retract ?k))",
     ]
@@ -109,7 +111,8 @@ def screening(seed, scale):
         low, trade = pick(9000), f"(merchant (id ?m) (trade t{pick(10)}))" * (number % 2)
         rules.append(
             f"""(defrule r{number} (payment (id ?p) (account ?a) (merchant ?m) (kind k{pick(40)})
-            (amount ?x&:(>= ?x {low})&:(< ?x {low + 1000}))) (account (id ?a) (country c{pick(20)}) (age ?y&:(> ?y {pick(18, 70)})))
+            (amount ?x&:(>= ?x {low})&:(< ?x {low + 1000})))
+            (account (id ?a) (country c{pick(20)}) (age ?y&:(> ?y {pick(18, 70)})))
             {trade} => (assert (alert (rule {number}) (payment ?p))))"""
         )
     facts = listed(
@@ -125,7 +128,8 @@ def transfers(size, seed, scale):
     """Each firing changes two facts that every waiting match joins with."""
     templates = {"transfer": "id amount", "account": "name balance"}
     rule = """(defrule pay ?t <- (transfer (amount ?a)) ?f <- (account (name ann) (balance ?x))
-        ?g <- (account (name bob) (balance ?y)) => (retract ?t) (modify ?f (balance (- ?x ?a))) (modify ?g (balance (+ ?y ?a))))"""
+        ?g <- (account (name bob) (balance ?y))
+        => (retract ?t) (modify ?f (balance (- ?x ?a))) (modify ?g (balance (+ ?y ?a))))"""
     rows = [(i, i % 7 + 1) for i in range(int(size * scale))]
     return race(
         program(templates, rule), listed(templates, account=[("ann", 10**6), ("bob", 0)], transfer=rows)
@@ -169,7 +173,7 @@ def many_transfers(seed, scale):
 
 
 def window(seed, scale):
-    """The same events expire against a clock, with 100 and with 1,000 of them live. The second may take half as long again."""
+    """The same events expire against a clock, with 100 and then 1,000 of them live."""
 
     def cost(live):
         text = f"""relation event(at). relation tick(at). relation clock(now). clock(0).
