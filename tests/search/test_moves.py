@@ -84,6 +84,16 @@ WORLDS = {
         ["bin(?b, ?n)"],
         "bin(y, 3) and every(?n < 1 for bin(x, ?n))",
     ),
+    "equal facts": World(
+        "relation coin(at). coin(0). coin(1). coin(2).",
+        [
+            ("?n", "coin(?n) as ?f and ?n < 3", "change ?f(at: ?n + 1)", "1"),
+            ("", "coin(3) as ?f", "remove ?f", "2"),
+            ("", "coin(1)", "remove coin(1)", "5"),
+        ],
+        [f"count(?n for coin(?n) and ?n = {n})" for n in range(4)],
+        "sum(?n for coin(?n)) = 6 and not coin(2) and not coin(0)",
+    ),
     "inputs that moves set and forget": World(
         """ask fuel: integer "?". ask tank: integer "?". ask door(?r): one of open, shut "?".
         room(hall). room(den).""",

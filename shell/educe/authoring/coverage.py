@@ -61,8 +61,8 @@ class Coverage:
                 break
         if not agenda.stopped:
             agenda.run()
-        for pattern in agenda.actions:
-            self._unfired.pop(pattern.rule, None)
+        for rule in agenda.fired_rules():
+            self._unfired.pop(rule, None)
         self._observe(session.memory, [expectation.condition for expectation in test.expectations])
 
     def _may_hold_briefly(self, session: Consultation) -> bool:

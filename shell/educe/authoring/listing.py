@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from educe.engine.production.agenda import ranks
-from educe.engine.production.matches import rule_of
+from educe.engine.production.matches import rule_of, time_of
 from educe.errors import Error
 from educe.ir import program as p
 from educe.ir.attributes import Attribute
@@ -72,7 +72,7 @@ def agenda_order(session: Consultation) -> Message:
     waiting = session.agenda.waiting(2)
     if len(waiting) < 2:
         return m.NOTHING_ELSE_FIRES() if waiting else m.NOTHING_FIRES()
-    (one, time), (other, other_time) = ((rule_of(match), match[1]) for match in waiting)
+    (one, time), (other, other_time) = ((rule_of(match), time_of(match)) for match in waiting)
     strategy = session.rulebase.program.strategy
     if one.priority != other.priority:
         return m.BY_PRIORITY()
