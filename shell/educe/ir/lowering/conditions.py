@@ -60,19 +60,18 @@ class Lowering(TermLowering):
         return tuple(parts)
 
     def _condition(self, node: s.Expression) -> p.Condition:
-        match node:
-            case s.Junction():
-                parts = self._parts(node.parts)
-                return p.conjoin(*parts) if node.word == "and" else p.Or(parts)
-            case s.Not():
-                return negate(self._condition(node.part))
-            case s.Quorum():
-                return self._quorum(node)
-            case s.Aggregate() if node.function.key == "every" and not node.distinct:
-                exception = p.conjoin(self._condition(node.condition), p.Not(self._condition(node.term)))
-                return p.Not(exception, every=True)
-            case s.As():
-                return self._named_fact(node)
+        if isinstance(node, s.Junction):
+            parts = self._parts(node.parts)
+            return p.conjoin(*parts) if node.word == "and" else p.Or(parts)
+        if isinstance(node, s.Not):
+            return negate(self._condition(node.part))
+        if isinstance(node, s.Quorum):
+            return self._quorum(node)
+        if isinstance(node, s.Aggregate) and node.function.key == "every" and not node.distinct:
+            exception = p.conjoin(self._condition(node.condition), p.Not(self._condition(node.term)))
+            return p.Not(exception, every=True)
+        if isinstance(node, s.As):
+            return self._named_fact(node)
         self.tests += 1
         return self._test(node)
 
@@ -88,21 +87,20 @@ class Lowering(TermLowering):
         return p.conjoin(*equations, replace(atom, fact=node.variable.name))
 
     def _test(self, node: s.Expression) -> p.Condition:
-        match node:
-            case s.Name() | s.Call() if attribute := self.attribute_of(node):
-                if attribute.valued:
-                    raise _not_yes_or_no(attribute, node.span)
-                return self.atom(attribute, self.arguments(attribute, node), node.span)
-            case s.Comparison():
-                pairs = zip(node.operators, pairwise(node.operands), strict=True)
-                return p.conjoin(*[self._compare(operator, *pair) for operator, pair in pairs])
-            case s.Is():
-                return negate(self._is(node)) if node.negated else self._is(node)
-            case s.In():
-                return negate(self._in(node)) if node.negated else self._in(node)
-            case s.HasValue():
-                valued = p.HasValue(*self._subject(node.subject))
-                return p.Not(valued) if node.negated else valued
+        if isinstance(node, s.Name | s.Call) and (attribute := self.attribute_of(node)):
+            if attribute.valued:
+                raise _not_yes_or_no(attribute, node.span)
+            return self.atom(attribute, self.arguments(attribute, node), node.span)
+        if isinstance(node, s.Comparison):
+            pairs = zip(node.operators, pairwise(node.operands), strict=True)
+            return p.conjoin(*[self._compare(operator, *pair) for operator, pair in pairs])
+        if isinstance(node, s.Is):
+            return negate(self._is(node)) if node.negated else self._is(node)
+        if isinstance(node, s.In):
+            return negate(self._in(node)) if node.negated else self._in(node)
+        if isinstance(node, s.HasValue):
+            valued = p.HasValue(*self._subject(node.subject))
+            return p.Not(valued) if node.negated else valued
         term = self.term(node)
         if term.family not in (None, "yesno") or isinstance(term, p.Var | p.Build):
             raise Error(
