@@ -94,3 +94,13 @@ def test_a_command_that_only_looks_at_a_case_makes_no_call(command, cli, tmp_pat
     name, *rest = command.split()
     assert cli(name, "a.kb", *rest, "--given", "go", "--functions", "f.py").exit_code == 0
     assert (tmp_path / "sent").exists() == (name == "run")
+
+
+@pytest.mark.parametrize(("limit", "status", "firings"), [(1000, 0, "900"), (50, 1, "50")])
+def test_a_profile_counts_the_firings_even_of_a_run_that_is_stopped(limit, status, firings, cli, tmp_path):
+    rules = "n(0). rule up: when n(?x) and ?x < 900 do remove n(?x); add n(?x + 1). rule idle: when n(-1) do stop."
+    (tmp_path / "a.kb").write_text(rules)
+    done = cli("run", tmp_path / "a.kb", "--profile", "--limit", f"firings={limit}")
+    header, *rows = map(str.split, done.stderr.splitlines()[:3])
+    assert done.exit_code == status and header[:2] == ["seconds", "firings"]
+    assert {row[4]: row[1] for row in rows} == {"up": firings, "idle": "0"}

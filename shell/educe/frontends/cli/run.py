@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -9,6 +11,7 @@ import click
 
 from educe.frontends import terminal
 from educe.frontends.cli import options
+from educe.phrases import aligned
 
 if TYPE_CHECKING:
     from educe.session.consultation import Consultation
@@ -87,6 +90,7 @@ def resume(saved: Path, kb: str | None, functions: Path | None) -> None:
     help="Act as an agent on percepts, one JSON object a line; - is standard input.",
 )
 @click.option("--trace", is_flag=True, help="List the rules that held, on standard error.")
+@click.option("--profile", is_flag=True, help="List the action rules by their time, on standard error.")
 @_report
 @options.as_json
 def run(
@@ -97,6 +101,7 @@ def run(
     how: bool,
     events: Path | None,
     trace: bool,
+    profile: bool,
     report: Path | None,
     as_json: bool,
 ) -> None:
@@ -105,10 +110,12 @@ def run(
     if events:
         from educe.frontends.cli.agents import run_events
 
-        run_events(consultation, events, as_json)
+        with _profiled(consultation, profile):
+            run_events(consultation, events, as_json)
         return _write_report(consultation.result(), report) if report else None
     consultation.on_print = None if as_json else terminal.say
-    result = consultation.conclude(chain)
+    with _profiled(consultation, profile):
+        result = consultation.conclude(chain)
     if report:
         _write_report(result, report)
     if trace:
@@ -116,6 +123,24 @@ def run(
     if as_json:
         return terminal.say_json(result.to_dict() | ({"how": result.how().to_dict()} if how else {}))
     return _say_result(result, how)
+
+
+@contextmanager
+def _profiled(consultation: Consultation, wanted: bool) -> Iterator[None]:
+    """The profile is shown also when the run is stopped, since that is when an author needs it most."""
+    if not wanted:
+        yield
+        return
+    consultation.agenda.start_profile()
+    try:
+        yield
+    finally:
+        rows = [
+            [f"{row.seconds:.3f}", f"{row.firings:,}", f"{row.tried:,}", str(row.rule.cite())]
+            for row in consultation.agenda.profile()
+        ]
+        table = aligned([["seconds", "firings", "facts tried", "rule"], *rows], right={0, 1, 2})
+        terminal.tell("\n".join(table) if rows else "there are no action rules to profile")
 
 
 def _tell_trace(consultation: Consultation, result: Result) -> None:
