@@ -78,6 +78,4 @@ def _infer(
     except Error:  # each case finds out alone whether it is the one
         return
     for memory, beliefs in zip(cases, found, strict=True):
-        for attribute, belief in zip(stratum.outputs, beliefs, strict=True):
-            memory.state[attribute.slot] = memory.answers.get(attribute.slot, {}).get((), belief)
-        memory.fresh.add(stratum)
+        memory.put_inferred(stratum, beliefs)

@@ -135,14 +135,14 @@ class Evaluator:
     def _concluded(self, readers: list[ColumnAnswers], cases: list[Row]) -> Iterator[Row]:
         cells = self.rulebase.forward.scalars
         simple = not self.settings.why and all(a in cells and not a.estimate for a, _ in self.goals)
-        goals = [(columns.goal.attribute.slot, _Described(columns)) for columns in self.columns]
+        goals = [(columns.goal.attribute, _Described(columns)) for columns in self.columns]
         for memory in self._memories.of(readers, cases):
             try:
                 memory.chain_forward()
                 if simple:
-                    state, row = memory.state, list[Any]()
-                    for slot, described in goals:
-                        row += described[state[slot]]
+                    row: list[Any] = []
+                    for attribute, described in goals:
+                        row += described[memory.contents(attribute)]
                     yield (*row, None)
                 else:
                     yield self._described(Result(self.rulebase, memory, self.goals))

@@ -33,23 +33,16 @@ class CaseMemories:
         return memories
 
     def _answered(self, readers: Sequence[ColumnAnswers], cases: Iterable[Row]) -> Iterator[WorkingMemory]:
-        plan, limits = self.rulebase.forward, self.rulebase.limits
+        plan = self.rulebase.forward
         base = self._base(frozenset(reader.attribute for reader in readers))
         # Where nothing asks when an answer came, or what it overrules, it can go straight into the state.
         plain = self.rulebase.quick and all(
             r.attribute in plan.scalars and not r.attribute.derived for r in readers
         )
-        slots, context = [reader.attribute.slot for reader in readers], base.context
+        slots = [reader.attribute.slot for reader in readers]
         for case in cases:
-            memory = WorkingMemory(plan, context, limits)
-            if base.fresh:
-                memory.state[:] = base.state
-                memory.fresh |= base.fresh
-            if plain:
-                state = memory.state
-                for slot, belief in zip(slots, case):  # noqa: B905
-                    state[slot] = belief
-            else:
+            memory = base.with_beliefs(slots, case if plain else ())
+            if not plain:
                 for reader, belief in zip(readers, case, strict=True):
                     if belief is not None:
                         memory.answer(reader.attribute, reader.key, belief)
