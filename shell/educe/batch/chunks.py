@@ -47,7 +47,7 @@ class ColumnAnswers(Beliefs):
     def read(self, raw: Any) -> Any:
         try:
             if self.as_given or self.attribute.derived:
-                parts = read_answer(self.attribute, raw, self.program.words, self.notation)
+                parts = read_answer(self.attribute, raw, self.notation)
                 if parts == NO_ANSWER and self.attribute.derived:  # an empty cell leaves it to the rules
                     return None
                 if self.as_given:

@@ -54,7 +54,7 @@ class CaseMemories:
             rulebase, varying = self.rulebase, set(inputs) | self.rulebase.forward.lazy
             base = WorkingMemory(
                 rulebase.forward,
-                Context(rulebase.functions, rulebase.program.words, self.today),
+                Context(rulebase.functions, self.today),
                 rulebase.limits,
             )
             for stratum in rulebase.forward.eager:

@@ -35,7 +35,7 @@ class TableBatch:
         attributes = {position: name.attribute(rulebase) for name, position in layout.read.items()}
         lists = {i: a.domain for i, a in attributes.items() if a.kind is Kind.MULTI}
         domains = {i: a.domain for i, a in attributes.items() if i not in lists}
-        self._columns = dict(zip(domains, table.columns(domains, rulebase.program.words, lists), strict=True))
+        self._columns = dict(zip(domains, table.columns(domains, lists), strict=True))
         self.rows = self.failed = 0
         self.cited: list[str] = []
         """The first few errors, with their places."""

@@ -67,7 +67,7 @@ class Witnesses:
 
     def _shows(self, answers: Answers, key: Row, *rules: p.Rule) -> bool:
         program, attribute = self.analysis.program, rules[0].head.attribute
-        memory = WorkingMemory(self.analysis.plan, Context({}, program.words, None), _LIMITS)
+        memory = WorkingMemory(self.analysis.plan, Context({}, None), _LIMITS)
         self.runs += 1
         try:
             for (name, instance), values in answers.items():

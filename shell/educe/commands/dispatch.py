@@ -50,7 +50,7 @@ def serve(dialogue: Dialogue, typed: str) -> Replies:
     if "\0" in typed:
         raise Error(m.NOT_PLAIN_TEXT(), help=m.SAVE_AS_UTF8())
     question = dialogue.question
-    kind, text = lines.classify(typed, question, dialogue.rulebase.program.words)
+    kind, text = lines.classify(typed, question)
     if kind is Kind.ANSWER and question:
         yield from _answer(dialogue, question, text)
     elif kind is Kind.COMMAND:
@@ -77,7 +77,7 @@ def _command(dialogue: Dialogue, text: str) -> Replies:
 
 def _answer(dialogue: Dialogue, question: Question, text: str) -> Replies:
     try:
-        parts = lines.read_answer(question, text, dialogue.rulebase.program.words)
+        parts = lines.read_answer(question, text)
     except AnswerError as error:
         mend = error.mend or command_like(text) or m.ANSWER_AGAIN()
         raise AnswerError(error.cause, error.span, mend, code=error.code) from None

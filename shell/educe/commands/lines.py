@@ -14,7 +14,6 @@ from educe.session.inputs.typed import read_typed
 from educe.session.question import Question
 from educe.syntax.parser import is_complete
 from educe.types.values import fold
-from educe.types.words import Lexicon
 
 _KEYWORD = re.compile(
     r"(if|when|rule|ask|attribute|relation|function|goal|default|fuzzy|hedge|axiom|reasoner|move|inherit|title"
@@ -40,33 +39,33 @@ class Line(NamedTuple):
     text: str
 
 
-def read_answer(question: Question, text: str, words: Lexicon) -> Parts:
+def read_answer(question: Question, text: str) -> Parts:
     """An answer, which may also repeat the name or end in a full stop: `lights is dim.`"""
     try:
-        return read_typed(question.attribute, text, words)
+        return read_typed(question.attribute, text)
     except Error:
         name, *rest = re.split(r"\s+is\s+|\s*=\s*", text, maxsplit=1)
         plain = (rest[0] if rest and fold(name.strip("'")) == fold(question.name) else text).rstrip(".!")
         if plain == text or not plain:
             raise
-        return read_typed(question.attribute, plain, words)
+        return read_typed(question.attribute, plain)
 
 
-def _is_answer(question: Question, text: str, words: Lexicon) -> bool:
+def _is_answer(question: Question, text: str) -> bool:
     try:
-        return text != "?" and bool(read_answer(question, text, words))
+        return text != "?" and bool(read_answer(question, text))
     except Error:
         return False
 
 
-def classify(typed: str, question: Question | None, words: Lexicon) -> Line:
+def classify(typed: str, question: Question | None) -> Line:
     """The first test that fits decides. A leading `:` says that the line is no answer."""
     text = typed.strip()
     if text.startswith(":"):
         text, question = text[1:].strip(), None
     if not text:
         return Line(Kind.BLANK, text)
-    if question and _is_answer(question, text, words):
+    if question and _is_answer(question, text):
         return Line(Kind.ANSWER, text)
     if text.startswith("#"):
         return Line(Kind.COMMENT, text)
@@ -91,7 +90,7 @@ def _query(text: str) -> Line:
 
 def is_unfinished(dialogue: Dialogue, typed: str) -> bool:
     """Whether it is a statement that still lacks its full stop. An empty line ends it anyway."""
-    line = classify(typed, dialogue.question, dialogue.rulebase.program.words)
+    line = classify(typed, dialogue.question)
     return line.kind is Kind.STATEMENT and not is_complete(line.text) and not re.search(r"\n\s*\n$", typed)
 
 

@@ -8,13 +8,11 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from educe.engine.verdict import Verdict
 from educe.ir.attributes import Attribute, Kind
 from educe.types.values import NO, NOTHING, UNKNOWN, YES, Row, Value, sort_key
-
-if TYPE_CHECKING:
-    from educe.engine.combination import Verdict
 
 TOLERANCE = 1e-9
 _CERTAIN = frozenset((1, -1))

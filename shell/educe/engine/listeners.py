@@ -1,4 +1,4 @@
-"""Finds the steps that a change to a table concerns, without trying the others."""
+"""Finds the strata that a change to a table concerns, without trying the others."""
 
 from __future__ import annotations
 
@@ -9,27 +9,27 @@ from educe.types.values import UNKNOWN, Row, Value
 
 
 class Listeners(list[Stratum]):
-    """All the steps that are told of one table's changes."""
+    """All the strata that are told of one table's changes."""
 
     def __init__(self) -> None:
         self._general: list[Stratum] = []
         self._selective: dict[int, dict[Value, list[Stratum]]] = {}
-        """By a position and the value there, the steps that read no other rows."""
+        """By a position and the value there, the strata that read no other rows."""
 
-    def enter(self, step: Stratum, slot: int) -> None:
-        self.append(step)
-        selection = step.selections.get(slot)
+    def enter(self, stratum: Stratum, slot: int) -> None:
+        self.append(stratum)
+        selection = stratum.selections.get(slot)
         if selection is None:
-            self._general.append(step)
+            self._general.append(stratum)
             return
         by_value = self._selective.setdefault(selection.position, {})
         for value in (*selection.values, UNKNOWN):  # an unknown cell may hold any value
-            by_value.setdefault(value, []).append(step)
+            by_value.setdefault(value, []).append(stratum)
 
-    def leave(self, step: Stratum) -> None:
+    def leave(self, stratum: Stratum) -> None:
         """For one that has no selection."""
-        self.remove(step)
-        self._general.remove(step)
+        self.remove(stratum)
+        self._general.remove(stratum)
 
     def clear(self) -> None:
         super().clear()
@@ -37,11 +37,11 @@ class Listeners(list[Stratum]):
         self._selective.clear()
 
     def concerned(self, rows: Collection[Row]) -> Iterable[tuple[Stratum, Collection[Row]]]:
-        found: list[tuple[Stratum, Collection[Row]]] = [(step, rows) for step in self._general]
+        found: list[tuple[Stratum, Collection[Row]]] = [(stratum, rows) for stratum in self._general]
         for position, by_value in self._selective.items():
             selected: dict[Stratum, list[Row]] = {}
             for row in rows:
-                for step in by_value.get(row[position], ()):
-                    selected.setdefault(step, []).append(row)
+                for stratum in by_value.get(row[position], ()):
+                    selected.setdefault(stratum, []).append(row)
             found += selected.items()
         return found

@@ -8,7 +8,6 @@ from typing import Any
 
 from educe.engine.belief import Belief, Copies
 from educe.engine.codegen.runtime import Context
-from educe.engine.datalog.demand import OnDemand
 from educe.engine.listeners import Listeners
 from educe.engine.plan import EvaluationPlan
 from educe.engine.strata import Changes, Stratum
@@ -19,6 +18,11 @@ from educe.types.values import UNKNOWN, Row, Value
 
 
 class WorkingMemory:
+    """`state` has a slot for each name, then two for each incremental aggregate, then the `Context`.
+
+    Only the engine and its generated code index it. Everything else goes through the methods.
+    """
+
     __slots__ = (
         "answers",
         "clock",
@@ -48,14 +52,14 @@ class WorkingMemory:
         self.clock = plan.initial.clock
         self.fresh: set[Stratum] = set()
         self.pending: dict[Stratum, Changes | None] = {}
-        """For each step that has run: what has changed since, or None if anything may have."""
+        """For each stratum that has run: what has changed since, or None if anything may have."""
         self.listeners: dict[int, Listeners] = {}
         self.graded: set[Stratum] = set()
-        """The steps that have met uncertainty, and so left their crisp code."""
+        """The strata that have met uncertainty, and so left their crisp code."""
         self.depth = 0
 
     def branch(self, plan: EvaluationPlan | None = None, detached: bool = True) -> WorkingMemory:
-        """A model with the same answers and facts. Unless `detached`, it lasts only until they change."""
+        """A memory with the same answers and facts. Unless `detached`, it lasts only until they change."""
         twin = WorkingMemory(plan or self.plan, self.state[-1], self.limits)
         twin.stated, twin.clock, twin.times = dict(self.stated), self.clock, dict(self.times)
         twin.answers = {slot: dict(answers) for slot, answers in self.answers.items()}
@@ -119,51 +123,51 @@ class WorkingMemory:
         stratum_of, fresh = self.plan.stratum_of, self.fresh
         open_ = [stratum_of[attribute.slot] for attribute in attributes if attribute.slot in stratum_of]
         while open_:
-            step = open_[-1]
-            if step not in fresh:
-                before = [stratum_of[read.slot] for read in step.reads if read.slot in stratum_of]
+            stratum = open_[-1]
+            if stratum not in fresh:
+                before = [stratum_of[read.slot] for read in stratum.reads if read.slot in stratum_of]
                 if not fresh.issuperset(before):
                     open_ += dict.fromkeys(other for other in before if other not in fresh)
                     continue
-                self._run(step)
+                self._run(stratum)
             open_.pop()
 
     def chain_forward(self) -> None:
-        for step in self.plan.eager:
-            if step not in self.fresh:
-                self._run(step)
+        for stratum in self.plan.eager:
+            if stratum not in self.fresh:
+                self._run(stratum)
 
-    def refresh(self, step: Stratum) -> None:
-        """Run a step that belongs to this model alone."""
-        self.ensure(step.reads)
-        self._run(step)
+    def refresh(self, stratum: Stratum) -> None:
+        """Run a stratum that is not in the plan, but belongs to this memory alone."""
+        self.ensure(stratum.reads)
+        self._run(stratum)
 
-    def _run(self, step: Stratum) -> None:
-        if step not in self.pending:
-            self.pending[step] = None
-            for slot in step.tables:
-                self.listeners_of(slot).enter(step, slot)
-            # A first run scans no more than a gauge would, unless it does so for each of many instances.
-            for gauge in step.gauges if step.gauges and step.outputs[0].arity else ():
-                self.refresh(gauge)
-            step.update(self, None)
-        elif (changes := self.pending[step]) != {} or step.timed:
-            self.pending[step] = None  # stays so if the step fails
+    def _run(self, stratum: Stratum) -> None:
+        if stratum not in self.pending:
+            self.pending[stratum] = None
+            for slot in stratum.tables:
+                self.listeners_of(slot).enter(stratum, slot)
+            # A first run scans no more than a aggregate would, unless it does so for each of many instances.
+            for aggregate in stratum.aggregates if stratum.aggregates and stratum.outputs[0].arity else ():
+                self.refresh(aggregate)
+            stratum.update(self, None)
+        elif (changes := self.pending[stratum]) != {} or stratum.timed:
+            self.pending[stratum] = None  # stays so if the stratum fails
             state = self.state
-            followed = self.plan.readers.keys() & step.slots | self.listeners.keys() & step.slots
+            followed = self.plan.readers.keys() & stratum.slots | self.listeners.keys() & stratum.slots
             read = [(slot, state[slot]) for slot in followed]
             try:
-                for gauge in step.gauges:
-                    self.refresh(gauge)
-                step.update(self, None if step.timed else changes)
+                for aggregate in stratum.aggregates:
+                    self.refresh(aggregate)
+                stratum.update(self, None if stratum.timed else changes)
             except BaseException:
-                self.lose_track(step.outputs)
+                self.lose_track(stratum.outputs)
                 raise
             for slot, before in read:
                 if isinstance(before, Belief) and not before.same(state[slot]):
                     self._restart_followers(slot)
-        self.pending[step] = {}
-        self.fresh.add(step)
+        self.pending[stratum] = {}
+        self.fresh.add(stratum)
 
     # Changes
 
@@ -172,30 +176,30 @@ class WorkingMemory:
             self.listeners[slot] = Listeners()
         return self.listeners[slot]
 
-    def _make_stale(self, step: Stratum) -> None:
-        open_ = [step]
+    def _make_stale(self, stratum: Stratum) -> None:
+        open_ = [stratum]
         while open_:
-            step = open_.pop()
-            if step in self.fresh:
-                self.fresh.remove(step)
-                step.expire()
+            stratum = open_.pop()
+            if stratum in self.fresh:
+                self.fresh.remove(stratum)
+                stratum.expire()
                 for followers in (self.listeners, self.plan.readers):
-                    for slot in followers.keys() & step.slots:
+                    for slot in followers.keys() & stratum.slots:
                         open_ += followers[slot]
 
     def touch(self, slot: int, rows: Collection[Row]) -> None:
         """These rows of a table may have come, gone or changed."""
         listeners = self.listeners.get(slot)
-        for step, concerning in listeners.concerned(rows) if listeners and rows else ():
-            changes = self.pending[step]
+        for stratum, concerning in listeners.concerned(rows) if listeners and rows else ():
+            changes = self.pending[stratum]
             if changes is not None:
                 touched = changes.setdefault(slot, {})
                 touched.update(dict.fromkeys(concerning))
-                # Past this, starting over is as quick, and a step that nobody needs holds no more memory.
+                # Past this, starting over is as quick, and a stratum that nobody needs holds no more memory.
                 if len(touched) > 1000 and len(touched) > len(self.table(slot).rows) // 2:
-                    self.pending[step] = None
-            if step in self.fresh:
-                self._make_stale(step)
+                    self.pending[stratum] = None
+            if stratum in self.fresh:
+                self._make_stale(stratum)
 
     def table(self, slot: int) -> Table:
         table: Table = self.stated[~slot] if slot < 0 else self.state[slot]
@@ -207,13 +211,13 @@ class WorkingMemory:
             self._restart_followers(attribute.slot)
 
     def _restart_followers(self, slot: int) -> None:
-        for step in (*self.listeners.get(slot, ()), *self.plan.readers.get(slot, ())):
-            self.restart(step)
+        for stratum in (*self.listeners.get(slot, ()), *self.plan.readers.get(slot, ())):
+            self.restart(stratum)
 
-    def restart(self, step: Stratum) -> None:
-        if step in self.pending:
-            self.pending[step] = None
-            self._make_stale(step)
+    def restart(self, stratum: Stratum) -> None:
+        if stratum in self.pending:
+            self.pending[stratum] = None
+            self._make_stale(stratum)
 
     def forget(self, stratum: Stratum) -> None:
         """Tell a stratum of this memory's own of no more changes."""
@@ -254,9 +258,9 @@ class WorkingMemory:
             self.stated[slot] = self.stated[slot].copy()
             if not attribute.derived:
                 self.state[slot] = self.stated[slot]
-            for step in self.listeners.get(~slot if attribute.derived else slot, ()):
-                if isinstance(step, OnDemand):  # its code holds the old table
-                    self.restart(step)
+            for stratum in self.listeners.get(~slot if attribute.derived else slot, ()):
+                if stratum.holds_tables:
+                    self.restart(stratum)
         return self.stated[slot]
 
     def answer(self, attribute: Attribute, key: Row, belief: Belief | None) -> None:

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from educe.engine.belief import Belief
 from educe.engine.codegen.runtime import MISMATCH, build, meet, take_apart
+from educe.engine.memory import WorkingMemory
 from educe.ir import program as p
 from educe.ir.attributes import Attribute
 from educe.ir.scopes import free, is_pattern
@@ -14,9 +15,6 @@ from educe.messages import Words
 from educe.messages import values as m
 from educe.types.functions import COMPARISONS, FAILURES, NoValue, describe_failure
 from educe.types.values import UNKNOWN, YES, Row, Value, is_number
-
-if TYPE_CHECKING:
-    from educe.engine.memory import WorkingMemory
 
 T = TypeVar("T")
 Bindings = Mapping[str, Value]
@@ -60,7 +58,7 @@ def tested_value(reference: p.Reference, bindings: Bindings) -> Value:
 
 
 class Probe:
-    """The names that a probed node reads must be up to date in the model."""
+    """The names that a probed node reads must be up to date in the working memory."""
 
     def __init__(self, memory: WorkingMemory) -> None:
         self.memory = memory
@@ -83,7 +81,9 @@ class Probe:
                 return belief.truth
             if type(condition.parts[0]) is p.Const:
                 return belief.test(condition.parts[0].value)
-        elif isinstance(condition, p.Comparison) and (strength := self._compare_cell(condition)) is not None:
+        elif (
+            isinstance(condition, p.Comparison) and (strength := self._compare_scalar(condition)) is not None
+        ):
             return strength
         elif type(condition) is p.Not:
             return -self.strength(condition.condition, bindings)
@@ -102,14 +102,14 @@ class Probe:
                 return -1
         return node.strength(strengths)
 
-    def _cell(self, term: p.Reading) -> Belief | None:
+    def _scalar(self, term: p.Reading) -> Belief | None:
         """The belief that a term reads, if that is all it does."""
         held = self.state[term.attribute.slot] if type(term) is p.Read else None
         return held if isinstance(held, Belief) else None
 
-    def _compare_cell(self, test: p.Comparison) -> float | None:
+    def _compare_scalar(self, test: p.Comparison) -> float | None:
         """For `age > 18` and `stage = 2`."""
-        belief = self._cell(test.left)
+        belief = self._scalar(test.left)
         if belief is None or type(test.right) is not p.Const:
             return None
         if not belief.cf:
@@ -130,7 +130,7 @@ class Probe:
         if (
             len(terms) == 2
             and type(terms[1]) is p.Const
-            and (belief := self._cell(terms[0]))
+            and (belief := self._scalar(terms[0]))
             and not belief.cf
         ):
             return None

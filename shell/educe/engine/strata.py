@@ -1,4 +1,4 @@
-"""What every step of a network has in common."""
+"""A stratum of an evaluation plan, and the limits on its work."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from educe.engine.codegen.runtime import Context
+from educe.engine.verdict import Verdict
 from educe.errors import LimitError
 from educe.ir import program as p
 from educe.ir.attributes import Attribute
@@ -16,7 +17,6 @@ from educe.limits import Limits
 from educe.types.values import Row, Value
 
 if TYPE_CHECKING:
-    from educe.engine.combination import Verdict
     from educe.engine.memory import WorkingMemory
 
 Changes = dict[int, dict[Row, None]]
@@ -31,7 +31,10 @@ class Selection(NamedTuple):
 
 
 class Stratum(ABC):
-    """Decides some names from those that it reads. It is shared, and keeps what it finds in the model."""
+    """Decides some names from those that it reads. It is shared, and keeps what it finds in the memory."""
+
+    holds_tables = False
+    """Its code stays bound to the tables that it reads, so it must start over when one is replaced."""
 
     def __init__(self, outputs: Sequence[Attribute], reads: Sequence[Attribute]) -> None:
         self.outputs = outputs
@@ -39,7 +42,7 @@ class Stratum(ABC):
         self.reads = reads
         self.tables: list[int] = []
         """The slots whose changes it is told row by row."""
-        self.gauges: list[Stratum] = []
+        self.aggregates: list[Stratum] = []
         """What its code reads in place of scanning a whole relation."""
         self.timed = False
         """Its result depends on when answers came, and not only on what it reads."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from educe.engine.combination import Claim
+from educe.engine.verdict import Claim
 from educe.ir import program as p
 from educe.messages import Message
 from educe.messages import reasons as m

@@ -79,10 +79,10 @@ class Proofs:
         """The cf that the fact has without its recursive rules."""
         attribute, row = fact
         memory = self.probe.memory
-        weigher = memory.plan.stratum_of[attribute.slot].weighers[attribute]  # type: ignore[attr-defined]
+        settler = memory.plan.stratum_of[attribute.slot].settlers[attribute]  # type: ignore[attr-defined]
         rules = [rule for rule in attribute.rules if rule not in component.recursive]
         key = row[: attribute.arity]
-        belief = weigher.decide(memory, rules, tuple(range(len(key))), [key]).get(key)
+        belief = settler.decide(memory, rules, tuple(range(len(key))), [key]).get(key)
         return belief.test(attribute.value_in(row)) if belief else -1
 
     def _premises(self, node: p.Condition, bindings: Bindings, component: p.Component) -> list[Fact]:

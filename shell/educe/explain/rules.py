@@ -6,9 +6,10 @@ from collections.abc import Iterator, Set
 from itertools import islice
 
 from educe.engine.belief import Belief, passes
-from educe.engine.combination import Claim, Tally, Verdict, combine
+from educe.engine.combination import combine
 from educe.engine.memory import WorkingMemory
 from educe.engine.probe import Bindings
+from educe.engine.verdict import Claim, Tally, Verdict
 from educe.explain.citations import cite, conclusion_of, conflict_between
 from educe.explain.conditions import ConditionExplainer
 from educe.explain.numbers import cf_figure

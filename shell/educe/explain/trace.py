@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from itertools import islice
 
 from educe.engine.belief import Belief
-from educe.engine.combination import Verdict
 from educe.engine.memory import WorkingMemory
 from educe.engine.strata import Stratum
 from educe.engine.table import Table
+from educe.engine.verdict import Verdict
 from educe.explain.citations import cite, conclusion_of
 from educe.explain.numbers import cf_figure
 from educe.explain.values import belief_words
@@ -22,7 +22,7 @@ _MOST_LISTED = 20
 
 
 def trace(memory: WorkingMemory) -> Iterator[Message]:
-    for stratum in memory.plan.steps:
+    for stratum in memory.plan.strata:
         for attribute in stratum.outputs if stratum in memory.fresh else ():
             if not attribute.hidden:
                 yield from _attribute(memory, stratum, attribute)

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from itertools import islice
 
 from educe.engine.belief import Belief, passes
-from educe.engine.combination import Claim, Verdict
 from educe.engine.memory import WorkingMemory
 from educe.engine.probe import Bindings, instantiate
 from educe.engine.production.agenda import Agenda
 from educe.engine.production.matches import rule_of
+from educe.engine.verdict import Claim, Verdict
 from educe.explain.citations import cite, conclusion_of, conflict_between
 from educe.explain.how import How, Supports, first_row
 from educe.explain.numbers import cf_figure

@@ -511,10 +511,6 @@ def constants_of(atom: Atom) -> tuple[tuple[int, ...], Row]:
     return tuple(found), tuple(found.values())
 
 
-def children(node: Node) -> tuple[Node, ...]:
-    return node.children
-
-
 def walk(*nodes: Node) -> Iterator[Node]:
     """Every node at or under these, in written order."""
     stack = list(reversed(nodes))

@@ -43,11 +43,11 @@ def read_examples(
     attributes = [*(a for a in inputs if a.name not in absent), *known]
     domains = {a.name: Domain(TEXT) if a.kind is Kind.MULTI else a.domain for a in attributes}
     examples = []
-    for _, row in table.rows(table.columns(domains, rulebase.program.words)):
+    for _, row in table.rows(table.columns(domains)):
         values = {a: value for a, value in zip(attributes, row, strict=True) if value is not UNKNOWN}
         for a in (a for a in values if a.kind is Kind.MULTI):
             parts = filter(str.strip, re.split("[;,]", str(values[a])))
-            values[a] = [a.domain.read(part, rulebase.program.words, a.name) for part in parts]
+            values[a] = [a.domain.read(part, a.name) for part in parts]
         if truths := {goal: values.pop(goal) for goal in known if goal in values}:
             examples.append(Example({a.name: value for a, value in values.items()}, truths))
     if not examples:

@@ -97,7 +97,7 @@ class LoggingContext(Context):
     __slots__ = ("_caller",)
 
     def __init__(self, context: Context, caller: Caller) -> None:
-        super().__init__(context.functions, context.words, context.date)
+        super().__init__(context.functions, context.date)
         self._caller = ref(caller)  # it holds this context, and a cycle would keep both alive
 
     def call(self, call: p.HostCall, arguments: Row, wanted: bool = True) -> Value:

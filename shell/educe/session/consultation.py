@@ -47,7 +47,7 @@ class Consultation:
         self.rulebase = rulebase
         self.goals = rulebase.program.goals if goals is None else goals
         self.pinned = today is not None
-        context = Context(rulebase.functions, rulebase.program.words, today)
+        context = Context(rulebase.functions, today)
         self.state = State(rulebase, WorkingMemory(rulebase.forward, context, rulebase.limits), {})
         self.journal: Journal | None = None
         """Kept only with action rules, from the first question or answer on."""
@@ -251,7 +251,7 @@ class Consultation:
         """Text is read as a person types it, and anything else as in a case."""
         attribute, key = self.rulebase.instance(name)
         read = read_typed if isinstance(answer, str) else read_answer
-        return Given(attribute, key, read(attribute, answer, self.rulebase.program.words))
+        return Given(attribute, key, read(attribute, answer))
 
     def answer(self, name: str | tuple[Any, ...], answer: Any) -> None:
         self.accept(self.read_answer(name, answer))
@@ -423,7 +423,7 @@ class Consultation:
         """The goals as they stand. Later changes leave it as it is."""
         self.follow_clock()
         memory = self.memory.branch(self.rulebase.evaluation_plan(chain, self.goals))
-        memory.context = Context(self.rulebase.functions, self.rulebase.program.words, self.today)
+        memory.context = Context(self.rulebase.functions, self.today)
         return self._result(memory)
 
     def conclude(self, chain: str = "forward") -> Result:

@@ -59,7 +59,7 @@ class Confined(Plugins):
     def facts(self, attribute: Attribute, order: int, program: Program) -> list[Fact]:
         from educe.tables.relations import read_facts
 
-        return read_facts(attribute, order, self.access, program.words, self.limits.facts, program.attributes)
+        return read_facts(attribute, order, self.access, self.limits.facts, program.attributes)
 
     def locate(self, location: str, span: Span) -> Path:
         path = self.access.locate(location, span)

@@ -23,10 +23,10 @@ from educe.phrases import suggest
 from educe.syntax import nodes as s
 from educe.syntax.parser import parse_expression
 from educe.types import YESNO
-from educe.types.domains import Words
 from educe.types.functions import FUNCTIONS, NoValue
 from educe.types.host import from_python
 from educe.types.values import UNKNOWN, Row, Value, sort_key, to_json, to_python
+from educe.types.words import Lexicon
 
 _VARIABLE = re.compile(r"\?\w*")
 
@@ -37,7 +37,7 @@ class Query(NamedTuple):
     """Set if the query is an expression."""
     names: tuple[str, ...]
     reads: tuple[Attribute, ...]
-    words: Mapping[str, Words]
+    words: Mapping[str, Lexicon]
     """For each variable, the words that a value given for it may spell."""
 
 

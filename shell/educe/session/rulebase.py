@@ -9,7 +9,9 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from educe.engine.plan import EvaluationPlan, InitialFacts
+from educe.engine.builder import build_plan
+from educe.engine.initial import InitialFacts
+from educe.engine.plan import EvaluationPlan
 from educe.errors import AnswerError, Error, LoadError, Source, Span
 from educe.ir import program as p
 from educe.ir.analysis.checks import check_goal
@@ -110,7 +112,7 @@ class Rulebase:
         self._attachments = plugins.attachments
         self.program = program = self._loader.program
         self._initial = InitialFacts(program, self._loader.modes)
-        self.forward = EvaluationPlan(self._initial)
+        self.forward = build_plan(self._initial)
         self.title = program.title
         self.inputs = [attribute for attribute in program.attributes if attribute.asked]
         self.scalars = {a.name: a for a in program.names.values() if a in self._initial.scalars}
@@ -239,7 +241,7 @@ class Rulebase:
 
     def rows(self, attribute: Attribute) -> Rows:
         if attribute not in self._rows:
-            self._rows[attribute] = Rows(attribute, self.program.words)
+            self._rows[attribute] = Rows(attribute)
         return self._rows[attribute]
 
     # Plans
@@ -255,7 +257,7 @@ class Rulebase:
 
     def _plan_backward(self, sought: frozenset[Attribute] | None) -> EvaluationPlan:
         own = [goal.attribute for goal in self.program.goals]
-        return EvaluationPlan(self._initial, True, own if sought is None else sought)
+        return build_plan(self._initial, True, own if sought is None else sought)
 
     def contested(self, goals: Sequence[p.Goal]) -> list[Attribute]:
         """The names under these goals that could be in conflict."""

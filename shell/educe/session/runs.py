@@ -30,9 +30,7 @@ def run_case(
     plan = rulebase.forward if chain == "forward" else rulebase.evaluation_plan(chain, goals)
     if rulebase.quick and not assume:
         # The common case, where every answer is to a plain input, needs no consultation.
-        memory = WorkingMemory(
-            plan, Context(rulebase.functions, rulebase.program.words, today), rulebase.limits
-        )
+        memory = WorkingMemory(plan, Context(rulebase.functions, today), rulebase.limits)
         slots, readers = memory.state, rulebase.readers
         try:
             for name, raw in case.items():

@@ -75,7 +75,7 @@ def _forget(asked: dict[Instance, Given], attribute: Attribute, pattern: Row) ->
 def _frozen(memory: WorkingMemory) -> WorkingMemory:
     """A branch with a date of its own, which stays when that of the consultation moves."""
     twin, context = memory.branch(), memory.context
-    twin.context = Context(context.functions, context.words, context.date)
+    twin.context = Context(context.functions, context.date)
     return twin
 
 

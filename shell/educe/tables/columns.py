@@ -12,11 +12,11 @@ from uuid import UUID
 from educe.errors import AnswerError, Error
 from educe.types import TEXT
 from educe.types.arithmetic import tidy
-from educe.types.domains import Domain, Words
+from educe.types.domains import Domain
 from educe.types.host import from_python
 from educe.types.notation import NUMBER, UNSETTLED, Notation, date_readings, plain_number
 from educe.types.values import UNKNOWN, YES, Value
-from educe.types.words import TRUTHS, TYPED_TRUTHS, fold, read_word
+from educe.types.words import TRUTHS, TYPED_TRUTHS, Lexicon, fold, read_word
 
 REMEMBERED = 4096
 _PLAIN_NUMBER = re.compile(r"(?!-0$)-?(0|[1-9]\d{0,99})(\.\d{0,27}[1-9])?", re.ASCII)
@@ -55,7 +55,7 @@ class Column(dict[Any, Value]):
         name: str,
         position: int,
         domain: Domain,
-        words: Words,
+        words: Lexicon,
         notation: Notation = UNSETTLED,
         untyped: bool = False,
         lenient: bool = False,
@@ -117,7 +117,14 @@ class Column(dict[Any, Value]):
 
     def as_codes(self) -> Column:
         """The same column, read so that cells that differ stay different."""
-        return Column(self.name, self.position, Domain(TEXT), self.words, self.notation, untyped=True)
+        return Column(
+            self.name,
+            self.position,
+            Domain(TEXT, words=dict(self.words)),
+            self.words,
+            self.notation,
+            untyped=True,
+        )
 
     def read(self, cell: Any) -> Value:
         if type(cell) is Decimal and takes_codes(self.domain) and (digits := _padded(cell)):
@@ -127,7 +134,7 @@ class Column(dict[Any, Value]):
         if self.untyped and not self.domain.type.ordered:
             return self._guess(cell)
         try:
-            return self.domain.read(cell, self.words, self.name, self.notation)
+            return self.domain.read(cell, self.name, self.notation)
         except AnswerError:
             if not self.lenient:
                 raise

@@ -20,7 +20,7 @@ from educe.tables.servers import open_server
 from educe.tables.sqlite import open_sqlite
 from educe.tables.table import Table
 from educe.tables.workbooks import open_workbook
-from educe.types.domains import Domain, Words
+from educe.types.domains import Domain
 from educe.types.values import Row
 
 _TEXT, _SHEETS, _SQL = ("encoding", "delimiter", "quotes", "header"), ("sheet", "header"), ("table", "query")
@@ -109,7 +109,6 @@ def read_table(
     location: Any,
     reading: Reading | None = None,
     domains: Mapping[str, Domain | None] | None = None,
-    words: Words | None = None,
     others: bool = True,
 ) -> Data:
     """The columns in `domains`, which must be there, and every other named one unless `others` is false.
@@ -121,7 +120,7 @@ def read_table(
     wanted = {table.position(name, domain): domain for name, domain in (domains or {}).items()}
     if others:
         wanted = {table.position(title): None for title in table.header if title} | wanted
-    columns = table.columns(wanted, words)
+    columns = table.columns(wanted)
     lines, rows = [], []
     for line, row in table.rows(columns):
         lines.append(line)

@@ -16,7 +16,7 @@ from educe.tables.columns import Column
 from educe.tables.formats import open_table
 from educe.tables.reading import Reading, too_many
 from educe.tables.table import Table
-from educe.types.domains import Domain, Words
+from educe.types.domains import Domain
 from educe.types.values import Row
 
 
@@ -32,14 +32,13 @@ def read_facts(
     attribute: Attribute,
     order: int,
     access: Access,
-    words: Words,
     most: int,
     others: Iterable[Attribute] = (),
 ) -> list[Fact]:
     """`others` are the names of the knowledge base, among which may be tables that this one is joined with."""
-    table, columns = _opened(attribute, access, words, most)
+    table, columns = _opened(attribute, access, most)
     for i, domain in enumerate(attribute.columns):
-        if columns[i].respelt and _is_joined_with_codes(domain, others, access, words, most):
+        if columns[i].respelt and _is_joined_with_codes(domain, others, access, most):
             columns[i] = columns[i].as_codes()
     with _citing(attribute):
         lines, rows = _rows(table, columns, most)
@@ -59,7 +58,7 @@ def _citing(attribute: Attribute) -> Iterator[None]:
         raise type(error)(error.message, attribute.origin.span, error.help, code=error.code) from None
 
 
-def _opened(attribute: Attribute, access: Access, words: Words, most: int) -> tuple[Table, list[Column]]:
+def _opened(attribute: Attribute, access: Access, most: int) -> tuple[Table, list[Column]]:
     origin = attribute.origin
     assert origin is not None
     location = access.table(
@@ -70,19 +69,17 @@ def _opened(attribute: Attribute, access: Access, words: Words, most: int) -> tu
     with _citing(attribute):
         reading = Reading.of(origin.options)._replace(most=most)
         table = open_table(location, reading, attribute.fields, attribute.name)
-        return table, table.columns(dict(zip(attribute.fields, attribute.columns, strict=True)), words)
+        return table, table.columns(dict(zip(attribute.fields, attribute.columns, strict=True)))
 
 
-def _is_joined_with_codes(
-    domain: Domain, others: Iterable[Attribute], access: Access, words: Words, most: int
-) -> bool:
+def _is_joined_with_codes(domain: Domain, others: Iterable[Attribute], access: Access, most: int) -> bool:
     """If `1.10` is a code in one table, it must not be the number 1.1 in another that is joined with it.
 
     Untyped fields that are joined share their domain.
     """
     joined = [(a, i) for a in others if a.origin for i, shared in enumerate(a.columns) if shared is domain]
     for attribute, i in joined if len(joined) > 1 else ():
-        table, columns = _opened(attribute, access, words, most)
+        table, columns = _opened(attribute, access, most)
         column = columns[i]
         with _citing(attribute):
             cells = () if column.domain.numeric else (cells[column.position] for _, cells in table.records())

@@ -12,7 +12,7 @@ from educe.tables.header import Heading
 from educe.tables.reading import Broken, Reading, Record
 from educe.tables.spool import pieces
 from educe.tables.survey import Survey
-from educe.types.domains import Domain, Words
+from educe.types.domains import Domain
 from educe.types.notation import Notation
 from educe.types.values import Row
 
@@ -55,7 +55,6 @@ class Table:
     def columns(
         self,
         domains: Mapping[Any, Domain | None],
-        words: Words | None = None,
         lists: Mapping[int, Domain] | None = None,
     ) -> list[Column]:
         """A reader for each column, given by name or position. Where the domain is None it is inferred.

@@ -12,25 +12,11 @@ from educe.messages import Message
 from educe.messages import values as m
 from educe.phrases import abridged, suggest
 from educe.types.base import ValueType
-from educe.types.host import NO_WORDS, from_python, is_missing
+from educe.types.host import NO_WORDS, from_python
 from educe.types.markers import UNKNOWN, Value
 from educe.types.notation import UNSETTLED, Notation
-from educe.types.numbers import without_unit
 from educe.types.values import ANY, List, Marker, Structure, make_list, show, spell, type_of
-from educe.types.words import BLANKS, TRUTHS, TYPED_TRUTHS, bare, fold, read_word
-from educe.types.words import Lexicon as Words
-
-__all__ = [
-    "BLANKS",
-    "TRUTHS",
-    "TYPED_TRUTHS",
-    "Domain",
-    "Words",
-    "bare",
-    "from_python",
-    "is_missing",
-    "read_word",
-]
+from educe.types.words import BLANKS, TRUTHS, Lexicon, bare, fold, read_word
 
 
 @dataclass(slots=True)
@@ -46,10 +32,6 @@ class Domain:
     """The words that text may spell here, by their folded form."""
     expected: ValueType | None = None
     """For an untyped field, the one type that rules join it with. What can be read as that, is."""
-
-    @property
-    def sort(self) -> str:
-        return self.type.name
 
     @property
     def numeric(self) -> bool:
@@ -94,13 +76,13 @@ class Domain:
         found = self.choices.values() or self.type.samples(self.low, self.high, near)
         return [value for value in dict.fromkeys(found) if self.admits(value)]
 
-    def read(self, raw: Any, words: Words, name: str, notation: Notation = UNSETTLED) -> Value:
+    def read(self, raw: Any, name: str, notation: Notation = UNSETTLED) -> Value:
         """An answer, a cell or a Python value as a value of this domain. `name` is for the error."""
         type_ = self.type
         value = from_python(raw, self.words if type_.textual else NO_WORDS)
         if self.expected and value is not UNKNOWN and not self.expected.holds(value):
             with suppress(AnswerError):
-                return Domain(self.expected, words=self.words).read(value, words, name, notation)
+                return Domain(self.expected, words=self.words).read(value, name, notation)
         if value is UNKNOWN or type_.untyped:
             return value
         text = show(value)
@@ -120,11 +102,8 @@ class Domain:
             help=type_.mend(text) or suggest(text, map(show, self.choices.values())),
         )
 
-    def without_unit(self, text: str) -> str:
-        return without_unit(text, self.unit)
 
-
-def respelt(value: Value, words: Words) -> Value:
+def respelt(value: Value, words: Lexicon) -> Value:
     kind = type(value)
     if kind is str:
         return words.get(fold(value), value)

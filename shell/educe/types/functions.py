@@ -34,8 +34,6 @@ from educe.types.temporal import DATE, TEMPORAL, same_day
 from educe.types.text import TEXT, YESNO
 from educe.types.values import ANY, TYPES, List, make_list, sort_key, spell, type_of
 
-__all__ = ["add", "divide", "multiply", "subtract", "total"]
-
 FAILURES = (ArithmeticError, TypeError, ValueError)
 """What an expression raises when it has no value. Its test is then unknown."""
 

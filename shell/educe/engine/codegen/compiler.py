@@ -8,7 +8,6 @@ from typing import Any, TypeVar
 
 from educe.engine.codegen.crisp import CrispWriter
 from educe.engine.codegen.graded import MOST_LOOPS, GradedWriter
-from educe.engine.codegen.templates import Anatomy, Templates
 from educe.engine.codegen.unit import Code, tuple_of
 from educe.ir import program as p
 from educe.ir.analysis.binding import Modes, Positions
@@ -40,13 +39,12 @@ class Compiler:
         self.scalars = scalars
         """The names without arguments whose slot holds a `Belief` itself."""
         self.is_table = is_table
-        self.gauges: dict[int, int] = {}
-        """By the identity of a part of a rule, the slot of its gauge. Only a step's own code may read one."""
-        self.templates = Templates()
+        self.aggregate_slots: dict[int, int] = {}
+        """By the identity of a part of a rule, the slot of its running total. Only a stratum's code reads one."""
         self._lock = lock
         self._compiled: dict[Hashable, Any] = {}
         self._probes: dict[Hashable, tuple[Any, Callable[..., Any]]] = {}
-        """Holding each node keeps its id its own."""
+        """By the identity of a node, which is kept alive so that no other object takes that identity."""
 
     def graded(self) -> GradedWriter:
         return GradedWriter(self.modes, self.scalars.__contains__)
@@ -64,17 +62,17 @@ class Compiler:
 
     # Rules
 
-    def _gauges_for(self, head: p.Atom) -> dict[int, int]:
-        """The rule behind one gauge reads no other, which might not be up to date yet."""
-        behind = head.attribute.hidden and head.attribute.slot + 1 in self.gauges.values()
-        return {} if behind else self.gauges
+    def _aggregate_slots_for(self, head: p.Atom) -> dict[int, int]:
+        """The rule behind one running total reads no other, which might not be up to date yet."""
+        behind = head.attribute.hidden and head.attribute.slot + 1 in self.aggregate_slots.values()
+        return {} if behind else self.aggregate_slots
 
     def claims(self, rule: p.Rule, positions: Positions) -> Callable[[State, Sequence[Row]], Iterator[Any]]:
         """Yields the instance, the value and the strength of each match whose head has one of the keys."""
 
         def make() -> Callable[[State, Sequence[Row]], Iterator[Any]]:
             writer, head, scope = self.graded(), rule.head, dict[str, str]()
-            arity, writer.gauges = head.attribute.arity, self._gauges_for(head)
+            arity, writer.aggregate_slots = head.attribute.arity, self._aggregate_slots_for(head)
             writer.metered = _computes(head, rule.condition)
             with writer.function("S", "keys") as name:
                 writer.bind_all([head.parts[i] for i in positions], "keys", scope)
@@ -94,7 +92,7 @@ class Compiler:
 
         def write() -> Code:
             writer, scope = self.crisp(), dict[str, str]()
-            writer.gauges, writer.metered = self._gauges_for(head), _computes(head, *parts)
+            writer.aggregate_slots, writer.metered = self._aggregate_slots_for(head), _computes(head, *parts)
             with writer.function("seeds", "rows", "found", "room") as name:
                 writer.bind_all(seed, "seeds", scope)
                 steps = self.modes.schedule(parts, scope).steps
@@ -108,10 +106,7 @@ class Compiler:
                 writer.emit("if row not in rows: found[row] = 0")
             return writer.finish(name, "S")
 
-        def make() -> Code:
-            return self.templates.code((len(seed), len(parts)), Anatomy([*seed, *parts, *head.parts]), write)
-
-        return self.once(("derivation", key), make)
+        return self.once(("derivation", key), write)
 
     # Probes: single conditions and terms, for queries, questions and explanations
 

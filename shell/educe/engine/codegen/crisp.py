@@ -69,7 +69,7 @@ class CrispWriter(GradedWriter):
             with self.function(arguments) as name, self.block("for _ in ONCE:"):
                 self.loops(p.conjuncts(node), inner)
                 self.emit("return True")
-            return self.gauged(node, "{}.rows", f"{name}({arguments})")
+            return self.maintained(node, "{}.rows", f"{name}({arguments})")
         match node:
             case p.Not(condition):
                 return f"(not {self.holds(condition, scope)})"

@@ -21,7 +21,7 @@ class GradedWriter(TermWriter):
 
     def strength(self, node: p.Condition, scope: Scope) -> str:
         if not free(node) <= scope.keys():
-            return self.gauged(node, "(1 if {}.rows else -1)", self._best_match(node, scope))
+            return self.maintained(node, "(1 if {}.rows else -1)", self._best_match(node, scope))
         match node:
             case p.Atom():
                 return self.atom(node, scope)
@@ -93,7 +93,7 @@ class GradedWriter(TermWriter):
                 self.term(right, inner),
             )
             bounded = f"compare_aggregate(w, {settings}, {self._matches(left, inner)}, {other})"
-            return self.gauged(left, f"compare({operator}, {{}}.count, {other})", bounded)
+            return self.maintained(left, f"compare({operator}, {{}}.count, {other})", bounded)
 
         return self._test(node, scope, test)
 

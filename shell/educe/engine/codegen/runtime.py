@@ -15,8 +15,8 @@ from educe.ir.membership import FuzzyTerm
 from educe.messages import values as m
 from educe.phrases import abridged
 from educe.types.arithmetic import WrongType
-from educe.types.domains import Words, from_python
 from educe.types.functions import AGGREGATES, FAILURES, NoValue, compare, is_member
+from educe.types.host import from_python
 from educe.types.temporal import same_day
 from educe.types.values import (
     EMPTY,
@@ -49,11 +49,10 @@ MISMATCH = Marker("mismatch")
 class Context:
     """What a run takes from outside the knowledge base. It stands last in the state."""
 
-    __slots__ = ("date", "functions", "words", "work")
+    __slots__ = ("date", "functions", "work")
 
-    def __init__(self, functions: Mapping[str, Callable[..., Any]], words: Words, today: date | None) -> None:
+    def __init__(self, functions: Mapping[str, Callable[..., Any]], today: date | None) -> None:
         self.functions = functions
-        self.words = words
         self.date = today
         self.work = 0
         """Counts the facts that rules have tried, where a limit needs to know."""

@@ -107,7 +107,7 @@ def _outcome(writer: _Locals, compiler: Compiler, rule: p.Rule) -> str:
 def compile_graded(compiler: Compiler, block: Sequence[Settled]) -> Callable[..., None]:
     def another() -> _Locals:
         writer = _Locals(compiler.modes, compiler.scalars.__contains__)
-        writer.gauges = compiler.gauges
+        writer.aggregate_slots = compiler.aggregate_slots
         return writer
 
     writer = another()

@@ -31,7 +31,7 @@ class TermWriter(Unit, ABC):
         super().__init__()
         self.modes = modes
         self.is_scalar = is_scalar
-        self.gauges: Mapping[int, int] = {}
+        self.aggregate_slots: Mapping[int, int] = {}
         self.metered = False
         """Whether its loops add the facts that they try to the context's work."""
 
@@ -41,12 +41,12 @@ class TermWriter(Unit, ABC):
     @abstractmethod
     def join(self, parts: Sequence[p.Condition], scope: Scope, counting: bool = False) -> str: ...
 
-    def gauged(self, node: p.Reading, reading: str, otherwise: str) -> str:
-        """An expression that uses the node's gauge, written `{}` in `reading`, when it has a reading."""
-        if id(node) not in self.gauges:
+    def maintained(self, node: p.Reading, reading: str, otherwise: str) -> str:
+        """An expression that uses the node's running total, written `{}` in `reading`, where it has one."""
+        if id(node) not in self.aggregate_slots:
             return otherwise
-        gauge = f"S[{self.constant(self.gauges[id(node)])}]"
-        return f"({reading.replace('{}', gauge)} if {gauge} else {otherwise})"
+        total = f"S[{self.constant(self.aggregate_slots[id(node)])}]"
+        return f"({reading.replace('{}', total)} if {total} else {otherwise})"
 
     def slot(self, attribute: Attribute) -> str:
         return f"S[{self.constant(attribute.slot)}]"
@@ -68,7 +68,7 @@ class TermWriter(Unit, ABC):
     # Terms: each gives an expression that raises one of FAILURES if there is no value
 
     def literal(self, term: p.Const) -> str:
-        """The node goes in, and not its value, so that a template can tell equal constants apart."""
+        """The node goes in, and not its value, so that shared code can tell equal constants apart."""
         return self.constant(term)
 
     def variable(self, local: str) -> str:
@@ -106,7 +106,7 @@ class TermWriter(Unit, ABC):
                 return f"({self.term(then, scope)} if decide(w, {test}) else {self.term(otherwise, scope)})"
             case p.Aggregate():
                 reading = f"{{}}.value({self.constant(term.function)})"
-                return self.gauged(term, reading, self.aggregate(term, scope))
+                return self.maintained(term, reading, self.aggregate(term, scope))
         assert type(term) is p.Certainty
         return f"as_number(measured({self._certainty(term.condition, scope)}))"
 

@@ -1,1 +1,1 @@
-"""The steps that work out concluded names, forward and backward."""
+"""The strata that work out concluded names, forward and backward."""

@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterable
 from functools import cached_property
 from itertools import repeat
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from educe.engine.belief import Belief, Copies, Match
-from educe.engine.datalog.derivation import Derivation, TableStep
-from educe.engine.datalog.tabling import Tabling, as_clauses
-from educe.engine.datalog.weighing import attribute_rules
+from educe.engine.datalog.claims import attribute_rules
+from educe.engine.datalog.component import TableStratum
+from educe.engine.datalog.derivation import Derivation
+from educe.engine.datalog.tabling import Clauses, Tabling, as_clauses
+from educe.engine.memory import WorkingMemory
 from educe.engine.strata import Budget, Changes, runaway
 from educe.engine.table import Table
 from educe.ir import program as p
@@ -19,9 +21,6 @@ from educe.ir.attributes import Attribute
 from educe.messages import values as m
 from educe.types.functions import FAILURES, NoValue
 from educe.types.values import UNKNOWN, Row
-
-if TYPE_CHECKING:
-    from educe.engine.memory import WorkingMemory
 
 Call = tuple[Attribute, Positions, Row]
 T = TypeVar("T")
@@ -35,14 +34,16 @@ class _TooDeep(Exception):
         self.answer = answer
 
 
-class OnDemand(TableStep):
+class OnDemand(TableStratum):
+    holds_tables = True
+
     @cached_property
-    def clauses(self) -> dict[Attribute, list[tuple[p.Rule, list[p.Condition]]]] | None:
+    def clauses(self) -> Clauses | None:
         return as_clauses(self.component) if len(self.component.stages) == 1 else None
 
     @cached_property
     def whole(self) -> Derivation | None:
-        """The forward step for the same rules, if they are recursive and can list their instances."""
+        """The forward stratum for the same rules, if they are recursive and can list their instances."""
         listable = self.component.recursive and not self.outputs[0].on_demand
         return Derivation(self.component, self.plan) if listable else None
 
@@ -55,17 +56,19 @@ class OnDemand(TableStep):
                 return memory.lose_track(self.outputs)
         calls = _Calls(self, memory)
         for attribute in self.outputs:
-            memory.state[attribute.slot] = View(attribute, calls)
+            memory.state[attribute.slot] = TabledView(attribute, calls)
         return memory.lose_track(self.outputs)
 
 
 class _Calls:
-    """The answered calls of one component in one model."""
+    """The answered calls of one component in one memory."""
 
-    def __init__(self, step: OnDemand, memory: WorkingMemory) -> None:
-        self.step = step
+    def __init__(self, stratum: OnDemand, memory: WorkingMemory) -> None:
+        self.stratum = stratum
         self.memory = memory
-        self.crisp = None if step in memory.graded else Tabling(step, memory)
+        self.crisp = None
+        if stratum.clauses is not None and stratum not in memory.graded:
+            self.crisp = Tabling(stratum, stratum.clauses, memory)
         self.tables: dict[Call, Table] = {}
         self.trial: dict[Call, Table] | None = None
         """The calls of a recursion that is being solved, with their answers so far."""
@@ -106,7 +109,7 @@ class _Calls:
         try:
             return self.nested(lambda: crisp.solve(mode, key))
         except FAILURES:
-            self.memory.graded.add(self.step)
+            self.memory.graded.add(self.stratum)
             self.crisp = None
             return None
 
@@ -122,13 +125,15 @@ class _Calls:
 
     def _solve(self, first: Call) -> Table:
         """The least fixpoint over every call that this one leads to, stage by stage."""
-        step, calls = self.step, [first]
-        budget = Budget(self.memory.context, self.memory.limits, step.inventor) if step.inventor else None
+        stratum, calls = self.stratum, [first]
+        budget = (
+            Budget(self.memory.context, self.memory.limits, stratum.inventor) if stratum.inventor else None
+        )
         try:
             while True:
                 trial = self.trial = {call: Table(call[0]) for call in calls}
                 rules: list[p.Rule] = []
-                for number, stage in enumerate(step.component.stages):
+                for number, stage in enumerate(stratum.component.stages):
                     rules += stage
                     self._iterate(trial, attribute_rules(rules), budget)
                     if number and len(trial) > len(calls):
@@ -144,12 +149,14 @@ class _Calls:
     def _iterate(
         self, trial: dict[Call, Table], rules: dict[Attribute, list[p.Rule]], budget: Budget | None
     ) -> None:
-        step, most = self.step, self.memory.limits.calls // 4
+        stratum, most = self.stratum, self.memory.limits.calls // 4
         self.agenda = dict.fromkeys(trial)
         while self.agenda:
             call = self.current = self.agenda.popitem()[0]
             attribute, positions, key = call
-            beliefs = step.weighers[attribute].decide(self.memory, rules.get(attribute, []), positions, [key])
+            beliefs = stratum.settlers[attribute].decide(
+                self.memory, rules.get(attribute, []), positions, [key]
+            )
             table = trial[call]
             changed = [table.put(key, None) for key in list(table.beliefs) if key not in beliefs]
             changed += [table.put(key, belief) for key, belief in beliefs.items()]
@@ -161,8 +168,8 @@ class _Calls:
                     raise runaway(budget.rule, f"it led to more than {most:,} different calls", "calls")
 
 
-class View:
-    """Reads like a table, and works out what it is asked."""
+class TabledView:
+    """Stands in the place of an on-demand name's table, and derives the rows that it is asked for."""
 
     __slots__ = ("attribute", "calls")
 

@@ -4,83 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING
 
-from educe.engine.combination import Verdict
-from educe.engine.datalog.reweighing import GradedPass
+from educe.engine.datalog.component import TableStratum
+from educe.engine.datalog.graded_pass import GradedPass
 from educe.engine.datalog.seminaive import CrispPass
-from educe.engine.datalog.triggers import Everything, Trigger, triggers_of
-from educe.engine.datalog.weighing import Weigher
-from educe.engine.strata import Changes, Selection, Stratum, may_invent
+from educe.engine.datalog.triggers import Everything
+from educe.engine.memory import WorkingMemory
+from educe.engine.strata import Changes, Selection
 from educe.engine.table import Table
 from educe.ir import program as p
-from educe.ir.attributes import Attribute, Kind
+from educe.ir.attributes import Attribute
 from educe.types.functions import FAILURES
-from educe.types.values import UNKNOWN, Row
-
-if TYPE_CHECKING:
-    from educe.engine.memory import WorkingMemory
-    from educe.engine.plan import EvaluationPlan
 
 
-class TableStep(Stratum):
-    """Decides a component whose names are kept in tables."""
-
-    def __init__(self, component: p.Component, plan: EvaluationPlan) -> None:
-        super().__init__(component.attributes, component.reads)
-        self.component = component
-        self.plan = plan
-        self.rules = [rule for stage in component.stages for rule in stage]
-        self.tables += [~attribute.slot for attribute in self.outputs]
-        self.timed = any(map(plan.is_timed, self.outputs))
-
-    @cached_property
-    def weighers(self) -> dict[Attribute, Weigher]:
-        return {a: Weigher(self.plan.combiner(a, self.component.recursive)) for a in self.outputs}
-
-    @cached_property
-    def inventor(self) -> p.Rule | None:
-        """A rule by which the recursion might never end."""
-        return next(
-            (rule for rule in self.rules if rule in self.component.recursive and may_invent(rule)), None
-        )
-
-    @cached_property
-    def strict(self) -> bool:
-        """Whether crisp facts can only give crisp conclusions here."""
-        if any(a.kind is Kind.SINGLE or a.asked or a.graded or a.inherits for a in self.outputs):
-            return False
-        for rule in self.rules:
-            for node in p.walk(rule.condition):
-                counted = type(node) is p.AtLeast and rule in self.component.recursive
-                if counted or not node.crisp:
-                    return False
-        return all(rule.cf == 1 for rule in self.rules)
-
-    def verdict(self, memory: WorkingMemory, attribute: Attribute, key: Row) -> Verdict | None:
-        weigher = self.weighers[attribute]
-        known = tuple(i for i, cell in enumerate(key) if cell is not UNKNOWN or attribute.on_demand)
-        claims = weigher.claims(memory, attribute.rules, known, [tuple(key[i] for i in known)])
-        return weigher.settle(memory, key, claims.get(key, [])).verdict
-
-    def is_crisp(self, memory: WorkingMemory) -> bool:
-        return (
-            self.strict
-            and self not in memory.graded
-            and all(memory.state[read.slot].crisp for read in self.reads)
-            and not any(a.slot in memory.answers or memory.stated[a.slot].masks for a in self.outputs)
-        )
-
-
-class Derivation(TableStep):
-    @cached_property
-    def triggers(self) -> dict[int, list[Trigger]]:
-        found: dict[int, list[Trigger]] = {}
-        for rule in self.rules:
-            for trigger in triggers_of(rule, self.plan.is_listed):
-                found.setdefault(trigger.reference.attribute.slot, []).append(trigger)
-        return found
-
+class Derivation(TableStratum):
     @cached_property
     def selections(self) -> Mapping[int, Selection]:
         if self.timed or self.outputs[0].inherits:

@@ -1,7 +1,7 @@
-"""Narrows the rows that a rule starts from, by work that many rules can share.
+"""A semi-join prefilter: narrows the rows that a rule starts from, by work that many rules can share.
 
 Sorted rows give each rule its range, and a set of a partner's keys gives it a semi-join. The rule still makes
-all its own tests, so a sieve may let any row through.
+all its own tests, so a prefilter may let any row through.
 """
 
 from __future__ import annotations
@@ -38,7 +38,7 @@ class Partner(NamedTuple):
     column: int
 
 
-class Mesh(NamedTuple):
+class Filter(NamedTuple):
     """What the rows of one atom of a rule must pass."""
 
     bounds: Bounds | None
@@ -52,14 +52,14 @@ class Prefilter:
         self.state = state
         self._sorted: dict[tuple[int, int], tuple[list[Row], list[Value]] | None] = {}
         self._seen: dict[tuple[int, int], Collection[Row]] = {}
-        """Holding the rows keeps their id their own."""
+        """By the identity of a set of rows, which is kept alive so that no other object takes that identity."""
         self._keys: dict[tuple[int, Positions, int], dict[Value, set[Value]]] = {}
         self._passed: Counter[tuple[int, Positions, int]] = Counter()
 
-    def sift(self, rows: Collection[Row], mesh: Mesh) -> Collection[Row]:
-        if mesh.bounds and len(rows) >= _WORTH_SORTING:
-            rows = self._within(rows, mesh.bounds)
-        for slot, positions, key, shared, column in mesh.partners:
+    def narrow(self, rows: Collection[Row], row_filter: Filter) -> Collection[Row]:
+        if row_filter.bounds and len(rows) >= _WORTH_SORTING:
+            rows = self._within(rows, row_filter.bounds)
+        for slot, positions, key, shared, column in row_filter.partners:
             if (keys := self._keys_of((slot, positions, shared), len(rows))) is not None:
                 wanted = keys.get(key, ())
                 rows = [row for row in rows if row[column] in wanted]
@@ -102,7 +102,7 @@ def _in_order(rows: Collection[Row], column: int) -> tuple[list[Row], list[Value
     return ordered, list(map(value_in, ordered))
 
 
-def mesh_of(atom: p.Atom, partners: Iterable[p.Atom], tests: Iterable[p.Condition]) -> Mesh:
+def filter_of(atom: p.Atom, partners: Iterable[p.Atom], tests: Iterable[p.Condition]) -> Filter:
     """`partners` are the rule's other atoms over plain tables."""
     columns = {part.name: i for i, part in enumerate(atom.parts) if type(part) is p.Var}
     found = []
@@ -113,7 +113,7 @@ def mesh_of(atom: p.Atom, partners: Iterable[p.Atom], tests: Iterable[p.Conditio
                 slot, column = partner.attribute.slot, columns[part.name]
                 found.append(Partner(slot, positions, key if key[1:] else key[0], shared, column))
                 break
-    return Mesh(_bounds(columns, tests), found)
+    return Filter(_bounds(columns, tests), found)
 
 
 def _bounds(columns: dict[str, int], tests: Iterable[p.Condition]) -> Bounds | None:

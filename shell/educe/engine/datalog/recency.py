@@ -2,16 +2,12 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
-from educe.engine.combination import Claim
+from educe.engine.memory import WorkingMemory
 from educe.engine.probe import Probe
+from educe.engine.verdict import Claim
 from educe.ir import program as p
 from educe.ir.attributes import Attribute
 from educe.types.values import UNKNOWN, Row, Value
-
-if TYPE_CHECKING:
-    from educe.engine.memory import WorkingMemory
 
 
 def recency_in(memory: WorkingMemory, key: Row, claim: Claim) -> float:

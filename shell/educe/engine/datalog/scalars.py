@@ -4,24 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from educe.engine.belief import Belief
 from educe.engine.codegen.compiler import Compiler, State
 from educe.engine.codegen.runtime import blame
 from educe.engine.codegen.straight import compile_certain, compile_graded
-from educe.engine.combination import Claim, Combiner, Verdict
+from educe.engine.combination import Combiner
 from educe.engine.datalog.recency import recency_in
+from educe.engine.memory import WorkingMemory
 from educe.engine.probe import Probe
 from educe.engine.strata import Changes, Stratum
+from educe.engine.verdict import Claim, Verdict
 from educe.errors import Error
 from educe.ir import program as p
 from educe.ir.attributes import Attribute, Fact
 from educe.types.functions import FAILURES
 from educe.types.values import UNKNOWN, YES, Row, Value
-
-if TYPE_CHECKING:
-    from educe.engine.memory import WorkingMemory
 
 _MOST_REMEMBERED = 2048
 _RUNS_BEFORE_SPECIALISING = 50

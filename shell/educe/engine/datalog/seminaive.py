@@ -1,43 +1,41 @@
-"""Derives plain sets a round at a time. After a removal it deletes what might rest on it, and derives that again."""
+"""Semi-naive evaluation of plain sets. After a removal it over-deletes and rederives (DRed)."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from functools import partial
 from itertools import islice
-from typing import TYPE_CHECKING, TypeGuard
+from typing import TypeGuard
 
 from educe.engine.codegen.runtime import ONCE, blame
+from educe.engine.datalog.component import TableStratum
 from educe.engine.datalog.fixpoint import Pass, widen
-from educe.engine.datalog.prefilter import Mesh, Prefilter, mesh_of
+from educe.engine.datalog.prefilter import Filter, Prefilter, filter_of
 from educe.engine.datalog.triggers import Slices, Trigger
+from educe.engine.memory import WorkingMemory
 from educe.engine.strata import Changes, runaway
 from educe.errors import Error
 from educe.ir import program as p
 from educe.ir.attributes import Attribute
 from educe.types.values import Row
 
-if TYPE_CHECKING:
-    from educe.engine.datalog.derivation import Derivation
-    from educe.engine.memory import WorkingMemory
-
 Rows = dict[Attribute, dict[Row, int]]
 _SEEDS_BETWEEN_CHECKS = 16
 
 
 class CrispPass(Pass):
-    def __init__(self, step: Derivation, memory: WorkingMemory) -> None:
-        super().__init__(step, memory)
+    def __init__(self, stratum: TableStratum, memory: WorkingMemory) -> None:
+        super().__init__(stratum, memory)
         self.bound: dict[Hashable, Callable[..., bool | None]] = {}
-        self.sieve = Prefilter(self.state)
+        self.prefilter = Prefilter(self.state)
         self._inputs = False
-        """Whether the rows being followed are the change itself, and not rows that it has doomed."""
-        self.most = memory.limits.facts // (3 if step.inventor else 1)  # new values take memory too
-        self.room = self.most - sum(len(self.state[a.slot].rows) for a in step.outputs)
+        """Whether the rows being followed are the change itself, and not rows that it has overdeleted."""
+        self.most = memory.limits.facts // (3 if stratum.inventor else 1)  # new values take memory too
+        self.room = self.most - sum(len(self.state[a.slot].rows) for a in stratum.outputs)
 
     def derive(self) -> None:
-        component = self.step.component
-        found = {a: dict.fromkeys(self.memory.stated[a.slot].rows, 0) for a in self.step.outputs}
+        component = self.stratum.component
+        found = {a: dict.fromkeys(self.memory.stated[a.slot].rows, 0) for a in self.stratum.outputs}
         staged = len(component.stages) > 1
         if staged:
             self._saturate(found, (), None)
@@ -52,25 +50,25 @@ class CrispPass(Pass):
 
     def _needs_own_rows(self, rule: p.Rule) -> bool:
         parts = p.conjuncts(rule.condition)
-        return any(type(part) is p.Atom and part.attribute.slot in self.step.slots for part in parts)
+        return any(type(part) is p.Atom and part.attribute.slot in self.stratum.slots for part in parts)
 
     def _apply_whole(self, rule: p.Rule, found: Rows) -> None:
         first, *others = parts = p.conjuncts(rule.condition) or (p.ALWAYS,)
         if not (self._is_settled(first) and (constants := p.constants_of(first))[0]):
             self._apply((rule, ()), rule, (), parts, ONCE, found)
             return
-        make = partial(mesh_of, first, filter(self._is_settled, others), others)
-        mesh = self.step.plan.compiler.once((rule, Mesh), make)
-        if seeds := self.sieve.sift(self.state[first.attribute.slot].lookup(*constants), mesh):
+        make = partial(filter_of, first, filter(self._is_settled, others), others)
+        row_filter = self.stratum.plan.compiler.once((rule, Filter), make)
+        if seeds := self.prefilter.narrow(self.state[first.attribute.slot].lookup(*constants), row_filter):
             self._apply((rule, "whole"), rule, first.parts, others, seeds, found)
 
     def _is_settled(self, part: p.Condition) -> TypeGuard[p.Atom]:
         """Whether it is an atom whose table is whole before this pass begins."""
-        step = self.step
+        stratum = self.stratum
         return (
             type(part) is p.Atom
-            and step.plan.is_listed(part.attribute)
-            and part.attribute.slot not in step.slots
+            and stratum.plan.is_listed(part.attribute)
+            and part.attribute.slot not in stratum.slots
         )
 
     def revise(self, changes: Changes) -> None:
@@ -78,8 +76,8 @@ class CrispPass(Pass):
         self._inputs = True
         slices = self.suspects(changes.items())
         self._inputs = False
-        doomed = self._doom(slices)
-        for attribute, rows in doomed.items():
+        overdeleted = self._overdelete(slices)
+        for attribute, rows in overdeleted.items():
             for row in rows:
                 self.state[attribute.slot].remove(row)
             self.room += len(rows)
@@ -87,9 +85,9 @@ class CrispPass(Pass):
         added: Rows = {}
         self._rederive(slices, found)
         self._follow_new_rows(changes, found)
-        self._saturate(found, self.step.component.recursive, added)
-        for attribute in self.step.outputs:
-            gone, come = doomed.get(attribute, {}), added.get(attribute, {})
+        self._saturate(found, self.stratum.component.recursive, added)
+        for attribute in self.stratum.outputs:
+            gone, come = overdeleted.get(attribute, {}), added.get(attribute, {})
             net = [*(row for row in gone if row not in come), *(row for row in come if row not in gone)]
             self.memory.touch(attribute.slot, net)
 
@@ -106,37 +104,37 @@ class CrispPass(Pass):
     def _follow_new_rows(self, changes: Changes, found: Rows) -> None:
         for slot, touched in changes.items():
             if slot >= 0 and (new := [row for row in touched if row in self.state[slot].rows]):
-                for trigger in self.step.triggers[slot]:
+                for trigger in self.stratum.triggers[slot]:
                     if trigger.monotone:
                         self._seed(trigger, new, found)
 
-    def worrying(self, trigger: Trigger, rows: Collection[Row]) -> Collection[Row]:
+    def undoing(self, trigger: Trigger, rows: Collection[Row]) -> Collection[Row]:
         if self._inputs and trigger.monotone:
             present = self.state[trigger.reference.attribute.slot].rows
             return [row for row in rows if row not in present]
         return rows
 
-    def _doom(self, slices: Slices) -> Rows:
+    def _overdelete(self, slices: Slices) -> Rows:
         """The rows in the slices and all that may rest on them. The slices grow to cover those too."""
-        doomed: Rows = {}
+        overdeleted: Rows = {}
         wave = slices
         while wave:
             fresh: dict[int, list[Row]] = {}
             for (attribute, positions), keys in wave.items():
-                table, known = self.state[attribute.slot], doomed.setdefault(attribute, {})
+                table, known = self.state[attribute.slot], overdeleted.setdefault(attribute, {})
                 rows = {row: 0 for key in keys for row in table.lookup(positions, key) if row not in known}
                 known.update(rows)
                 fresh.setdefault(attribute.slot, []).extend(rows)
-            wave = self.suspects(fresh.items()) if self.step.component.recursive else {}
+            wave = self.suspects(fresh.items()) if self.stratum.component.recursive else {}
             widen(slices, wave)
-        return doomed
+        return overdeleted
 
     def _saturate(self, found: Rows, recursive: Collection[p.Rule], added: Rows | None) -> None:
         triggers = {
             attribute: [
-                t for t in self.step.triggers.get(attribute.slot, ()) if t.monotone and t.rule in recursive
+                t for t in self.stratum.triggers.get(attribute.slot, ()) if t.monotone and t.rule in recursive
             ]
-            for attribute in (self.step.outputs if recursive else ())
+            for attribute in (self.stratum.outputs if recursive else ())
         }
         while found := {attribute: rows for attribute, rows in found.items() if rows}:
             for attribute, rows in found.items():
@@ -169,7 +167,7 @@ class CrispPass(Pass):
     ) -> None:
         attribute = rule.head.attribute
         if key not in self.bound:
-            self.bound[key] = self.step.plan.compiler.derivation(key, rule.head, seed, parts)(self.state)
+            self.bound[key] = self.stratum.plan.compiler.derivation(key, rule.head, seed, parts)(self.state)
         try:
             full = self.bound[key](
                 seeds, self.state[attribute.slot].rows, found.setdefault(attribute, {}), self.room

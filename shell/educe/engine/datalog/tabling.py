@@ -8,13 +8,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection
 from itertools import product
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from educe.engine.codegen.crisp import CrispWriter
 from educe.engine.codegen.runtime import blame
 from educe.engine.codegen.terms import Scope
 from educe.engine.codegen.unit import tuple_of
-from educe.engine.datalog.walking import Clause, compile_walk
+from educe.engine.datalog.component import TableStratum
+from educe.engine.memory import WorkingMemory
 from educe.engine.strata import Budget, runaway
 from educe.errors import Error, LimitError
 from educe.ir import program as p
@@ -23,14 +24,12 @@ from educe.ir.attributes import Attribute
 from educe.ir.scopes import free
 from educe.types.values import Row
 
-if TYPE_CHECKING:
-    from educe.engine.datalog.demand import OnDemand
-    from educe.engine.memory import WorkingMemory
-
+Clause = tuple[p.Rule, list[p.Condition]]
+Clauses = dict[Attribute, list[Clause]]
 _WORK_BETWEEN_CHECKS = 512
 
 
-def as_clauses(component: p.Component) -> dict[Attribute, list[Clause]] | None:
+def as_clauses(component: p.Component) -> Clauses | None:
     """The rules with no recursive call inside an `or`; None where that would multiply them."""
 
     def spread(condition: p.Condition) -> list[list[p.Condition]]:
@@ -65,7 +64,7 @@ class Subgoal:
 class Mode:
     """The calls to one name that bind the same positions."""
 
-    __slots__ = ("answered", "attribute", "open", "positions", "start", "walk")
+    __slots__ = ("answered", "attribute", "open", "positions", "start")
 
     def __init__(self, attribute: Attribute, positions: Positions) -> None:
         self.attribute = attribute
@@ -73,29 +72,25 @@ class Mode:
         self.answered: dict[Row, Collection[Row]] = {}
         self.open: dict[Row, Subgoal] = {}
         self.start: Callable[..., None] | None = None
-        self.walk: Callable[[Row], Collection[Row] | None] | None = None
 
 
 class Tabling:
-    def __init__(self, step: OnDemand, memory: WorkingMemory) -> None:
-        self.step = step
+    def __init__(self, stratum: TableStratum, clauses: Clauses, memory: WorkingMemory) -> None:
+        self.stratum = stratum
+        self.clauses = clauses
         self.memory = memory
         self.modes: dict[tuple[Attribute, Positions], Mode] = {}
         self.work: list[tuple[Callable[..., None], Collection[Row], Subgoal, Row]] = []
 
     def mode(self, attribute: Attribute, positions: Positions) -> Mode:
         if (attribute, positions) not in self.modes:
-            mode = self.modes[attribute, positions] = Mode(attribute, positions)
-            compiler, clauses = self.step.plan.compiler, self.step.clauses or {}
-            key = attribute, positions, "walk"
-            if bind := compiler.once(key, lambda: compile_walk(compiler.crisp(), clauses, positions)):
-                mode.walk = bind(self.memory.state, self.memory.stated[attribute.slot])
+            self.modes[attribute, positions] = Mode(attribute, positions)
         return self.modes[attribute, positions]
 
     def _open(self, mode: Mode, key: Row) -> Subgoal:
         if mode.start is None:
-            compiler = self.step.plan.compiler
-            bind = compiler.once((self.step, mode.attribute, mode.positions), lambda: self._compile(mode))
+            compiler = self.stratum.plan.compiler
+            bind = compiler.once((self.stratum, mode.attribute, mode.positions), lambda: self._compile(mode))
             mode.start = bind(self.memory.state, self, self.memory.stated[mode.attribute.slot])
         goal = mode.open[key] = Subgoal()
         self.work.append((mode.start, (key,), goal, ()))
@@ -114,9 +109,6 @@ class Tabling:
 
     def solve(self, mode: Mode, key: Row) -> Collection[Row]:
         try:
-            if mode.walk and (rows := mode.walk(key)) is not None:
-                mode.answered[key] = rows
-                return rows
             goal = self._open(mode, key)
             if self._drain() is not None:
                 self._finish()
@@ -125,7 +117,7 @@ class Tabling:
                     each.answered[call] = subgoal.answers
             return goal.answers
         except Error as error:
-            raise blame(error, self.step.inventor or mode.attribute.rules[0]) from error.__cause__
+            raise blame(error, self.stratum.inventor or mode.attribute.rules[0]) from error.__cause__
         finally:
             self.work.clear()
             for each in self.modes.values():
@@ -150,14 +142,14 @@ class Tabling:
         return count
 
     def _finish(self) -> None:
-        limits, inventor, answers = self.memory.limits, self.step.inventor, 0
+        limits, inventor, answers = self.memory.limits, self.stratum.inventor, 0
         budget = Budget(self.memory.context, limits, inventor) if inventor else None
         try:
             while (count := self._drain()) is not None:
                 answers += count
                 if answers > limits.facts:
                     raise runaway(
-                        inventor or self.step.rules[-1], f"it derived more than {limits.facts:,} facts"
+                        inventor or self.stratum.rules[-1], f"it derived more than {limits.facts:,} facts"
                     )
                 if budget:
                     budget.spend(20 * _WORK_BETWEEN_CHECKS + 5 * count)
@@ -170,13 +162,12 @@ class Tabling:
             raise
 
     def _compile(self, mode: Mode) -> Any:
-        writer, positions = self.step.plan.compiler.crisp(), mode.positions
-        assert self.step.clauses is not None
-        writer.metered = self.step.inventor is not None
+        writer, positions = self.stratum.plan.compiler.crisp(), mode.positions
+        writer.metered = self.stratum.inventor is not None
         with writer.function("keys", "goal", "found") as name:
             writer.emit("answers = goal.answers")
             writer.emit(f"if stated.rows: found.update(dict.fromkeys(stated.lookup({positions}, keys[0])))")
-            for rule, parts in self.step.clauses[mode.attribute]:
+            for rule, parts in self.clauses[mode.attribute]:
                 scope: Scope = {}
                 with writer.nested():
                     writer.bind_all([rule.head.parts[i] for i in positions], "keys", scope)
@@ -184,7 +175,7 @@ class Tabling:
         return writer.finish(name, "S", "tabling", "stated")
 
     def _body(self, writer: CrispWriter, head: p.Atom, steps: list[p.Condition], scope: Scope) -> None:
-        own = self.step.outputs
+        own = self.stratum.outputs
         cut = next(
             (i for i, step in enumerate(steps) if type(step) is p.Atom and step.attribute in own), len(steps)
         )

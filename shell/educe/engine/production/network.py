@@ -8,7 +8,7 @@ from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
-from educe.engine.datalog.prefilter import mesh_of
+from educe.engine.datalog.prefilter import filter_of
 from educe.engine.memory import WorkingMemory
 from educe.engine.plan import EvaluationPlan
 from educe.engine.production.dispatch import Dispatch, Place, Places
@@ -54,7 +54,7 @@ class Wiring:
                     i for i, part in enumerate(atom.parts) if type(part) is not p.Var or not part.anonymous
                 )
                 ranking = levels[level], *rank, order, min(number, len(pattern.written))
-                bounds = mesh_of(atom, (), pattern.tests).bounds if number < len(pattern.atoms) else None
+                bounds = filter_of(atom, (), pattern.tests).bounds if number < len(pattern.atoms) else None
                 place = Place(ranking, pattern, number, frozenset(columns), bounds)
                 self.places[atom.attribute][number >= len(pattern.atoms)].enter(atom, place)
             if not pattern.atoms:

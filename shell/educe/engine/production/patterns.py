@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, TypeVar
 
-from educe.engine.datalog.aggregates import hidden_relation
+from educe.engine.maintained import hidden_relation
 from educe.engine.plan import EvaluationPlan
 from educe.engine.production.templates import Anatomy, Templates
 from educe.ir import program as p

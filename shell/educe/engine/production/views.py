@@ -163,8 +163,8 @@ class Definition:
         nodes = list(p.walk(condition))
         self.reads, self.reads_today = _reads(condition), _reads_today(condition)
         self.is_crisp = all(node.crisp for node in nodes)
-        measured = plan.measured.get(id(rule.condition), ())
-        self.measured = [each for each in measured if any(node is each.node for node in nodes)]
+        maintained = plan.maintained.get(id(rule.condition), ())
+        self.maintained = [each for each in maintained if any(node is each.node for node in nodes)]
         self.triggers: dict[int, list[Trigger]] = {}
         for trigger in triggers_of(self.clause, plan.is_listed):
             self.triggers.setdefault(trigger.reference.attribute.slot, []).append(trigger)
@@ -177,7 +177,9 @@ class Definition:
         head, condition, scope = self.clause.head.parts, self.clause.condition, dict[str, str]()
         plain = self.compiler.crisp()
         writer = plain if crisp else self.compiler.graded()
-        writer.gauges = {id(each.node): self.compiler.gauges[id(each.node)] for each in self.measured}
+        writer.aggregate_slots = {
+            id(each.node): self.compiler.aggregate_slots[id(each.node)] for each in self.maintained
+        }
         with writer.function("keys") as name:
             writer.emit("found = {}")
             with writer.nested():
@@ -205,7 +207,7 @@ class Solutions(View):
         super().__init__(attribute, definition.reads, stale)
         self.definition = definition
         self.reads_today = definition.reads_today
-        self._running = [IncrementalAggregate(measured) for measured in definition.measured]
+        self._running = [IncrementalAggregate(maintained) for maintained in definition.maintained]
         self._has_run = False
 
     def update(self, memory: WorkingMemory, changes: Changes | None) -> None:
@@ -226,12 +228,12 @@ class Solutions(View):
         self, memory: WorkingMemory, changes: Changes | None
     ) -> Mapping[Positions, Collection[Row]]:
         def before_and_after(attribute: Attribute) -> list[Table]:
-            table, ghosts = memory.table_of(attribute), Table(attribute)
+            table, deleted = memory.table_of(attribute), Table(attribute)
             for row in (changes or {}).get(attribute.slot, ()):
                 if row not in table.rows:
-                    ghosts.add(row)
-                    ghosts.note_gaps(row)
-            return [table, ghosts]
+                    deleted.add(row)
+                    deleted.note_gaps(row)
+            return [table, deleted]
 
         slices: Slices = {}
         try:

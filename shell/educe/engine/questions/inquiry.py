@@ -100,8 +100,8 @@ class Inquiry:
             stack[-1][2].append(sought)
             if sought not in below:
                 below[sought] = []
-                step = self.memory.plan.stratum_of.get(need.attribute.slot)
-                if step and step not in self.memory.fresh and not need.fault:
+                stratum = self.memory.plan.stratum_of.get(need.attribute.slot)
+                if stratum and stratum not in self.memory.fresh and not need.fault:
                     self.memory.ensure([need.attribute])
                 stack.append(
                     (need, iter(()) if need.fault or need.direct else self._under(need), below[sought])

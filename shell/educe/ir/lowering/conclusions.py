@@ -18,7 +18,7 @@ from educe.types.values import CERTAINTY_WORDS, NO, NOTHING, UNKNOWN, YES, Marke
 CERTAINTIES = CERTAINTY_WORDS | {f"{word} not": -cf for word, cf in CERTAINTY_WORDS.items()}
 
 
-class Claim(NamedTuple):
+class Concluded(NamedTuple):
     attribute: Attribute
     parts: tuple[p.Term, ...]
     cf: float
@@ -55,7 +55,7 @@ def read_cf(weight: s.Weight | None) -> float:
     return CERTAINTIES[words]
 
 
-def lower_claim(lowering: Lowering, conclusion: s.Conclusion) -> Claim:
+def lower_claim(lowering: Lowering, conclusion: s.Conclusion) -> Concluded:
     node, cf = conclusion.claim, read_cf(conclusion.weight)
     while isinstance(node, s.Not):
         node, cf = node.part, -cf
@@ -80,7 +80,7 @@ def lower_claim(lowering: Lowering, conclusion: s.Conclusion) -> Claim:
                 f"write `{subject.span.text} is VALUE`, or give one of them another name",
                 code="type-mismatch",
             )
-        return Claim(attribute, arguments, cf)
+        return Concluded(attribute, arguments, cf)
     if isinstance(node, s.Is):
         if _means_unknown(attribute, written):
             raise Error(
@@ -101,7 +101,7 @@ def lower_claim(lowering: Lowering, conclusion: s.Conclusion) -> Claim:
             code="type-mismatch",
         )
     if attribute.valued:
-        return Claim(attribute, (*arguments, value), cf)
+        return Concluded(attribute, (*arguments, value), cf)
     if type(value) is not p.Const:
         raise Error(
             f"`{attribute.name}` is yes or no, so a condition decides it",
@@ -109,7 +109,7 @@ def lower_claim(lowering: Lowering, conclusion: s.Conclusion) -> Claim:
             f"write `{subject.span.text} if CONDITION`",
             code="not-a-conclusion",
         )
-    return Claim(attribute, arguments, -cf if value.value is NO else cf)
+    return Concluded(attribute, arguments, -cf if value.value is NO else cf)
 
 
 def _not_a_conclusion(node: s.Expression) -> Error:

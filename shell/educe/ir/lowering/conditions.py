@@ -17,9 +17,10 @@ from educe.phrases import suggest
 from educe.syntax import nodes as s
 from educe.syntax.slips import refuse_leading_zero
 from educe.types import TYPES, WORD
-from educe.types.domains import TRUTHS, Domain
+from educe.types.domains import Domain
 from educe.types.functions import FUNCTIONS
 from educe.types.values import CERTAINTY_WORDS, YES, fold, show, spell
+from educe.types.words import TRUTHS
 
 
 class Lowering(TermLowering):

@@ -17,9 +17,10 @@ from educe.syntax import nodes as s
 from educe.syntax.shown import Placeholder, pieces
 from educe.syntax.slips import refuse_hyphenated, refuse_leading_zero
 from educe.types import TYPES, type_of
-from educe.types.domains import TRUTHS, Domain
+from educe.types.domains import Domain
 from educe.types.functions import AGGREGATES, BUILT_IN, FAILURES, FUNCTIONS
 from educe.types.values import EMPTY, Structure, Value, fold, make_list, show, spell
+from educe.types.words import TRUTHS
 
 _BAR = "write `prob(a | b)` for a probability, a comma between arguments, or `or` between conditions"
 

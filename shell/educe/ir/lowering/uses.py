@@ -10,8 +10,9 @@ from educe.ir.lowering.unknown import CAPITAL
 from educe.ir.lowering.vocabulary import Vocabulary, subject_of, value_of
 from educe.syntax import nodes as s
 from educe.types import NUMBER
-from educe.types.domains import TRUTHS, Domain
+from educe.types.domains import Domain
 from educe.types.values import fold, is_number
+from educe.types.words import TRUTHS
 
 
 def read_uses(

@@ -16,8 +16,9 @@ from educe.ir.spelling import note_words, spelt
 from educe.syntax import nodes as s
 from educe.syntax.parser import count_calls
 from educe.types import ANY, YESNO
-from educe.types.domains import TRUTHS, Domain
+from educe.types.domains import Domain
 from educe.types.values import UNKNOWN, Row, Value, fold
+from educe.types.words import TRUTHS
 
 _PRONOUNS = frozenset({"Who", "Whom", "What", "Which", "Where", "Someone", "Something"})
 _MOST_SUGGESTIONS = 50

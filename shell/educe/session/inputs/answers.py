@@ -14,7 +14,6 @@ from educe.ir.lowering.conclusions import CERTAINTIES
 from educe.messages import answers as m
 from educe.session.inputs.lists import is_choice, says_none, says_unknown, split_values, unquoted
 from educe.types import type_of
-from educe.types.domains import Words
 from educe.types.notation import UNSETTLED, Notation
 from educe.types.values import NO, NOTHING, UNKNOWN, YES, Row, Value, show
 from educe.types.words import fold, quote
@@ -56,9 +55,9 @@ def check_cf(cf: Any, name: str) -> float:
 
 
 def read_part(
-    attribute: Attribute, raw: Any, cf: float, words: Words, notation: Notation = UNSETTLED
+    attribute: Attribute, raw: Any, cf: float, notation: Notation = UNSETTLED
 ) -> tuple[Value, float]:
-    value = attribute.domain.read(raw, words, attribute.name, notation)
+    value = attribute.domain.read(raw, attribute.name, notation)
     return (YES, -cf) if value is NO and not attribute.valued else (value, cf)
 
 
@@ -85,16 +84,16 @@ def group_findings(findings: Iterable[p.Finding]) -> list[Given]:
     return [Given(attribute, key, checked(attribute, parts)) for (attribute, key), parts in grouped.items()]
 
 
-def read_answer(attribute: Attribute, raw: Any, words: Words, notation: Notation = UNSETTLED) -> Parts:
+def read_answer(attribute: Attribute, raw: Any, notation: Notation = UNSETTLED) -> Parts:
     """A value, a pair of value and cf, a list of these, or a mapping from values to cfs."""
     parts: list[tuple[Value, float]] = []
     if _is_list(attribute, raw):
         for item in sorted(raw, key=str) if isinstance(raw, Set) else raw:
             nested = isinstance(item, Mapping | list | tuple)
-            parts += read_answer(attribute, item, words) if nested else [read_part(attribute, item, 1, words)]
+            parts += read_answer(attribute, item) if nested else [read_part(attribute, item, 1)]
     else:
-        for value, cf in _pairs(attribute, raw, words, notation):
-            parts.append(read_part(attribute, value, check_cf(cf, attribute.name), words, notation))
+        for value, cf in _pairs(attribute, raw, notation):
+            parts.append(read_part(attribute, value, check_cf(cf, attribute.name), notation))
     return checked(attribute, parts) or NO_VALUE
 
 
@@ -104,7 +103,7 @@ def _is_list(attribute: Attribute, raw: Any) -> bool:
     return several and isinstance(raw, list | tuple | Set) and not _is_pair(attribute, raw)
 
 
-def _pairs(attribute: Attribute, raw: Any, words: Words, notation: Notation) -> list[tuple[Any, Any]]:
+def _pairs(attribute: Attribute, raw: Any, notation: Notation) -> list[tuple[Any, Any]]:
     """Each value with its cf, as the host gave them."""
     if isinstance(raw, str):
         return (
@@ -113,15 +112,15 @@ def _pairs(attribute: Attribute, raw: Any, words: Words, notation: Notation) -> 
     if isinstance(raw, Mapping):
         if "value" in raw and raw.keys() <= {"value", "cf"}:
             return [(raw["value"], raw.get("cf", 1))]
-        _refuse_object(attribute, raw, words)
+        _refuse_object(attribute, raw)
         return list(raw.items())
     return [(raw[0], raw[1]) if _is_pair(attribute, raw) else (raw, 1)]
 
 
-def _refuse_object(attribute: Attribute, raw: Mapping[Any, Any], words: Words) -> None:
+def _refuse_object(attribute: Attribute, raw: Mapping[Any, Any]) -> None:
     """Where any text fits, the keys of any object would pass for values."""
     domain = attribute.domain
-    strange = any(isinstance(key, str) and fold(key) not in words for key in raw)
+    strange = any(isinstance(key, str) and fold(key) not in domain.words for key in raw)
     if domain.type.textual and (strange or not domain.type.untyped):
         raise AnswerError(m.OBJECT(name=attribute.name, domain=domain.describe()), help=m.GIVE_TEXT())
 
@@ -149,7 +148,7 @@ def _with_cf(attribute: Attribute, text: str) -> tuple[str, float]:
 
 
 def read_certainty(text: str) -> float:
-    """Words, a number or a percentage."""
+    """Lexicon, a number or a percentage."""
     cf = CERTAINTIES.get(text.casefold()) or float(text.rstrip("%"))
     cf = cf / 100 if text.endswith("%") else cf
     return int(cf) if float(cf).is_integer() else cf

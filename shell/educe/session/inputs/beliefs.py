@@ -49,6 +49,6 @@ class Beliefs(dict[Any, Belief]):
     def read(self, raw: Any) -> Belief:
         return answered(
             self.attribute,
-            read_answer(self.attribute, raw, self.program.words, self.notation),
+            read_answer(self.attribute, raw, self.notation),
             self.program.threshold,
         )

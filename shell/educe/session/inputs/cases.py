@@ -78,7 +78,7 @@ def read_mapping(kb: Names, case: Any) -> Entries:
 
 def _answer(kb: Names, name: str | tuple[Any, ...], raw: Any) -> Given:
     attribute, key = kb.instance(name)
-    return Given(attribute, key, read_answer(attribute, raw, kb.program.words))
+    return Given(attribute, key, read_answer(attribute, raw))
 
 
 def _instances(kb: Names, name: str, raw: Any) -> list[Entry]:

@@ -10,7 +10,6 @@ from educe.errors import AnswerError
 from educe.ir.attributes import Attribute
 from educe.messages import COMMAS, Message
 from educe.messages import answers as m
-from educe.types.domains import Words
 from educe.types.values import UNKNOWN, Row, Value
 from educe.types.words import fold
 
@@ -20,9 +19,8 @@ _MOST_REMEMBERED = 10_000
 class Rows:
     """Turns the host program's values into rows of one name."""
 
-    def __init__(self, attribute: Attribute, words: Words) -> None:
+    def __init__(self, attribute: Attribute) -> None:
         self.attribute = attribute
-        self.words = words
         self.names = list(attribute.fields or map(str, range(1, attribute.arity + 1)))
         self.domains = attribute.columns
         if attribute.valued:
@@ -50,9 +48,7 @@ class Rows:
         known = self.known[position]
         if type(raw) is str and (value := known.get(raw)) is not None:
             return value
-        value = self.domains[position].read(
-            raw, self.words, f"{self.names[position]} of {self.attribute.name}"
-        )
+        value = self.domains[position].read(raw, f"{self.names[position]} of {self.attribute.name}")
         if type(raw) is str:
             if len(known) > _MOST_REMEMBERED:
                 known.clear()

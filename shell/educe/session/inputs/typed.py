@@ -22,26 +22,25 @@ from educe.session.inputs.answers import (
 )
 from educe.session.inputs.lists import is_choice, says_none, says_unknown, split_values, unquoted
 from educe.types import type_of
-from educe.types.domains import Words
 from educe.types.values import Value
 from educe.types.words import fold
 
 _LONGEST_FIRST = sorted(CERTAINTIES, key=len, reverse=True)
 
 
-def read_typed(attribute: Attribute, text: str, words: Words) -> Parts:
+def read_typed(attribute: Attribute, text: str) -> Parts:
     """An answer as it is typed at a question: also a prefix, a menu number, and certainties in words."""
     text, domain = text.strip(), attribute.domain
     if not text:
         raise AnswerError(m.EMPTY(name=attribute.name, domain=domain.describe()), help=m.SAY_UNKNOWN())
     if is_choice(attribute, text):
-        return (read_part(attribute, text, 1, words),)
+        return (read_part(attribute, text, 1),)
     if says_unknown(text):
         return NO_ANSWER
     if attribute.kind is Kind.MULTI and says_none(text):
         return NO_VALUE
     return checked(
-        attribute, [_typed_part(attribute, piece, words) for piece in _pieces(attribute, text)] or NO_ANSWER
+        attribute, [_typed_part(attribute, piece) for piece in _pieces(attribute, text)] or NO_ANSWER
     )
 
 
@@ -55,9 +54,9 @@ def _pieces(attribute: Attribute, text: str) -> list[str]:
     return [re.sub(r"(\s-?0),(?=\d)", r"\1.", text) if domain.type.boolean else text]
 
 
-def _typed_part(attribute: Attribute, text: str, words: Words) -> tuple[Value, float]:
+def _typed_part(attribute: Attribute, text: str) -> tuple[Value, float]:
     if attribute.kind is Kind.MULTI and (quoted := unquoted(text)) is not None:
-        return read_part(attribute, quoted, 1, words)
+        return read_part(attribute, quoted, 1)
     text, cf = _certainty_after(attribute, text)
     if attribute.domain.type.enumerated and not is_choice(attribute, text):
         if word := next((word for word in _LONGEST_FIRST if text.casefold().startswith(f"{word} ")), None):
@@ -65,7 +64,7 @@ def _typed_part(attribute: Attribute, text: str, words: Words) -> tuple[Value, f
         if text.casefold().startswith("not "):
             text, cf = text[len("not ") :].strip(), -cf
         text = _chosen(attribute, text)
-    return read_part(attribute, text, cf, words)
+    return read_part(attribute, text, cf)
 
 
 def _certainty_after(attribute: Attribute, text: str) -> tuple[str, float]:

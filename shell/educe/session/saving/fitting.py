@@ -22,7 +22,6 @@ from educe.types.words import fold
 class Fitter:
     def __init__(self, kb: Rulebase) -> None:
         self.kb = kb
-        self.words = kb.program.words
         self.dropped: dict[Message, None] = {}
         """What did not fit, and why."""
 
@@ -71,7 +70,7 @@ class Fitter:
 
         def read(value: Value) -> Value:
             special = value is UNKNOWN or value is NOTHING
-            return value if special else attribute.domain.read(value, self.words, attribute.name)
+            return value if special else attribute.domain.read(value, attribute.name)
 
         parts = checked(attribute, [(read(value), cf) for value, cf in answer.values])
         return Given(attribute, tuple(map(Domain.spelt, attribute.columns, answer.arguments)), parts)

@@ -4,44 +4,40 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from functools import cache, partial
-from typing import TYPE_CHECKING
 
 from educe.engine.belief import Belief, absent
+from educe.engine.datalog.claims import attribute_rules
 from educe.engine.datalog.fixpoint import Pass, widen
 from educe.engine.datalog.inheritance import inherit
 from educe.engine.datalog.triggers import Everything, Slices
-from educe.engine.datalog.weighing import attribute_rules
 from educe.engine.strata import Changes, runaway
 from educe.ir import program as p
 from educe.ir.attributes import Attribute
 from educe.types.values import UNKNOWN, Row
 
-if TYPE_CHECKING:
-    pass
-
 
 class GradedPass(Pass):
     def derive(self) -> None:
-        step, rules = self.step, list[p.Rule]()
-        for stage in step.component.stages:
+        stratum, rules = self.stratum, list[p.Rule]()
+        for stage in stratum.component.stages:
             rules += stage
             self._settle(
-                self._everything(), attribute_rules(rules), not step.component.recursive.isdisjoint(stage)
+                self._everything(), attribute_rules(rules), not stratum.component.recursive.isdisjoint(stage)
             )
-        attribute = step.outputs[0]
+        attribute = stratum.outputs[0]
         if attribute.inherits:
             inherit(self.state[attribute.slot], self.state[attribute.inherits.slot])
-        for attribute in step.outputs:
+        for attribute in stratum.outputs:
             if self.state[attribute.slot].has_wildcards and not attribute.inherits:
                 self.state[attribute.slot].resolve = cache(partial(self._resolve, attribute))
 
     def _resolve(self, attribute: Attribute, key: Row) -> Belief:
-        tables = [self.state[name.slot] for name in self.step.outputs]
+        tables = [self.state[name.slot] for name in self.stratum.outputs]
         hooks = [table.resolve for table in tables]
         try:
             for table in tables:  # a recursive rule reads the wildcards as they are
                 table.resolve = None
-            beliefs = self.step.weighers[attribute].decide(
+            beliefs = self.stratum.settlers[attribute].decide(
                 self.memory, attribute.rules, tuple(range(len(key))), [key]
             )
         finally:
@@ -50,11 +46,11 @@ class GradedPass(Pass):
         return beliefs.get(key) or absent(attribute)
 
     def revise(self, changes: Changes) -> None:
-        self.changes, recursive = changes, bool(self.step.component.recursive)
+        self.changes, recursive = changes, bool(self.stratum.component.recursive)
         slices = self.suspects(changes.items())
         touched = self._forget(slices) if recursive else {}
         self.changes = {}
-        self._settle(slices, attribute_rules(self.step.rules), recursive, touched)
+        self._settle(slices, attribute_rules(self.stratum.rules), recursive, touched)
         for slot, changed in touched.items():
             self.memory.touch(slot, changed)
 
@@ -74,13 +70,13 @@ class GradedPass(Pass):
             for slot, gone in cleared.items():
                 _note(touched, slot, gone)
                 self.changes = {**self.changes, slot: touched[slot]}
-                self.ghosts.pop(slot, None)
+                self.deleted.pop(slot, None)
             wave = self.suspects(cleared.items())
             widen(slices, wave)
         return touched
 
     def _everything(self) -> Slices:
-        return {(attribute, ()): {(): None} for attribute in self.step.outputs}
+        return {(attribute, ()): {(): None} for attribute in self.stratum.outputs}
 
     def _instances(self, attribute: Attribute, positions: tuple[int, ...], keys: Iterable[Row]) -> list[Row]:
         table = self.state[attribute.slot]
@@ -123,16 +119,16 @@ class GradedPass(Pass):
             self._check_size()
 
     def _check_size(self) -> None:
-        step, most = self.step, self.memory.limits.facts // 4
-        if step.inventor and sum(len(self.state[slot].rows) for slot in step.slots) > most:
-            raise runaway(step.inventor, f"it derived more than {most:,} uncertain facts")
+        stratum, most = self.stratum, self.memory.limits.facts // 4
+        if stratum.inventor and sum(len(self.state[slot].rows) for slot in stratum.slots) > most:
+            raise runaway(stratum.inventor, f"it derived more than {most:,} uncertain facts")
 
     def _replace(
         self, attribute: Attribute, rules: list[p.Rule], positions: tuple[int, ...], keys: list[Row]
     ) -> list[Row]:
         table = self.state[attribute.slot]
         held = self._instances(attribute, positions, keys)
-        beliefs = self.step.weighers[attribute].decide(self.memory, rules, positions, keys)
+        beliefs = self.stratum.settlers[attribute].decide(self.memory, rules, positions, keys)
         if positions and any(UNKNOWN in key for key in beliefs):
             raise Everything
         changed = [row for key in held if key not in beliefs for row in table.put(key, None)]

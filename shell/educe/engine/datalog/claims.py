@@ -4,28 +4,26 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from functools import partial
-from typing import TYPE_CHECKING
 
 from educe.engine.belief import Belief
 from educe.engine.codegen.runtime import blame
-from educe.engine.combination import Claim, Combiner
+from educe.engine.combination import Combiner
 from educe.engine.datalog.recency import recency_in
 from educe.engine.datalog.scalars import stated_rule
+from educe.engine.memory import WorkingMemory
 from educe.engine.strata import runaway
 from educe.engine.table import gaps
+from educe.engine.verdict import Claim
 from educe.errors import Error
 from educe.ir import program as p
 from educe.ir.analysis.binding import Positions
 from educe.ir.attributes import Attribute, Fact
 from educe.types.values import UNKNOWN, Row, Value
 
-if TYPE_CHECKING:
-    from educe.engine.memory import WorkingMemory
-
 _MOST_REMEMBERED = 1024
 
 
-class Weigher:
+class ClaimSettler:
     def __init__(self, combiner: Combiner) -> None:
         self.attribute = combiner.attribute
         self.combiner = combiner
@@ -101,8 +99,8 @@ class Weigher:
         return beliefs
 
     def _reads_gaps(self, memory: WorkingMemory) -> bool:
-        step = memory.plan.stratum_of[self.attribute.slot]
-        for held in (memory.state[attribute.slot] for attribute in (*step.reads, *step.outputs)):
+        stratum = memory.plan.stratum_of[self.attribute.slot]
+        for held in (memory.state[attribute.slot] for attribute in (*stratum.reads, *stratum.outputs)):
             if held.has_gaps:
                 return True
         return bool(memory.stated[self.attribute.slot].masks)
