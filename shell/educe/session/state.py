@@ -97,6 +97,7 @@ class State:
         self.ready: Agenda | None = None
         self.writers: dict[str, tuple[Rows, Port | AnswerPort]] = {}
         self._backward: WorkingMemory | None = None
+        self._profiled = False
 
     def __del__(self) -> None:
         if self.opened:
@@ -131,7 +132,10 @@ class State:
         return self.opened is not None and self.opened.running
 
     def _open_agenda(self, graded: Iterable[Attribute] = (), carried: Checkpoint | None = None) -> Agenda:
+        earlier = self.opened
         agenda = self.opened = Agenda(self.memory, set(graded))
+        if earlier and self._profiled:
+            agenda.start_profile(earlier.profile())
         agenda.say, agenda.on_forget = self.output.say, partial(_forget, self.asked)
         agenda.output = self.output.lines
         self.ready, self.writers = None, {}
@@ -140,6 +144,11 @@ class State:
             agenda.fired, agenda.stopped = carried.fired, carried.stopped
             agenda.log.extend(carried.log)
         return agenda
+
+    def start_profile(self) -> None:
+        """Measure the action rules from now on. `agenda.profile()` gives the figures."""
+        self._profiled = True
+        self.agenda.start_profile()
 
     def _admit_uncertainty(self, attribute: Attribute) -> None:
         """Action rules that read a name must be matched another way once it is no plain set."""
