@@ -55,7 +55,7 @@ def split_values(attribute: Attribute, text: str, notation: Notation = UNSETTLED
         return _numbers(attribute, text, notation)
     if domain.type.temporal:
         with suppress(AnswerError):  # the comma of `Jan 5, 2027`
-            domain.read(text, {}, attribute.name, notation)
+            domain.read(text, attribute.name, notation)
             return [text]
     elif fold(text) in ("no", "0"):
         raise AnswerError(m.VALUE_OR_NONE(text=text, name=attribute.name), help=m.SAY_NONE(text=text))
