@@ -23,6 +23,13 @@ STATEMENTS = {
     "reasoner": 'reasoner asia: bayes from "asia.bif".',
     "move": "move drive: when CONDITION do ACTION cost 1.",
     "plan": "plan trip: until CONDITION estimate EXPRESSION.",
+    "locale": 'locale "en-GB".',
+    "section": 'section "About you".',
+    "page": "page street, town, postcode.",
+    "require": 'require CONDITION else "Why the answer cannot be right.".',
+    "document": 'document letter: "Dear {name}, …".',
+    "table": "table fare first:\n  | age | then fare |\n  | < 5 | free |",
+    "for": "for child is ?c: if CONDITION then CONCLUSION.",
 }
 """Each word that opens a statement, with the form that a syntax error shows. Elsewhere it is a plain name."""
 
@@ -33,7 +40,7 @@ CONNECTIVES = tuple("and or not if then else is in as for when do cf because exp
 
 QUALIFIERS = (
     *"help unit from via using priority mass cost until estimate given within printed".split(),
-    *"of any distinct provable".split(),
+    *"of any distinct provable each more called first refused".split(),
 )
 """Each is a keyword at one place of a statement only."""
 
@@ -45,7 +52,7 @@ PHRASES = (
 CONSTANTS = ("yes", "no", "true", "false", "unknown")
 """To the grammar they are names. Loading gives them their meaning, as it does to `every`."""
 
-KEYWORDS = (*CONNECTIVES, *STATEMENTS, *ACTIONS, *QUALIFIERS, *CONSTANTS, "every")
+KEYWORDS = tuple(dict.fromkeys((*CONNECTIVES, *STATEMENTS, *ACTIONS, *QUALIFIERS, *CONSTANTS, "every")))
 """The single words that an editor highlights and completes."""
 
 GRAMMAR_WORDS = frozenset((*CONNECTIVES, *STATEMENTS, *ACTIONS, *QUALIFIERS, *" ".join(PHRASES).split()))

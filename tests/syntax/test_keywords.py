@@ -28,6 +28,7 @@ def test_the_list_has_the_words_of_the_grammar_and_no_others(grammar):
 def test_statements_and_actions_are_listed_as_such(grammar):
     def openings(name):
         firsts = {rule.expansion[0] for rule in grammar.rules if rule.origin.name == name}
+        firsts = {first for first in firsts if first.name != name}  # a repetition starts with itself
         nested = (openings(first.name) for first in firsts if not first.is_term and first.name != "clause")
         return {first.name.strip("_").lower() for first in firsts if first.is_term}.union(*nested)
 

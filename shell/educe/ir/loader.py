@@ -138,7 +138,7 @@ class Loader:
         for _, statement in self.program.expanded:
             if isinstance(statement, s.Rule):
                 for branch in statement.branches:
-                    stated = statement.branches[0].condition is None and not statement.priority
+                    stated = not (statement.conditional or statement.priority)
                     for conclusion in branch.conclusions:
                         if not self.extensions.claims(conclusion):
                             yield conclusion, stated

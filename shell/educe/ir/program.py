@@ -114,6 +114,8 @@ class Expectation(NamedTuple):
     cf: float | None = None
     printed: str | None = None
     conflict: Whole | None = None
+    refused: str | None = None
+    """The message of the requirement that the test's answers must break."""
 
 
 class Test(NamedTuple):
@@ -152,6 +154,8 @@ class Program:
     expanded: list[tuple[int, syntax.Statement]] = field(default_factory=list)
     """What they expand into, each with the order of the statement that it came from."""
     title: str | None = None
+    locale: str | None = None
+    """As it is written, such as `en-GB`."""
     threshold: float = 0.2
     attributes: list[Attribute] = field(default_factory=list)
     """By slot."""

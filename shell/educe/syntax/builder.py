@@ -21,6 +21,7 @@ from educe.errors import Error, LimitError, Span
 from educe.syntax import nodes as s
 from educe.syntax.nodes import Expression, Literal, Name
 from educe.syntax.slips import refuse_date_or_code, refuse_thousands
+from educe.types.arithmetic import divide
 from educe.types.values import Value, fold, is_number, negative, tidy, too_large
 
 _SPELLINGS = {"==": "=", "<>": "!=", "≠": "!=", "≤": "<=", "≥": ">=", "−": "-", "×": "*", "÷": "/"}
@@ -31,10 +32,11 @@ _new = tuple.__new__
 """Makes the commonest nodes in half the time that a named tuple's own constructor takes."""
 DELIMITERS = frozenset(
     "LPAR RPAR LSQB RSQB LBRACE RBRACE COLON DOTS "
-    "IF WHEN CF MASS RULE ONE_OF ANY_OF ANY NONE_OF PRINTED PROVABLE".split()
+    "IF WHEN CF MASS RULE ONE_OF ANY_OF ANY NONE_OF PRINTED REFUSED PROVABLE PERCENT".split()
 )
 """The terminals that only mark where a node starts or ends. No method gets them."""
 _GATHERING = {"names", "fields", "field", "conclusions", "fuzzy_set", "origin_option", "arguments"}
+_GATHERING |= {"headed", "member_fields"}
 
 Expressions = tuple[Expression, ...]
 Names = tuple[Name, ...]
@@ -103,6 +105,9 @@ class Builder:
             return _new(Literal, (int(text) if text.isdigit() else tidy(Decimal(text)), token, False))
         except LimitError as error:
             raise LimitError(error.cause, token, code=error.code) from None
+
+    def percent(self, span: Span, token: Span) -> Literal:
+        return Literal(divide(self.number(token).value, 100), span)
 
     def signed(self, sign: Span | None, token: Span) -> Literal:
         number = self.number(token)
@@ -230,16 +235,27 @@ class Builder:
         return tuple(filter(None, branches))
 
     def clause(self, span: Span, conclusions: Conclusions, condition: Expression | None) -> Branches:
-        return (_new(s.Branch, (condition, conclusions, span)),)
+        return (_new(s.Branch, (condition, conclusions, span, None, None)),)
 
     def rule(
-        self, heading: s.Heading | None, body: Branches | s.Reaction, because: Literal | None
+        self, headed: tuple[Any, ...] | None, body: Branches | s.Reaction, because: Literal | None
     ) -> s.Rule | s.ActionRule:
+        """`headed` is the heading, and then the condition of each `for` after it."""
+        heading, scope = (headed[0], headed[1:]) if headed else (None, ())
         name = s.label_text(heading.label) if heading else None
         priority = float(heading.priority.value) if heading and heading.priority else 0
         if isinstance(body, s.Reaction):
-            return s.ActionRule(name, priority, body, because, self.span, heading)
-        return _new(s.Rule, (name, priority, body, because, self.span, heading))
+            return s.ActionRule(name, priority, body, because, self.span, heading, scope)
+        return _new(s.Rule, (name, priority, body, because, self.span, heading, scope))
+
+    def scope(self, condition: Expression) -> Expression:
+        return condition
+
+    def scoped(self, *parts: Any) -> Any:
+        return parts[-1]._replace(scope=parts[:-1] + parts[-1].scope)
+
+    def table(self, label: Name | Literal, first: Span | None, origin: s.Origin | None = None) -> s.Table:
+        return s.Table(label, first is not None, (), origin, self.span)
 
     def default(self, clause: Branches, because: Literal | None) -> s.Rule:
         return s.Rule(None, -math.inf, clause, because, self.span)
@@ -263,6 +279,9 @@ class Builder:
 
     def printed(self, span: Span, text: Literal) -> s.Expectation:
         return s.Expectation(None, None, None, text.value, span)
+
+    def refused(self, span: Span, text: Literal) -> s.Expectation:
+        return s.Expectation(None, None, None, None, span, text.value)
 
     def test(self, name: Literal, given: Conclusions | None, *expectations: s.Expectation) -> s.Test:
         return s.Test(name.value, given or (), expectations, self.span)
@@ -296,10 +315,40 @@ class Builder:
         self.words_seen.clear()  # parameters are not words
         return s.Declaration("function", subject, None, None, None, self.span)
 
+    def ask_each(
+        self,
+        name: Name,
+        owner: Name | None,
+        question: Literal,
+        more: Literal | None,
+        called: Literal | None,
+        fields: tuple[s.Declaration, ...] | None,
+    ) -> s.AskEach:
+        return s.AskEach(name, owner, question, more, called, fields or (), self.span)
+
+    def member_field(
+        self, span: Span, name: Name, type_: s.Type | None, question: Literal, help_: Literal | None
+    ) -> s.Declaration:
+        return s.Declaration("ask", name, type_, question, help_, span)
+
+    def locale(self, name: Literal) -> s.Setting:
+        return s.Setting("locale", name, self.span)
+
+    def section(self, title: Literal) -> s.Setting:
+        return s.Setting("section", title, self.span)
+
+    def document(self, name: Name, content: Literal | s.Origin) -> s.Document:
+        if isinstance(content, s.Origin):
+            return s.Document(name, None, content, self.span)
+        return s.Document(name, content, None, self.span)
+
     def relation(
-        self, name: Name, fields: tuple[tuple[Name, s.Type | None], ...], origin: s.Origin | None
+        self, name: Name, fields: tuple[tuple[Any, ...], ...], origin: s.Origin | None
     ) -> s.Relation:
-        return s.Relation(name, fields, origin, self.span)
+        """A field is its name, its type and its default."""
+        names, types, defaults = zip(*fields, strict=True)
+        self.words_seen += [default for default in defaults if type(default) is Name]
+        return s.Relation(name, tuple(zip(names, types, strict=True)), origin, self.span, defaults)
 
     def origin(self, span: Span, location: Literal, *options: tuple[Name, Literal]) -> s.Origin:
         return s.Origin(location.value, {name.key: text.value for name, text in options}, span)

@@ -157,8 +157,8 @@ HABITS = (
     ),
     Habit(
         r"(\d+(?:\.\d+)?)\s*%",
-        "a number has no percent sign",
-        lambda found: f"write `{found[1]}` or `{float(found[1]) / 100:g}`, whichever the attribute holds",
+        "a percent sign cannot stand here",
+        lambda found: f"in a rule write `{found[1]}%`, without a space; elsewhere write the number alone",
     ),
     Habit(
         r"\b\d{1,3}(?:,\d{3})+\b",

@@ -9,6 +9,7 @@ from __future__ import annotations
 from typing import NamedTuple, TypeAlias
 
 from educe.errors import Span
+from educe.messages import Message
 from educe.types.values import Value, show
 
 # Expressions: conditions, conclusions and arithmetic alike
@@ -191,6 +192,18 @@ class Heading(NamedTuple):
 class Branch(NamedTuple):
     condition: Expression | None
     conclusions: tuple[Conclusion, ...]
+    """A row of a table may have none."""
+    span: Span
+    because: Literal | None = None
+    """A row's own reason."""
+    title: Message | None = None
+    """How to cite the row of a table that it was made from. Its rules then have its span."""
+
+
+class Row(NamedTuple):
+    """A line of a table. Each cell is the span of its text, without the blanks around it."""
+
+    cells: tuple[Span, ...]
     span: Span
 
 
@@ -232,13 +245,14 @@ class Expectation(NamedTuple):
     within: Literal | None
     printed: str | None
     span: Span
+    refused: str | None = None
 
 
 # Statements
 
 
 class Setting(NamedTuple):
-    """`title`, `include` or `threshold`."""
+    """`title`, `include`, `threshold`, `locale` or `section`."""
 
     word: str
     value: Literal
@@ -267,11 +281,61 @@ class Declaration(NamedTuple):
     span: Span
 
 
+class AskEach(NamedTuple):
+    """A list of members. Its fields are `ask` declarations of a bare name."""
+
+    name: Name
+    owner: Name | None
+    question: Literal
+    more: Literal | None
+    called: Literal | None
+    fields: tuple[Declaration, ...]
+    span: Span
+
+
+class Page(NamedTuple):
+    names: tuple[Name, ...]
+    span: Span
+
+
+class Document(NamedTuple):
+    """It has a text or an origin."""
+
+    name: Name
+    text: Literal | None
+    origin: Origin | None
+    span: Span
+
+
+class Requirement(NamedTuple):
+    condition: Expression
+    message: Literal
+    span: Span
+    scope: tuple[Expression, ...] = ()
+
+
+class Table(NamedTuple):
+    """A decision table. It has rows, the first of which is the header, or an origin."""
+
+    label: Name | Literal
+    first: bool
+    rows: tuple[Row, ...]
+    origin: Origin | None
+    span: Span
+    scope: tuple[Expression, ...] = ()
+
+    @property
+    def name(self) -> str:
+        return label_text(self.label)
+
+
 class Relation(NamedTuple):
     name: Name
     fields: tuple[tuple[Name, Type | None], ...]
     origin: Origin | None
     span: Span
+    defaults: tuple[Expression | None, ...] = ()
+    """One for each field."""
 
 
 class Inherit(NamedTuple):
@@ -319,6 +383,12 @@ class Rule(NamedTuple):
     span: Span
     heading: Heading | None = None
     """Where the name and the priority are written, if they are."""
+    scope: tuple[Expression, ...] = ()
+    """The condition of each `for` before it. Every branch applies to each of their matches."""
+
+    @property
+    def conditional(self) -> bool:
+        return self.branches[0].condition is not None or bool(self.scope)
 
 
 class ActionRule(NamedTuple):
@@ -328,6 +398,7 @@ class ActionRule(NamedTuple):
     because: Literal | None
     span: Span
     heading: Heading | None = None
+    scope: tuple[Expression, ...] = ()
 
 
 class Move(NamedTuple):
@@ -360,6 +431,11 @@ Statement: TypeAlias = (
     | Strategy
     | Goals
     | Declaration
+    | AskEach
+    | Page
+    | Document
+    | Requirement
+    | Table
     | Relation
     | Inherit
     | Fuzzy

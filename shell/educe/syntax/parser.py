@@ -15,11 +15,13 @@ import lark
 from educe.errors import Error, Source, Span
 from educe.syntax import nodes as s
 from educe.syntax.forms import form_parser
+from educe.syntax.grids import GRID, rows_of, without_rows
 from educe.syntax.hints import missing_full_stop, word_syntax_error
 from educe.syntax.nesting import OPAQUE
 from educe.types.values import fold
 
 _FULL_STOP = re.compile(rf"{OPAQUE}|\.\.|\.\d|(\.)", re.DOTALL)
+_STATEMENT_END = re.compile(rf"{OPAQUE}|\.\.|\.\d|(\.)|{GRID}", re.DOTALL)
 _CALLED = re.compile(rf"""('[^'\n]+'|‘[^’\n]+’|[\w\u0300-\u1dff]++)(?=\s*\()|\w+|{OPAQUE}""", re.DOTALL)
 _BLANK = re.compile(r"(?:\s|#[^\n]*|\u200b)*+")
 _GOES_ON = re.compile(r"(and|or|then|else|because|cf|do|expect|unless)\b|[^\w']", re.IGNORECASE)
@@ -41,13 +43,17 @@ def source_of(name: str, text: str, path: Path | None = None) -> Source:
 
 
 def split_statements(source: Source) -> Iterator[Span]:
-    """Each statement with its full stop; the last may lack one."""
-    start = 0
-    stops = [found.end() for found in _FULL_STOP.finditer(source.text) if found.lastindex]
-    for end in [*stops, len(source.text)]:
-        start = _skip_blank(source.text, start)
+    """Each statement with its full stop, or with its rows. The last may lack a full stop."""
+    return (span for span, _ in _split(source))
+
+
+def _split(source: Source) -> Iterator[tuple[Span, re.Match[str] | None]]:
+    """A table comes with the match of its colon and rows."""
+    start, text = 0, source.text
+    for found in [*(found for found in _STATEMENT_END.finditer(text) if found.lastindex), None]:
+        start, end = _skip_blank(text, start), found.end() if found else len(text)
         if start < end:
-            yield Span(source, start, end)
+            yield Span(source, start, end), found if found and found.lastgroup else None
         start = end
 
 
@@ -63,9 +69,11 @@ def count_calls(source: Source) -> Counter[str]:
 
 
 def is_complete(text: str) -> bool:
-    """Whether typed text ends with a statement's full stop."""
-    stops = [found.end() for found in _FULL_STOP.finditer(text) if found.lastindex]
-    return bool(stops) and _skip_blank(text, stops[-1]) == len(text)
+    """Whether typed text ends with a statement's full stop, or with an empty line after a table."""
+    last = [found for found in _STATEMENT_END.finditer(text) if found.lastindex][-1:]
+    if not last or _skip_blank(text, last[0].end()) < len(text):
+        return False
+    return last[0][0].endswith(".") or text.count("\n", last[0].end()) > 1
 
 
 def _skip_blank(text: str, start: int) -> int:
@@ -97,20 +105,29 @@ def _missing_stop(span: Span, failure: int) -> tuple[int, s.Statement] | None:
 
 def parse_statements(source: Source) -> Parsed:
     parsed = Parsed([], [], [])
-    for span in split_statements(source):
+    for span, grid in _split(source):
         while span.start < span.end:
+            head = Span(source, span.start, grid.start() + 1) if grid else span
             try:
-                parsed.statements.append(form_parser().parse(span, "statement", parsed.words))
+                statement = form_parser().parse(head, "unfinished" if grid else "statement", parsed.words)
+                if type(statement) is s.Table and not statement.origin:
+                    if not grid:
+                        raise without_rows(statement)
+                    statement = statement._replace(rows=rows_of(Span(source, *grid.span("grid"))), span=span)
+                parsed.statements.append(statement)
             except lark.UnexpectedInput as error:
                 if len(parsed.errors) < _MOST_MENDED and (
-                    found := _missing_stop(span, _position(span, error))
+                    found := _missing_stop(head, _position(head, error))
                 ):
                     end, statement = found
-                    parsed.statements.append(statement)
-                    parsed.errors.append(missing_full_stop(Span(source, end, end)))
+                    if type(statement) is s.Table and not statement.origin:
+                        parsed.errors.append(without_rows(statement))
+                    else:
+                        parsed.statements.append(statement)
+                        parsed.errors.append(missing_full_stop(Span(source, end, end)))
                     span = Span(source, _skip_blank(source.text, end), span.end)
                     continue
-                parsed.errors.append(_worded(span, error))
+                parsed.errors.append(_worded(head, error))
             except Error as error:
                 parsed.errors.append(error)
             break

@@ -20,4 +20,6 @@ def expanded(statement: s.Statement, vocabulary: Vocabulary) -> Iterator[s.State
         yield statement
         return
     for part in expander(statement, vocabulary):
+        if isinstance(statement, s.Table) and isinstance(part, s.Rule):
+            part = part._replace(scope=statement.scope)
         yield from expanded(part, vocabulary)

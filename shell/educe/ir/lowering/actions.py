@@ -13,8 +13,10 @@ from educe.syntax import nodes as s
 from educe.types.values import UNKNOWN
 
 
-def lower_actions(lowering: Lowering, reaction: s.Reaction) -> tuple[p.Condition, tuple[p.Action, ...]]:
-    condition = lowering.condition(reaction.condition)
+def lower_actions(
+    lowering: Lowering, reaction: s.Reaction, scope: tuple[s.Expression, ...]
+) -> tuple[p.Condition, tuple[p.Action, ...]]:
+    condition = p.conjoin(*map(lowering.condition, (*scope, reaction.condition)))
     facts = {
         atom.fact: atom.attribute for atom in p.conjuncts(condition) if type(atom) is p.Atom and atom.fact
     }

@@ -13,7 +13,7 @@ from educe.syntax import nodes as s
 from educe.syntax.slips import refuse_leading_zero
 from educe.types import TYPES, WORD, YESNO
 from educe.types.domains import Domain
-from educe.types.values import fold, is_number, show
+from educe.types.values import Value, fold, is_number, show
 
 _TYPES = {name: type_ for name, type_ in TYPES.items() if type_.declarable}
 _OTHER_NAMES = {"bool": "yesno", "boolean": "yesno", "int": "integer", "float": "number", "real": "number"}
@@ -184,19 +184,26 @@ def read_settings(vocabulary: Vocabulary, statements: list[s.Statement]) -> None
                 vocabulary.program.title = statement.value.value
             elif isinstance(statement, s.Setting) and statement.word == "threshold":
                 vocabulary.program.threshold = _threshold(statement, statements)
+            elif isinstance(statement, s.Setting) and statement.word == "locale":
+                vocabulary.program.locale = _ruling(statement, statements)
 
 
 def _threshold(statement: s.Setting, statements: list[s.Statement]) -> float:
-    """There is one threshold. The main file's stands; without one, the others must agree."""
     value, span = statement.value.value, statement.value.span
     if not 0 <= value < 1:
         raise Error("the threshold is at least 0 and below 1", span, "the default is 0.2", code="bad-setting")
-    stated = [other for other in statements if isinstance(other, s.Setting) and other.word == "threshold"]
+    return float(_ruling(statement, statements))
+
+
+def _ruling(statement: s.Setting, statements: list[s.Statement]) -> Value:
+    """All files share a setting. The main file's stands; without one, the others must agree."""
+    word, value = statement.word, statement.value
+    stated = [other for other in statements if isinstance(other, s.Setting) and other.word == word]
     ruling = [other for other in stated if other.span.source is statements[0].span.source] or stated
-    if statement in ruling and value != ruling[0].value.value:
-        message = f"another threshold is set at {ruling[0].span.place}"
-        raise Error(message, span, "state one threshold in the main file", code="duplicate-declaration")
-    return float(ruling[0].value.value)
+    if statement in ruling and value.value != ruling[0].value.value:
+        message = f"another {word} is set at {ruling[0].span.place}"
+        raise Error(message, value.span, f"state one {word} in the main file", code="duplicate-declaration")
+    return ruling[0].value.value
 
 
 def _strategy(vocabulary: Vocabulary, statement: s.Strategy) -> None:

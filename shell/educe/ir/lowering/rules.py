@@ -22,8 +22,8 @@ from educe.types.values import UNKNOWN, spell
 def branch_condition(
     lowering: Lowering, rule: s.Rule, branch: int, threshold: float | None = None
 ) -> p.Condition:
-    """What must hold for one branch: its own condition, and none of those before it."""
-    parts = []
+    """What must hold for one branch: the rule's `for`, its own condition, and none of those before it."""
+    parts = [lowering.condition(scope, threshold) for scope in rule.scope]
     for earlier in rule.branches[:branch]:
         assert earlier.condition is not None
         condition = lowering.condition(earlier.condition, threshold)
@@ -58,7 +58,7 @@ def _lower_conclusion(
     """A plain fact is no rule, and goes straight to its attribute."""
     lowering = Lowering(vocabulary)
     condition: p.Condition = p.ALWAYS
-    conditional = rule.branches[0].condition is not None
+    conditional = rule.conditional
     if conditional:
         with vocabulary.collecting():  # so that a fault in the conclusion is reported too
             condition = branch_condition(lowering, rule, branch)
@@ -119,7 +119,8 @@ def action_terms(rule: p.ActionRule) -> list[p.Term]:
 
 def lower_action_rule(vocabulary: Vocabulary, statement: s.ActionRule | s.Move, order: int) -> p.ActionRule:
     lowering = Lowering(vocabulary)
-    condition, actions = lower_actions(lowering, statement.reaction)
+    scope = statement.scope if isinstance(statement, s.ActionRule) else ()
+    condition, actions = lower_actions(lowering, statement.reaction, scope)
     rule = p.ActionRule(
         name=statement.name,
         span=statement.span,
@@ -194,7 +195,7 @@ def lower_test(vocabulary: Vocabulary, statement: s.Test) -> p.Test:
 def _expectation(lowering: Lowering, written: s.Expectation) -> p.Expectation:
     node, span = written.condition, written.span
     if node is None:
-        return p.Expectation(span, printed=written.printed)
+        return p.Expectation(span, printed=written.printed, refused=written.refused)
     if isinstance(node, s.Call) and node.name.key == "conflict" and not lowering.attribute_of(node):
         if len(node.arguments) != 1:
             raise Error(
