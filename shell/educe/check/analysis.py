@@ -7,9 +7,22 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from educe.check.formulas import FALSE, All, Box, Constraint, Formula, hull, join, of_box, possible, subjects
+from educe.check import regions as r
+from educe.check.formulas import (
+    FALSE,
+    All,
+    Box,
+    Constraint,
+    Formula,
+    hull,
+    is_inside,
+    join,
+    of_box,
+    possible,
+    subjects,
+)
 from educe.check.index import BoxIndex
-from educe.check.partitions import bits
+from educe.check.regions import Regions
 from educe.check.translation import HOLDS, SHARED, Translator, substitute
 from educe.engine.plan import EvaluationPlan
 from educe.ir import program as p
@@ -20,6 +33,8 @@ from educe.types.values import UNKNOWN, YES, Value
 
 _MOST_IMPLIED = 12
 """The subjects that are remembered of what a conclusion implies, so that a long chain stays linear."""
+_MOST_JOINED = 300
+"""What a conclusion of more rules than this implies is not worked out, for the same reason."""
 
 
 @dataclass(eq=False, slots=True)
@@ -116,8 +131,7 @@ class RuleAnalysis:
         return self.translator.formula(clause.condition, False, clause.ground)
 
     def implies(self, one: Clause, other: Clause) -> bool:
-        inside = all(not one.box.get(subject, -1) & ~mask for subject, mask in other.own_box.items())
-        return inside and not possible(one.holds, self.fails(other))
+        return is_inside(one.box, other.own_box) and not possible(one.holds, self.fails(other))
 
     def index(self, attribute: Attribute) -> BoxIndex:
         """Of its clauses, by their written tests."""
@@ -143,9 +157,9 @@ class RuleAnalysis:
     def _implication(self, test: Constraint) -> Box | None:
         if found := self.grounds(test):
             clauses, holds = found
-            if holds:
+            if holds and len(clauses) <= _MOST_JOINED:
                 return join([clause.box if clause.ground else {} for clause in clauses])
-            if len(clauses) <= _MOST_IMPLIED:
+            if not holds and len(clauses) <= _MOST_IMPLIED:
                 return hull(All(tuple(self.with_implications(self.fails(c)) for c in clauses if c.ground)))
         return {}
 
@@ -159,16 +173,20 @@ class RuleAnalysis:
             values = [YES]
         elif type(node) is p.Atom:
             values = [node.parts[-1].value] if type(node.parts[-1]) is p.Const else list(by_value)
-        elif test.mask >> (len(partition.samples) - 1):  # it holds of no value too, or of any word
+        elif test.regions and test.regions[-1] == len(
+            partition.samples
+        ):  # it holds of no value too, or of any word
             return None
-        elif test.mask & partition.all_ordered:
+        elif r.intersection(test.regions, partition.all_ordered):
+            if len(by_value) > _MOST_JOINED:
+                return None
             values = self._within(by_value, test)
         else:
-            values = [partition.samples[region] for region in bits(test.mask)]
+            values = [partition.samples[region] for region in r.each(test.regions)]
         clauses = [
             clause for value in dict.fromkeys((*values, UNKNOWN)) for clause in by_value.get(value, ())
         ]
-        if type(node) is p.Read or test.mask == HOLDS:
+        if type(node) is p.Read or test.regions == HOLDS:
             return [clause for clause in clauses if clause.rule.cf > 0], True
         plain = not attribute.valued and all(clause.rule.cf > 0 for clause in clauses)
         return (clauses, False) if plain else None
@@ -177,13 +195,13 @@ class RuleAnalysis:
         """The concluded values that may lie in the regions of a test."""
         partition = self.translator.partitions[test.subject]
 
-        def near(value: Value) -> int:
+        def near(value: Value) -> Regions:
             if value in partition.positions or not partition.orders(value):
-                return partition.mask("=", value)
-            above = partition.mask("<", value) + 1
-            return above | above >> 1  # it lies in that region, or in the one before
+                return partition.where("=", value)
+            below, _ = partition.span_of(value)
+            return r.run(max(0, below - 1), below + 1)  # it lies in the region of one of its two neighbours
 
-        return [value for value in by_value if near(value) & test.mask]
+        return [value for value in by_value if r.intersection(near(value), test.regions)]
 
     def mentioned(self, clause: Clause) -> set[int]:
         return subjects(self.translator.formula(clause.condition, True, clause.ground))

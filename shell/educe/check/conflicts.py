@@ -9,8 +9,8 @@ from itertools import islice
 from educe.check.analysis import Clause, RuleAnalysis
 from educe.check.faults import Fault, conclusion
 from educe.check.formulas import All, meet
-from educe.check.partitions import bits
-from educe.check.redundancy import contradicts, members
+from educe.check.index import Groups, bits
+from educe.check.redundancy import contradicts
 from educe.check.witness import Witnesses, as_given
 from educe.explain.citations import cite
 from educe.ir.attributes import Attribute, Kind
@@ -38,8 +38,8 @@ def open_conflicts(analysis: RuleAnalysis) -> Iterator[Fault]:
 
 def _conflicts(analysis: RuleAnalysis, witnesses: Witnesses, attribute: Attribute) -> Iterator[Fault]:
     clauses, index = analysis.clauses[attribute], analysis.index(attribute)
-    peers = members(clauses, lambda clause: (clause.rule.strict, clause.rule.priority, clause.key))
-    agreeing = members(clauses, lambda clause: clause.value is not UNKNOWN and (clause.value, clause.rule.cf))
+    peers = Groups((clause.rule.strict, clause.rule.priority, clause.key) for clause in clauses)
+    agreeing = Groups(clause.value is not UNKNOWN and (clause.value, clause.rule.cf) for clause in clauses)
     conditions = cache(lambda clause: canonical_conditions(clause.rule))
 
     def settles(third: Clause, *pair: Clause) -> bool:

@@ -10,14 +10,17 @@ from collections.abc import Callable, Iterator
 from itertools import combinations
 from typing import NamedTuple, TypeAlias
 
+from educe.check import regions as r
+from educe.check.regions import EVERY, Regions
+
 _MOST_STEPS = 400
 
 
 class Constraint(NamedTuple):
-    """The subject lies in one of the regions whose bits the mask has."""
+    """The subject lies in one of these regions."""
 
     subject: int
-    mask: int
+    regions: Regions
 
 
 class All(NamedTuple):
@@ -29,7 +32,7 @@ class Some(NamedTuple):
 
 
 Formula: TypeAlias = Constraint | All | Some
-Box: TypeAlias = dict[int, int]
+Box: TypeAlias = dict[int, Regions]
 """The regions that are left to each subject. One that is not listed may be in any."""
 
 Expand: TypeAlias = Callable[[Constraint], Formula]
@@ -41,7 +44,21 @@ TRUE, FALSE = All(()), Some(())
 def at_least(needed: int, parts: tuple[Formula, ...]) -> Formula:
     if needed == len(parts):
         return All(parts)
-    return Some(parts if needed == 1 else tuple(map(All, combinations(parts, needed))))
+    if needed > 1:
+        return Some(tuple(map(All, combinations(parts, needed))))
+    boxes = [as_box(part) or {} for part in parts]
+    if set(map(len, boxes)) == {1} and len({subject for box in boxes for subject in box}) == 1:
+        return of_box(join(boxes) or {})  # `tier in [gold, silver]` is one constraint, and no choice
+    return Some(parts)
+
+
+def as_box(formula: Formula) -> Box | None:
+    """The formula as one box, if it has no choice in it and can hold."""
+    return hull(formula) if _is_conjunction(formula) else None
+
+
+def _is_conjunction(formula: Formula) -> bool:
+    return type(formula) is Constraint or type(formula) is All and all(map(_is_conjunction, formula.parts))
 
 
 def of_box(box: Box) -> Formula:
@@ -51,37 +68,42 @@ def of_box(box: Box) -> Formula:
 def meet(one: Box, other: Box) -> Box | None:
     """The intersection, or None if it is empty."""
     box = dict(one)
-    for subject, mask in other.items():
-        box[subject] = left = box.get(subject, -1) & mask
-        if not left:
-            return None
-    return box
+    return box if all(_restrict(box, *item) for item in other.items()) else None
+
+
+def _restrict(box: Box, subject: int, regions: Regions) -> Regions:
+    left = box[subject] = r.intersection(box[subject], regions) if subject in box else regions
+    return left
+
+
+def overlaps(one: Box, other: Box) -> bool:
+    return all(r.intersection(one[subject], other[subject]) for subject in one.keys() & other.keys())
+
+
+def is_inside(inner: Box, outer: Box) -> bool:
+    return all(r.is_subset(inner.get(subject, EVERY), regions) for subject, regions in outer.items())
 
 
 def join(boxes: list[Box]) -> Box | None:
     """The least box around them all."""
-    if not boxes:
-        return None
-    box = boxes[0]
-    for other in boxes[1:]:
-        box = {subject: mask | other[subject] for subject, mask in box.items() if subject in other}
-    return box
+    if len(boxes) < 2:
+        return boxes[0] if boxes else None
+    shared = (subject for subject in boxes[0] if all(subject in box for box in boxes))
+    return {subject: r.union(box[subject] for box in boxes) for subject in shared}
 
 
 def hull(formula: Formula) -> Box | None:
     """A box outside which the formula cannot hold; None if it plainly never does."""
     if isinstance(formula, Constraint):
-        return {formula.subject: formula.mask} if formula.mask else None
+        return {formula.subject: formula.regions} if formula.regions else None
     boxes = [hull(part) for part in formula.parts]
     if isinstance(formula, Some):
         return join([box for box in boxes if box is not None])
     whole: Box = {}
     for box in boxes:
-        if box is None:
+        if box is None or not all(_restrict(whole, *item) for item in box.items()):
             return None
-        for subject, mask in box.items():
-            whole[subject] = whole.get(subject, -1) & mask
-    return whole if all(whole.values()) else None
+    return whole
 
 
 def subjects(formula: Formula) -> set[int]:
@@ -122,8 +144,7 @@ def _narrow(box: Box, formula: Formula, choices: list[Some], expand: Expand | No
                 return False
             choices.append(part)
         else:
-            before = box.get(part.subject, -1)
-            box[part.subject] = left = before & part.mask
+            before, left = box.get(part.subject), _restrict(box, *part)
             if not left:
                 return False
             if expand and left != before:
@@ -132,7 +153,7 @@ def _narrow(box: Box, formula: Formula, choices: list[Some], expand: Expand | No
 
 
 def _settled(formula: Formula, box: Box) -> bool:
-    return isinstance(formula, Constraint) and not box.get(formula.subject, -1) & ~formula.mask
+    return isinstance(formula, Constraint) and r.is_subset(box.get(formula.subject, EVERY), formula.regions)
 
 
 def possible(*formulas: Formula) -> bool:

@@ -5,15 +5,15 @@ from __future__ import annotations
 import math
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import reduce
 from itertools import islice
-from operator import or_
 from typing import NamedTuple
 
+from educe.check import regions as r
 from educe.check.analysis import Clause, RuleAnalysis, is_closed, reasoner_rules
 from educe.check.faults import Fault
 from educe.check.formulas import All, Box, Constraint, of_box, possible, solutions
-from educe.check.partitions import bits, lowest
+from educe.check.index import bits
+from educe.check.regions import Regions
 from educe.ir import program as p
 from educe.ir.attributes import Attribute, Kind
 from educe.ir.membership import Polyline
@@ -27,19 +27,9 @@ _Readers = dict[Attribute, list[p.Condition]]
 """The names that are concluded from fuzzy sets, each with the conditions of its rules."""
 
 
-def _holes(covered: int) -> Iterator[tuple[int, int]]:
+def _holes(covered: Regions) -> Iterator[tuple[int, int]]:
     """The first and last region of each run that is not covered, but has covered regions on both sides."""
-    inner = ((1 << covered.bit_length()) - (covered & -covered)) & ~covered if covered else 0
-    while inner:
-        first = lowest(inner)
-        last = lowest(covered >> first) + first - 1
-        yield first, last
-        inner &= -1 << (last + 1)
-
-
-def _run(first: int, last: int) -> int:
-    """The mask of these regions and those between."""
-    return (2 << last) - (1 << first)
+    return ((start, stop - 1) for start, stop in r.runs(covered[1:-1]))
 
 
 def range_gaps(analysis: RuleAnalysis) -> Iterator[Fault]:
@@ -57,18 +47,18 @@ class _Bands(NamedTuple):
 
 
 def _banded(analysis: RuleAnalysis, attribute: Attribute) -> Iterator[_Bands]:
-    groups: dict[tuple[int, frozenset[tuple[int, int]]], list[Clause]] = defaultdict(list)
+    groups: dict[tuple[int, frozenset[tuple[int, Regions]]], list[Clause]] = defaultdict(list)
     for clause in analysis.clauses[attribute]:
         for subject in clause.own_box if clause.rule.cf == 1 else ():
             partition = analysis.translator.partitions[subject]
             if partition.ordered and not partition.domain.choices:
                 rest = frozenset(item for item in clause.own_box.items() if item[0] != subject)
-                for context in dict.fromkeys((frozenset[tuple[int, int]](), rest)):
+                for context in dict.fromkeys((frozenset[tuple[int, Regions]](), rest)):
                     groups[subject, context].append(clause)
     for (subject, context), clauses in groups.items():
         heads, conditions = (
             {clause.head for clause in clauses},
-            {r.condition for r in clauses if not r.ground},
+            {c.condition for c in clauses if not c.ground},
         )
         fuzzy = any(
             type(analysis.translator.subjects[s]) is p.Degree for clause in clauses for s in clause.own_box
@@ -82,10 +72,12 @@ def _missing_bands(analysis: RuleAnalysis, bands: _Bands) -> Iterator[tuple[int,
         analysis.translator.subjects[bands.subject],
         analysis.translator.partitions[bands.subject],
     )
-    masks = [clause.own_box[bands.subject] & partition.all_ordered for clause in bands.clauses]
-    if all(mask.bit_count() == 1 and partition.samples[lowest(mask)] in partition.cuts for mask in masks):
+    ranges = [
+        r.intersection(clause.own_box[bands.subject], partition.all_ordered) for clause in bands.clauses
+    ]
+    if all(r.size(each) == 1 and partition.samples[each[0]] in partition.cuts for each in ranges):
         return  # a table of codes has no ranges
-    for first, last in _holes(reduce(or_, masks)):
+    for first, last in _holes(r.union(ranges)):
         low, has_low, high, has_high = partition.interval(first, last)
         low, high = map(partition.line.position, (low, high))
         between_wholes = (
@@ -107,7 +99,7 @@ def _range_gaps(analysis: RuleAnalysis, attribute: Attribute) -> Iterator[Fault]
     reported = set()
     for bands in _banded(analysis, attribute):
         for first, last in _missing_bands(analysis, bands):
-            box = bands.context | {bands.subject: _run(first, last)}
+            box = bands.context | {bands.subject: r.run(first, last + 1)}
             if (bands.subject, first) not in reported and _is_uncovered(analysis, attribute, box):
                 reported.add((bands.subject, first))
                 yield _range_gap(analysis, bands, first, last)
@@ -118,7 +110,7 @@ def _range_gap(analysis: RuleAnalysis, bands: _Bands, first: int, last: int) -> 
         analysis.translator.subjects[bands.subject],
         analysis.translator.partitions[bands.subject],
     )
-    above = next(clause for clause in bands.clauses if clause.own_box[bands.subject] >> (last + 1) & 1)
+    above = next(clause for clause in bands.clauses if last + 1 in clause.own_box[bands.subject][::2])
     where = partition.interval(first, last).written(_written(node, above))
     message = (m.GAP_IN_CONTEXT if bands.context else m.GAP)(name=above.head.attribute.name, where=where)
     return Fault("gap", message, above.rule.span, m.WIDEN_RANGE(), where)
@@ -161,11 +153,9 @@ def fuzzy_gaps(analysis: RuleAnalysis) -> Iterator[Fault]:
 def _fuzzy_gaps(analysis: RuleAnalysis, attribute: Attribute, readers: _Readers) -> Iterator[Fault]:
     """A gap is harmless if all that is concluded from the sets has a rule that can hold there too."""
     shapes, partition = attribute.sets.values(), analysis.translator.partition(attribute)
-    covered = sum(
-        1 << region for region, x in enumerate(partition.ordered) if any(s(float(x)) for s in shapes)
-    )
+    covered = r.of_numbers(i for i, x in enumerate(partition.ordered) if any(s(float(x)) for s in shapes))
     for first, last in _holes(covered):
-        gap = Constraint(analysis.translator.subject(p.Read(attribute, ())), _run(first, last))
+        gap = Constraint(analysis.translator.subject(p.Read(attribute, ())), r.run(first, last + 1))
         wide = first < last
         silent = [
             reader.name

@@ -1,7 +1,7 @@
 """Divides the values of a subject into regions, within each of which every test of the rules comes out the same.
 
-With the tests `age < 18` and `age > 65`, the regions are below 18, 18, between, 65, and above 65. A set of regions
-is a bit mask, so a test, its negation and the conjunction of two tests are one integer each.
+With the tests `age < 18` and `age > 65`, the regions are below 18, 18, between, 65, and above 65. They are numbered,
+so a test, its negation and the conjunction of two tests are each a set of numbers.
 """
 
 from __future__ import annotations
@@ -14,23 +14,14 @@ from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
+from educe.check import regions as r
+from educe.check.regions import Regions
 from educe.types import NUMBER
 from educe.types.arithmetic import Number, add, divide, subtract
 from educe.types.base import ValueType
 from educe.types.domains import Domain
 from educe.types.functions import compare
 from educe.types.values import NOTHING, Value, spell, type_of
-
-
-def bits(mask: int) -> Iterator[int]:
-    """The positions of the set bits, lowest first."""
-    while mask:
-        yield lowest(mask)
-        mask &= mask - 1
-
-
-def lowest(mask: int) -> int:
-    return (mask & -mask).bit_length() - 1
 
 
 def distance(line: ValueType, one: Value, other: Value) -> Number:
@@ -77,14 +68,14 @@ class Partition:
         listed = closed and bool(domain.choices or self.ordered and domain.type.ordered)
         self.samples: list[Value] = [*self.ordered, *words, *([] if listed else [NOTHING])]
         self.positions = {value: position for position, value in enumerate(self.samples)}
-        self.all_ordered = (1 << len(self.ordered)) - 1
-        self.everything = (1 << len(self.samples)) - 1
+        self.all_ordered = r.run(0, len(self.ordered))
+        self.everything = r.run(0, len(self.samples))
 
     def orders(self, value: Value) -> bool:
         return type_of(value).family == self.line.family
 
     def decides(self, operator: str, value: Value) -> bool:
-        """Whether `mask` can tell where this test holds. Off its line, a date may equal many different times."""
+        """Whether `where` can tell where this test holds. Off its line, a date may equal many different times."""
         return self.orders(value) or operator in ("=", "!=") and not type_of(value).temporal
 
     def _cuts_at(self, constants: Iterable[Value]) -> Iterator[Value]:
@@ -122,17 +113,17 @@ class Partition:
         )
         return below, not_above
 
-    def mask(self, operator: str, value: Value) -> int:
+    def where(self, operator: str, value: Value) -> Regions:
         """The regions in which `SUBJECT operator value` holds."""
         if self.orders(value):
-            below, not_above = ((1 << count) - 1 for count in self.span_of(value))
+            below, not_above = self.span_of(value)
             if operator not in ("=", "!="):
-                lower = below if operator in ("<", ">=") else not_above
-                return lower if operator[0] == "<" else self.all_ordered & ~lower
-            equal = not_above & ~below
+                cut = below if operator in ("<", ">=") else not_above
+                return r.run(0, cut) if operator[0] == "<" else r.run(cut, len(self.ordered))
+            equal = r.run(below, not_above)
         else:
-            equal = 1 << self.positions[value] if value in self.positions else 0
-        return equal if operator == "=" else self.everything & ~equal
+            equal = r.of_numbers([self.positions[value]] if value in self.positions else [])
+        return equal if operator == "=" else r.difference(self.everything, equal)
 
     def interval(self, first: int, last: int) -> Interval:
         """The values of a run of regions that has others on both sides."""

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import islice
 
 from educe.check.analysis import Clause, RuleAnalysis, renaming
 from educe.check.faults import Fault, conclusion
 from educe.check.formulas import subjects
-from educe.check.partitions import bits
+from educe.check.index import Groups, bits
 from educe.check.translation import substitute
 from educe.engine.combination import combine
 from educe.explain.citations import cite
@@ -22,14 +22,6 @@ from educe.syntax import nodes as s
 from educe.types.values import UNKNOWN
 
 _MOST_COMPARED = 40
-
-
-def members(clauses: list[Clause], key: Callable[[Clause], object]) -> dict[object, int]:
-    """The clauses with each key, as a bit mask of their positions."""
-    found: dict[object, int] = defaultdict(int)
-    for position, clause in enumerate(clauses):
-        found[key(clause)] |= 1 << position
-    return found
 
 
 class _Generalisations:
@@ -59,7 +51,7 @@ class _Generalisations:
 
 def redundant_rules(analysis: RuleAnalysis) -> Iterator[Fault]:
     for attribute, clauses in analysis.clauses.items():
-        alike = members(clauses, lambda clause: (clause.head, clause.rule.cf > 0))
+        alike = Groups((clause.head, clause.rule.cf > 0) for clause in clauses)
         if len(alike) == len(clauses):
             continue
         general = _Generalisations(analysis, attribute)
@@ -121,7 +113,7 @@ def contradicts(one: Clause, other: Clause) -> bool:
 
 def overruled_rules(analysis: RuleAnalysis) -> Iterator[Fault]:
     for attribute, clauses in analysis.clauses.items():
-        levels = members(clauses, lambda clause: clause.rule.priority)
+        levels = Groups(clause.rule.priority for clause in clauses)
         if len(levels) < 2 or attribute.score:
             continue
         general, above, higher = _Generalisations(analysis, attribute), {}, 0

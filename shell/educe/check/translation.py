@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import Any, TypeVar
 
+from educe.check import regions as r
 from educe.check.formulas import All, Constraint, Formula, at_least
 from educe.check.partitions import Partition
 from educe.explain.propositions import comparison
@@ -18,7 +19,7 @@ from educe.types import WORD
 from educe.types.domains import Domain
 from educe.types.values import NO, YES, Value, from_float
 
-HOLDS, FAILS = 2, 1
+HOLDS, FAILS = r.run(1, 2), r.run(0, 1)
 """The regions of a yes/no subject."""
 
 _TRUTH = Partition(Domain(WORD, {"no": NO, "yes": YES}), (), closed=True)
@@ -107,8 +108,10 @@ class Translator:
             partition = self.partition(_owner(term))
             single = type(node) is not p.Atom or node.attribute in self.exclusive
             if single and partition.decides(operator, value):
-                mask = partition.mask(operator, value)
-                return Constraint(self.subject(term), mask if holds else partition.everything & ~mask)
+                regions = partition.where(operator, value)
+                return Constraint(
+                    self.subject(term), regions if holds else r.difference(partition.everything, regions)
+                )
         return None
 
     def _support(self, test: p.Degree) -> Constraint | None:
@@ -116,7 +119,5 @@ class Translator:
         partition = self.partition(_owner(test.subject))
         if type(test.term.shape) is not Polyline:
             return None
-        mask = sum(
-            1 << region for region, x in enumerate(partition.ordered) if test.term.degree(float(x)) > 0
-        )
-        return Constraint(self.subject(test.subject), mask)
+        inside = (region for region, x in enumerate(partition.ordered) if test.term.degree(float(x)) > 0)
+        return Constraint(self.subject(test.subject), r.of_numbers(inside))

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from itertools import count, islice
 from random import Random
 
+from educe.check import regions as r
 from educe.check.analysis import Clause, RuleAnalysis
 from educe.check.formulas import TRUE, All, Box, Constraint, Formula, Some, solutions
-from educe.check.partitions import bits
+from educe.check.regions import Regions
 from educe.check.translation import HOLDS, SHARED, is_shared, substitute
 from educe.engine.belief import answered
 from educe.engine.codegen.runtime import Context
@@ -112,7 +113,7 @@ class Witnesses:
         references = p.references(*nodes)
         cone = self.analysis.plan.cone(reference.attribute for reference in references)
         instances = [(a, ()) for a in sorted(cone, key=lambda a: a.slot) if not a.arity][:_MOST_UNFOLDED]
-        instances += [(r.attribute, self._key(r, bindings)) for r in references if r.attribute.arity]
+        instances += [(x.attribute, self._key(x, bindings)) for x in references if x.attribute.arity]
         inputs = [(attribute, key) for attribute, key in instances if attribute.asked and UNKNOWN not in key]
         for guess in (self._quiet, *[self._guess] * _GUESSES):
             guessed = {(attribute, key): guess(attribute) for attribute, key in inputs}
@@ -135,23 +136,24 @@ class Witnesses:
     def _key(self, reference: p.Reference, bindings: dict[str, Value]) -> Row:
         return tuple(instantiate(part, bindings) for part in reference.parts[: reference.attribute.arity])
 
-    def _sample(self, subject: int, mask: int, guess: bool) -> Value:
-        samples = [self.translator.partitions[subject].samples[region] for region in bits(mask)]
-        samples = [value for value in samples if value is not NOTHING] or samples
-        return self.random.choice(samples) if guess else samples[(len(samples) - 1) // 2]
+    def _sample(self, subject: int, regions: Regions, guess: bool) -> Value:
+        partition = self.translator.partitions[subject]
+        regions = r.difference(regions, partition.where("=", NOTHING)) or regions
+        count = r.size(regions)
+        return partition.samples[r.nth(regions, self.random.randrange(count) if guess else (count - 1) // 2)]
 
     def _answers(self, box: Box, bindings: dict[str, Value], guess: bool) -> Answers:
         answers: Answers = {}
-        for subject, mask in box.items():
+        for subject, regions in box.items():
             node = self.translator.subjects[subject]
             if not isinstance(node, p.Atom | p.Read) or not _is_input(attribute := node.attribute):
                 continue
             key, cf = self._key(node, bindings), 1
             if type(node) is p.Read:
-                value = self._sample(subject, mask, guess)
+                value = self._sample(subject, regions, guess)
             else:
                 value = instantiate(node.parts[-1], bindings) if attribute.valued else YES
-                cf = 1 if mask == HOLDS else -1
+                cf = 1 if regions == HOLDS else -1
             fits = value is NOTHING or not attribute.valued or attribute.domain.admits(value)
             if fits and UNKNOWN not in key and (cf > 0 or attribute.asked):
                 if attribute.kind is not Kind.SINGLE or (attribute, key) not in answers:
