@@ -8,6 +8,7 @@ from educe.engine.codegen.straight import RULES_IN_A_FUNCTION
 from educe.engine.datalog.aggregates import IncrementalAggregate
 from educe.engine.datalog.demand import OnDemand
 from educe.engine.datalog.derivation import Derivation
+from educe.engine.datalog.indexed import Indexed, is_worth_indexing
 from educe.engine.datalog.scalars import Block, Inference
 from educe.engine.initial import InitialFacts
 from educe.engine.plan import EvaluationPlan
@@ -46,7 +47,14 @@ class _Builder:
             attribute = component.attributes[0]
             if not attribute.derived or attribute.slot in self.plan.stratum_of:
                 continue
-            alone = attribute not in self.plan.scalars or attribute.provider or not self._is_simple(component)
+            indexed = attribute in self.plan.scalars and is_worth_indexing(attribute)
+            indexed = indexed and not self.plan.is_timed(attribute)
+            alone = (
+                indexed
+                or attribute not in self.plan.scalars
+                or attribute.provider
+                or not self._is_simple(component)
+            )
             if block and (alone or size > RULES_IN_A_FUNCTION):
                 self._add_block(block)
                 block, size = [], 0
@@ -54,6 +62,8 @@ class _Builder:
                 self.add(Inference(attribute.provider, component.reads, self.plan.compiler))
             elif attribute not in self.plan.scalars:
                 self.add((OnDemand if attribute in self.plan.lazy else Derivation)(component, self.plan))
+            elif indexed:
+                self.add(Indexed(component, self.plan.compiler, self.plan.combiner(attribute)))
             elif alone:
                 self._add_block([component])
             else:

@@ -55,6 +55,8 @@ class Combiner:
         verdict = Verdict(claims)
         if self.attribute.score:
             return self._score(verdict)
+        if self.attribute.selects:
+            return self._first_hit(verdict)
         active = [claim for claim in claims if claim.strength > 0 and claim.rule.cf]
         undecided = [claim for claim in claims if claim.strength == 0 and claim.rule.cf]
         if len(active) > 1:
@@ -85,6 +87,21 @@ class Combiner:
                 cf = min((claim.strength for claim in scored), default=1)
                 return Belief(Kind.SINGLE, {points: cf}, -cf, verdict=verdict)
         return Belief(Kind.SINGLE, {}, 0, verdict=verdict)
+
+    def _first_hit(self, verdict: Verdict) -> Belief:
+        """Each branch is as strong as its own condition and the failure of all before it."""
+        strengths: dict[Value, float] = {}
+        passed: float = 1
+        for claim in sorted(verdict.claims, key=lambda claim: (claim.value, -claim.strength)):
+            if claim.value in strengths:
+                continue
+            strengths[claim.value] = strength = min(claim.strength, passed)
+            passed = min(passed, -claim.strength)
+            if strength > 0:
+                verdict.kept, verdict.tallies[claim.value] = [claim.value], self._tally_of([claim])
+            if passed == -1:
+                break
+        return Belief(Kind.SINGLE, strengths, verdict=verdict)
 
     # Clashes
 

@@ -76,6 +76,8 @@ class Attribute:
     on_demand: bool = False
     """Its rules cannot list its instances, so callers must name them."""
     hidden: bool = False
+    selects: bool = False
+    """It is the hidden selector of a long `else if` chain: its value is the number of the branch that applies."""
     prompt: Term | None = None
     captions: dict[Value, Term] = field(default_factory=dict)
     """The labels of its values that hold a `{name}` or a `{?x}`."""

@@ -15,13 +15,13 @@ from educe.ir.analysis.checks import analyse
 from educe.ir.analysis.joins import Joins
 from educe.ir.expansion import EXPANDERS, expanded
 from educe.ir.extension import Extensions
+from educe.ir.lowering.branches import lower_rule
 from educe.ir.lowering.declarations import read_declarations, read_settings
 from educe.ir.lowering.fuzzy_sets import lower_hedge, lower_sets
 from educe.ir.lowering.rules import (
     lower_action_rule,
     lower_goal,
     lower_plan,
-    lower_rule,
     lower_test,
     lower_wording,
 )

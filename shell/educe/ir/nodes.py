@@ -523,3 +523,13 @@ def walk(*nodes: Node) -> Iterator[Node]:
 
 def references(*nodes: Node) -> list[Reference]:
     return [node for node in walk(*nodes) if isinstance(node, Reference)]
+
+
+def unfolded(condition: Condition) -> Condition:
+    """A rule's condition with the failure of each earlier branch spelt out, in place of a long chain's selector."""
+    first, *others = conjuncts(condition) or (ALWAYS,)
+    if type(first) is not Atom or not first.attribute.selects or type(number := first.parts[-1]) is not Const:
+        return condition
+    shared = {part.name for part in first.parts if type(part) is Var}
+    earlier = first.attribute.rules[: number.value]
+    return conjoin(*(Not(branch.condition, shared=shared) for branch in earlier), *others)

@@ -13,6 +13,7 @@ from educe.ir.attributes import Attribute
 from educe.ir.membership import Hedge
 from educe.ir.nodes import *  # noqa: F403
 from educe.ir.solver import FunctionSource, Solver
+from educe.messages import Message
 from educe.syntax import nodes as syntax
 from educe.types.values import Row, Value
 
@@ -25,6 +26,8 @@ class Labelled:
     span: Span
     order: int
     """Its place among the statements."""
+    title: Message | None = None
+    """For the row of a table: how explanations name it."""
     priority: float = 0
     because: Term | None = None
     condition: Condition = ALWAYS
@@ -41,6 +44,8 @@ class Labelled:
         return self.name or self.span.place
 
     def cite(self) -> str:
+        if self.title:
+            return f"{self.title} ({self.span.place})"
         if self.name:
             return f"rule {self.name} ({self.span.place})"
         return f"the {'default' if self.is_default else 'rule'} at {self.span.place}"
@@ -165,6 +170,8 @@ class Program:
     hedges: dict[str, Hedge] = field(default_factory=dict)
     functions: dict[str, syntax.Declaration] = field(default_factory=dict)
     strategy: tuple[str, ...] = ()
+    branches: dict[int, list[Labelled]] = field(default_factory=dict)
+    """By the order of a chain or a table: each branch or row, with its own condition alone."""
     action_rules: list[ActionRule] = field(default_factory=list)
     moves: list[ActionRule] = field(default_factory=list)
     plans: dict[str, Plan] = field(default_factory=dict)

@@ -11,8 +11,8 @@ from educe.explain.citations import cite
 from educe.explain.tree import Justification
 from educe.ir import program as p
 from educe.ir.attributes import Attribute
+from educe.ir.lowering.branches import branch_condition
 from educe.ir.lowering.conditions import Lowering
-from educe.ir.lowering.rules import branch_condition
 from educe.ir.scopes import close_scopes, free
 from educe.messages import Words
 from educe.reasoners.protocol import Reasoner

@@ -97,9 +97,14 @@ def _outcomes(
     return tuple_of(calls)
 
 
+def has_matches(rule: p.Rule) -> bool:
+    """Whether a scalar's rule may give any value or count more than once, so that a strength does not say all."""
+    return bool(free(rule.head) or rule.head.attribute.score and free(rule.condition))
+
+
 def _outcome(writer: _Locals, compiler: Compiler, rule: p.Rule) -> str:
-    """Its strength; or, if it may give any value or count more than once, all of its matches."""
-    if free(rule.head) or rule.head.attribute.score and free(rule.condition):
+    """Its strength, or all of its matches."""
+    if has_matches(rule):
         return f"tuple({writer.constant(compiler.claims(rule, ()))}(S, ONCE))"
     return writer.outcome(rule)
 

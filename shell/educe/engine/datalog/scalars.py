@@ -13,7 +13,7 @@ from educe.engine.codegen.straight import compile_certain, compile_graded
 from educe.engine.combination import Combiner
 from educe.engine.datalog.recency import recency_in
 from educe.engine.memory import WorkingMemory
-from educe.engine.probe import Probe
+from educe.engine.probe import Probe, instantiate
 from educe.engine.strata import Changes, Stratum
 from educe.engine.verdict import Claim, Verdict
 from educe.errors import Error
@@ -41,17 +41,17 @@ class Outcomes(dict[Any, Belief]):
 
     def claims(self, strengths: Any) -> list[Claim]:
         """For each rule comes its strength, or, if its value is not constant, its matches."""
-        claims = []
-        for rule, found in zip(self.rules, strengths if len(self.rules) > 1 else [strengths], strict=True):
-            if type(found) is tuple:
-                best: dict[Value, float] = {}
-                for _, value, strength in found:
-                    best[value] = max(strength, best.get(value, -1))
-                matches = [match[1:] for match in found] if self.combiner.attribute.score else best.items()
-                claims += [Claim(rule, v, min(s, 0) if v is UNKNOWN else s) for v, s in matches]
-            elif found > -1:
-                claims.append(Claim(rule, rule.head.parts[0].value if rule.head.parts else YES, found))  # type: ignore[union-attr]
-        return claims
+        outcomes = zip(self.rules, strengths if len(self.rules) > 1 else [strengths], strict=True)
+        return [claim for rule, found in outcomes if found != -1 for claim in self.claims_of(rule, found)]
+
+    def claims_of(self, rule: p.Rule, found: Any) -> list[Claim]:
+        if type(found) is not tuple:
+            return [Claim(rule, instantiate(rule.head.parts[0], {}) if rule.head.parts else YES, found)]
+        best: dict[Value, float] = {}
+        for _, value, strength in found:
+            best[value] = max(strength, best.get(value, -1))
+        matches = [match[1:] for match in found] if self.attribute.score else best.items()
+        return [Claim(rule, v, min(s, 0) if v is UNKNOWN else s) for v, s in matches]
 
     def __missing__(self, strengths: Any) -> Belief:
         if len(self) >= self.room:

@@ -20,6 +20,7 @@ from educe.ir.attributes import Attribute, Kind
 from educe.messages import SEMICOLONS
 from educe.types.values import UNKNOWN, Row, Value
 
+_MANY = 32
 Asked = Container[tuple[Attribute, Row]]
 
 
@@ -47,8 +48,10 @@ def _is_estimated(need: Need) -> bool:
 
 
 def _is_exact(need: Need) -> bool:
-    """A yes/no goal reports how sure its "no" is."""
-    return bool(need.attribute.rules) and (need.exact or need.rule is None and not need.attribute.valued)
+    """A yes/no goal reports how sure its "no" is, and a branch is only as sure as the failure of those before it."""
+    return bool(need.attribute.rules) and (
+        need.exact or need.attribute.selects or need.rule is None and not need.attribute.valued
+    )
 
 
 def _identity(need: Need) -> Hashable:
@@ -146,7 +149,7 @@ class Inquiry:
         if attribute.inherits:  # an ancestor or a link may be what is undecided
             for name in (attribute, attribute.inherits):
                 yield Need(name, (UNKNOWN,) * name.arity, UNKNOWN, need.rule, need.bindings, need.parent)
-        rules = attribute.rules
+        rules = self._unfailed(attribute)
         for rule in sorted(rules, key=lambda rule: -rule.priority) if len(rules) > 1 else rules:
             if rule.is_default and attribute in self.traits.assumed:
                 yield need._replace(direct=True)
@@ -155,6 +158,15 @@ class Inquiry:
                     yield Need(found.attribute, (), found.value, rule, found.bindings, need, *found[6:])
             elif (bindings := self.probe.head_bindings(rule, need.key)) is not None:
                 yield from self.under_rule(rule, bindings, need)
+
+    def _unfailed(self, attribute: Attribute) -> Sequence[p.Rule]:
+        """Of very many rules, only those that the attribute's verdict still names need a look."""
+        traits = self.traits
+        if len(attribute.rules) >= _MANY and attribute in traits.plan.scalars:
+            verdict = self.probe.belief(attribute).verdict
+            if verdict and attribute not in traits.unsteady and attribute not in traits.wavering:
+                return list(dict.fromkeys(claim.rule for claim in verdict.claims if not claim.rule.stated))
+        return attribute.rules
 
     def _recall(self, rule: p.Rule, need: Need) -> list[Need] | None:
         seen = self._seen.get(rule)
@@ -220,6 +232,8 @@ class Inquiry:
             return False
         belief = self.probe.belief(attribute, key)
         verdict = belief.verdict
+        if attribute.selects:
+            return belief.test(value) > -1 or attribute in self.traits.unsteady
         if belief.given or verdict is None or attribute.score:
             return not belief.given
         if attribute.kind is Kind.MULTI and not belief.test(value):
