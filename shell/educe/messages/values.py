@@ -6,6 +6,7 @@ ANY = Wording("type.any", "any value")
 YESNO = Wording("type.yesno", "yes or no")
 NUMBER = Wording("type.number", "a number")
 INTEGER = Wording("type.integer", "a whole number")
+MONEY = Wording("type.money", "an amount of money")
 TEXT = Wording("type.text", "text")
 DATE = Wording("type.date", "a date")
 TIME = Wording("type.time", "a time")
@@ -43,6 +44,18 @@ TOO_MANY_DIGITS = Wording("value.too-many-digits", "a number has more than {most
 TOO_MANY_PARTS = Wording(
     "value.too-many-parts", "a value is nested over {depth} deep or has over {size:,} parts"
 )
+TEXT_TOO_LONG = Wording("value.text-too-long", "a text has more than {most:,} characters")
+RANGE_TOO_LONG = Wording("value.range-too-long", "the range {first}..{last} has more than {most:,} values")
+NEEDS_CURRENCY = Wording("value.needs-currency", 'money needs its currency, as in `money unit "GBP"`')
+NO_CURRENCY = Wording(
+    "value.no-currency", "`{unit}` is not the ISO code of a currency, such as GBP, EUR or USD"
+)
+MOST_PLACES = Wording(
+    "value.most-places",
+    "an amount in {currency} has at most {count} decimal place",
+    "an amount in {currency} has at most {count} decimal places",
+)
+NO_PLACES = Wording("value.no-places", "an amount in {currency} has no decimal places")
 
 NOT_OF_TYPE = Wording("failure.type", "{value} is not {type}")
 INCOMPARABLE = Wording("failure.incomparable", "cannot compare {left} with {right}")
@@ -51,6 +64,14 @@ DIVISION_BY_ZERO = Wording("failure.division-by-zero", "division by zero")
 TOO_LARGE = Wording("failure.too-large", "the result is too large")
 NOT_REAL = Wording("failure.not-real", "the result is not a real number")
 BAD_PLACES = Wording("failure.places", "cannot round to {places} places")
+NO_SUCH_DATE = Wording("failure.no-such-date", "there is no day {day} in month {month} of the year {year}")
+DATE_ARGUMENTS = Wording("failure.date-arguments", "`date` takes a year, a month and a day, or else one time")
+BEYOND_CALENDAR = Wording("failure.beyond-calendar", "the result lies outside the years 1 to 9999")
+POSITIONS_FROM_ONE = Wording("failure.positions", "positions in a text count from 1")
+EMPTY_SEPARATOR = Wording("failure.empty-separator", "text cannot be split at an empty separator")
+BAD_PATTERN = Wording("failure.pattern", 'the pattern "{pattern}" cannot be read: {cause}')
+BANDS_FORM = Wording("failure.bands-form", "bands are a list of [threshold, rate] pairs of numbers")
+BANDS_ORDER = Wording("failure.bands-order", "the thresholds of bands must rise")
 NO_MATCH = Wording("failure.no-match", "nothing matches")
 MISSING = Wording("failure.missing", "a value is missing")
 HAS_NO_VALUE = Wording("failure.no-value", "{name} has no value")

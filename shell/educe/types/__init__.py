@@ -1,6 +1,7 @@
 """The values of the language, and one class for each of their types."""
 
 from educe.types.base import ValueType
+from educe.types.money import MONEY
 from educe.types.numbers import INTEGER, NUMBER
 from educe.types.temporal import DATE, TIME
 from educe.types.text import TEXT, WORD, YESNO
@@ -11,6 +12,7 @@ __all__ = [
     "DATE",
     "INTEGER",
     "LIST",
+    "MONEY",
     "NUMBER",
     "TEXT",
     "TIME",

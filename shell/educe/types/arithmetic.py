@@ -72,6 +72,12 @@ def as_number(value: Value) -> Value:
     return value
 
 
+def as_whole(value: Value) -> int:
+    if type(value) is not int:
+        raise WrongType(value, "integer")
+    return value
+
+
 def _bounded(number: int) -> int:
     if -_LARGEST < number < _LARGEST:
         return number

@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Protocol
 
 from educe.messages import Message, Words
 from educe.types.arithmetic import Number
+from educe.types.locales import Locale
 from educe.types.markers import Value
 from educe.types.notation import Notation
 
@@ -38,6 +39,8 @@ class ValueType(ABC):
 
     untyped: ClassVar[bool] = False
     numeric: ClassVar[bool] = False
+    monetary: ClassVar[bool] = False
+    """Its unit is a currency, which `display` shows, and to which a concluded value is rounded."""
     temporal: ClassVar[bool] = False
     textual: ClassVar[bool] = False
     """Any text may be a value, so typed text is never taken apart, and may spell a word."""
@@ -61,12 +64,24 @@ class ValueType(ABC):
     def holds(self, value: Value) -> bool:
         """Whether the value is of this type."""
 
+    def fits(self, value: Value, declared: Declared) -> bool:
+        """Whether it is of this type as it was declared, as an amount has no more places than its currency."""
+        return self.holds(value)
+
+    def unit_fault(self, unit: str | None) -> Words | None:
+        """What is wrong with declaring it with this unit, or with none."""
+        return None
+
     def convert(self, value: Value, text: str, declared: Declared, name: str, notation: Notation) -> Value:
         """The value of this type that was meant, or `value` itself. `text` shows it, and `name` is for errors."""
         return value
 
     def mend(self, text: str) -> Words | None:
         """Advice for a value that does not fit."""
+        return None
+
+    def advice(self, value: Value, declared: Declared) -> Words | None:
+        """Why a value that was read does not fit."""
         return None
 
     # Showing and serialising
@@ -78,6 +93,14 @@ class ValueType(ABC):
     def spell(self, value: Value) -> str:
         """As a knowledge base writes it. Two different values are never spelt alike."""
         return self.show(value)
+
+    def display(self, value: Value, declared: Declared, locale: Locale | None) -> str:
+        """As the person who is advised reads it."""
+        return self.show(value)
+
+    def exported(self, value: Value, declared: Declared) -> Any:
+        """`to_python`, in the form that the declaration gives it."""
+        return self.to_python(value)
 
     def to_python(self, value: Value) -> Any:
         return value

@@ -13,7 +13,9 @@ from educe.messages import values as m
 from educe.phrases import abridged, suggest
 from educe.types.base import ValueType
 from educe.types.host import NO_WORDS, from_python
+from educe.types.locales import Locale
 from educe.types.markers import UNKNOWN, Value
+from educe.types.money import to_currency
 from educe.types.notation import UNSETTLED, Notation
 from educe.types.values import ANY, List, Marker, Structure, make_list, show, spell, type_of
 from educe.types.words import BLANKS, TRUTHS, Lexicon, bare, fold, read_word
@@ -32,6 +34,8 @@ class Domain:
     """The words that text may spell here, by their folded form."""
     expected: ValueType | None = None
     """For an untyped field, the one type that rules join it with. What can be read as that, is."""
+    locale: Locale | None = field(default=None, compare=False)
+    """The knowledge base's. It decides `display` and `notation`, and nothing else."""
 
     @property
     def numeric(self) -> bool:
@@ -42,6 +46,36 @@ class Domain:
         """The family of all its values, if they have one."""
         families = {type_of(value).family for value in self.choices.values()} or {self.type.family}
         return families.pop() if len(families) == 1 else None
+
+    @property
+    def currency(self) -> str | None:
+        return self.unit if self.type.monetary else None
+
+    @property
+    def notation(self) -> Notation:
+        """How the answers that a person types are read. Tables and cases have a notation of their own."""
+        locale = self.locale
+        return Notation(locale.decimal_mark, locale.date_order, locale) if locale else UNSETTLED
+
+    def _type_for(self, value: Value) -> ValueType:
+        return self.type if self.type.monetary and self.type.holds(value) else type_of(value)
+
+    def display(self, value: Value) -> str:
+        """As the person who is advised reads it: its label, or else in the locale. Only money shows its unit."""
+        if label := self.labels.get(value):
+            return label
+        if type(value) is List:
+            return ", ".join(map(self.display, value))
+        return self._type_for(value).display(value, self, self.locale)
+
+    def to_python(self, value: Value) -> Any:
+        """As the host program gets it: ten pounds are `Decimal("10.00")`."""
+        return self._type_for(value).exported(value, self)
+
+    def rounded(self, value: Value) -> Value:
+        """A value that was worked out for it: money is rounded to the currency's smallest unit."""
+        currency = self.currency
+        return to_currency(value, currency) if currency and self.type.holds(value) else value
 
     def describe(self) -> Message:
         if self.choices:
@@ -60,7 +94,7 @@ class Domain:
     def admits(self, value: Value) -> bool:
         if self.choices:
             return value in self.choices.values()
-        within = self.type.holds(value) and (self.low is None or value >= self.low)
+        within = self.type.fits(value, self) and (self.low is None or value >= self.low)
         return within and (self.high is None or value <= self.high)
 
     def coerced(self, value: Value) -> Value:
@@ -99,7 +133,9 @@ class Domain:
         shown = spell(converted if type_of(converted).numeric else value)
         raise AnswerError(
             m.DOES_NOT_FIT(value=f"{shown[:80]}{'…' * (len(shown) > 80)}", name=name, domain=self.describe()),
-            help=type_.mend(text) or suggest(text, map(show, self.choices.values())),
+            help=type_.advice(converted, self)
+            or type_.mend(text)
+            or suggest(text, map(show, self.choices.values())),
         )
 
 

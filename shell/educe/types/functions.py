@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from educe import limits
 from educe.messages import Words
 from educe.messages import values as m
-from educe.types import temporal
+from educe.types import calendar, money, strings, temporal
 from educe.types.arithmetic import (
     DECIMAL,
     WrongType,
@@ -18,6 +18,7 @@ from educe.types.arithmetic import (
     as_number,
     divide,
     from_float,
+    half_up,
     modulo,
     multiply,
     negative,
@@ -28,26 +29,16 @@ from educe.types.arithmetic import (
     total,
 )
 from educe.types.base import ValueType
+from educe.types.failures import FAILURES as FAILURES
+from educe.types.failures import Failure as Failure
+from educe.types.failures import NoValue as NoValue
 from educe.types.markers import NO, YES, Value
 from educe.types.numbers import NUMBER
-from educe.types.temporal import DATE, TEMPORAL, same_day
+from educe.types.patterns import whole_match
+from educe.types.strings import as_text
+from educe.types.temporal import DATE, TEMPORAL, TIME, moment, same_day
 from educe.types.text import TEXT, YESNO
-from educe.types.values import ANY, TYPES, List, make_list, sort_key, spell, type_of
-
-FAILURES = (ArithmeticError, TypeError, ValueError)
-"""What an expression raises when it has no value. Its test is then unknown."""
-
-
-class Failure(ValueError):
-    """A computation that fails for a reason which its message gives."""
-
-    def __init__(self, reason: Words) -> None:
-        super().__init__(reason)
-        self.reason = reason
-
-
-class NoValue(Failure):
-    """An expression reads something that has no value."""
+from educe.types.values import ANY, LIST, TYPES, List, make_list, sort_key, spell
 
 
 def describe_failure(failure: Exception) -> Words:
@@ -123,14 +114,17 @@ def _listed(items: Sequence[Value]) -> Sequence[Value]:
 # Numbers and text
 
 
-def _round(number: Value, places: Value = 0) -> Value:
-    if type(places) is not int or abs(places) > limits.DIGITS:
-        raise Failure(m.BAD_PLACES(places=spell(places)))
-    return rounded(number, places)
+def _to_places(rounding: Callable[[int, int], int]) -> Callable[..., Value]:
+    def apply(number: Value, places: Value = 0) -> Value:
+        if type(places) is not int or abs(places) > limits.DIGITS:
+            raise Failure(m.BAD_PLACES(places=spell(places)))
+        return number if type(number) is int and places >= 0 else rounded(number, places, rounding)
+
+    return apply
 
 
-def _real(function: Callable[[float], float]) -> Callable[[Value], Value]:
-    return lambda number: from_float(function(as_number(number)))
+def _real(function: Callable[..., float]) -> Callable[..., Value]:
+    return lambda *numbers: from_float(function(*map(as_number, numbers)))
 
 
 def _log(number: Value, base: Value = None) -> Value:
@@ -140,23 +134,20 @@ def _log(number: Value, base: Value = None) -> Value:
     return from_float(float(DECIMAL.divide(above, below)))
 
 
-def _text(value: Value) -> str:
-    if type_of(value) is not TEXT:
-        raise WrongType(value, "text")
-    text: str = value
-    return text
-
-
 def _truth(holds: bool) -> Value:
     return YES if holds else NO
 
 
 def _contains(whole: Value, part: Value) -> Value:
-    return _truth(is_member(part, whole) if type(whole) is List else _text(part) in _text(whole))
+    return _truth(is_member(part, whole) if type(whole) is List else as_text(part) in as_text(whole))
+
+
+def _matches(text: Value, pattern: Value) -> Value:
+    return _truth(whole_match(as_text(pattern))(as_text(text)) is not None)
 
 
 def _length(value: Value) -> int:
-    return sum(1 for _ in value) if type(value) is List else len(_text(value))
+    return sum(1 for _ in value) if type(value) is List else len(as_text(value))
 
 
 class Function(NamedTuple):
@@ -180,9 +171,9 @@ FUNCTIONS = {
     "abs": Function(
         lambda number: negative(number) if as_number(number) < 0 else number, 1, 1, NUMBER, NUMBER
     ),
-    "round": Function(_round, 1, 2, NUMBER, NUMBER),
-    "floor": Function(lambda number: math.floor(as_number(number)), 1, 1, NUMBER, NUMBER),
-    "ceil": Function(lambda number: math.ceil(as_number(number)), 1, 1, NUMBER, NUMBER),
+    "round": Function(_to_places(half_up), 1, 2, NUMBER, NUMBER),
+    "floor": Function(_to_places(operator.floordiv), 1, 2, NUMBER, NUMBER),
+    "ceil": Function(_to_places(lambda a, b: -(-a // b)), 1, 2, NUMBER, NUMBER),
     "mod": Function(modulo, 2, 2, NUMBER, NUMBER),
     "sqrt": Function(_real(math.sqrt), 1, 1, NUMBER, NUMBER),
     "exp": Function(_real(math.exp), 1, 1, NUMBER, NUMBER),
@@ -191,11 +182,11 @@ FUNCTIONS = {
     "max": Function(lambda *items: _greatest(_listed(items)), 1, 10_000, ANY),
     "contains": Function(_contains, 2, 2, YESNO),
     "starts_with": Function(
-        lambda text, start: _truth(_text(text).startswith(_text(start))), 2, 2, YESNO, TEXT
+        lambda text, start: _truth(as_text(text).startswith(as_text(start))), 2, 2, YESNO, TEXT
     ),
-    "ends_with": Function(lambda text, end: _truth(_text(text).endswith(_text(end))), 2, 2, YESNO, TEXT),
-    "lower": Function(lambda text: _text(text).lower(), 1, 1, TEXT, TEXT),
-    "upper": Function(lambda text: _text(text).upper(), 1, 1, TEXT, TEXT),
+    "ends_with": Function(lambda text, end: _truth(as_text(text).endswith(as_text(end))), 2, 2, YESNO, TEXT),
+    "lower": Function(lambda text: as_text(text).lower(), 1, 1, TEXT, TEXT),
+    "upper": Function(lambda text: as_text(text).upper(), 1, 1, TEXT, TEXT),
     "length": Function(_length, 1, 1, NUMBER),
     "seconds": Function(temporal.seconds, 2, 2, NUMBER, DATE),
     "days": Function(temporal.days, 2, 2, NUMBER, DATE),
@@ -203,7 +194,41 @@ FUNCTIONS = {
     "years": Function(temporal.years, 2, 2, NUMBER, DATE),
     "add_days": Function(temporal.add_days, 2, 2, DATE),
 }
-BUILT_IN = OPERATORS | FUNCTIONS
+YIELDING = {
+    "sin": Function(_real(math.sin), 1, 1, NUMBER, NUMBER),
+    "cos": Function(_real(math.cos), 1, 1, NUMBER, NUMBER),
+    "tan": Function(_real(math.tan), 1, 1, NUMBER, NUMBER),
+    "atan2": Function(_real(math.atan2), 2, 2, NUMBER, NUMBER),
+    "pi": Function(_real(lambda: math.pi), 0, 0, NUMBER),
+    "log10": Function(_real(math.log10), 1, 1, NUMBER, NUMBER),
+    "bands": Function(money.bands, 2, 2, NUMBER),
+    "year": Function(lambda day: moment(day).year, 1, 1, NUMBER, DATE),
+    "month": Function(lambda day: moment(day).month, 1, 1, NUMBER, DATE),
+    "day": Function(lambda day: moment(day).day, 1, 1, NUMBER, DATE),
+    "weekday": Function(lambda day: moment(day).isoweekday(), 1, 1, NUMBER, DATE),
+    "hour": Function(lambda time: calendar.as_time(time).hour, 1, 1, NUMBER, TIME),
+    "minute": Function(lambda time: calendar.as_time(time).minute, 1, 1, NUMBER, TIME),
+    "date": Function(calendar.make_date, 1, 3, DATE),
+    "add_months": Function(calendar.add_months, 2, 2, DATE),
+    "add_years": Function(calendar.add_years, 2, 2, DATE),
+    "add_seconds": Function(calendar.add_seconds, 2, 2, TIME),
+    "concat": Function(strings.concat, 1, 10_000, TEXT),
+    "substring": Function(strings.substring, 2, 3, TEXT),
+    "split": Function(strings.split, 2, 2, LIST, TEXT),
+    "join": Function(strings.join, 2, 2, TEXT),
+    "trim": Function(lambda text: as_text(text).strip(), 1, 1, TEXT, TEXT),
+    "matches": Function(_matches, 2, 2, YESNO, TEXT),
+}
+"""The functions whose names a file may use for something of its own, which then wins."""
+FUNCTIONS |= YIELDING
+
+TO_CURRENCY, RANGE = "money", "range"
+_INTERNAL = {
+    TO_CURRENCY: Function(money.to_currency, 2, 2, NUMBER),
+    RANGE: Function(calendar.values_between, 2, 2, LIST),
+}
+"""What lowering applies, and no author can call."""
+BUILT_IN = OPERATORS | FUNCTIONS | _INTERNAL
 
 
 def _average(terms: Sequence[Value]) -> Value:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from educe.errors import AnswerError
 from educe.messages import values as m
 from educe.types.arithmetic import tidy, too_large
+from educe.types.locales import Locale
 from educe.types.markers import Value
 
 
@@ -20,6 +21,8 @@ class Notation(NamedTuple):
     """`point` or `comma`."""
     dates: str | None = None
     """`dmy` or `mdy`."""
+    locale: Locale | None = None
+    """Gives the names of months and currencies, besides the English ones."""
 
 
 UNSETTLED = Notation()

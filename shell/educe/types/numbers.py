@@ -13,6 +13,7 @@ from educe.messages import values as m
 from educe.types import arithmetic as a
 from educe.types.base import Declared, ValueType
 from educe.types.exact_json import json_number
+from educe.types.locales import Locale, plain_text
 from educe.types.markers import Value
 from educe.types.notation import Notation, read_number
 from educe.types.words import fold
@@ -44,6 +45,7 @@ class NumberType(ValueType):
     def convert(self, value: Value, text: str, declared: Declared, name: str, notation: Notation) -> Value:
         if type(value) is not str:
             return value
+        value = plain_text(value) if notation.locale else value
         return read_number(without_unit(value, declared.unit), name, notation.decimal)
 
     def show(self, value: Value) -> str:
@@ -51,6 +53,12 @@ class NumberType(ValueType):
 
     def spell(self, value: Value) -> str:
         return _digits(a.EXACT.normalize(value)) if type(value) is Decimal else str(value)
+
+    def display(self, value: Value, declared: Declared, locale: Locale | None) -> str:
+        if locale is None or abs((decimal := a.to_decimal(value)).adjusted()) >= 20:
+            return self.show(value)
+        might_be_a_year = type(value) is int and 0 < value < 10_000 and not declared.unit
+        return locale.number(decimal, grouped=not might_be_a_year)
 
     def to_python(self, value: Value) -> int | Decimal:
         return value if type(value) is int else a.tidy(a.to_decimal(value))

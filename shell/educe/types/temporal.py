@@ -12,6 +12,7 @@ from educe.messages import Words
 from educe.messages import values as m
 from educe.types.arithmetic import Number, WrongType, as_number, divide, multiply
 from educe.types.base import Declared, ValueType
+from educe.types.locales import Locale
 from educe.types.markers import Value
 from educe.types.notation import Notation, naive, read_date
 
@@ -32,7 +33,11 @@ class DateType(ValueType):
         return type(value) in self.classes
 
     def convert(self, value: Value, text: str, declared: Declared, name: str, notation: Notation) -> Value:
-        return self._fitted(read_date(value, name, notation.dates) if type(value) is str else value)
+        if type(value) is str:
+            spelt = notation.locale.with_month_as_number(value) if notation.locale else value
+            read = read_date(spelt, name, notation.dates)
+            value = value if type(read) is str else read
+        return self._fitted(value)
 
     def _fitted(self, value: Value) -> Value:
         """Spreadsheets and frames keep a date as its midnight."""
@@ -40,6 +45,11 @@ class DateType(ValueType):
 
     def mend(self, text: str) -> Words | None:
         return m.SERIAL_NUMBER() if re.fullmatch(r"\d{5}([.,]\d+)?", text) else None
+
+    def display(self, value: Value, declared: Declared, locale: Locale | None) -> str:
+        if locale is None:
+            return self.show(value)
+        return locale.time(value) if type(value) is datetime else locale.day(value)
 
     def dump(self, value: Value) -> Any:
         return {self.name: value.isoformat()}

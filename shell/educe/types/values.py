@@ -22,6 +22,7 @@ from educe.types.arithmetic import (
 )
 from educe.types.base import ValueType
 from educe.types.markers import NO, NOTHING, UNKNOWN, YES, Marker, Row, Value
+from educe.types.money import MONEY
 from educe.types.numbers import INTEGER, NUMBER
 from educe.types.temporal import DATE, TIME
 from educe.types.text import TEXT, WORD, YESNO
@@ -207,7 +208,9 @@ class AnyType(ValueType):
 
 
 LIST, STRUCTURE, ANY = ListType(), StructureType(), AnyType()
-TYPES = {each.name: each for each in (YESNO, NUMBER, INTEGER, TEXT, DATE, TIME, WORD, LIST, STRUCTURE, ANY)}
+TYPES = {
+    each.name: each for each in (YESNO, NUMBER, INTEGER, MONEY, TEXT, DATE, TIME, WORD, LIST, STRUCTURE, ANY)
+}
 _OWNERS = {python: each for each in TYPES.values() for python in each.classes}
 
 
