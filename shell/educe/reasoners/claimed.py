@@ -79,7 +79,7 @@ def _because(lowering: Lowering, text: s.Literal, output: Attribute) -> p.Term:
 
 
 def claimed_branches(reasoner: Reasoner) -> Iterator[ClaimedBranch]:
-    for order, statement in enumerate(reasoner.program.statements):
+    for order, statement in reasoner.program.expanded:
         if type(statement) is s.Rule:
             for number, branch in enumerate(statement.branches):
                 if conclusions := [*filter(reasoner.claims, branch.conclusions)]:

@@ -118,7 +118,8 @@ class PluginSolver:
         for raw, cf in _weighed(result):
             if not (isinstance(cf, numbers.Real) and -1 <= float(cf) <= 1):
                 raise ValueError(f"a certainty factor runs from -1 to 1, so it cannot be {cf!r}")
-            value = attribute.domain.read(raw, attribute.name)
+            domain = attribute.domain
+            value = domain.read(domain.rounded(from_python(raw)) if domain.currency else raw, attribute.name)
             if value is not UNKNOWN:
                 evidence[value] = float(cf) * trust
         if attribute.kind is Kind.YESNO and evidence:

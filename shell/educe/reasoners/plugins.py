@@ -53,6 +53,11 @@ def find_kind(kind: str, span: Span | None) -> Any:
     return _kinds[kind]
 
 
+def statements_of(program: p.Program) -> list[s.Statement]:
+    """As the rule engine sees them: with tables and the like expanded into rules."""
+    return [statement for _, statement in program.expanded]
+
+
 def conclusions_of(statements: list[s.Statement]) -> Iterator[tuple[s.Rule, s.Conclusion]]:
     for statement in statements:
         if type(statement) is s.Rule:
@@ -131,7 +136,7 @@ class Plugins:
                 )
             reasoner = Adapter(self, found) if issubclass(found, Plugin) else found(self)
             self.started[kind] = reasoner
-            statements = self.vocabulary.program.statements
+            statements = statements_of(self.vocabulary.program)
             reasoner.declare([st for st in statements if type(st) is s.Reasoner and st.kind.key == kind])
             if self._finished:
                 reasoner.finish()
@@ -142,7 +147,7 @@ class Plugins:
 
     @cached_property
     def _concluded(self) -> set[str]:
-        statements = self.vocabulary.program.statements
+        statements = statements_of(self.vocabulary.program)
         claims = [conclusion.claim for _, conclusion in conclusions_of(statements)]
         for statement in statements:
             if isinstance(statement, s.ActionRule | s.Move):

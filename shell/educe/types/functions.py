@@ -38,7 +38,7 @@ from educe.types.patterns import whole_match
 from educe.types.strings import as_text
 from educe.types.temporal import DATE, TEMPORAL, TIME, moment, same_day
 from educe.types.text import TEXT, YESNO
-from educe.types.values import ANY, LIST, TYPES, List, make_list, sort_key, spell
+from educe.types.values import ANY, LIST, TYPES, List, make_list, show, sort_key, spell
 
 
 def describe_failure(failure: Exception) -> Words:
@@ -158,6 +158,8 @@ class Function(NamedTuple):
     gives: ValueType
     takes: ValueType = ANY
     """The type of all its arguments, where they have one."""
+    check_last: Callable[[Value], object] | None = None
+    """Raises `Failure` for a last argument with which it can never have a value. Loading tries a constant one."""
 
 
 OPERATORS = {
@@ -201,7 +203,7 @@ YIELDING = {
     "atan2": Function(_real(math.atan2), 2, 2, NUMBER, NUMBER),
     "pi": Function(_real(lambda: math.pi), 0, 0, NUMBER),
     "log10": Function(_real(math.log10), 1, 1, NUMBER, NUMBER),
-    "bands": Function(money.bands, 2, 2, NUMBER),
+    "bands": Function(money.bands, 2, 2, NUMBER, check_last=lambda table: money.bands_of(0, table)),
     "year": Function(lambda day: moment(day).year, 1, 1, NUMBER, DATE),
     "month": Function(lambda day: moment(day).month, 1, 1, NUMBER, DATE),
     "day": Function(lambda day: moment(day).day, 1, 1, NUMBER, DATE),
@@ -217,7 +219,7 @@ YIELDING = {
     "split": Function(strings.split, 2, 2, LIST, TEXT),
     "join": Function(strings.join, 2, 2, TEXT),
     "trim": Function(lambda text: as_text(text).strip(), 1, 1, TEXT, TEXT),
-    "matches": Function(_matches, 2, 2, YESNO, TEXT),
+    "matches": Function(_matches, 2, 2, YESNO, TEXT, lambda pattern: whole_match(show(pattern))),
 }
 """The functions whose names a file may use for something of its own, which then wins."""
 FUNCTIONS |= YIELDING

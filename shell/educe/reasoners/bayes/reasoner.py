@@ -24,7 +24,7 @@ from educe.reasoners.bayes.posteriors import Posteriors
 from educe.reasoners.bayes.probability import Probability
 from educe.reasoners.events import attributes_in, lower_event, states_of
 from educe.reasoners.foreign import ForeignFile
-from educe.reasoners.plugins import conclusions_of
+from educe.reasoners.plugins import conclusions_of, statements_of
 from educe.reasoners.protocol import Host, Reasoner
 from educe.reasoners.settings import read_settings
 from educe.syntax import nodes as s
@@ -46,7 +46,7 @@ class Bayes(Reasoner):
         self._shadowed = "prob" in self.program.names
         self._rows = [
             (rule, conclusion, call)
-            for rule, conclusion in conclusions_of(self.program.statements)
+            for rule, conclusion in conclusions_of(statements_of(self.program))
             if not self._shadowed and (call := rows.call_of(conclusion))
         ]
         self._posteriors: dict[frozenset[int], Posteriors] = {}
@@ -130,7 +130,7 @@ class Bayes(Reasoner):
 
     @cached_property
     def _typed(self) -> set[str]:
-        declarations = (st for st in self.program.statements if type(st) is s.Declaration)
+        declarations = (st for st in statements_of(self.program) if type(st) is s.Declaration)
         return {s.name_of(declaration.subject).key for declaration in declarations if declaration.type}
 
     def _add(self, definition: Definition) -> None:

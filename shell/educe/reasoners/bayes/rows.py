@@ -107,7 +107,7 @@ def _states(vocabulary: Vocabulary, nodes: Sequence[s.Expression], span: Span) -
 
 
 def lower_row(vocabulary: Vocabulary, rule: s.Rule, conclusion: s.Conclusion, call: s.Call) -> StatedRow:
-    if rule.branches[0].condition or rule.priority or conclusion.weight:
+    if rule.conditional or rule.priority or conclusion.weight:
         mend = "put the condition after a bar: `prob(a | b) = 0.5.`"
         raise Error(
             "a probability is stated outright, with no `if`, priority or cf",

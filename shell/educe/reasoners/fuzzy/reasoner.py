@@ -23,7 +23,7 @@ from educe.reasoners.fuzzy.averages import Monotonic, Sugeno
 from educe.reasoners.fuzzy.mamdani import Mamdani
 from educe.reasoners.fuzzy.rules import Formula, FuzzyRule
 from educe.reasoners.fuzzy.system import System
-from educe.reasoners.plugins import FORMATS, conclusions_of
+from educe.reasoners.plugins import FORMATS, conclusions_of, statements_of
 from educe.reasoners.protocol import Host, Reasoner
 from educe.syntax import nodes as s
 from educe.types import NUMBER
@@ -34,7 +34,7 @@ from educe.types.words import fold
 class Fuzzy(Reasoner):
     def __init__(self, host: Host) -> None:
         super().__init__(host)
-        statements = self.program.statements
+        statements = statements_of(self.program)
         self.statements = {st.name.key: st for st in statements if type(st) is s.Fuzzy}
         written = list(conclusions_of(statements))
         outputs = {_name_in(conclusion) for _, conclusion in written if self._names_term(conclusion)}
@@ -156,7 +156,7 @@ class Fuzzy(Reasoner):
 
 def _is_default(rule: s.Rule, conclusion: s.Conclusion) -> bool:
     """Whether it is `default NAME = …`, without a condition."""
-    outright = rule.priority == -math.inf and rule.branches[0].condition is None
+    outright = rule.priority == -math.inf and not rule.conditional
     return outright and isinstance(conclusion.claim, s.Comparison | s.Is)
 
 

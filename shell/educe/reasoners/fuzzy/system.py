@@ -116,12 +116,18 @@ class System(ABC):
             return [UNDECIDED]
         if any(heights):
             value = self.value(heights, readings)
-            return [UNDECIDED if value is None else Inferred(from_float(self.tidy(value)))]
+            return [
+                UNDECIDED
+                if value is None
+                else Inferred(self.attribute.domain.rounded(from_float(self.tidy(value))))
+            ]
         if self.default is not None and is_number(default := readings[self.default][0]):
-            return [Inferred(default)]
+            return [Inferred(self.attribute.domain.rounded(default))]
         return [UNDECIDED]
 
     def infer_columns(self, columns: Mapping[Attribute, Floats], rows: int) -> Sequence[Floats] | None:
+        if self.attribute.domain.currency:  # rounding half up needs exact decimals
+            return None
         found = np.empty(rows)
         step = int(np.clip(_CHUNK_ENTRIES // len(self.circuit.gates), *_CHUNK_ROWS))
         for start in range(0, rows, step):
