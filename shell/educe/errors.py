@@ -39,6 +39,11 @@ class Source:
     def whole(self) -> Span:
         return Span(self, 0, len(self.text))
 
+    def where(self, offset: int) -> str:
+        """How an error names a place in it. A source that is no file of lines, such as a sheet, has its own way."""
+        line, column = self.position(offset)
+        return f"{self.name}:{line}:{column}"
+
     def position(self, offset: int) -> tuple[int, int]:
         """The line and the column, both counted from 1. Columns count characters."""
         line = bisect_right(self.line_starts, offset)
@@ -160,7 +165,7 @@ class Error(Exception):
         return self.span.end_column if self.span else None
 
     def __str__(self) -> str:
-        place = f"{self.file}:{self.line}:{self.column}: " if self.span else ""
+        place = f"{self.span.source.where(self.span.start)}: " if self.span else ""
         lines = [f"{place}{self.severity}: {self.message}"]
         if self.span:
             lines.append(self.span.excerpt())

@@ -13,7 +13,7 @@ from educe.types.values import UNKNOWN, YES, Row, Value, spell, spell_name
 
 if TYPE_CHECKING:
     from educe.ir.membership import Shape
-    from educe.ir.program import Provider, Rule, Term
+    from educe.ir.program import Const, Provider, Rule, Term
     from educe.syntax import nodes as syntax
 
 
@@ -79,6 +79,15 @@ class Attribute:
     selects: bool = False
     """It is the hidden selector of a long `else if` chain: its value is the number of the branch that applies."""
     prompt: Term | None = None
+    caption: Term | None = None
+    """Its label, if that holds an expression."""
+    defaults: dict[int, Const] = field(default_factory=dict)
+    """For the fields of a relation that a fact may leave out, by position."""
+    position: int | None = None
+    """Its place in `Program.inputs`, if `ask` declares it."""
+    section: str | None = None
+    page: tuple[Attribute, ...] = ()
+    """The inputs that share a screen, this one among them."""
     captions: dict[Value, Term] = field(default_factory=dict)
     """The labels of its values that hold a `{name}` or a `{?x}`."""
 
@@ -100,6 +109,11 @@ class Attribute:
         self.argument_domains = tuple(columns[: self.arity])
         self.field_domains = self.field_domains and self.argument_domains
         self.domain = columns[-1] if self.valued else self.domain
+
+    @property
+    def texts(self) -> list[Term]:
+        """Its question and its labels, where they show values. Their variables are its `fields`."""
+        return [text for text in (self.prompt, self.caption, *self.captions.values()) if text]
 
     @property
     def asked(self) -> bool:

@@ -16,8 +16,10 @@ from educe.ir.analysis.joins import Joins
 from educe.ir.expansion import EXPANDERS, expanded
 from educe.ir.extension import Extensions
 from educe.ir.lowering.branches import lower_rule
-from educe.ir.lowering.declarations import read_declarations, read_settings
+from educe.ir.lowering.declarations import lower_defaults, read_declarations, read_settings
 from educe.ir.lowering.fuzzy_sets import lower_hedge, lower_sets
+from educe.ir.lowering.members import lower_list_texts
+from educe.ir.lowering.requirements import lower_requirement
 from educe.ir.lowering.rules import (
     lower_action_rule,
     lower_goal,
@@ -25,6 +27,7 @@ from educe.ir.lowering.rules import (
     lower_test,
     lower_wording,
 )
+from educe.ir.lowering.sections import read_sections
 from educe.ir.lowering.uses import read_uses
 from educe.ir.lowering.vocabulary import Vocabulary
 from educe.ir.membership import HEDGES
@@ -119,12 +122,15 @@ class Loader:
         read_declarations(vocabulary, statements)
         self.program.reasoners = self.extensions.open(statements, vocabulary)
         read_uses(vocabulary, statements, self._conclusions())
-        vocabulary.read_words(self.parsed.words)
+        vocabulary.read_words([*self.parsed.words, *vocabulary.expanded_words])
         read_settings(vocabulary, statements)
+        read_sections(vocabulary, statements)
         for statement in s.other_than_rules(statements):
             with vocabulary.collecting():
                 if isinstance(statement, s.Hedge):
                     lower_hedge(vocabulary, statement)
+                elif isinstance(statement, s.Relation):
+                    lower_defaults(vocabulary, statement)
                 elif (
                     isinstance(statement, s.Fuzzy)
                     and self.program.names[statement.name.key].fuzzy is statement
@@ -166,6 +172,10 @@ class Loader:
                         program.tests.append(lower_test(vocabulary, statement))
                     case s.Declaration("ask" | "attribute"):
                         lower_wording(vocabulary, statement)
+                    case s.AskEach():
+                        lower_list_texts(vocabulary, statement)
+                    case s.Requirement():
+                        program.requirements.append(lower_requirement(vocabulary, statement, order))
             except Error as error:
                 vocabulary.errors.append(error)
 

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from educe.errors import Span
 from educe.ir.attributes import Attribute
+from educe.ir.members import Members
 from educe.ir.membership import Hedge
 from educe.ir.nodes import *  # noqa: F403
 from educe.ir.solver import FunctionSource, Solver
@@ -131,6 +132,17 @@ class Test(NamedTuple):
     span: Span
 
 
+class Requirement(NamedTuple):
+    attribute: Attribute
+    """A hidden name that holds where the condition fails. Its one rule gives the message as its reason."""
+    variables: tuple[str, ...]
+    """Those of its `for`, which are the attribute's arguments."""
+    scope: Condition
+    condition: Condition
+    message: Term
+    span: Span
+
+
 class Goal(NamedTuple):
     attribute: Attribute
     key: Row
@@ -167,6 +179,14 @@ class Program:
     names: dict[str, Attribute] = field(default_factory=dict)
     """By folded name."""
     words: dict[str, Value] = field(default_factory=dict)
+    inputs: list[Attribute] = field(default_factory=list)
+    """What `ask` declares, in that order. The fields of a list follow it."""
+    sections: list[str] = field(default_factory=list)
+    lists: dict[str, Members] = field(default_factory=dict)
+    """By folded name."""
+    requirements: list[Requirement] = field(default_factory=list)
+    tables: list[syntax.Table] = field(default_factory=list)
+    """The decision tables, with the rows that were read from other files."""
     hedges: dict[str, Hedge] = field(default_factory=dict)
     functions: dict[str, syntax.Declaration] = field(default_factory=dict)
     strategy: tuple[str, ...] = ()

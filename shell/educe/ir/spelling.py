@@ -211,9 +211,13 @@ def spell_words(program: p.Program) -> None:
     for attribute in program.attributes:
         for rule in attribute.rules:
             classes.link([rule.head, rule.condition, rule.because])
-        classes.link([attribute.prompt, *attribute.captions.values()])
+        classes.link(attribute.texts)
+        if attribute.defaults:
+            classes.row(attribute, [*map(attribute.defaults.get, range(attribute.arity))])
         if attribute.provider and attribute is attribute.provider.outputs[0]:
             classes.link(attribute.provider.reads)
+    for members in program.lists.values():
+        classes.link(members.texts)
     for acting in (*program.action_rules, *program.moves):
         classes.link([acting.condition, acting.because, acting.cost])
         for action in acting.actions:

@@ -59,13 +59,13 @@ def _content(literal: s.Literal, start: int, end: int) -> s.Expression | Error:
     source, opening = literal.span.source, literal.span.start + 1
     if literal.span.text[1:-1] == literal.value:
         return _parse(Span(source, opening + start, opening + end))
-    place = _placer(literal)
+    place = placer(literal)
     content = _parse(Span(Source(source.name, literal.value), start, end))
     if isinstance(content, Error):
         content.span = content.span and place(content.span)
         return content
-    moved: s.Expression = _moved(content, place)
-    return moved
+    placed: s.Expression = moved(content, place)
+    return placed
 
 
 def _parse(span: Span) -> s.Expression | Error:
@@ -80,7 +80,7 @@ def _parse(span: Span) -> s.Expression | Error:
         return error
 
 
-def _placer(literal: s.Literal) -> Callable[[Span], Span]:
+def placer(literal: s.Literal) -> Callable[[Span], Span]:
     """Turns a span of the value into a span of the source, where each escape is one character longer."""
     written = literal.span.text[1:-1]
     escapes = [found.start() - number for number, found in enumerate(ESCAPE.finditer(written))]
@@ -93,9 +93,10 @@ def _placer(literal: s.Literal) -> Callable[[Span], Span]:
     return lambda span: Span(literal.span.source, offset(span.start), offset(span.end))
 
 
-def _moved(part: Any, place: Callable[[Span], Span]) -> Any:
+def moved(part: Any, place: Callable[[Span], Span]) -> Any:
+    """The same syntax, with each of its spans put in another place."""
     if isinstance(part, Span):
         return place(part)
     if not isinstance(part, tuple):
         return part
-    return tuple.__new__(type(part), [_moved(inner, place) for inner in part])
+    return tuple.__new__(type(part), [moved(inner, place) for inner in part])

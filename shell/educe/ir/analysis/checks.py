@@ -39,6 +39,10 @@ def analyse(vocabulary: Vocabulary, modes: Modes) -> None:
         for expectation in test.expectations:
             with collecting():
                 check_bound(modes, expectation.condition, [], expectation.span)
+    for members in program.lists.values():
+        for text in members.texts:
+            with collecting():
+                check_bound(modes, p.ALWAYS, [text], members.attribute.span, members.variables)
     for goal in program.goals:
         with collecting():
             check_goal(modes, goal)
@@ -61,7 +65,7 @@ def _settle_facts(attribute: Attribute) -> None:
 
 def _check_attribute(modes: Modes, attribute: Attribute) -> None:
     check_rules(modes, attribute)
-    for text in filter(None, (attribute.prompt, *attribute.captions.values())):
+    for text in attribute.texts:
         close_scopes([text], attribute.fields)
         check_bound(modes, p.ALWAYS, [text], attribute.span, attribute.fields)
     if attribute.provider:
@@ -88,7 +92,9 @@ def check_goal(modes: Modes, goal: p.Goal) -> None:
 
 def _default_goals(program: p.Program) -> list[p.Goal]:
     """The concluded attributes that no other attribute's rules read."""
-    read = {attribute for component in program.components for attribute in component.reads}
+    required = {requirement.attribute for requirement in program.requirements}
+    readers = (component for component in program.components if component.attributes[0] not in required)
+    read = {attribute for component in readers for attribute in component.reads}
     concluded = [
         attribute
         for attribute in program.attributes

@@ -1,19 +1,18 @@
-"""Lowers conclusions: the heads of rules, stated facts, and answers written like them."""
+"""Lowers conclusions: the heads of rules, and stated facts."""
 
 from __future__ import annotations
 
-from datetime import date
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from educe.errors import Error
 from educe.ir import program as p
-from educe.ir.attributes import Attribute, Kind
+from educe.ir.attributes import Attribute
 from educe.ir.lowering.conditions import Lowering
-from educe.ir.lowering.vocabulary import Vocabulary, subject_of, value_of
+from educe.ir.lowering.vocabulary import subject_of, value_of
 from educe.phrases import suggest
 from educe.syntax import nodes as s
-from educe.types import DATE, TYPES
-from educe.types.values import CERTAINTY_WORDS, NO, NOTHING, UNKNOWN, YES, Marker, show
+from educe.types import TYPES
+from educe.types.values import CERTAINTY_WORDS, NO, show
 
 CERTAINTIES = CERTAINTY_WORDS | {f"{word} not": -cf for word, cf in CERTAINTY_WORDS.items()}
 
@@ -63,7 +62,14 @@ def lower_claim(lowering: Lowering, conclusion: s.Conclusion) -> Concluded:
     if subject is None or isinstance(node, s.In | s.HasValue):
         raise _not_a_conclusion(node)
     attribute = lowering.vocabulary.find(s.name_of(subject))
-    arguments = lowering.arguments(attribute, subject)
+    if lowering.program.lists and s.name_of(subject).key in lowering.program.lists:
+        raise Error(
+            f"`{attribute.name}` is a list, which only answers fill",
+            node.span,
+            "conclude something about its members under another name",
+            code="bad-list",
+        )
+    arguments = lowering.arguments(attribute, subject, stating=True)
     if attribute.score != (conclusion.points is not None) and lowering.in_rule:
         raise Error(
             f"`{attribute.name}` is a score, so only `+=` can conclude it",
@@ -82,7 +88,7 @@ def lower_claim(lowering: Lowering, conclusion: s.Conclusion) -> Concluded:
             )
         return Concluded(attribute, arguments, cf)
     if isinstance(node, s.Is):
-        if _means_unknown(attribute, written):
+        if means_unknown(attribute, written):
             raise Error(
                 "nothing can conclude `unknown`",
                 node.span,
@@ -140,65 +146,11 @@ def _not_a_conclusion(node: s.Expression) -> Error:
     )
 
 
-def lower_findings(
-    vocabulary: Vocabulary, written: tuple[s.Conclusion, ...]
-) -> tuple[list[p.Finding], date | None]:
-    """Answers, and the date if `today = …` is among them."""
-    findings, today = [], None
-    for conclusion in written:
-        lowering = Lowering(vocabulary, in_rule=False)
-        node, subject, value = conclusion.claim, subject_of(conclusion.claim), value_of(conclusion.claim)
-        attribute = lowering.attribute_of(subject) if subject else None
-        if subject and not attribute and s.name_of(subject).key == "today":
-            if not (isinstance(value, s.Literal) and DATE.holds(value.value)):
-                raise Error("`today` is a date", node.span, "write `today = 2027-01-31`", code="bad-answer")
-            today = value.value
-            continue
-        if attribute and attribute.kind is Kind.MULTI:
-            _refuse_listed_answer(attribute, node, value)
-        if subject and attribute and (blank := _blank_answer(attribute, node, value)):
-            parts = (*lowering.arguments(attribute, subject), p.Const(blank))
-            cf = read_cf(conclusion.weight)
-        else:
-            attribute, parts, cf = lower_claim(lowering, conclusion)
-            parts = parts if attribute.valued else (*parts, p.Const(YES))
-        if not all(type(part) is p.Const for part in parts):
-            raise Error(
-                "an answer is a plain value",
-                node.span,
-                "leave out variables and other attributes, and give every field",
-                code="bad-answer",
-            )
-        row = vocabulary.constants(attribute, parts)
-        findings.append(p.Finding(attribute, row[:-1], row[-1], cf))
-    return findings, today
-
-
-def _blank_answer(attribute: Attribute, node: s.Expression, value: s.Expression | None) -> Marker | None:
-    """For `a has no value` and `a is unknown`."""
-    if isinstance(node, s.HasValue):
-        return NOTHING if node.negated else None
-    return UNKNOWN if _means_unknown(attribute, value) and not isinstance(node, s.Not) else None
-
-
-def _means_unknown(attribute: Attribute, value: s.Expression | None) -> bool:
+def means_unknown(attribute: Attribute, value: s.Expression | None) -> bool:
     return isinstance(value, s.Name) and value.key == "unknown" and "unknown" not in attribute.domain.choices
 
 
-def _refuse_listed_answer(attribute: Attribute, node: s.Expression, value: s.Expression | None) -> None:
-    name = attribute.name
-    if isinstance(node, s.In) or isinstance(value, s.ListOf) and not attribute.domain.type.untyped:
-        raise Error(
-            "each value is an answer of its own",
-            node.span,
-            f"write `{name} is …; {name} is …`",
-            code="bad-answer",
-        )
-    if isinstance(value, s.Name) and value.key == "none" and attribute.domain.choices:
-        if "none" not in attribute.domain.choices:
-            raise Error(
-                f"`none` is not a value of `{name}`",
-                value.span,
-                f"write `{name} has no value`",
-                code="impossible-value",
-            )
+def lower_findings(vocabulary: Any, written: Any) -> Any:  # MOVING to answers.py
+    from educe.ir.lowering import answers
+
+    return answers.lower_findings(vocabulary, written)

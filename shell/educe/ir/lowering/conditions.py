@@ -357,7 +357,9 @@ def _several_words(value: s.Words) -> Error:
 
 
 def _covering(one: Span, other: Span) -> Span:
-    return one.to(other) if one.start < other.start else other.to(one)
+    """Both sides of a comparison; but only the later if they are lines apart, as a table's header and cell are."""
+    first, last = (one, other) if one.start < other.start else (other, one)
+    return first.to(last) if first.source is last.source and first.end_line == last.line else last
 
 
 def _check_sorts(first: p.Term, second: p.Term, left: Span, right: Span) -> None:

@@ -5,31 +5,34 @@ from __future__ import annotations
 import re
 
 from educe.errors import Error
+from educe.ir import program as p
 from educe.ir.attributes import Attribute, Kind
+from educe.ir.lowering.conditions import Lowering
+from educe.ir.lowering.domains import declared_domain, kind_of
+from educe.ir.lowering.members import declare_list, link_owner
 from educe.ir.lowering.vocabulary import Vocabulary
 from educe.ir.program import Program
 from educe.phrases import suggest
 from educe.syntax import nodes as s
-from educe.syntax.slips import refuse_leading_zero
-from educe.types import TYPES, WORD, YESNO
 from educe.types.domains import Domain
-from educe.types.values import Value, fold, is_number, show
+from educe.types.values import Value, fold, is_number
 
-_TYPES = {name: type_ for name, type_ in TYPES.items() if type_.declarable}
-_OTHER_NAMES = {"bool": "yesno", "boolean": "yesno", "int": "integer", "float": "number", "real": "number"}
-_OTHER_NAMES |= {"decimal": "number", "string": "text", "str": "text", "datetime": "time"}
 _STRATEGIES = ("specificity", "recency", "order")
 
 
 def read_declarations(vocabulary: Vocabulary, statements: list[s.Statement]) -> None:
-    for wanted in (s.Declaration, s.Relation, s.Fuzzy):
+    for wanted in ({s.Declaration, s.AskEach}, {s.Relation}, {s.Fuzzy}):
         for statement in statements:
-            if type(statement) is wanted:
+            if type(statement) in wanted:
                 before = len(vocabulary.errors)
                 with vocabulary.collecting():
                     _declare(vocabulary, statement)
                 if len(vocabulary.errors) > before:
                     vocabulary.doubtful.update(map(fold, re.findall(r"\w+", statement.span.text)[:2]))
+    for statement in s.other_than_rules(statements):
+        if isinstance(statement, s.AskEach):
+            with vocabulary.collecting():
+                link_owner(vocabulary, statement)
 
 
 def _declare(vocabulary: Vocabulary, statement: s.Statement) -> None:
@@ -37,21 +40,12 @@ def _declare(vocabulary: Vocabulary, statement: s.Statement) -> None:
         _relation(vocabulary, statement)
     elif isinstance(statement, s.Fuzzy):
         _fuzzy(vocabulary, statement)
+    elif isinstance(statement, s.AskEach):
+        declare_list(vocabulary, statement)
     elif isinstance(statement, s.Declaration) and statement.word == "function":
         vocabulary.program.functions[s.name_of(statement.subject).key] = statement
     elif isinstance(statement, s.Declaration):
         _attribute(vocabulary, statement)
-
-
-def _fresh(vocabulary: Vocabulary, name: s.Name, arity: int, kind: Kind, domain: Domain | None) -> Attribute:
-    if earlier := vocabulary.program.names.get(name.key):
-        raise Error(
-            f"`{name.text}` is already declared at {earlier.span.place}",
-            name.span,
-            "keep one declaration",
-            code="duplicate-declaration",
-        )
-    return vocabulary.declare(name.text, name.span, kind, domain, arity)
 
 
 def _attribute(vocabulary: Vocabulary, statement: s.Declaration) -> None:
@@ -62,9 +56,8 @@ def _attribute(vocabulary: Vocabulary, statement: s.Declaration) -> None:
             raise Error(
                 "the arguments of a declaration are variables", argument.span, mend, code="bad-declaration"
             )
-    domain = _domain(vocabulary, statement.type) if statement.type else Domain(YESNO)
-    multi = statement.type is not None and statement.type.multi
-    kind = Kind.MULTI if multi else Kind.YESNO if domain.type.boolean else Kind.SINGLE
+    domain = declared_domain(vocabulary, statement.type)
+    kind = kind_of(statement.type, domain)
     earlier = vocabulary.program.names.get(name.key)
     if earlier and earlier.asked != (statement.word == "ask") and earlier.arity == len(arguments):
         # `attribute` gives the label and `ask` the question; the type may stand in either.
@@ -79,7 +72,7 @@ def _attribute(vocabulary: Vocabulary, statement: s.Declaration) -> None:
             )
         attribute = earlier
     else:
-        attribute = _fresh(vocabulary, name, len(arguments), kind, domain)
+        attribute = vocabulary.fresh(name, len(arguments), kind, domain)
     text = statement.text.value if statement.text else None
     if statement.word == "ask":
         attribute.question, attribute.help = text, statement.help.value if statement.help else None
@@ -87,51 +80,6 @@ def _attribute(vocabulary: Vocabulary, statement: s.Declaration) -> None:
         attribute.label = text
     if statement.word == "ask" or not attribute.fields:
         attribute.fields = tuple(a.name for a in arguments if isinstance(a, s.Variable))
-
-
-def _domain(vocabulary: Vocabulary, type_: s.Type) -> Domain:
-    if type_.name is None:
-        domain = Domain(WORD)
-        for choice, label in type_.choices:
-            if len(choice.span.text) > 2:  # `01` to `12` are months or hours
-                refuse_leading_zero(choice)
-            value = vocabulary.word(choice.text if isinstance(choice, s.Name) else choice.value)
-            if fold(show(value)) in domain.choices:
-                raise Error(
-                    f"`{show(value)}` is listed twice",
-                    choice.span,
-                    "remove one",
-                    code="duplicate-declaration",
-                )
-            domain.choices[fold(show(value))] = value
-            vocabulary.capitals.add(show(value))
-            if label and label.value:
-                domain.labels[value] = label.value
-        return domain
-    named = _TYPES.get(type_.name.key)
-    if named is None or named.boolean and type_.multi:
-        other = _OTHER_NAMES.get(type_.name.key)
-        raise Error(
-            f"`{'any ' * type_.multi}{type_.name.text}` is not a type",
-            type_.name.span,
-            f"write `{other}`" if other else f"the types are {', '.join(_TYPES)}, `one of …` and `any of …`",
-            code="unknown-type",
-        )
-    domain = Domain(named, unit=type_.unit)
-    ends = [end for end in (type_.low, type_.high) if end is not None]
-    if ends and (not named.ordered or not all(map(domain.admits, ends))):
-        raise Error(
-            f"this range does not fit `{named.name}`",
-            type_.span,
-            f"give it ends that are {domain.describe()}",
-            code="bad-range",
-        )
-    if ends != sorted(ends):
-        raise Error(
-            "this range is empty", type_.span, f"write `{show(ends[1])}..{show(ends[0])}`", code="bad-range"
-        )
-    domain.low, domain.high = type_.low, type_.high
-    return domain
 
 
 def _relation(vocabulary: Vocabulary, statement: s.Relation) -> None:
@@ -144,10 +92,25 @@ def _relation(vocabulary: Vocabulary, statement: s.Relation) -> None:
                 "rename one",
                 code="duplicate-declaration",
             )
-    domains = tuple(_domain(vocabulary, type_) if type_ else Domain() for _, type_ in statement.fields)
-    attribute = _fresh(vocabulary, statement.name, len(keys), Kind.YESNO, None)
+    domains = tuple(
+        declared_domain(vocabulary, type_) if type_ else Domain() for _, type_ in statement.fields
+    )
+    attribute = vocabulary.fresh(statement.name, len(keys), Kind.YESNO, None)
     attribute.fields = tuple(name.text for name, _ in statement.fields)
     attribute.field_domains, attribute.origin = domains, statement.origin
+
+
+def lower_defaults(vocabulary: Vocabulary, statement: s.Relation) -> None:
+    attribute = vocabulary.program.names.get(statement.name.key)
+    if attribute is None or attribute.span != statement.name.span:
+        return  # its declaration was refused
+    for position, written in enumerate(statement.defaults):
+        if written is not None:
+            default = Lowering(vocabulary).field(attribute, position, written)
+            if type(default) is not p.Const:
+                mend = "write a number, a word or text, or conclude the field with a rule"
+                raise Error("the default of a field is a plain value", written.span, mend, code="bad-field")
+            attribute.defaults[position] = default
 
 
 def _fuzzy(vocabulary: Vocabulary, statement: s.Fuzzy) -> None:

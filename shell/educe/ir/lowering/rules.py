@@ -6,11 +6,13 @@ from contextlib import suppress
 
 from educe.errors import Error
 from educe.ir import program as p
+from educe.ir.attributes import Attribute
 from educe.ir.lowering.actions import lower_actions
-from educe.ir.lowering.conclusions import lower_findings, read_cf
+from educe.ir.lowering.answers import Answers
+from educe.ir.lowering.conclusions import read_cf
 from educe.ir.lowering.conditions import Lowering
 from educe.ir.lowering.vocabulary import Vocabulary
-from educe.ir.scopes import close_scopes, variables
+from educe.ir.scopes import close_scopes, free
 from educe.syntax import nodes as s
 from educe.types.values import UNKNOWN
 
@@ -48,13 +50,21 @@ def lower_wording(vocabulary: Vocabulary, statement: s.Declaration) -> None:
         return
     if statement.word == "ask" and statement.text:
         attribute.prompt = Lowering(vocabulary).template(statement.text)
+    elif statement.text:
+        attribute.caption = _caption(vocabulary, attribute, statement.text)
     for value, label in attribute.domain.labels.items():
-        with suppress(Error):  # braces around anything else are the label's own
-            caption = Lowering(vocabulary).template(s.Literal(label, statement.span))
-            if type(caption) is p.Template and all(
-                name in attribute.fields or not p.is_written(name) for name in variables(caption)
-            ):
-                attribute.captions[value] = caption
+        if caption := _caption(vocabulary, attribute, s.Literal(label, statement.span)):
+            attribute.captions[value] = caption
+
+
+def _caption(vocabulary: Vocabulary, attribute: Attribute, label: s.Literal) -> p.Term | None:
+    """A label that shows values. Braces that cannot be worked out are the label's own."""
+    with suppress(Error):
+        caption = Lowering(vocabulary).template(label)
+        close_scopes([caption], attribute.fields)
+        if type(caption) is p.Template and free(caption) <= set(attribute.fields):
+            return caption
+    return None
 
 
 def lower_plan(vocabulary: Vocabulary, statement: s.Plan) -> p.Plan:
@@ -82,17 +92,14 @@ def lower_goal(vocabulary: Vocabulary, node: s.Expression) -> p.Goal:
 
 
 def lower_test(vocabulary: Vocabulary, statement: s.Test) -> p.Test:
-    given: list[p.Finding] = []
-    today, expectations = None, []
+    answers, expectations = Answers(vocabulary), []
     for conclusion in statement.given:
         with vocabulary.collecting():
-            findings, date = lower_findings(vocabulary, (conclusion,))
-            given += findings
-            today = date or today
+            answers.add(conclusion)
     for expectation in statement.expectations:
         with vocabulary.collecting():
             expectations.append(_expectation(Lowering(vocabulary, in_rule=False), expectation))
-    return p.Test(statement.name, tuple(given), today, tuple(expectations), statement.span)
+    return p.Test(statement.name, tuple(answers.findings), answers.today, tuple(expectations), statement.span)
 
 
 def _expectation(lowering: Lowering, written: s.Expectation) -> p.Expectation:

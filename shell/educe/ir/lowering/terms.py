@@ -181,6 +181,9 @@ class TermLowering(ABC):
     def _call(self, node: s.Call, structures: bool) -> p.Term:
         name, arguments = node.name, node.arguments
         attribute = self.program.names.get(name.key)
+        members = self.program.lists.get(name.key)
+        if members and len(arguments) == members.attribute.arity + 1:
+            return self._build(name.key, tuple(map(self.argument, arguments)), node.span)
         shadowed = attribute and not attribute.arity and name.key in FUNCTIONS
         if attribute and not shadowed and (attribute.valued or not structures):
             return self._read(node)
@@ -314,14 +317,21 @@ class TermLowering(ABC):
         term = p.Const(1) if anonymous else self.term(node.term, structures=True)
         return p.Aggregate(function.key, term, condition, node.distinct)
 
-    def arguments(self, attribute: Attribute, node: s.Name | s.Call) -> tuple[p.Term, ...]:
-        """One term for each argument; a field that is left out gets a `_`."""
+    def arguments(
+        self, attribute: Attribute, node: s.Name | s.Call, stating: bool = False
+    ) -> tuple[p.Term, ...]:
+        """One term for each argument. A field that is left out gets a `_`, or in a fact its default."""
+        defaults = attribute.defaults if stating else {}
         written, arity = s.arguments_of(node), attribute.arity
         if isinstance(node, s.Call) and node.given:
             raise Error("only `prob` takes a `|` here", node.span, _BAR, code="wrong-arguments")
         if any(type(argument) is s.Named for argument in written):
             placed = self.fields(attribute, written)
-        elif len(written) == arity:
+        elif (
+            len(written) == arity
+            or 0 < len(written) < arity
+            and defaults.keys() >= {*range(len(written), arity)}
+        ):
             placed = dict(enumerate(written))
         else:
             form = (
@@ -334,7 +344,9 @@ class TermLowering(ABC):
                 code="wrong-arguments",
             )
         return tuple(
-            self.field(attribute, i, placed[i]) if i in placed else self.fresh("_", node.span)
+            self.field(attribute, i, placed[i])
+            if i in placed
+            else defaults.get(i) or self.fresh("_", node.span)
             for i in range(attribute.arity)
         )
 

@@ -75,6 +75,8 @@ class Vocabulary:
         """The only values that rules give an undeclared attribute; None if they could give any."""
         self.is_complete = False
         """Loading is over, so a name that it lacks comes from a query or an answer."""
+        self.expanded_words: list[s.Name] = []
+        """The names that stand where a value may in what statements expand into, such as the cells of tables."""
         self.doubtful: set[str] = set()
         """Names in statements that were refused, about which a second error would only mislead."""
 
@@ -99,6 +101,17 @@ class Vocabulary:
             for value in domain.choices.values() if domain else ():
                 self.word(value)
         return self.program.names[key]
+
+    def fresh(self, name: s.Name, arity: int, kind: Kind, domain: Domain | None) -> Attribute:
+        """A new attribute, whose name must not be declared yet."""
+        if earlier := self.program.names.get(name.key):
+            raise Error(
+                f"`{name.text}` is already declared at {earlier.span.place}",
+                name.span,
+                "keep one declaration",
+                code="duplicate-declaration",
+            )
+        return self.declare(name.text, name.span, kind, domain, arity)
 
     def word(self, value: Value) -> Value:
         """Make it known as a word of the file."""
