@@ -127,6 +127,13 @@ class TermWriter(Unit, ABC):
             if type(right.value) is int:  # counting is common enough to spare it a call
                 quick = f"{scope[left.name]} {term.operators[0]} {self.literal(right)}"
                 return f"({quick} if type({scope[left.name]}) is int else {result})"
+        if term.operators in (("+",), ("-",)) and type(left) is p.Var and type(right) is p.Var:
+            one, other = (
+                scope[left.name],
+                scope[right.name],
+            )  # a small step cannot outgrow the limit on digits
+            small = f"type({one}) is int is type({other}) and -1_000_000_000 < {other} < 1_000_000_000"
+            return f"({one} {term.operators[0]} {other} if {small} else {result})"
         return result
 
     def equality(self, left: p.Term, right: p.Term, scope: Scope) -> str:

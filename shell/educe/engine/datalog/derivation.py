@@ -30,7 +30,7 @@ class Derivation(TableStratum):
 
     def update(self, memory: WorkingMemory, changes: Changes | None) -> None:
         crisp = self.is_crisp(memory)
-        memory.context.work += 200 if crisp else 800
+        memory.context.work += 300 if crisp else 1000
         if not crisp and self not in memory.graded:
             memory.graded.add(self)
             changes = None

@@ -143,14 +143,13 @@ class Tabling:
 
     def _finish(self) -> None:
         limits, inventor, answers = self.memory.limits, self.stratum.inventor, 0
+        most = limits.facts // (3 if inventor else 1)  # new values take memory too
         budget = Budget(self.memory.context, limits, inventor) if inventor else None
         try:
             while (count := self._drain()) is not None:
                 answers += count
-                if answers > limits.facts:
-                    raise runaway(
-                        inventor or self.stratum.rules[-1], f"it derived more than {limits.facts:,} facts"
-                    )
+                if answers > most:
+                    raise runaway(inventor or self.stratum.rules[-1], f"it derived more than {most:,} facts")
                 if budget:
                     budget.spend(20 * _WORK_BETWEEN_CHECKS + 5 * count)
                     if sum(len(mode.open) for mode in self.modes.values()) > limits.calls:

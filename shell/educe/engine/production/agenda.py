@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict, deque
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence, Sized
 from contextlib import contextmanager
 
@@ -10,6 +10,7 @@ from educe.engine.codegen.runtime import blame
 from educe.engine.memory import WorkingMemory
 from educe.engine.production.dispatch import Remembered
 from educe.engine.production.firing import Effects, actions_of
+from educe.engine.production.log import Entries, Log
 from educe.engine.production.matches import Identity, Match, identity_of, rule_of
 from educe.engine.production.meter import Exhausted, Profiler, RuleProfile
 from educe.engine.production.network import Network, ranks
@@ -34,8 +35,7 @@ class Agenda(Network):
         """`graded` are stated names that are about to get an uncertain answer."""
         super().__init__(memory, graded)
         self.actions = Remembered(self._actions_for)
-        self.log: deque[tuple[int, int, Match]] = deque(maxlen=memory.limits.log)
-        """The clock before and after each of the latest firings, and its match."""
+        self._log = Log(memory.limits.log)
         self.fired = 0
         self.stopped = False
         self.say: Callable[[str], None] = lambda line: None
@@ -44,11 +44,19 @@ class Agenda(Network):
         self.effects = Effects(self.journal, lambda line: self.say(line), lambda: len(self.output))
         self._fired_rules: set[p.ActionRule] = set()
         self._shared_run: _Run | None = None
+        self._is_watched = (
+            memory.limits.seconds is not None or memory.limits.firings < _FIRINGS_BETWEEN_CHECKS
+        )
 
     def _actions_for(self, pattern: Pattern) -> Callable[[Match], None]:
         fire: Callable[[Match], None] = actions_of(self.matching.compiler, pattern)(self.state, self)
         self._fired_rules.add(pattern.rule)
         return self.matching.profiler.counted(pattern.rule, fire) if self.matching.profiler else fire
+
+    @property
+    def log(self) -> Entries:
+        """The clock before and after each of the latest firings, and its match."""
+        return self._log.read()
 
     def fired_rules(self) -> set[p.ActionRule]:
         return set(self._fired_rules)
@@ -194,21 +202,29 @@ class Agenda(Network):
             self.deferred = True
             self._resume()
         self.stopped = False
-        if not any(self.stacks):
+        for stack in self.stacks:
+            if stack:
+                break
+        else:
             return 0
-        before, journal, shared = self.fired, self.journal, self._shared_run
-        first = most if most is not None and most < _FIRINGS_BETWEEN_CHECKS else _FIRINGS_BETWEEN_CHECKS
+        before, journal = self.fired, self.journal
         try:
             self.running = journal.busy = True
-            if shared:
+            if self._shared_run:
                 self.meter.work += _WORK_FOR_A_STEP
-                shared.fire(most)
-            else:
+                self._shared_run.fire(most)
+            elif most is not None or self._is_watched:
                 self.meter.start(self.memory.clock)
-                if first > self.memory.limits.firings:
+                if most is not None and most <= _FIRINGS_BETWEEN_CHECKS and not self._is_watched:
+                    self.fire(max(most, 0))
+                else:
                     _Run(self).fire(most)
-                elif first > 0 and self.fire(first) and first != most:
-                    _Run(self, first).fire(most and most - first)
+            else:  # most runs are short, and need no watching
+                meter = self.meter
+                meter.work = 0
+                meter.clock = self.memory.clock
+                if self.fire(_FIRINGS_BETWEEN_CHECKS):
+                    _Run(self, _FIRINGS_BETWEEN_CHECKS).fire(None)
         except Exhausted as failure:
             raise self._runaway(failure) from None
         finally:
@@ -217,18 +233,13 @@ class Agenda(Network):
 
     def fire(self, most: int) -> bool:
         """Gives whether there may be more to fire."""
-        stacks, actions, memory, journal, note = (
-            self.stacks,
-            self.actions,
-            self.memory,
-            self.journal,
-            self.log.append,
-        )
-        left = before = most
+        stacks, actions, memory, journal = self.stacks, self.actions, self.memory, self.journal
+        if self.fired >= self._log.full_at:
+            self._log.turn(self.fired)
+            self.tidy()
+        page, left, before = self._log.page, most, most
         firing = previous = entry = None
         try:
-            if journal.entries:
-                journal.entries.clear()
             while left and not self.stopped:
                 for stack in stacks:
                     if stack:
@@ -239,20 +250,24 @@ class Agenda(Network):
                     return False
                 entry = stack[-1]
                 if type(entry) is tuple:
-                    entry = stack[-1] = [entry[0].scan(entry[1], entry[2]), entry, None]
+                    source, fact, time = entry
+                    scan = source.scan
+                    entry = stack[-1] = [scan(fact, time), entry, None]
+                urgent = stack is stacks[0]  # nothing can come before its top, so that needs no new search
                 try:
                     for match in entry[0]:
                         start = journal.began = memory.clock
                         before = left
                         previous = entry[2]
                         firing = match
-                        actions[match[0]](match)
-                        note((start, memory.clock, match))
                         entry[2] = match
+                        actions[match[0]](match)
+                        page += match
+                        page.append(start)
+                        page.append(memory.clock)
                         left -= 1
                         firing = None
-                        # Nothing can come before the top of the first stack, so that needs no new search.
-                        if stack[-1] is not entry or stack is not stacks[0] or not left or self.stopped:
+                        if not (urgent and stack[-1] is entry and left) or self.stopped:
                             break
                     else:
                         if stack[-1] is entry:  # unless a host function in a condition has added facts
@@ -267,9 +282,7 @@ class Agenda(Network):
                     raise _blamed(failure, entry) from failure.__cause__
                 raise
             if isinstance(failure, Error) and not isinstance(failure, LimitError):
-                note(
-                    (journal.began, memory.clock, firing)
-                )  # the earlier actions stand, and the match has fired
+                page += (*firing, journal.began, memory.clock)  # the earlier actions stand: it has fired
                 entry[2], left = firing, before - 1
             else:
                 entry[2], left = previous, before
@@ -282,8 +295,8 @@ class Agenda(Network):
 
     def _take_back(self, match: Match) -> None:
         journal = self.journal
-        if self.log and self.log[-1][2] is match:
-            self.log.pop()
+        if (log := self.log) and log[-1][2] == match:
+            log.pop()
         for atom, fact in zip(match[0].written, match[2:], strict=False):
             if isinstance(port := self.ports.get(atom.attribute), StorePort):
                 journal.note(port, fact)  # an action may have removed it

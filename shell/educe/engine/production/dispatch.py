@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from itertools import groupby
 from operator import itemgetter
 from typing import Any, NamedTuple, Protocol, TypeVar
 
-from educe.engine.datalog.prefilter import Bounds
+from educe.engine.datalog.prefilter import Filter, Prefilter
 from educe.engine.production.meter import Meter
 from educe.engine.production.patterns import Pattern
 from educe.engine.production.seeds import Matching, Seed, Stack, offer_together
@@ -24,6 +24,8 @@ Key = TypeVar("Key")
 Found = TypeVar("Found")
 _MOST_REMEMBERED = 50_000
 _MANY = 8
+_MANY_FACTS = 500
+_MANY_RULES = 40
 
 
 class Remembered(dict[Key, Found]):
@@ -50,8 +52,8 @@ class Place(NamedTuple):
     number: int
     columns: frozenset[int] = frozenset()
     """Those that the condition reads."""
-    bounds: Bounds | None = None
-    """The numbers that the rule's tests allow in one of them."""
+    row_filter: Filter = Filter(None, [])
+    """What the rule's tests and its other atoms ask of a row, as far as many rules can check it together."""
 
 
 class Places:
@@ -62,6 +64,8 @@ class Places:
         self.positions: Positions = ()
         """Where any of them has a constant."""
         self.key_of = getter(())
+        self.narrowed = 0
+        """How many have a filter that holds rows back."""
         self.columns: set[int] = set()
         """Those that any of them reads."""
 
@@ -71,6 +75,7 @@ class Places:
             self.positions = tuple(sorted({*self.positions, *positions}))
             self.key_of = getter(self.positions)
         self.columns |= place.columns
+        self.narrowed += any(place.row_filter)
         self.groups.setdefault(positions, {}).setdefault(constants, []).append(place)
 
     def fitting(self, key: Value, unknown_fits: bool) -> list[Place]:
@@ -124,7 +129,10 @@ class _ByRange:
 
     def __init__(self, dispatch: Dispatch, places: list[Place], column: int) -> None:
         bounds = [
-            place.bounds if place.bounds and place.bounds.column == column else None for place in places
+            place.row_filter.bounds
+            if place.row_filter.bounds and place.row_filter.bounds.column == column
+            else None
+            for place in places
         ]
         self.column = column
         self.ends = ends = sorted({end for each in bounds if each for end in each[1:] if end is not None})
@@ -160,7 +168,9 @@ class _Asleep(NamedTuple):
 
     def offer(self, fact: Fact, time: int) -> None:
         """Its caller is looping over the list, and goes on to the second."""
-        columns = Counter(place.bounds.column for place in self.places if place.bounds).most_common(1)
+        columns = Counter(
+            place.row_filter.bounds.column for place in self.places if place.row_filter.bounds
+        ).most_common(1)
         if columns and columns[0][1] > 3:
             self.offered[:] = [_ByRange(self.dispatch, self.places, columns[0][0])]
         else:
@@ -234,12 +244,33 @@ class Dispatch:
         if not self.atoms.groups:
             return
         keys = map(self.atoms.key_of, map(itemgetter(1), facts))
+        if len(facts) > _MANY_FACTS and self.atoms.narrowed > _MANY_RULES:
+            self._offer_filtered(facts, keys)
+            return
         for fact, routes in zip(facts, map(self.added.__getitem__, keys), strict=True):
             for index, key, _, seeds in routes:
                 if key in index and index[key][0][0] <= fact[0]:  # a newer guard has a seed of its own
                     time = int(fact[0])
                     for seed in seeds:
                         seed.offer(fact, time)
+
+    def _offer_filtered(self, facts: Sequence[Fact], keys: Iterable[Value]) -> None:
+        """The same, a rule at a time: the prefilter sorts the rows once, and gives each rule the few that it needs."""
+        rows: dict[Value, list[Row]] = defaultdict(list)
+        for key, fact in zip(keys, facts, strict=True):
+            rows[key].append((*fact[1], fact))
+        prefilter, offers = Prefilter(self.matching.state), []
+        for key, same in rows.items():
+            for place in self.atoms_by_key[key]:
+                index, guard = self.guard_of(place)
+                if guard in index:
+                    offers += [
+                        (-row[-1][0], place.rank, place, row[-1])
+                        for row in prefilter.narrow(same, place.row_filter)
+                    ]
+        offers.sort(key=itemgetter(0, 1), reverse=True)
+        for _, _, place, fact in offers:
+            self.seed(place).offer(fact, int(fact[0]))
 
     def concerned(self, gone: Sequence[Fact], come: Sequence[Fact]) -> Iterable[tuple[Place, Fact]]:
         """For a change to several facts at once."""

@@ -169,9 +169,8 @@ class _ActionWriter(GradedWriter):
         positions = tuple(i for i, term in enumerate(action.terms) if term is not None)
         if action.fact:
             fact, update = self.facts[action.fact], self.hoist(f"{port}.update({verb!r}, {positions})")
-            self.emit(
-                f"{fact} = {update}.apply({fact}, {row})" if verb == "change" else f"{update}.apply({fact})"
-            )
+            self.emit(f"apply = {update}.apply")  # quicker than calling it as a method
+            self.emit(f"{fact} = apply({fact}, {row})" if verb == "change" else f"apply({fact})")
         elif verb == "remove" and len(positions) == len(action.terms):
             self.emit(f"{port}.remove({row})")
         elif verb in ("remove", "forget"):
@@ -179,7 +178,7 @@ class _ActionWriter(GradedWriter):
         elif action.cf != 1:
             self.emit(f"{port}.state({row}, {self.constant(action.cf)}, {verb == 'set'})")
         else:
-            self.emit(f"{port}.{verb}({row})")
+            self.emit(f"apply = {port}.{verb}; apply({row})")
 
     def _checked(self, action: p.Action, attribute: Attribute, row: str) -> str:
         """Loading has checked the constants, so only the other cells of declared types are tested."""

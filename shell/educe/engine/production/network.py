@@ -8,7 +8,7 @@ from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
-from educe.engine.datalog.prefilter import filter_of
+from educe.engine.datalog.prefilter import Filter, filter_of
 from educe.engine.memory import WorkingMemory
 from educe.engine.plan import EvaluationPlan
 from educe.engine.production.dispatch import Dispatch, Place, Places
@@ -49,13 +49,21 @@ class Wiring:
         """For each name that rules match: the atoms on it, and the negated atoms."""
         self.unconditional: list[Place] = []
         for order, (pattern, level, rank) in enumerate(ranked):
+            stated = [
+                atom for atom in pattern.atoms[: len(pattern.written)] if sorter.is_stated(atom.attribute)
+            ]
             for number, atom in enumerate(pattern.conditions):
                 columns = (
                     i for i, part in enumerate(atom.parts) if type(part) is not p.Var or not part.anonymous
                 )
                 ranking = levels[level], *rank, order, min(number, len(pattern.written))
-                bounds = filter_of(atom, (), pattern.tests).bounds if number < len(pattern.atoms) else None
-                place = Place(ranking, pattern, number, frozenset(columns), bounds)
+                partners = [each for each in stated if each is not atom]
+                row_filter = (
+                    filter_of(atom, partners, pattern.tests)
+                    if number < len(pattern.written)
+                    else Filter(None, [])
+                )
+                place = Place(ranking, pattern, number, frozenset(columns), row_filter)
                 self.places[atom.attribute][number >= len(pattern.atoms)].enter(atom, place)
             if not pattern.atoms:
                 self.unconditional.append(Place((levels[level], *rank, order), pattern, START))
@@ -164,6 +172,13 @@ class Network(Observer):
         for seed in self.matching.seeds.values():
             seed.unbind()
         restart(self.stacks)
+
+    def tidy(self) -> None:
+        """Between firings: let go of what is kept only for speed."""
+        self.journal.entries.clear()
+        for store in self.stores.values():
+            if store.room < 0:
+                store.sweep()
 
     def count_facts(self) -> int:
         return sum(len(port.rows) for port in self.ports.values() if isinstance(port, Port))

@@ -213,10 +213,26 @@ class Seed:
 
         return narrow
 
+    def _weight(self) -> int:
+        """Trying a fact costs more in a rule whose tests compute."""
+        pattern = self.pattern
+
+        def weigh() -> int:
+            tests = [*pattern.tests, *(test for negation in pattern.negations for test in negation.tests)]
+            return min(
+                1
+                + sum(
+                    10 if node.foreign else 2 * node.invents * len(node.children) for node in p.walk(*tests)
+                ),
+                16,
+            )
+
+        return self.matching.compiler.once((pattern, "weight"), weigh)
+
     def review(self) -> None:
         """Check the limits, and plan the join again each time that its work has grown fourfold."""
         meter, tried = self.matching.meter, self.tried
-        meter.work += tried - self._counted
+        meter.work += (tried - self._counted) * self._weight()
         self._counted, self.credit = tried, _CREDIT
         meter.check(self.pattern.rule)
         before, runs = self._planned

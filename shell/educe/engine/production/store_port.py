@@ -146,6 +146,8 @@ class StorePort(Port):
         if stamp is None or self.twins:
             return super().remove(row)
         fact, time = self.store.live[stamp], self.memory.clock
+        if self.store.room < 0:
+            self.store.sweep()
         try:
             self.journal.note(self, fact)
             self._remove.apply(fact)
@@ -155,15 +157,18 @@ class StorePort(Port):
         return True
 
     def set(self, row: Row) -> None:
-        held = self.store.lookup(self.key_positions, row[:-1]) if self.single and self.journal.busy else ()
-        if len(held) == 1:
-            self.journal.note(self, held[0])
-            self._set.apply(held[0], row)
-        else:
-            super().set(row)
+        if self.single and self.journal.busy:
+            held = self.store.index(self.key_positions).get(row[0] if len(row) == 2 else row[:-1], ())
+            if len(held) == 1:
+                self.journal.entries.append((self.memory.clock + 1, self, held[0]))
+                self._set.apply(held[0], row)
+                return
+        super().set(row)
 
     def _apply(self, gone: Sequence[Row], come: Sequence[Row], cf: float = 1, every: bool = True) -> None:
         memory, store = self.memory, self.store
+        if store.room < 0:
+            store.sweep()
         time = memory.clock + 1
         old = [fact for row in gone for fact in self._facts(row)[: None if every else 1]]
         new: list[Fact] = [(time, row) for row in come]

@@ -118,8 +118,6 @@ class FactStore:
         if len(bucket) <= SMALL:
             self._sweep(bucket)
         self.room -= 1
-        if self.room < 0:
-            self.sweep()
 
     def sweep(self) -> None:
         """Clear the removed facts out of all buckets. Scans do that too as they go, so this only saves memory."""

@@ -124,8 +124,6 @@ class _Writer(Unit):
 
     def _finish(self, removes: bool, adds: bool) -> None:
         layout = self.layout
-        if removes:
-            self.emit(f"if {self.store}.room < 0: {self.store}.sweep()")
         if layout.ordered:
             with self.block(f"for ordered in {self.hoist('port.store.ordered.values()')}:"):
                 self.emit("; ".join(["ordered.remove(gone)"] * removes + ["ordered.add(come)"] * adds))
@@ -141,7 +139,8 @@ class _Writer(Unit):
                 self.block(f"for index, key, removed, seeds in routes[{', '.join(old + new)}]:"),
             ):
                 self.open("if key in index:")
-                self.emit(f"for seed in seeds: seed.offer({fact}, t)")
+                self.open("for seed in seeds:")
+                self.emit(f"offer = seed.offer; offer({fact}, t)")  # quicker than calling it as a method
 
 
 def _key(row: str, positions: Positions) -> str:

@@ -73,6 +73,8 @@ class View(Stratum):
         gone, rows, self.gone, self.come = self.gone, self.come, [], []
         for fact in gone:
             self.drop(fact, journal, time)
+        if self.store.room < 0:
+            self.store.sweep()
         if not rows:
             return []
         if len(rows) == 1 and self._stamp < time:
