@@ -68,22 +68,31 @@ class Context:
                 call.span,
                 f'pass `functions={{"{call.function}": …}}` when loading, or `--functions FILE.py`'
                 + (f"; it has {abridged(list(self.functions), 8)}" if self.functions else ""),
+                code="function-missing",
             )
         try:
             result = self.functions[call.function](*map(to_python, arguments))
         except Exception as error:
-            raise HostError(f"`{call.function}` raised {type(error).__name__}: {error}", call.span) from error
+            raise HostError(
+                f"`{call.function}` raised {type(error).__name__}: {error}", call.span, code="function-raised"
+            ) from error
         if type(result) is CoroutineType:
             result.close()
             raise HostError(
                 f"`{call.function}` is asynchronous, and rules cannot wait for it",
                 call.span,
                 "pass a plain function, which may start a task with `asyncio.create_task`",
+                code="function-asynchronous",
             )
         try:
             value = from_python(result, call.result.words) if wanted else YES
         except AnswerError as error:
-            raise HostError(f"`{call.function}` returned: {error.message}", call.span, error.help) from None
+            raise HostError(
+                f"`{call.function}` returned: {error.message}",
+                call.span,
+                error.help,
+                code="function-result-unfit",
+            ) from None
         if value is UNKNOWN:
             raise NoValue(m.GAVE_NO_VALUE(function=call.function))
         return value

@@ -115,7 +115,7 @@ class GradedPass(Pass):
                 for slot, noted in changed.items():
                     _note(touched, slot, noted)
             if self.budget:
-                self.budget.spend(300 + 200 * sum(map(len, slices.values())))
+                self.budget.spend(1500 + 600 * sum(map(len, slices.values())))
             self._check_size()
 
     def _check_size(self) -> None:

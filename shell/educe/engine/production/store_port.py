@@ -58,8 +58,9 @@ class StorePort(Port):
 
     def update(self, verb: str, fields: Positions = ()) -> Update:
         if (verb, fields) not in self.updates:
-            update = self.updates[verb, fields] = Update()
+            update = Update()
             update.apply = partial(self._first, update, verb, fields)
+            self.updates[verb, fields] = update
         return self.updates[verb, fields]
 
     def _first_add(self, row: Row) -> bool:
