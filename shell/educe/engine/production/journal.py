@@ -6,6 +6,7 @@ added is known by its time, and what is about to be removed is noted first.
 
 from __future__ import annotations
 
+from contextlib import suppress
 from typing import Any, Protocol
 
 from educe.engine.memory import WorkingMemory
@@ -15,7 +16,10 @@ _MOST_KEPT = 500
 
 class Restorable(Protocol):
     def roll_back(self, time: int, noted: list[Any]) -> None:
-        """Return to the state as of a time, given what was noted since then, oldest first."""
+        """Return to the state as of a time, given what was noted since then, oldest first.
+
+        If it is interrupted it is called again with the same list, in which it may keep what it needs for that.
+        """
 
 
 class Journal:
@@ -44,8 +48,11 @@ class Journal:
         for when, owner, item in self.entries:
             if when > time:
                 noted[owner].append(item)
-        self.memory.start_over()
-        for owner, items in noted.items():
-            owner.roll_back(time, items)
-        self.memory.clock = time
-        self.entries.clear()
+        while True:
+            with suppress(KeyboardInterrupt):  # a second Ctrl-C only makes it start again
+                self.memory.start_over()
+                for owner, items in noted.items():
+                    owner.roll_back(time, items)
+                self.memory.clock = time
+                self.entries.clear()
+                return

@@ -281,7 +281,11 @@ class Port:
                 held.pop(key, None)
             else:
                 held[key] = value
-        self._refill({row: when for row, when in self.rows.items() if when <= time})
+        kept = {row: when for row, when in self.rows.items() if when <= time}
+        noted.insert(0, [(self.rows, row, when) for row, when in kept.items()])
+        for row in [row for row in self.table.copies if row not in kept]:
+            del self.table.copies[row]
+        self._refill(kept)
         self.changed = time
 
     def _refill(self, rows: dict[Row, int]) -> None:
@@ -290,8 +294,6 @@ class Port:
         for _, index in self.table.indexes.values():
             index.clear()
         self.table.extend(dict(sorted(rows.items(), key=lambda item: item[1])))
-        for row in [row for row in self.table.copies if row not in rows]:
-            del self.table.copies[row]
 
 
 class AnswerPort:

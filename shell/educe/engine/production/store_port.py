@@ -208,8 +208,10 @@ class StorePort(Port):
         if self.store.changed > time:
             self.store.roll_back(time, noted)
             self.twins.clear()
+            self.table.copies.clear()
             self._refill({})
             for stamp, row in self.store.live.values():
                 self.enlist((stamp, row))
                 if stamp != int(stamp):
                     self.twins.setdefault(row, {stamp: None})
+            self.store.changed = time

@@ -131,14 +131,14 @@ class FactStore:
         live = self.live
         bucket[:] = [fact for fact in bucket if fact[0] in live]
 
-    def roll_back(self, time: int, removed: Iterable[Fact]) -> None:
+    def roll_back(self, time: int, removed: list[Fact]) -> None:
         """Return to the facts as of a time. Generated code holds the dictionaries, so they stay the same objects."""
-        facts = sorted({fact for fact in (*self.live.values(), *removed) if fact[0] < time + 1})
+        removed += self.live.values()
+        facts = sorted({fact[0]: fact for fact in removed if fact[0] < time + 1}.values())
         self.live.clear()
         for index in (*self.indexes.values(), *self.ordered.values()):
             index.clear()
         self.insert(facts)
-        self.changed = time
 
     # Reading
 

@@ -92,6 +92,7 @@ class View(Stratum):
         self.gone, self.come, self._stamp = [], [], 0
         if self.store.changed > time:
             self.store.roll_back(time, noted)
+            self.store.changed = time
         self.expire()
 
 

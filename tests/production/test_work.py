@@ -1,0 +1,166 @@
+"""Limits count work, and work follows what a rule finds. Facts tried are counted, so nothing here is timed."""
+
+import datetime
+import random
+from decimal import Decimal
+
+import pytest
+
+import educe
+from educe.api import consultation_of
+
+TRANSFER = """relation transfer(id, amount). relation account(name, balance). account(ann, 0). account(bob, 0).
+    when transfer(_, ?a) as ?t and account(ann, ?x) as ?f and account(bob, ?y) as ?g
+    do remove ?t; change ?f(balance: ?x - ?a); change ?g(balance: ?y + ?a)."""
+
+
+def profiled(text, **options):
+    session = educe.parse(text, **options).session()
+    agenda = consultation_of(session).agenda
+    agenda.start_profile()
+    return session, agenda
+
+
+def tried(agenda):
+    return sum(row.tried for row in agenda.profile())
+
+
+def test_transfers_cost_the_same_each():
+    session, agenda = profiled(TRANSFER)
+    session.add_all("transfer", [(i, 2) for i in range(5000)])
+    assert session.run() == 5000
+    assert sorted(session.facts("account")) == [("ann", -10_000), ("bob", 10_000)]
+    assert tried(agenda) < 10 * 5000
+
+
+@pytest.mark.parametrize(
+    ("blocker", "backwards"),
+    [("?j < ?i", False), ("?i < ?j", True), ("?j + 1 <= ?i", False), ("0 - ?j > 0 - ?i", False)],
+)
+def test_taking_the_least_costs_what_it_finds(blocker, backwards):
+    session, agenda = profiled(
+        f'relation item(id). when item(?i) as ?f and not (item(?j) and {blocker}) do remove ?f; print "{{?i}}".'
+    )
+    session.add_all("item", [(i,) for i in random.Random(1).sample(range(3000), 3000)])
+    session.run()
+    assert list(map(int, session.output)) == sorted(range(3000), reverse=backwards)
+    assert tried(agenda) < 60 * 3000
+
+
+@pytest.mark.parametrize("old", ["?t < ?now - 1000", "?now - ?t > 1000", "?age = ?now - ?t and ?age > 1000"])
+def test_a_window_costs_what_expires(old):
+    session, agenda = profiled(
+        f"""relation event(at). relation tick(at). relation clock(now). clock(0).
+        when tick(?t) as ?k and clock(_) as ?c do remove ?k; add event(?t); change ?c(now: ?t).
+        when clock(?now) and event(?t) as ?e and {old} do remove ?e."""
+    )
+    for at in range(4000):
+        session.add("tick", at)
+        session.run()
+    assert sorted(session.facts("event")) == [(at,) for at in range(2999, 4000)]
+    assert tried(agenda) < 20 * 4000
+
+
+def test_an_ordered_index_agrees_with_the_tests_on_mixed_values():
+    """A time compares with a date by its day; a word or a number beside a date is unknown, and so never matches."""
+    day = datetime.date(2026, 1, 1)
+    days = [day + datetime.timedelta(n) for n in range(200)]
+    others = [datetime.datetime(2026, 1, 11, 9), datetime.datetime(2026, 1, 12, 9), "soon", 7, Decimal("2.5")]
+    session = educe.parse(
+        """relation due(at). relation probe(n, at).
+        when probe(?n, ?d) and due(?x) and ?x <= ?d and ?x >= add_days(?d, -1) do add hit(?n, ?x)."""
+    ).session()
+    session.add_all("due", [(each,) for each in (*days, *others)])
+    for n in range(100):
+        session.add("probe", n, days[10])
+        session.run()
+    found = session.facts("hit")
+    assert all({x for m, x in found if m == n} == {days[9], days[10], others[0]} for n in (0, 99))
+
+
+def test_a_rule_whose_phase_is_absent_tries_nothing():
+    session, agenda = profiled(
+        "relation phase(p). relation n(x). when n(?a) and n(?b) and phase(go) do stop."
+    )
+    session.add_all("n", [(i,) for i in range(1000)])
+    assert (session.run(), tried(agenda)) == (0, 0)
+
+
+def test_a_long_join_is_stopped_and_named():
+    numbers = " ".join(f"n({i})." for i in range(100))
+    text = f"{numbers} go. rule wide: when go and n(?a) and n(?b) and n(?c) and mod(?a + ?b + ?c, 7) > 7 do stop."
+    session = educe.parse(text, limits=educe.Limits(work=50_000)).session()
+    for attempt in (session.run, session.waiting):
+        with pytest.raises(
+            educe.LimitError, match="50,000 units of work and was matching rule wide"
+        ) as caught:
+            attempt()
+        assert "--limit work=" in caught.value.help
+
+
+def test_a_run_that_is_stopped_goes_on_without_loss():
+    session = educe.parse(TRANSFER, limits=educe.Limits(work=5000)).session()
+    session.add_all("transfer", [(i, 1) for i in range(20)])
+    session.run()
+    stopped = educe.parse(TRANSFER, limits=educe.Limits(firings=7)).session()
+    stopped.add_all("transfer", [(i, 1) for i in range(20)])
+    for left in (13, 6):
+        with pytest.raises(educe.LimitError, match="limit of 7 firings"):
+            stopped.run()
+        assert len(stopped.facts("transfer")) == left
+    assert stopped.run() == 6
+    assert stopped.firings == session.firings
+
+
+@pytest.mark.parametrize(
+    ("text", "query"),
+    [
+        ("n = 0. rule spin: when n >= 0 do set n = n + 1.", "n"),
+        ("n(0). rule spin: when ?m = max(?x for n(?x)) do add n(?m + 1).", "n(0)"),
+        ("n(1). rule spin: n(?x + ?y) if n(?x) and n(?y).", "n(?x)"),
+        ("n(0). rule spin: n(?x + 1) cf 0.999999 if n(?x).", "n(?x)"),
+    ],
+)
+@pytest.mark.parametrize(
+    ("limits", "words"), [({"work": 200_000}, "units of work"), ({"seconds": 0}, "0 seconds")]
+)
+def test_work_or_a_deadline_stops_a_runaway(text, query, limits, words):
+    session = educe.parse(text, limits=educe.Limits(**limits)).session()
+    with pytest.raises(educe.LimitError, match=words) as caught:
+        session.run()
+        session.query(query)
+    assert "rule spin" in caught.value.message
+
+
+def test_limits_are_read_from_settings():
+    assert educe.Limits().changed(["work=1e9", "firings=2,000", "seconds=0.5"]) == educe.Limits(
+        work=10**9, firings=2000, seconds=0.5
+    )
+    for setting in ("fires=1", "work=lots", "work=-1", "work=1.5", "work"):
+        with pytest.raises(ValueError, match="limit"):
+            educe.Limits().changed([setting])
+
+
+def test_a_profile_counts_each_rule():
+    session, agenda = profiled(
+        """n(1). n(2). n(3). go. relation never(x).
+        rule pairs: when go and n(?a) and n(?b) and ?a < ?b do add pair(?a, ?b).
+        rule idle: when never(_) do stop."""
+    )
+    session.run()
+    pairs, idle = agenda.profile()
+    assert (pairs.rule.name, pairs.firings, pairs.seconds > 0, pairs.tried >= 12) == ("pairs", 3, True, True)
+    assert idle[1:] == (0, 0, 0)
+
+
+def test_every_copy_of_a_row_is_matched_and_changed_for_itself():
+    for more in (
+        "",
+        "pay(bob, 1, lost) cf 0.9.",
+    ):  # an uncertain fact makes the whole relation a concluded one
+        session = educe.parse(
+            f"""relation pay(who, amount, state). {more}
+            when pay(ann, ?a, open) as ?f do change ?f(state: done). paid = sum(?a for pay(ann, ?a, done))."""
+        ).session()
+        session.add_all("pay", [("ann", 5, "open")] * 3 + [("ann", 5, "done")])
+        assert (session.run(), session.query("paid").value) == (3, 20)
