@@ -47,9 +47,10 @@ def open_delimited(content: Content, reading: Reading, names: Collection[str]) -
     header = headers.get(best) or headers[","]
     if best in _SELDOM_QUOTED and not reading.quotes and any('"' in line for line in content.lines(reading)):
         _check_quoting(records(best, quoted), best, header, name, reading)
-    return Table(
-        name, header.names, partial(fitted, partial(records, best, quoted), header), reading, "line", best
-    )
+    rows = partial(fitted, partial(records, best, quoted), header)
+    table = Table(name, header.names, rows, reading, "line", best)
+    table.header_line = header.line
+    return table
 
 
 def _check_quoting(

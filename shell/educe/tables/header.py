@@ -100,7 +100,12 @@ def find_header(records: Iterable[Record], names: Collection[str], reading: Read
     if not rows:
         return None
     wanted = set(map(loose, names))
+    starts = tuple(
+        fold(name)[:-1] for name in names if name.endswith(" *")
+    )  # `then *` is any title like `then fare`
     matches = {line: len(wanted.intersection(_names_in(cells))) if wanted else 0 for line, cells in rows}
+    for line, cells in rows if starts else ():
+        matches[line] = any(type(cell) is str and fold(cell).startswith(starts) for cell in cells)
     length = Counter(len(cells) for _, cells in reversed(rows)).most_common(1)[0][0]
     usual = Counter(filled[line] for line, _ in reversed(rows)).most_common(1)[0][0]
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property, partial
 from itertools import repeat
@@ -11,6 +11,7 @@ from typing import Any
 
 from educe.errors import Error, Source, Span
 from educe.ir.attributes import Attribute, Fact
+from educe.syntax.nodes import Origin
 from educe.tables.access import Access, is_url
 from educe.tables.columns import Column
 from educe.tables.formats import open_table
@@ -40,7 +41,7 @@ def read_facts(
     for i, domain in enumerate(attribute.columns):
         if columns[i].respelt and _is_joined_with_codes(domain, others, access, most):
             columns[i] = columns[i].as_codes()
-    with _citing(attribute):
+    with citing(attribute.origin):
         lines, rows = _rows(table, columns, most)
     name = table.name if is_url(table.name) else Path(table.name).name
     # Building these tuples without their constructors halves the time for a large table.
@@ -49,26 +50,28 @@ def read_facts(
 
 
 @contextmanager
-def _citing(attribute: Attribute) -> Iterator[None]:
+def citing(origin: Origin | None) -> Iterator[None]:
     """Gives an error the place of the statement that names the table."""
-    assert attribute.origin is not None
     try:
         yield
     except Error as error:
-        raise type(error)(error.message, attribute.origin.span, error.help, code=error.code) from None
+        raise type(error)(error.message, origin and origin.span, error.help, code=error.code) from None
+
+
+def open_origin(origin: Origin, access: Access, titles: Collection[str], name: str, most: int) -> Table:
+    """The table after `from`. `titles` tell where its header is, and `name` which table of a database it is."""
+    # The errors of `access` never quote the statement, which may hold a password.
+    location = access.table(origin.location, origin.span)
+    if is_url(origin.location) and isinstance(location, Path):
+        location = f"sqlite:///{location}"
+    with citing(origin):
+        return open_table(location, Reading.of(origin.options)._replace(most=most), titles, name)
 
 
 def _opened(attribute: Attribute, access: Access, most: int) -> tuple[Table, list[Column]]:
-    origin = attribute.origin
-    assert origin is not None
-    location = access.table(
-        origin.location, origin.span
-    )  # its errors never quote the line: it may hold a password
-    if is_url(origin.location) and isinstance(location, Path):
-        location = f"sqlite:///{location}"
-    with _citing(attribute):
-        reading = Reading.of(origin.options)._replace(most=most)
-        table = open_table(location, reading, attribute.fields, attribute.name)
+    assert attribute.origin is not None
+    table = open_origin(attribute.origin, access, attribute.fields, attribute.name, most)
+    with citing(attribute.origin):
         return table, table.columns(dict(zip(attribute.fields, attribute.columns, strict=True)))
 
 
@@ -81,7 +84,7 @@ def _is_joined_with_codes(domain: Domain, others: Iterable[Attribute], access: A
     for attribute, i in joined if len(joined) > 1 else ():
         table, columns = _opened(attribute, access, most)
         column = columns[i]
-        with _citing(attribute):
+        with citing(attribute.origin):
             cells = () if column.domain.numeric else (cells[column.position] for _, cells in table.records())
             if any(map(column.is_numeral_kept_as_text, cells)):
                 return True

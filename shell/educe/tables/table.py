@@ -46,6 +46,11 @@ class Table:
         """The number of rows, once it is known."""
         self.types: list[Any] | None = None
         """The Arrow type of each column, where the source has them."""
+        self.header_line = 0
+        """The number of the header's row, if the file has one."""
+        self.sheet: str | None = None
+        self.left = 0
+        """In a workbook, the title of the sheet, and how many of its columns stand before the table."""
         self.heading = Heading(name, header)
         self.find, self.position = self.heading.find, self.heading.position
 

@@ -136,6 +136,7 @@ class _Sheet(Table):
     ) -> None:
         super().__init__(name, top.names, lambda: fitted(grid.records, top), reading)
         self.grid, self.top, self.package = grid, top, package
+        self.header_line, self.sheet, self.left = top.line, grid.sheet.name, grid.left
 
     def prepare(self, domains: Mapping[int, Domain | None]) -> None:
         """The stored value is not all: 0.95 may be shown as 95%, 501 as 00501, and a formula may have none."""
