@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
 from educe.errors import Error
-from educe.ir.expansion.tables_sheets import Sheet
+from educe.syntax.cells_sheet import DomainOfTitle, Sheet
 from educe.syntax.nodes import Origin
 from educe.tables.access import Access, is_url
 from educe.tables.cells import as_text
@@ -23,8 +22,7 @@ _CONCLUDING_TITLES = ("then *", "add *")
 _MOST_ROWS = 200_000
 
 
-def read_sheet(origin: Origin, name: str, domain_of: Callable[[str], Domain], access: Access) -> Sheet:
-    """`domain_of` gives the declared type for a column's title, on which the meaning of a cell's format depends."""
+def read_sheet(origin: Origin, name: str, domain_of: DomainOfTitle, access: Access) -> Sheet:
     table = open_origin(origin, access, _CONCLUDING_TITLES, name, _MOST_ROWS)
     with citing(origin):
         table.prepare({i: _as_read(domain_of(title)) for i, title in enumerate(table.header)})

@@ -5,13 +5,13 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Mapping
-from typing import NamedTuple
 
 from educe.errors import Error, Source, Span
 from educe.ir.expansion.tables_outline import CONCLUDING, Outline
 from educe.ir.lowering.vocabulary import Vocabulary
 from educe.syntax import nodes as s
 from educe.syntax.cells import NO_TEST
+from educe.syntax.cells_sheet import Sheet
 from educe.types.domains import Domain
 from educe.types.notation import date_readings, number_readings
 from educe.types.numbers import without_unit
@@ -27,20 +27,6 @@ _WAS_A_RANGE = re.compile(
     r"\d{4}-\d\d-\d\d|\d\d?[-. ]+[^\W\d]{3}|[^\W\d]{3}[- ]\d\d?|\d\d?[./]\d\d?[./]\d{2,4}"
 )
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d(T[\d:.]+)?")
-
-
-class Sheet(NamedTuple):
-    """A table as its file shows it. Numbers, dates and truths that are stored as such come in the language's form."""
-
-    file: str
-    title: str | None
-    """Of the sheet, in a workbook."""
-    left: int
-    """How many columns stand before the first one."""
-    rows: list[tuple[int, list[str]]]
-    """Each with its number in the file. The first is the header."""
-    stored: set[tuple[int, int]]
-    """By row and column, the cells that are not text in the file, and so need no option to be read."""
 
 
 class SheetSource(Source):
@@ -68,8 +54,8 @@ def _letters(column: int) -> str:
 
 
 def rows_of_sheet(table: s.Table, outline: Outline, vocabulary: Vocabulary) -> tuple[s.Row, ...]:
-    assert table.origin is not None
-    sheet: Sheet = vocabulary.read_sheet(table.origin, table.name, outline.domain_of_title)
+    assert table.origin and vocabulary.read_sheet
+    sheet = vocabulary.read_sheet(table.origin, table.name, outline.domain_of_title)
     titles = [_one_line(title) for title in sheet.rows[0][1]]
     writers = [_Writer(title, outline, table.origin.options) for title in titles]
     faults: dict[tuple[int, int], Error] = {}
@@ -83,6 +69,11 @@ def rows_of_sheet(table: s.Table, outline: Outline, vocabulary: Vocabulary) -> t
                 faults[line, i] = error
         written.append((line, texts))
     return _rows(sheet, written, faults, vocabulary.errors)
+
+
+def _is_date(text: str) -> bool:
+    """Also one without a year, such as `17-May`."""
+    return bool(_WAS_A_RANGE.fullmatch(text) and date_readings(f"{text} 2028" if len(text) < 8 else text, ""))
 
 
 def _one_line(text: str) -> str:
@@ -134,11 +125,7 @@ class _Writer:
             return show(TYPED_TRUTHS.get(fold(text), text))
         if self.textual:
             return self._text(text)
-        if (
-            type_.numeric
-            and _WAS_A_RANGE.fullmatch(text)
-            and date_readings(f"{text} 2028" if len(text) < 8 else text, "")
-        ):
+        if type_.numeric and _is_date(text):
             mend = "a spreadsheet turns a range such as 5-17 into a date; write it as `5..17`"
             raise Error(f"`{text}` is a date, in a column of numbers", help=mend, code="range-became-date")
         if stored or _PLAIN.fullmatch(text) or '"' in text:
