@@ -57,6 +57,8 @@ class Combiner:
             return self._score(verdict)
         if self.attribute.selects:
             return self._first_hit(verdict)
+        if len(claims) == 1 and self.single and claims[0].strength == claims[0].rule.cf == 1:
+            return self._formula(verdict)
         active = [claim for claim in claims if claim.strength > 0 and claim.rule.cf]
         undecided = [claim for claim in claims if claim.strength == 0 and claim.rule.cf]
         if len(active) > 1:
@@ -87,6 +89,15 @@ class Combiner:
                 cf = min((claim.strength for claim in scored), default=1)
                 return Belief(Kind.SINGLE, {points: cf}, -cf, verdict=verdict)
         return Belief(Kind.SINGLE, {}, 0, verdict=verdict)
+
+    def _formula(self, verdict: Verdict) -> Belief:
+        """One certain value. A formula gives another for each case, so this is never remembered, and must be quick."""
+        (claim,) = verdict.claims
+        verdict.kept, verdict.tallies[claim.value] = (
+            [claim.value],
+            Tally(claim.rule.priority, [claim], 1, 0, 1),
+        )
+        return Belief(Kind.SINGLE, {claim.value: 1}, verdict=verdict, evidence={claim.value: 1})
 
     def _first_hit(self, verdict: Verdict) -> Belief:
         """Each branch is as strong as its own condition and the failure of all before it."""
