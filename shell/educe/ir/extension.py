@@ -12,6 +12,7 @@ from educe.ir.lowering.vocabulary import Vocabulary
 from educe.ir.program import Term
 from educe.ir.solver import FunctionSource
 from educe.syntax import nodes as s
+from educe.syntax.cells_sheet import DomainOfTitle, Sheet
 from educe.syntax.parser import Parsed
 
 
@@ -23,6 +24,9 @@ class Extensions(Protocol):
 
     def read(self, path: Path, span: Span | None) -> Parsed | None:
         """The statements of a file in a foreign format, or None for a knowledge base."""
+
+    def read_sheet(self, origin: s.Origin, name: str, domain_of: DomainOfTitle) -> Sheet:
+        """The cells of the decision table of this name."""
 
     def open(
         self, statements: list[s.Statement], vocabulary: Vocabulary

@@ -109,6 +109,7 @@ class Loader:
             self.vocabulary.doubtful.update(fold(quoted or plain) for quoted, plain in names)
 
     def _expand(self) -> None:
+        self.vocabulary.read_sheet = self.extensions.read_sheet
         for order, statement in enumerate(self.program.statements):
             if type(statement) in EXPANDERS:
                 with self.vocabulary.collecting():

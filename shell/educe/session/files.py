@@ -18,6 +18,7 @@ from educe.ir.solver import FunctionSource
 from educe.limits import FILE_BYTES, Limits
 from educe.reasoners.plugins import Plugins
 from educe.syntax import nodes as s
+from educe.syntax.cells_sheet import DomainOfTitle, Sheet
 from educe.tables.access import Access
 
 
@@ -28,6 +29,8 @@ class Attachments(NamedTuple):
     """By the file of the statement, and the name that it gives."""
     tables: dict[str, list[Fact]]
     """By the name of the relation."""
+    sheets: dict[str, Sheet]
+    """By the name of the decision table."""
 
 
 class Confined(Plugins):
@@ -37,13 +40,19 @@ class Confined(Plugins):
         super().__init__()
         self.access = access
         self.limits = limits or Limits()
-        self.attachments = Attachments({}, {})
+        self.attachments = Attachments({}, {}, {})
 
     def open(
         self, statements: list[s.Statement], vocabulary: Vocabulary
     ) -> Mapping[str, FunctionSource[Lowering, p.Term]]:
-        self.attachments = Attachments({}, {})  # all so far were included files, whose statements these are
+        self.attachments.files.clear()  # all so far were included files, whose statements these are
         return super().open(statements, vocabulary)
+
+    def read_sheet(self, origin: s.Origin, name: str, domain_of: DomainOfTitle) -> Sheet:
+        from educe.tables.decisions import read_sheet
+
+        sheet = self.attachments.sheets[name] = read_sheet(origin, name, domain_of, self.access)
+        return sheet
 
     def finish(self, vocabulary: Vocabulary) -> None:
         program = vocabulary.program
@@ -86,3 +95,7 @@ class Attached(Confined):
 
     def facts(self, attribute: Attribute, order: int, program: Program) -> list[Fact]:
         return self.given.tables[attribute.name]
+
+    def read_sheet(self, origin: s.Origin, name: str, domain_of: DomainOfTitle) -> Sheet:
+        sheet = self.attachments.sheets[name] = self.given.sheets[name]
+        return sheet

@@ -157,7 +157,8 @@ class Rulebase:
     def _content(self) -> tuple[object, ...]:
         texts = [(statement.span.place, statement.span.text) for statement in self.parsed.statements]
         rows = {name: [fact.row for fact in facts] for name, facts in self._attachments.tables.items()}
-        return texts, rows, self._attachments.files, self._declared_functions(), self.limits
+        files = self._attachments.files, self._attachments.sheets
+        return texts, rows, files, self._declared_functions(), self.limits
 
     def __eq__(self, other: object) -> bool:
         return self is other or isinstance(other, Rulebase) and self._content() == other._content()

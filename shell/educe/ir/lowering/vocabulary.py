@@ -14,6 +14,7 @@ from educe.ir.lowering.unknown import CAPITAL, unknown_name
 from educe.ir.program import Program
 from educe.ir.spelling import note_words, spelt
 from educe.syntax import nodes as s
+from educe.syntax.cells_sheet import SheetReader
 from educe.syntax.parser import count_calls
 from educe.types import ANY, YESNO
 from educe.types.domains import Domain
@@ -75,6 +76,8 @@ class Vocabulary:
         """The only values that rules give an undeclared attribute; None if they could give any."""
         self.is_complete = False
         """Loading is over, so a name that it lacks comes from a query or an answer."""
+        self.read_sheet: SheetReader | None = None
+        """How the decision tables in other files are read."""
         self.expanded_words: list[s.Name] = []
         """The names that stand where a value may in what statements expand into, such as the cells of tables."""
         self.doubtful: set[str] = set()
