@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from pathlib import Path
 
 from educe import limits
@@ -77,11 +77,24 @@ class Loader:
     """Checks parsed statements. What it keeps also serves to lower later queries."""
 
     def __init__(self, parsed: Parsed, extensions: Extensions) -> None:
-        self.program = p.Program(parsed.statements, hedges=dict(HEDGES))
-        self.vocabulary = Vocabulary(self.program)
-        self.modes = Modes()
         self.extensions = extensions
         self.parsed = parsed
+        try:
+            self._load(frozenset())
+        except LoadError as error:
+            # `date(?y, _, _)` is no call of the built-in function. If the file is sound with such names
+            # as structures of its own, then that is what they are.
+            if parsed.errors or not self.vocabulary.maybe_structures:
+                raise
+            try:
+                self._load(self.vocabulary.maybe_structures)
+            except LoadError as second:
+                raise min(error, second, key=lambda refusal: len(refusal.errors)) from None
+
+    def _load(self, structures: Set[str]) -> None:
+        self.program = p.Program(self.parsed.statements, hedges=dict(HEDGES))
+        self.vocabulary = Vocabulary(self.program, structures)
+        self.modes = Modes()
         for run_pass in (
             self._note_refused,
             self._expand,

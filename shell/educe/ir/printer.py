@@ -6,6 +6,7 @@ from collections.abc import Mapping
 
 from educe.ir import program as p
 from educe.ir.attributes import Attribute, Kind
+from educe.types.functions import RANGE
 from educe.types.values import EMPTY, UNKNOWN, YES, Value, quote, spell, spell_name
 
 _BINDING = {"+": 1, "-": 1, "*": 2, "/": 2, "^": 3}
@@ -70,6 +71,8 @@ class Printer:
                 return self(left)
             case p.Comparison():
                 return f"{self(node.left)} {node.operator} {self(node.right)}"
+            case p.Member(item, p.Apply(function, (low, high))) if function == RANGE:
+                return f"{self(item)} in {self(low)}..{self(high)}"
             case p.Member(item, collection):
                 return f"{self(item)} in {self(collection)}"
             case p.HasValue(attribute, parts):

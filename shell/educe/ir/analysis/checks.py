@@ -5,7 +5,7 @@ from __future__ import annotations
 from educe.errors import Error
 from educe.ir import program as p
 from educe.ir.analysis.binding import Modes
-from educe.ir.analysis.safety import check_bound, check_rules, find_on_demand
+from educe.ir.analysis.safety import check_bound, check_rules, find_on_demand, settle_ranges_of_rules
 from educe.ir.analysis.strata import stratify
 from educe.ir.attributes import Attribute, Kind
 from educe.ir.lowering.actions import check_targets
@@ -24,6 +24,10 @@ def analyse(vocabulary: Vocabulary, modes: Modes) -> None:
     for attribute in program.attributes:
         _settle_facts(attribute)
     program.components = stratify(program.attributes, vocabulary.errors)
+    if vocabulary.has_ranges:
+        others = [(rule.condition, action_terms(rule)) for rule in acting]
+        others += [(each.condition, []) for test in program.tests for each in test.expectations]
+        settle_ranges_of_rules(program, others)
     find_on_demand(modes, program.components)
     for attribute in program.attributes:
         with collecting():

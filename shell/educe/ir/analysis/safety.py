@@ -7,21 +7,83 @@ from collections.abc import Iterable, Sequence
 from educe.errors import Error, Span
 from educe.ir import program as p
 from educe.ir.analysis.binding import Modes, bound_positions
+from educe.ir.analysis.ranges import generate_ranges, has_range
+from educe.ir.analysis.strata import reads_of
 from educe.ir.attributes import Attribute
 from educe.ir.scopes import free
+from educe.types.values import UNKNOWN
 
 
 def check_bound(
     modes: Modes, condition: p.Condition, results: Sequence[p.Reading], span: Span, given: Iterable[str] = ()
 ) -> set[str]:
     """The variables that the condition binds. Each one in it, and in `results`, must be among them."""
-    bound, stuck = modes.reach(p.conjuncts(condition), given)
-    culprits: list[p.Reading] = [*stuck] or [
-        result for result in results if not free(result) <= bound or not modes.can_judge(result, bound)
-    ]
+    bound, culprits = _culprits(modes, condition, results, given)
+    if culprits and settle_ranges(modes, condition, results, given):
+        bound, culprits = _culprits(modes, condition, results, given)
     if culprits:
         raise _unbound(modes, culprits, bound, span)
     return bound
+
+
+def _culprits(
+    modes: Modes, condition: p.Condition, results: Sequence[p.Reading], given: Iterable[str]
+) -> tuple[set[str], list[p.Reading]]:
+    bound, stuck = modes.reach(p.conjuncts(condition), given)
+    return bound, [*stuck] or [
+        result for result in results if not free(result) <= bound or not modes.can_judge(result, bound)
+    ]
+
+
+def settle_ranges(
+    modes: Modes, condition: p.Condition, results: Sequence[p.Reading], given: Iterable[str] = ()
+) -> bool:
+    """Whether the condition can run, once the ranges that it needs go through their values."""
+
+    def can_run() -> bool:
+        return not _culprits(modes, condition, results, given)[1]
+
+    return can_run() or generate_ranges([condition, *results], can_run)
+
+
+def settle_ranges_of_rules(
+    program: p.Program, others: Sequence[tuple[p.Condition, Sequence[p.Reading]]]
+) -> None:
+    """A range on an argument of a rule's head stays a test, unless something has to list the instances.
+
+    `others` are the conditions of action rules and tests, each with the terms that use its variables.
+    """
+    ranged = [
+        rule for part in program.components for a in part.attributes for rule in a.rules if _ranged(rule)
+    ]
+    for rule in ranged:
+        settle_ranges(Modes(), *_reading(rule))
+    modes = Modes()
+    unlisted = {rule.head.attribute for rule in ranged if not modes.accepts(rule.head.attribute, ())}
+    if not unlisted:
+        return
+    readers = [_reading(rule) for attribute in program.attributes for rule in attribute.rules]
+    readers += [(condition, results, set()) for condition, results in others]
+    wanted = [goal.attribute for goal in program.goals if UNKNOWN in goal.key]
+    for condition, results, given in readers:
+        if not settle_ranges(modes, condition, results, given):
+            wanted += [reference.attribute for reference in p.references(condition, *results)]
+    for attribute in wanted:  # it grows: listing a name may need the names that it reads
+        if not modes.accepts(attribute, ()):
+            wanted += [read for read in reads_of(attribute) if read not in wanted]
+    for rule in ranged:
+        if rule.head.attribute in unlisted.intersection(wanted):
+            settle_ranges(Modes(), *_reading(rule)[:2])
+
+
+def _ranged(rule: p.Rule) -> bool:
+    return rule.has_variables and has_range(rule.condition, rule.because or p.ALWAYS)
+
+
+def _reading(rule: p.Rule) -> tuple[p.Condition, Sequence[p.Reading], set[str]]:
+    """The condition, the terms that use its variables, and the variables that a caller may bind."""
+    head = rule.head
+    return rule.condition, [*head.parts, rule.because or p.ALWAYS], free(*head.parts[: head.attribute.arity])
 
 
 def _unbound(modes: Modes, culprits: list[p.Reading], bound: set[str], span: Span) -> Error:
@@ -68,8 +130,8 @@ def check_rules(modes: Modes, attribute: Attribute) -> None:
     for rule in attribute.rules:
         if runs_alone and type(rule.because) is not p.Template:
             continue
-        given = free(*rule.head.parts[: attribute.arity])
-        check_bound(modes, rule.condition, [*rule.head.parts, rule.because or p.ALWAYS], rule.span, given)
+        condition, results, given = _reading(rule)
+        check_bound(modes, condition, results, rule.span, given)
 
 
 def find_on_demand(modes: Modes, components: list[p.Component]) -> None:

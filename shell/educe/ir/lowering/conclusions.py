@@ -8,6 +8,7 @@ from educe.errors import Error
 from educe.ir import program as p
 from educe.ir.attributes import Attribute
 from educe.ir.lowering.conditions import Lowering
+from educe.ir.lowering.units import check_units
 from educe.ir.lowering.vocabulary import subject_of, value_of
 from educe.phrases import suggest
 from educe.syntax import nodes as s
@@ -98,6 +99,7 @@ def lower_claim(lowering: Lowering, conclusion: s.Conclusion) -> Concluded:
         value, cf = lowering.described(node, attribute), -cf if node.negated else cf
     else:
         value = lowering.side(written, subject, equality=conclusion.points is None)
+        check_units(lowering.vocabulary, (subject, written))
         lowering.check_value(value, attribute.domain, attribute.name, written.span)
     wanted, sort = "number" if conclusion.points else attribute.domain.family, value.family
     if wanted and sort and wanted != sort and (type(value) is not p.Const or conclusion.points):

@@ -11,6 +11,7 @@ from educe.ir.attributes import Attribute, Kind
 from educe.ir.lowering.algebra import equation, negate, push_negations
 from educe.ir.lowering.listed_words import names_meant_as_words
 from educe.ir.lowering.terms import TermLowering
+from educe.ir.lowering.units import check_units
 from educe.ir.membership import FuzzyTerm, Hedge
 from educe.ir.scopes import close_scopes
 from educe.phrases import suggest
@@ -18,7 +19,7 @@ from educe.syntax import nodes as s
 from educe.syntax.slips import refuse_leading_zero
 from educe.types import TYPES, WORD
 from educe.types.domains import Domain
-from educe.types.functions import FUNCTIONS
+from educe.types.functions import FUNCTIONS, YIELDING
 from educe.types.values import CERTAINTY_WORDS, YES, fold, show, spell
 from educe.types.words import TRUTHS
 
@@ -189,6 +190,7 @@ class Lowering(TermLowering):
             value = value.words[0]
         if attribute is None:
             return self.value(value)
+        check_units(self.vocabulary, (node.subject, value))
         term = self.value(value, attribute.domain)
         self.check_value(term, attribute.domain, attribute.name, value.span)
         return term
@@ -235,6 +237,8 @@ class Lowering(TermLowering):
 
     def _in(self, node: s.In) -> p.Condition:
         if node.high:
+            if type(node.subject) is s.Variable and not self.vocabulary.is_complete:
+                self.vocabulary.has_ranges = True
             low, high = (
                 self._compare(">=", node.subject, node.low),
                 self._compare("<=", node.subject, node.high),
@@ -279,6 +283,7 @@ class Lowering(TermLowering):
         first, second = self.side(left, right, equality), self.side(right, left, equality)
         if type(first) is not p.Var and type(second) is not p.Var:
             _check_sorts(first, second, left.span, right.span)
+            check_units(self.vocabulary, (left, right))
         for term, compared, node in ((first, second, right), (second, first, left)):
             if type(term) is not p.Read:
                 continue
@@ -315,9 +320,11 @@ class Lowering(TermLowering):
         domain = self.domain_of(other)
         structures = domain is None or domain.type.textual
         if type(node) is s.Call and len(node.name.text) > 2:
-            known = [*FUNCTIONS, *(a.name for a in self.program.names.values() if a.arity and a.valued)]
+            known = [a.name for a in self.program.names.values() if a.arity and a.valued]
+            known += FUNCTIONS.keys() - YIELDING.keys()
             structures &= (
                 node.name.key in self.program.names
+                or node.name.key in FUNCTIONS
                 or node.name.key in known
                 or not suggest(node.name.text, known)
             )

@@ -9,6 +9,7 @@ from itertools import count
 from educe.errors import Error, LimitError, Span
 from educe.ir import program as p
 from educe.ir.attributes import Attribute, Kind
+from educe.ir.lowering.units import Measure, check_units
 from educe.ir.lowering.unknown import NEVER_STRUCTURES, text_before, unknown_function
 from educe.ir.lowering.vocabulary import Vocabulary
 from educe.ir.scopes import is_pattern
@@ -18,10 +19,11 @@ from educe.syntax.shown import Placeholder, pieces
 from educe.syntax.slips import refuse_hyphenated, refuse_leading_zero
 from educe.types import TYPES, type_of
 from educe.types.domains import Domain
-from educe.types.functions import AGGREGATES, BUILT_IN, FAILURES, FUNCTIONS
+from educe.types.functions import AGGREGATES, BUILT_IN, FAILURES, FUNCTIONS, YIELDING
 from educe.types.values import EMPTY, Structure, Value, fold, make_list, show, spell
 from educe.types.words import TRUTHS
 
+_SEVERAL = 9
 _BAR = "write `prob(a | b)` for a probability, a comma between arguments, or `or` between conditions"
 
 
@@ -57,7 +59,24 @@ class TermLowering(ABC):
             refuse_hyphenated(node)
         elif type(node) is s.Literal and not (domain and domain.numeric):
             refuse_leading_zero(node)
+        elif type(node) is s.Call and node.name.key in YIELDING:
+            self._note_possible_structure(node)
         return self.term(node, domain, structures=True)
+
+    def _note_possible_structure(self, node: s.Call) -> None:
+        """`hour(9)` and `sin(x)` can only be structures. Refusing them here makes the loader read them so."""
+        function = self.vocabulary.function(node.name.key)
+        if function is None or self.vocabulary.is_complete or node.name.key in self.program.functions:
+            return
+        self.vocabulary.maybe_structures.add(node.name.key)
+        for argument in node.arguments:
+            word = isinstance(argument, s.Name) and not (
+                self.attribute_of(argument) or argument.key == "today"
+            )
+            family = type_of(argument.value).family if isinstance(argument, s.Literal) else None
+            if word or family and function.takes.family not in (None, family):
+                message = f"`{argument.span.text}` is nothing that `{node.name.text}` can work on"
+                raise Error(message, argument.span, code="type-mismatch")
 
     def argument(self, node: s.Expression, domain: Domain | None = None) -> p.Term:
         if type(node) is s.Name and self.in_rule and self.vocabulary.looks_like_variable(node):
@@ -98,6 +117,7 @@ class TermLowering(ABC):
             return self._build(None, (*map(self.argument, node.items), tail), node.span)
         if isinstance(node, s.Arithmetic):
             operands = tuple(map(self._number, node.operands))
+            check_units(self.vocabulary, (node,))
             return self._apply(node.operators[0], operands, node.span, node.operators)
         if isinstance(node, s.Conditional):
             condition, then = self.condition(node.condition), self.term(node.then, domain, structures)
@@ -202,10 +222,11 @@ class TermLowering(ABC):
         if name.key == "certainty":
             self._count(node, 1, 1)
             return p.Certainty(self.condition(arguments[0], 0))
-        if function := FUNCTIONS.get(name.key):
+        if function := self.vocabulary.function(name.key):
             self._count(node, function.least, function.most)
             for argument in arguments:
                 self.refuse_unknown_function(argument)
+            check_units(self.vocabulary, (node,))
             parts = (self.term(argument, structures=True) for argument in arguments)
             return self._apply(name.key, tuple(parts), node.span)
         if name.key in AGGREGATES and not structures:
@@ -245,7 +266,7 @@ class TermLowering(ABC):
         key, program = node.name.key, self.program
         supplied = (reasoner.functions for reasoner in program.reasoners.values())
         declared = key in program.names or key in program.functions or any(key in names for names in supplied)
-        return not (declared or key in FUNCTIONS or key in ("today", "certainty"))
+        return not (declared or self.vocabulary.function(key) or key in ("today", "certainty"))
 
     def _has_one_value(self, node: s.Expression) -> bool:
         attribute = self.program.names.get(node.key) if type(node) is s.Name else None
@@ -260,9 +281,9 @@ class TermLowering(ABC):
 
     def _count(self, node: s.Call, least: int, most: int) -> None:
         if not least <= len(node.arguments) <= most:
-            wanted = plural(least, "argument") + (
-                "" if most == least else " or more" if most > 2 else " or two"
-            )
+            wanted = plural(least, "argument")
+            if most > least:
+                wanted = f"{wanted} or more" if most > _SEVERAL else f"{least} to {most} arguments"
             raise Error(
                 f"`{node.name.text}` takes {wanted}, not {len(node.arguments)}",
                 node.span,
@@ -355,6 +376,8 @@ class TermLowering(ABC):
             return self.argument(node)
         domain = attribute.field_domains[position]
         term = self.argument(node, domain)
+        if domain.unit:
+            check_units(self.vocabulary, (node,), Measure(attribute.fields[position], domain.unit, node.span))
         self.check_value(term, domain, f"{attribute.fields[position]} of {attribute.name}", node.span)
         return term
 

@@ -16,7 +16,7 @@ _HYPHENATED = re.compile(r"[^\W\d]\w*(?:-[^\W\d]\w*)+")
 _SYNONYMS = {
     "prob": "p probability",
     "certainty": "cf",
-    "today": "now current_date",
+    "today": "current_date",
     "length": "len strlen str_length string_length",
     "lower": "lowercase lower_case tolower to_lower tolowercase lcase downcase lowcase casefold",
     "upper": "uppercase upper_case toupper to_upper touppercase ucase upcase",
@@ -25,6 +25,8 @@ _SYNONYMS = {
     "abs": "absolute fabs",
     "sqrt": "square_root",
     "log": "ln",
+    "substring": "substr",
+    "trim": "strip",
     "mod": "modulo remainder",
     "min": "minimum least",
     "max": "maximum greatest",
@@ -33,7 +35,7 @@ _SYNONYMS = {
 }
 _OTHER_FUNCTIONS = {other: name for name, others in _SYNONYMS.items() for other in others.split()}
 """What other languages call the built-in functions."""
-NEVER_STRUCTURES = {*f"{_SYNONYMS['lower']} {_SYNONYMS['upper']} strlen trim substr substring".split()}
+NEVER_STRUCTURES = {*f"{_SYNONYMS['lower']} {_SYNONYMS['upper']} strlen substr".split()}
 """Beside `=`, these are meant as functions however often they are written."""
 _NEEDS = {
     "prob": "a network: state rows such as `prob(rain) = 0.3.`",

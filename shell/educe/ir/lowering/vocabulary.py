@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from functools import cached_property
 from typing import NamedTuple
 
@@ -18,6 +18,7 @@ from educe.syntax.cells_sheet import SheetReader
 from educe.syntax.parser import count_calls
 from educe.types import ANY, YESNO
 from educe.types.domains import Domain
+from educe.types.functions import FUNCTIONS, YIELDING, Function
 from educe.types.values import UNKNOWN, Row, Value, fold
 from educe.types.words import TRUTHS
 
@@ -67,8 +68,14 @@ class _Collecting(NamedTuple):
 
 
 class Vocabulary:
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: Program, structures: Set[str] = frozenset()) -> None:
         self.program = program
+        self.structures = structures
+        """Names of built-in functions that this knowledge base uses for structures of its own."""
+        self.maybe_structures: set[str] = set()
+        """Those that it could be using so: each was written where a structure may stand."""
+        self.has_ranges = False
+        """Some variable is put in a range, which may have to go through its values."""
         self.errors: list[Error] = []
         self.capitals: set[str] = set()
         """Words such as `A` or `B12` that a fact or a declaration uses, and so are no mistyped variables."""
@@ -142,6 +149,16 @@ class Vocabulary:
         if CAPITAL.fullmatch(name.text):
             return name.text not in self.capitals
         return name.text in _PRONOUNS and name.key not in self.program.words
+
+    @cached_property
+    def has_units(self) -> bool:
+        return any(column.unit for attribute in self.program.attributes for column in attribute.columns)
+
+    def function(self, key: str) -> Function | None:
+        """The built-in function of this name, unless the knowledge base has taken the name for its own."""
+        attribute = self.program.names.get(key)
+        taken = key in self.structures or key in YIELDING and attribute is not None and attribute.arity > 0
+        return None if taken else FUNCTIONS.get(key)
 
     @cached_property
     def _calls(self) -> dict[Source, Counter[str]]:
