@@ -10,7 +10,7 @@ from educe.api import rulebase_of
 
 FAMILY = """\
 ask each adult "Adults?" called "{name(?adult)}": name: text "Name?"; age: integer 18..120 "Age of {name(?adult)}?".
-ask each job of adult "Has {name(?adult)} a job?": pay: number "What does {name(?adult)} get?"; tags: any of a, b "Tags?".
+ask each job of adult "Has {name(?adult)} a job?": pay: number "{name(?adult)} gets?"; tags: any of a, b "Tags?".
 ask each child "Children?": name: text "Child's name?"; age: integer 0..17 "Age?"; ill "Ill?".
 """
 UNITS = """\

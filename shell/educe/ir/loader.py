@@ -101,6 +101,7 @@ class Loader:
             self._declare,
             self._lower,
             self._resolve_types,
+            self._localise,
             self._stop_on_errors,
             self._analyse,
             self._stop_on_errors,
@@ -120,6 +121,12 @@ class Loader:
             start, end = text.rfind(".\n", 0, span.start) + 1, text.find(".\n", span.start) % (len(text) + 1)
             names = re.findall(r"'([^'\n]+)'|([\w-]+)", text[start:end])
             self.vocabulary.doubtful.update(fold(quoted or plain) for quoted, plain in names)
+
+    def _localise(self) -> None:
+        """Each domain carries the locale, so that whoever shows or reads a value needs only its attribute."""
+        for attribute in self.program.attributes if self.program.locale else ():
+            for domain in (attribute.domain, *attribute.columns):
+                domain.locale = self.program.locale
 
     def _expand(self) -> None:
         self.vocabulary.read_sheet = self.extensions.read_sheet

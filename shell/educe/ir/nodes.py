@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeAlias, dataclass_tran
 from educe.errors import Span
 from educe.ir.membership import FuzzyTerm
 from educe.ir.solver import Solver
-from educe.types import ANY, DATE, LIST, NUMBER, TEXT, ValueType, type_of
+from educe.types import ANY, DATE, LIST, NUMBER, TEXT, TIME, ValueType, type_of
 from educe.types.domains import Domain
 from educe.types.functions import BUILT_IN
 from educe.types.values import STRUCTURE, Row, Value
@@ -227,11 +227,14 @@ class Template(_WithParts, Term):
 
 @_node
 class Today(Term):
+    """`today()` or, if it is `timed`, `now()`."""
+
+    timed: bool = False
     pure = False
 
     @property
     def type(self) -> ValueType:
-        return DATE
+        return TIME if self.timed else DATE
 
 
 @_node

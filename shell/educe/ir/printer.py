@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 from educe.ir import program as p
 from educe.ir.attributes import Attribute, Kind
-from educe.types.functions import RANGE
+from educe.types.functions import RANGE, TO_CURRENCY
 from educe.types.values import EMPTY, UNKNOWN, YES, Value, quote, spell, spell_name
 
 _BINDING = {"+": 1, "-": 1, "*": 2, "/": 2, "^": 3}
@@ -45,14 +45,16 @@ class Printer:
                     for sign, part in zip(operators, others, strict=True)
                 )
                 return " ".join(text)
+            case p.Apply(function, (amount, _)) if function == TO_CURRENCY:
+                return self(amount)
             case p.Build(name, parts) | p.Apply(name, parts) | p.HostCall(name, parts):
                 return f"{name}({self._list(parts)})"
             case p.Read(attribute, parts) | p.Whole(attribute, parts):
                 return self.subject(attribute, parts)
             case p.Template(parts):
                 return quote("".join(x.value if type(x) is p.Const else f"{{{self(x)}}}" for x in parts))
-            case p.Today():
-                return "today()"
+            case p.Today(timed):
+                return "now()" if timed else "today()"
             case p.External(_, _, text):
                 return str(text)
             case p.Choice(condition, then, otherwise):

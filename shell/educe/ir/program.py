@@ -16,6 +16,7 @@ from educe.ir.nodes import *  # noqa: F403
 from educe.ir.solver import FunctionSource, Solver
 from educe.messages import Message
 from educe.syntax import nodes as syntax
+from educe.types.locales import Locale
 from educe.types.values import Row, Value
 
 DEFAULT_PRIORITY = -math.inf
@@ -171,7 +172,7 @@ class Program:
     expanded: list[tuple[int, syntax.Statement]] = field(default_factory=list)
     """What they expand into, each with the order of the statement that it came from."""
     title: str | None = None
-    locale: str | None = None
+    locale: Locale | None = None
     """As it is written, such as `en-GB`."""
     threshold: float = 0.2
     attributes: list[Attribute] = field(default_factory=list)

@@ -7,6 +7,7 @@ from educe.ir import program as p
 from educe.ir.attributes import Attribute
 from educe.ir.lowering.conclusions import lower_claim
 from educe.ir.lowering.conditions import Lowering
+from educe.ir.lowering.money import rounded_for
 from educe.ir.lowering.vocabulary import names_fields
 from educe.phrases import suggest
 from educe.syntax import nodes as s
@@ -75,7 +76,8 @@ def _changes(lowering: Lowering, attribute: Attribute, action: s.Action) -> tupl
         )
     placed = lowering.fields(attribute, action.fields)
     return tuple(
-        lowering.field(attribute, i, placed[i]) if i in placed else None for i in range(attribute.arity)
+        rounded_for(attribute.columns[i], lowering.field(attribute, i, placed[i])) if i in placed else None
+        for i in range(attribute.arity)
     )
 
 

@@ -8,6 +8,7 @@ from educe.errors import Error
 from educe.ir import program as p
 from educe.ir.attributes import Attribute
 from educe.ir.lowering.conditions import Lowering
+from educe.ir.lowering.money import as_concluded, rounded_for
 from educe.ir.lowering.units import check_units
 from educe.ir.lowering.vocabulary import subject_of, value_of
 from educe.phrases import suggest
@@ -71,6 +72,8 @@ def lower_claim(lowering: Lowering, conclusion: s.Conclusion) -> Concluded:
             code="bad-list",
         )
     arguments = lowering.arguments(attribute, subject, stating=True)
+    if lowering.in_rule and attribute.field_domains:
+        arguments = tuple(map(rounded_for, attribute.field_domains, arguments))
     if attribute.score != (conclusion.points is not None) and lowering.in_rule:
         raise Error(
             f"`{attribute.name}` is a score, so only `+=` can conclude it",
@@ -100,7 +103,8 @@ def lower_claim(lowering: Lowering, conclusion: s.Conclusion) -> Concluded:
     else:
         value = lowering.side(written, subject, equality=conclusion.points is None)
         check_units(lowering.vocabulary, (subject, written))
-        lowering.check_value(value, attribute.domain, attribute.name, written.span)
+        checked = as_concluded(attribute.domain, value) if lowering.in_rule else value
+        lowering.check_value(checked, attribute.domain, attribute.name, written.span)
     wanted, sort = "number" if conclusion.points else attribute.domain.family, value.family
     if wanted and sort and wanted != sort and (type(value) is not p.Const or conclusion.points):
         raise Error(
@@ -109,6 +113,7 @@ def lower_claim(lowering: Lowering, conclusion: s.Conclusion) -> Concluded:
             code="type-mismatch",
         )
     if attribute.valued:
+        value = rounded_for(attribute.domain, value) if lowering.in_rule else value
         return Concluded(attribute, (*arguments, value), cf)
     if type(value) is not p.Const:
         raise Error(

@@ -15,6 +15,7 @@ from educe.ir.program import Program
 from educe.phrases import suggest
 from educe.syntax import nodes as s
 from educe.types.domains import Domain
+from educe.types.locales import Locale
 from educe.types.values import Value, fold, is_number
 
 _STRATEGIES = ("specificity", "recency", "order")
@@ -148,7 +149,7 @@ def read_settings(vocabulary: Vocabulary, statements: list[s.Statement]) -> None
             elif isinstance(statement, s.Setting) and statement.word == "threshold":
                 vocabulary.program.threshold = _threshold(statement, statements)
             elif isinstance(statement, s.Setting) and statement.word == "locale":
-                vocabulary.program.locale = _ruling(statement, statements)
+                vocabulary.program.locale = _locale(statement, statements)
 
 
 def _threshold(statement: s.Setting, statements: list[s.Statement]) -> float:
@@ -156,6 +157,13 @@ def _threshold(statement: s.Setting, statements: list[s.Statement]) -> float:
     if not 0 <= value < 1:
         raise Error("the threshold is at least 0 and below 1", span, "the default is 0.2", code="bad-setting")
     return float(_ruling(statement, statements))
+
+
+def _locale(statement: s.Setting, statements: list[s.Statement]) -> Locale | None:
+    if Locale.named(written := statement.value.value) is None:
+        mend = 'write a language and a region, as in `locale "en-GB".`'
+        raise Error(f"`{written}` is not a known locale", statement.value.span, mend, code="bad-setting")
+    return Locale.named(_ruling(statement, statements))
 
 
 def _ruling(statement: s.Setting, statements: list[s.Statement]) -> Value:

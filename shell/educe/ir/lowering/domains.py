@@ -51,6 +51,8 @@ def declared_domain(vocabulary: Vocabulary, type_: s.Type | None) -> Domain:
             f"write `{other}`" if other else f"the types are {', '.join(_TYPES)}, `one of …` and `any of …`",
             code="unknown-type",
         )
+    if fault := named.unit_fault(type_.unit):
+        raise Error(fault, type_.span, code="bad-currency")
     domain = Domain(named, unit=type_.unit)
     ends = [end for end in (type_.low, type_.high) if end is not None]
     if ends and (not named.ordered or not all(map(domain.admits, ends))):

@@ -19,6 +19,7 @@ from educe.syntax.shown import Placeholder, pieces
 from educe.syntax.slips import refuse_hyphenated, refuse_leading_zero
 from educe.types import TYPES, type_of
 from educe.types.domains import Domain
+from educe.types.failures import Failure
 from educe.types.functions import AGGREGATES, BUILT_IN, FAILURES, FUNCTIONS, YIELDING
 from educe.types.values import EMPTY, Structure, Value, fold, make_list, show, spell
 from educe.types.words import TRUTHS
@@ -219,6 +220,8 @@ class TermLowering(ABC):
         if name.key == "today":
             self._count(node, 0, 0)
             return p.Today()
+        if name.key == "now" and not arguments:
+            return p.Today(timed=True)
         if name.key == "certainty":
             self._count(node, 1, 1)
             return p.Certainty(self.condition(arguments[0], 0))
@@ -227,8 +230,13 @@ class TermLowering(ABC):
             for argument in arguments:
                 self.refuse_unknown_function(argument)
             check_units(self.vocabulary, (node,))
-            parts = (self.term(argument, structures=True) for argument in arguments)
-            return self._apply(name.key, tuple(parts), node.span)
+            parts = tuple(self.term(argument, structures=True) for argument in arguments)
+            if function.check_last and type(last := parts[-1]) is p.Const:
+                try:
+                    function.check_last(last.value)
+                except Failure as failure:
+                    raise Error(failure.reason, arguments[-1].span, code="wrong-arguments") from None
+            return self._apply(name.key, parts, node.span)
         if name.key in AGGREGATES and not structures:
             raise Error(
                 f"`{name.text}` needs a `for`",
@@ -266,7 +274,8 @@ class TermLowering(ABC):
         key, program = node.name.key, self.program
         supplied = (reasoner.functions for reasoner in program.reasoners.values())
         declared = key in program.names or key in program.functions or any(key in names for names in supplied)
-        return not (declared or self.vocabulary.function(key) or key in ("today", "certainty"))
+        clock = key == "today" or key == "now" and not node.arguments
+        return not (declared or clock or key == "certainty" or self.vocabulary.function(key))
 
     def _has_one_value(self, node: s.Expression) -> bool:
         attribute = self.program.names.get(node.key) if type(node) is s.Name else None
