@@ -6,7 +6,7 @@ import random
 import pytest
 
 import educe
-from educe.engine.production import conditions, joins, matcher, seeds, stores, updates
+from educe.engine.production import conditions, dispatch, joins, matcher, seeds, stores, updates
 from tests.production.programs import CLAUSES, FUNCTIONS, WIDTHS, Maker, program_text
 from tests.reference.production import Machine
 
@@ -62,7 +62,9 @@ def restless(monkeypatch):
     monkeypatch.setattr(seeds, "_CREDIT", 2)
     monkeypatch.setattr(seeds, "_TRIED_BY_A_GOOD_RUN", 0)
     monkeypatch.setattr(joins, "_WORTH_ORDERING", 1)
+    monkeypatch.setattr(joins, "_SAMPLE", 2)
     monkeypatch.setattr(matcher, "_MOST_NESTED", 2)
+    monkeypatch.setattr(dispatch, "_WORTH_SHARING", 2)
     updates.update_code.cache_clear()
     yield
     updates.update_code.cache_clear()
@@ -91,3 +93,33 @@ def test_all_kinds_under_changing_plans(restless):
 
 def test_long_rules():
     many("long", [*PLAIN, "exists"], sizes=(1, 13, 17, 24), values=2, facts=7)
+
+
+@pytest.mark.parametrize("at_once", [False, True])
+def test_many_rules_of_one_shape_share_their_tests(at_once):
+    """Ranges, partners and lookups that many rules have in common are checked once, for one row or for many."""
+    rng = random.Random(4)
+    rules = []
+    for _ in range(60):
+        low, tests = rng.randrange(30), rng.sample(["<", "<=", ">", ">="], 2)
+        bounds = [(sign, "?x", low + 9 * ("<" in sign)) for sign in tests] * (rng.random() < 0.9)
+        kind = rng.randrange(3)
+        atoms = [("atom", "e", ["?x", "?y", kind]), ("atom", "b", ["?y", rng.randrange(2)])]
+        rules.append((rng.randrange(2), atoms + bounds * bool(kind), [("add", "a", [0])]))
+    session, machine = educe.parse(program_text(rules)).session(), Machine([], {}, {})
+    rows = {"b": [(y, y % 3) for y in range(4)]}
+    rows["e"] = list({(rng.randrange(-2, 42), rng.randrange(40), rng.randrange(3)): 0 for _ in range(700)})
+    for name, each in rows.items():
+        session.add_all(name, each) if at_once else [session.add(name, *row) for row in each]
+        for row in each:
+            machine.change(come=(name, row))
+    machine.rules = rules
+    machine.settle()
+    machine.matches = {
+        key: max(key[1])[0] for key in machine.matches
+    }  # with no negation, that of its newest fact
+    assert (
+        list(map(described, session.waiting()))
+        == [machine.describe(key)[::2] for key in machine.waiting()]
+        != []
+    )

@@ -24,6 +24,12 @@ def is_quick(test: p.Node) -> bool:
     return isinstance(test, p.ValueTest) and all(isinstance(side, p.Var | p.Const) for side in test.children)
 
 
+def _cannot_fail(node: p.Node) -> bool:
+    return (
+        not isinstance(node, p.ValueTest) or isinstance(node, p.Comparison) and node.operator in ("=", "!=")
+    )
+
+
 class ConditionWriter(CrispWriter):
     """In its code, `stores` has the store of each condition of the pattern, and `seed` counts the facts tried."""
 
@@ -77,6 +83,9 @@ class ConditionWriter(CrispWriter):
 
     def test(self, test: p.Condition, scope: Scope, leave: str, unknown_passes: bool = False) -> None:
         """Leave unless a test holds, or an equation binds its pattern. Where plain code fails, the graded decides."""
+        if is_quick(test) and free(test) <= scope.keys() and all(map(_cannot_fail, p.walk(test))):
+            self.step(test, scope, leave=leave)
+            return
         otherwise = leave
         if free(test) <= scope.keys():
             otherwise = f"if {self._strength(test, scope)} {'<' if unknown_passes else '<='} 0: {leave}"

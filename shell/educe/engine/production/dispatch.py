@@ -9,11 +9,12 @@ from itertools import groupby
 from operator import itemgetter
 from typing import Any, NamedTuple, Protocol, TypeVar
 
+from educe.engine.codegen.unit import Unit, tuple_of
 from educe.engine.datalog.prefilter import Filter, Prefilter
 from educe.engine.production.meter import Meter
 from educe.engine.production.patterns import Pattern
 from educe.engine.production.seeds import Matching, Seed, Stack, offer_together
-from educe.engine.production.stores import USED, Fact, Index
+from educe.engine.production.stores import USED, Fact, FactStore, Index
 from educe.engine.table import getter
 from educe.ir import program as p
 from educe.ir.analysis.binding import Positions
@@ -24,6 +25,8 @@ Key = TypeVar("Key")
 Found = TypeVar("Found")
 _MOST_REMEMBERED = 50_000
 _MANY = 8
+_WORTH_SHARING = 5
+_MOST_SHARED = 12
 _MANY_FACTS = 500
 _MANY_RULES = 40
 
@@ -124,6 +127,21 @@ class _Toll(NamedTuple):
         self.meter.work += self.work
 
 
+class _Function(NamedTuple):
+    offer: Callable[[Fact, int], None]
+
+
+def _first_lookup(seed: Seed) -> tuple[FactStore, Positions, tuple[int | p.Const, ...]] | None:
+    """A lookup that must find something, by constants and by the cells of the seed's fact at some positions."""
+    own = seed.pattern.atoms[seed.number].parts
+    for access in seed.plan.atoms:
+        parts = [seed.pattern.atoms[access.number].parts[i] for i in access.key]
+        if p.Var in map(type, parts) and all(type(part) is p.Const or part in own for part in parts):
+            key = tuple([part if type(part) is p.Const else own.index(part) for part in parts])
+            return seed.stores[access.number], access.key, key
+    return None
+
+
 class _ByRange:
     """Offers a fact to those of many seeds whose bounds let its number through."""
 
@@ -174,7 +192,7 @@ class _Asleep(NamedTuple):
         if columns and columns[0][1] > 3:
             self.offered[:] = [_ByRange(self.dispatch, self.places, columns[0][0])]
         else:
-            self.offered[:] = self.dispatch.offered(self.places)
+            self.offered[:] = self.dispatch.by_lookups(self.places) or self.dispatch.offered(self.places)
         self.offered[0].offer(fact, time)
 
 
@@ -218,16 +236,23 @@ class Dispatch:
         return USED, None
 
     def _routes(self, places: list[Place]) -> list[Route]:
+        """Seeds with one guard share a route, as far as that keeps the order on each stack."""
         routes: list[Route] = []
-        waiting: list[Place] = []
+        members: list[list[Place]] = []
+        latest: dict[tuple[int, Value, bool], int] = {}
+        level, earliest = -1.0, 0
         for place in sorted(places, key=itemgetter(0), reverse=True):
             index, key = self.guard_of(place)
             removed = place.number >= len(place.pattern.atoms)
-            if not routes or routes[-1][0] is not index or routes[-1][1] != key or routes[-1][2] != removed:
-                waiting, offered = [], list[Offered]()
-                offered.append(_Asleep(self, waiting, offered))
-                routes.append((index, key, removed, offered))
-            waiting.append(place)
+            if place.rank[0] != level:
+                level, earliest = place.rank[0], 0
+            if latest.get((id(index), key, removed), -1) < earliest:
+                latest[id(index), key, removed] = len(routes)
+                members.append([])
+                routes.append((index, key, removed, offered := list[Offered]()))
+                offered.append(_Asleep(self, members[-1], offered))
+            earliest = latest[id(index), key, removed]
+            members[earliest].append(place)
         if len(routes) > _MANY:
             routes.append((USED, None, routes[0][2], [_Toll(self.matching.meter, len(routes))]))
         return routes
@@ -238,6 +263,35 @@ class Dispatch:
             seeds = list(map(self.seed, group))
             found.append(_Together(seeds) if seeds[1:] else seeds[0])
         return found if len(found) <= _MANY else [*found, _Toll(self.matching.meter, 2 * len(found))]
+
+    def by_lookups(self, places: list[Place]) -> list[Offered]:
+        """Where many seeds would begin with the same few lookups: make each once, and offer to those that pass."""
+        if len(places) < _WORTH_SHARING or any(
+            place.number >= len(place.pattern.written) for place in places
+        ):
+            return []
+        lookups = [_first_lookup(self.seed(place)) for place in places]
+        distinct = [each for each in dict.fromkeys(lookups) if each]
+        if not 0 < len(distinct) <= min(2 * len(places) // 3, _MOST_SHARED):
+            return []
+
+        def passing(found: tuple[bool, ...]) -> list[Offered]:
+            failed = {each for each, passed in zip(distinct, found, strict=True) if not passed}
+            return self.offered(
+                [place for place, each in zip(places, lookups, strict=True) if each not in failed]
+            )
+
+        unit, tests = Unit(), []
+        for store, positions, parts in distinct:
+            cells = [f"row[{part}]" if isinstance(part, int) else unit.constant(part) for part in parts]
+            tests.append(
+                f"{tuple_of(cells) if cells[1:] else cells[0]} in {unit.constant(store.index(positions))}"
+            )
+        with unit.function("fact", "t") as name:
+            unit.emit("row = fact[1]")
+            unit.open(f"for seed in {unit.constant(Remembered(passing))}[{tuple_of(tests)}]:")
+            unit.emit("offer = seed.offer; offer(fact, t)")
+        return [_Function(unit.function_of(name))]
 
     def offer_each(self, facts: Sequence[Fact]) -> None:
         """New facts that are each a change of their own, oldest first."""

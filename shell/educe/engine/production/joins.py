@@ -25,6 +25,7 @@ START = -1
 """The number of the seed of a rule without atoms, which may match before there is any fact."""
 _WORTH_ORDERING = 24
 _SAMPLE = 400
+_FEW = 3
 
 
 class Range(NamedTuple):
@@ -213,6 +214,20 @@ class Planner:
                     lower, upper = bounds_on(part.name, negation.tests, set(negation.shared))
                     found.append(Range(column, len(lower), len(upper)))
         return access._replace(range=_tightest(found) or access.range)
+
+
+def sharing_indexes(plan: JoinPlan, stores: Sequence[FactStore]) -> JoinPlan:
+    """Where a large store has an index on part of a key that finds only a few facts, that spares a second one."""
+
+    def shared(access: Access) -> Access:
+        store = stores[access.number]
+        if len(store.live) > _SAMPLE and access.key not in store.indexes:
+            for key, index in store.indexes.items():
+                if set(key) < set(access.key) and len(store.live) <= _FEW * len(index):
+                    return access._replace(key=key)
+        return access
+
+    return plan._replace(atoms=tuple(map(shared, plan.atoms)))
 
 
 def _tightest(ranges: list[Range]) -> Range | None:

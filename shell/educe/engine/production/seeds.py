@@ -11,7 +11,7 @@ from itertools import chain, dropwhile, groupby
 from typing import Any
 
 from educe.engine.codegen.compiler import Compiler, State
-from educe.engine.production.joins import START, JoinPlan, Planner
+from educe.engine.production.joins import START, JoinPlan, Planner, sharing_indexes
 from educe.engine.production.matcher import join_code
 from educe.engine.production.matches import Match, bindings_of, key_of, precedence
 from educe.engine.production.meter import Meter, Profiler
@@ -66,6 +66,7 @@ class Seed:
 
     __slots__ = (
         "_counted",
+        "_plan",
         "_planned",
         "credit",
         "last_blocker",
@@ -73,7 +74,6 @@ class Seed:
         "number",
         "offer",
         "pattern",
-        "plan",
         "recheck",
         "runs",
         "scan",
@@ -91,8 +91,7 @@ class Seed:
         self.stores = [matching.stores[atom.attribute] for atom in pattern.conditions]
         self.unblocked = matching.unblocked
         self.last_blocker: dict[int, list[Fact]] = defaultdict(list)
-        self.plan: JoinPlan | None = None
-        """None while it has the first plan."""
+        self._plan: JoinPlan | None = None
         self.credit = _CREDIT
         """Generated code takes off the facts that it tries, and calls `review` when none is left."""
         self.runs = 0
@@ -112,20 +111,23 @@ class Seed:
     def _planner(self) -> Planner:
         return Planner(self.pattern, self.number, self.matching.changing)
 
+    @property
+    def plan(self) -> JoinPlan:
+        if self._plan is None:
+            shape = self.pattern.anatomy.shape or self.pattern
+            key = JoinPlan, self.pattern.templates, shape, self.number
+            plan = self.matching.compiler.once(key, lambda: self._planner().first_plan())
+            self._plan = sharing_indexes(plan, self.stores) if plan.atoms else plan
+        return self._plan
+
     def _bound(self, purpose: str) -> Any:
-        compiler, pattern, number = self.matching.compiler, self.pattern, self.number
+        compiler, pattern, number, plan = self.matching.compiler, self.pattern, self.number, self.plan
         gaps = tuple([store.has_gaps for store in self.stores])
         code = compiler.once(
-            (pattern, number, purpose, gaps, self.plan),
-            lambda: join_code(compiler, purpose, pattern, number, self.plan or self._first_plan(), gaps),
+            (pattern, number, purpose, gaps, plan),
+            lambda: join_code(compiler, purpose, pattern, number, plan, gaps),
         )
         return code(self.matching.state, self.stores, self)
-
-    def _first_plan(self) -> JoinPlan:
-        shape = self.pattern.anatomy.shape or self.pattern
-        return self.matching.compiler.once(
-            (JoinPlan, shape, self.number, self.pattern.templates), lambda: self._planner().first_plan()
-        )
 
     def _first_offer(self, fact: Fact, time: int) -> None:
         offer, profiler = self._bound("offer"), self.matching.profiler
@@ -241,10 +243,10 @@ class Seed:
             self._planned = tried, self.runs
             average = (tried - before) / max(1, self.runs - runs)
             if average > _TRIED_BY_A_GOOD_RUN:
-                present = self.plan or self._first_plan()
+                present = self.plan
                 plan = self._planner().better_plan(present, self.stores, average)
                 if plan != present:
-                    self.plan = plan
+                    self._plan = plan
                     self.unbind()
                     raise Replanned
 
