@@ -288,9 +288,14 @@ class WorkingMemory:
         """Move the date, so that whatever rests on `today()` is worked out again."""
         if today != self.context.date:
             self.context.date = today
-            for stratum in self.pending:
-                if stratum.reads_today:
-                    self.restart(stratum)
+            self.forget_time()
+
+    def forget_time(self) -> None:
+        """Have `now()` read the clock again."""
+        self.context.time = None
+        for stratum in self.pending:
+            if stratum.reads_today:
+                self.restart(stratum)
 
     def time_of(self, attribute: Attribute, key: Row, value: Value) -> int:
         """When the latest answer or stated fact about this came. `UNKNOWN` stands for anything."""

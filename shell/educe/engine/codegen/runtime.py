@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from datetime import date
+from datetime import date, datetime
 from decimal import Decimal
 from types import CoroutineType
 from typing import Any
@@ -49,17 +49,28 @@ MISMATCH = Marker("mismatch")
 class Context:
     """What a run takes from outside the knowledge base. It stands last in the state."""
 
-    __slots__ = ("date", "functions", "work")
+    __slots__ = ("date", "functions", "time", "work")
 
     def __init__(self, functions: Mapping[str, Callable[..., Any]], today: date | None) -> None:
         self.functions = functions
         self.date = today
+        self.time: datetime | None = None
         self.work = 0
         """Counts the facts that rules have tried, where a limit needs to know."""
 
     def today(self) -> date:
         self.date = self.date or date.today()  # read once, so that one run never sees two days
         return self.date
+
+    def now(self) -> datetime:
+        """Read once, so that one run sees one time. A pinned day other than the present gives its midnight."""
+        if self.time is None or self.time.date() != self.date:
+            clock = datetime.now().replace(microsecond=0)
+            self.date = self.date or clock.date()
+            self.time = (
+                clock if clock.date() == self.date else datetime.combine(self.date, datetime.min.time())
+            )
+        return self.time
 
     def call(self, call: p.HostCall, arguments: Row, wanted: bool = True) -> Value:
         if call.function not in self.functions:

@@ -94,8 +94,8 @@ class TermWriter(Unit, ABC):
                 return f"read(w, {belief}, {self.constant(attribute.name)})"
             case p.Template(parts):
                 return f"shown({', '.join(self.valued(part, scope) + '[0]' for part in parts)})"
-            case p.Today():
-                return "S[-1].today()"
+            case p.Today(timed):
+                return "S[-1].now()" if timed else "S[-1].today()"
             case p.HostCall(_, parts):
                 return f"S[-1].call({self.constant(term)}, ({self.terms(parts, scope)}))"
             case p.External(solver, parts, text):
