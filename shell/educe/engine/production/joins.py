@@ -22,7 +22,7 @@ from educe.ir.attributes import Attribute
 from educe.ir.scopes import free, is_pattern
 
 START = -1
-"""The number of the seed of a rule without atoms, which may match before there is any fact."""
+"""The number of the seed that has no fact, and finds all older matches. A rule without atoms begins with it."""
 _WORTH_ORDERING = 24
 _SAMPLE = 400
 _FEW = 3

@@ -97,7 +97,7 @@ class _Join:
 
     def _too_new(self, number: int) -> str:
         """The least stamp that the seed leaves to others. Of one change's new facts, the earliest owns the match."""
-        return "t" if number < self.seed else "u"
+        return "t" if number < self.seed or self.seed == START else "u"
 
     # The functions
 

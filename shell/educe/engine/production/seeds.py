@@ -160,11 +160,11 @@ class Seed:
             table.add(fact[1])
             table.note_gaps(fact[1])
             blocks = matching.compiler.strength(negation.condition, negation.shared)
-            for match in matching.seed(self.pattern, START, self.stack).scan(NO_FACT, time - 1):
+            for match in matching.seed(self.pattern, START, self.stack).scan(NO_FACT, time):
                 values = bindings_of(match, negation.shared).values()
                 if blocks(state, *values) >= 0:
                     self.unblocked[key_of(match)] = time
-                    yield match[0], time, *match[2:]
+                    yield match
 
         return lambda fact, time: (freed if any(fact[1][i] is UNKNOWN for i in named) else scan)(fact, time)
 
