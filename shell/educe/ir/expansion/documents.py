@@ -1,0 +1,26 @@
+"""A `document` stands for a text attribute, and one rule that concludes it by filling in its template."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from educe.ir.lowering.vocabulary import Vocabulary
+from educe.ir.program import Program
+from educe.syntax import nodes as s
+
+FILL = "#document"
+"""The key of the function that fills in a template. No author can write it; `educe.documents` provides it."""
+
+
+def expand_document(document: s.Document, vocabulary: Vocabulary) -> Iterator[s.Statement]:
+    name, span = document.name, document.span
+    text = s.Type(s.Name("text", "text", span), False, (), None, None, None, span)
+    yield s.Declaration("attribute", name, text, None, None, span)
+    filled = s.Call(s.Name(name.text, FILL, span), (), (), span)
+    conclusion = s.Conclusion(s.Comparison((name, filled), ("=",), span), None, None, span)
+    yield s.Rule(None, 0, (s.Branch(None, (conclusion,), span),), None, span)
+
+
+def documents(program: Program) -> dict[str, s.Document]:
+    """By the key of the name."""
+    return {each.name.key: each for each in program.statements if type(each) is s.Document}
