@@ -13,7 +13,7 @@ from typing import Any, NamedTuple, TypeAlias
 from educe.documents.markdown import Plain, joined
 from educe.engine.belief import Belief
 from educe.explain.tree import Justification
-from educe.explain.values import value_text
+from educe.explain.numbers import displayed
 from educe.ir.attributes import Kind
 from educe.ir.solver import Readings, Wanted
 from educe.types.domains import Domain
@@ -47,9 +47,8 @@ Body: TypeAlias = Sequence[str | Slot]
 class Filler:
     """The solver of one document. It reads one term for each slot at the top of the template."""
 
-    def __init__(self, body: Body, locale: str | None) -> None:
+    def __init__(self, body: Body) -> None:
         self.body = body
-        self.locale = locale
 
     def infer(self, readings: Readings) -> Sequence[Belief]:
         if any(value is UNKNOWN for value, _ in readings):
@@ -71,7 +70,7 @@ class Filler:
             if isinstance(piece, str):
                 yield piece
             elif isinstance(piece, Shown):
-                yield Plain(value_text(piece.domain, next(values), self.locale))
+                yield Plain(displayed(piece.domain, next(values)))
             elif isinstance(piece, Included):
                 yield next(values)
             elif isinstance(piece, Choice):

@@ -1,0 +1,161 @@
+"""Turns the template of a document into one term, which the rule of the document concludes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+from typing import NamedTuple, TypeAlias
+
+from educe.documents import filling as f
+from educe.documents import template as t
+from educe.errors import Error, Source, Span
+from educe.explain.domains import bound_by, domain_of
+from educe.files import read_text
+from educe.ir import program as p
+from educe.ir.attributes import Attribute, Kind
+from educe.ir.expansion.documents import FILL, documents
+from educe.ir.lowering.conditions import Lowering
+from educe.ir.lowering.vocabulary import Vocabulary
+from educe.ir.scopes import variables
+from educe.messages import documents as m
+from educe.syntax import nodes as s
+from educe.syntax.parser import source_of
+from educe.syntax.shown import _placer as placer
+from educe.types.domains import Domain
+from educe.types.values import EMPTY, fold
+
+Bound: TypeAlias = Mapping[str, p.Term | Domain]
+"""The variables of the loops around a piece, each with what gives it its values."""
+
+
+class Documents:
+    """Provides the function that fills in a template."""
+
+    functions = (FILL,)
+
+    def __init__(self, vocabulary: Vocabulary, locate: Callable[[str, Span], Path]) -> None:
+        self.vocabulary = vocabulary
+        self.locate = locate
+        self.written = documents(vocabulary.program)
+
+    def call(self, node: s.Call | s.Provable, lowering: Lowering) -> p.Term:
+        document = next(each for each in self.vocabulary.program.statements if each.span == node.span)
+        assert isinstance(document, s.Document)
+        faults: list[Error] = []
+        pieces = t.parse_template(*self._text(document), faults)
+        self.vocabulary.errors += faults
+        body, terms = _Slots(lowering, self.written).of([] if faults else pieces, {})
+        return p.External(f.Filler(body), tuple(terms), f"document {document.name.text}")
+
+    def _text(self, document: s.Document) -> tuple[Source, Callable[[Span], Span]]:
+        if document.text:
+            return Source(document.span.source.name, document.text.value), placer(document.text)
+        origin = document.origin
+        assert origin is not None
+        for option in origin.options:
+            raise Error(m.TAKES_NO_OPTIONS(option=option), origin.span)
+        path = self.locate(origin.location, origin.span)
+        return source_of(str(path), read_text(path, origin.span), path), lambda span: span
+
+
+class _Slot(NamedTuple):
+    slot: f.Slot
+    term: p.Term
+
+
+class _Slots:
+    def __init__(self, lowering: Lowering, written: Mapping[str, s.Document]) -> None:
+        self.lowering = lowering
+        self.written = written
+        self.plain = lowering.vocabulary.plain_domain
+
+    def of(self, pieces: list[t.Piece], bound: Bound) -> tuple[f.Body, list[p.Term]]:
+        body: list[str | f.Slot] = []
+        terms = []
+        for piece in pieces:
+            if isinstance(piece, str):
+                body.append(piece)
+                continue
+            with self.lowering.vocabulary.collecting():
+                slot, term = self._slot(piece, bound)
+                body.append(slot)
+                terms.append(term)
+        return body, terms
+
+    def _slot(self, piece: t.Placeholder | t.If | t.For, bound: Bound) -> _Slot:
+        if isinstance(piece, t.If):
+            return self._choice(piece, bound)
+        if isinstance(piece, t.For):
+            return self._for(piece, bound)
+        node, lowering = piece.expression, self.lowering
+        attribute = lowering.attribute_of(node)
+        if attribute and attribute.kind is Kind.MULTI and isinstance(node, s.Name | s.Call):
+            each = lowering.fresh("_", node.span)
+            values = p.Atom(attribute, (*lowering.arguments(attribute, node), each))
+            slot, term = self._shown(each, {**bound, **bound_by(values)})
+            return _Slot(f.Loop(1, [slot], ", "), _matches(values, [each, term]))
+        return self._shown(lowering.term(node), bound)
+
+    def _shown(self, term: p.Term, bound: Bound) -> _Slot:
+        if type(term) is p.Read and fold(term.attribute.name) in self.written:
+            return _Slot(f.Included(), term)
+        return _Slot(f.Shown(domain_of(term, bound) or self.plain), term)
+
+    def _choice(self, block: t.If, bound: Bound) -> _Slot:
+        bodies: list[f.Body] = []
+        outcomes: list[tuple[p.Condition | None, p.Term]] = []
+        for number, branch in enumerate(block.branches):
+            body, terms = self.of(branch.body, bound)
+            bodies.append(body)
+            condition = self.lowering.condition(branch.condition) if branch.condition else None
+            outcomes.append((condition, _list([p.Const(number), *terms])))
+        if outcomes[-1][0] is not None:
+            outcomes.append((None, _list([p.Const(len(bodies))])))
+            bodies.append([])
+        term = outcomes.pop()[1]
+        for condition, then in reversed(outcomes):
+            assert condition is not None
+            # `{if child is ?c}` only asks whether there is one, so a loop inside may use `?c` for its own.
+            clashing = set(variables(then, term)) - bound.keys()
+            term = p.Choice(_primed(condition, clashing), then, term)
+        return _Slot(f.Choice(bodies), term)
+
+    def _for(self, block: t.For, bound: Bound) -> _Slot:
+        condition = self.lowering.condition(block.condition)
+        own = {each.name: each for each in _binding(condition) if each.written and each.name not in bound}
+        if not own:
+            raise Error(m.LOOP_WITHOUT_VARIABLE(), block.span, m.USE_IF())
+        inner = {**dict.fromkeys(own, self.plain), **bound_by(condition), **bound}
+        body, terms = self.of(block.body, inner)
+        return _Slot(f.Loop(len(own), body), _matches(condition, [*own.values(), *terms]))
+
+
+def _list(items: list[p.Term]) -> p.Term:
+    return p.Build(None, (*items, p.Const(EMPTY)))
+
+
+def _matches(condition: p.Condition, items: list[p.Term]) -> p.Term:
+    """A list with these items for each match. Without a match `list` has no value, and the loop must have one."""
+    count = p.Aggregate("count", p.Const(1), _primed(condition, set()), False)
+    listed = p.Aggregate("list", _list(items), condition, False)
+    return p.Choice(p.Compare(">", count, p.Const(0)), listed, p.Const(EMPTY))
+
+
+def _binding(node: p.Node) -> Iterator[p.Var]:
+    """The variables that a condition can bind, in written order. Those of a `not` or an aggregate are its own."""
+    if type(node) is p.Var:
+        yield node
+    elif type(node) is p.Or or not isinstance(node, p.Scope):
+        for child in node.children:
+            yield from _binding(child)
+
+
+def _primed(node: p.Condition, names: set[str]) -> p.Condition:
+    """A copy in which these variables have other names."""
+
+    def copy(part: p.Node) -> p.Node:
+        if type(part) is p.Var:
+            return p.Var(f"{part.name}′", part.span) if part.name in names else part
+        return part.mapped(copy)
+
+    return node.mapped(copy)
