@@ -12,8 +12,8 @@ from typing import Any, NamedTuple, TypeAlias
 
 from educe.documents.markdown import Plain, joined
 from educe.engine.belief import Belief
-from educe.explain.tree import Justification
 from educe.explain.numbers import displayed
+from educe.explain.tree import Justification
 from educe.ir.attributes import Kind
 from educe.ir.solver import Readings, Wanted
 from educe.types.domains import Domain

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, TypeVar, cast
 
 from educe.documents import filling as f
 from educe.documents import template as t
@@ -12,18 +13,20 @@ from educe.errors import Error, Source, Span
 from educe.explain.domains import bound_by, domain_of
 from educe.files import read_text
 from educe.ir import program as p
-from educe.ir.attributes import Attribute, Kind
+from educe.ir.attributes import Kind
 from educe.ir.expansion.documents import FILL, documents
 from educe.ir.lowering.conditions import Lowering
 from educe.ir.lowering.vocabulary import Vocabulary
+from educe.ir.members import Members
 from educe.ir.scopes import variables
 from educe.messages import documents as m
 from educe.syntax import nodes as s
 from educe.syntax.parser import source_of
-from educe.syntax.shown import _placer as placer
+from educe.syntax.shown import placer
 from educe.types.domains import Domain
 from educe.types.values import EMPTY, fold
 
+NodeT = TypeVar("NodeT", bound=p.Node)
 Bound: TypeAlias = Mapping[str, p.Term | Domain]
 """The variables of the loops around a piece, each with what gives it its values."""
 
@@ -67,7 +70,8 @@ class _Slots:
     def __init__(self, lowering: Lowering, written: Mapping[str, s.Document]) -> None:
         self.lowering = lowering
         self.written = written
-        self.plain = lowering.vocabulary.plain_domain
+        self.program = lowering.program
+        self.plain = Domain()
 
     def of(self, pieces: list[t.Piece], bound: Bound) -> tuple[f.Body, list[p.Term]]:
         body: list[str | f.Slot] = []
@@ -99,7 +103,40 @@ class _Slots:
     def _shown(self, term: p.Term, bound: Bound) -> _Slot:
         if type(term) is p.Read and fold(term.attribute.name) in self.written:
             return _Slot(f.Included(), term)
-        return _Slot(f.Shown(domain_of(term, bound) or self.plain), term)
+        domain = domain_of(term, bound) or self.plain
+        for members in self.program.lists.values():
+            if domain is members.attribute.domain:
+                return self._member(members, term)
+        return _Slot(f.Shown(replace(domain, locale=self.program.locale)), term)
+
+    def _member(self, members: Members, member: p.Term) -> _Slot:
+        """By the list's `called`, or else by its number. It is a loop with one turn, which binds `called`'s variables."""
+        span, statements = members.attribute.span, self.program.statements
+        names: dict[str, p.Var] = {}
+        numbers, equations = [], []
+        part, inner = members, self.lowering.fresh("?′", span)
+        equations.append(p.Unify(inner, member))
+        while True:
+            names[f"?{part.key}"] = inner
+            owner, number = self.lowering.fresh("?′", span), self.lowering.fresh("?′", span)
+            numbers.append(number)
+            equations.append(p.Unify(p.Build(part.key, (owner, number) if part.owner else (number,)), inner))
+            if part.owner is None:
+                break
+            part, inner = part.owner, owner
+        called = next(
+            each.called for each in statements if type(each) is s.AskEach and each.name.key == members.key
+        )
+        text = (
+            self.lowering.template(called)
+            if called
+            else p.Template((p.Const(f"{members.name} "), numbers[0]))
+        )
+        parts = [_renamed(each, names) for each in (text.parts if type(text) is p.Template else (text,))]
+        slots = [
+            f.Shown(replace(domain_of(each, {}) or self.plain, locale=self.program.locale)) for each in parts
+        ]
+        return _Slot(f.Loop(0, slots), _matches(p.And(tuple(equations)), parts))
 
     def _choice(self, block: t.If, bound: Bound) -> _Slot:
         bodies: list[f.Body] = []
@@ -150,12 +187,12 @@ def _binding(node: p.Node) -> Iterator[p.Var]:
             yield from _binding(child)
 
 
-def _primed(node: p.Condition, names: set[str]) -> p.Condition:
+def _primed(condition: p.Condition, names: set[str]) -> p.Condition:
     """A copy in which these variables have other names."""
+    return _renamed(condition, {name: p.Var(f"{name}′") for name in names})
 
-    def copy(part: p.Node) -> p.Node:
-        if type(part) is p.Var:
-            return p.Var(f"{part.name}′", part.span) if part.name in names else part
-        return part.mapped(copy)
 
-    return node.mapped(copy)
+def _renamed(node: NodeT, names: Mapping[str, p.Var]) -> NodeT:
+    if isinstance(node, p.Var):
+        return cast(NodeT, p.Var(names[node.name].name, node.span)) if node.name in names else node
+    return node.mapped(lambda child: _renamed(child, names))

@@ -83,7 +83,9 @@ def document_named(program: Program, name: str | None) -> Attribute:
         raise Error(m.WHICH(), help=m.THE_DOCUMENTS(names=COMMAS(names)))
     key = fold((name or names[0]).strip("'"))
     if key not in written:
-        raise Error(m.NO_SUCH_DOCUMENT(name=name), help=suggestion(key, names) or m.THE_DOCUMENTS(names=COMMAS(names)))
+        raise Error(
+            m.NO_SUCH_DOCUMENT(name=name), help=suggestion(key, names) or m.THE_DOCUMENTS(names=COMMAS(names))
+        )
     return program.names[key]
 
 

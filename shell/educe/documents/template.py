@@ -11,13 +11,15 @@ from educe.errors import Error, LimitError, Source, Span
 from educe.messages import documents as m
 from educe.syntax import nodes as s
 from educe.syntax.parser import expression_at
-from educe.syntax.shown import _moved as moved
+from educe.syntax.shown import moved
 from educe.types.values import fold
 
 MOST_NESTED = 40
 """Each `{else if}` counts as a level, since it becomes a nested expression of generated code."""
 
-_TOKEN = re.compile(r"""\\(?P<escaped>[{}\\])|\{(?P<tag>(?:[^{}"]|"(?:[^"\\\n]|\\.)*+")*+)\}|(?P<stray>[{}])""")
+_TOKEN = re.compile(
+    r"""\\(?P<escaped>[{}\\])|\{(?P<tag>(?:[^{}"]|"(?:[^"\\\n]|\\.)*+")*+)\}|(?P<stray>[{}])"""
+)
 _KEYWORD = re.compile(r"(?i)(if|for|else\s+if)(?![\w'])\s*|(else|end)$")
 _FOREIGN_TAG = re.compile(r"(?i)(end\s*(if|for)|/\s*(if|for)|(elif|elsif|elseif)\s.*|[%#].*)", re.DOTALL)
 _SPACED_NAME = re.compile(r"[^\W\d][\w ]*")

@@ -11,6 +11,8 @@ from educe.types.values import Row
 
 def cite(rule: p.Labelled) -> Message:
     place = rule.span.place
+    if rule.title:
+        return m.TITLED_RULE(title=rule.title, place=place)
     if isinstance(rule, p.Rule) and rule.stated:
         return m.FACT_AT(place=place)
     if rule.name:

@@ -53,7 +53,9 @@ def _of_application(term: p.Apply, amounts: list[Domain | None]) -> Domain | Non
         return found[0]
     # An amount times or over plain numbers is an amount. One amount over another is a plain number.
     signs = ("*", *term.operators)
-    return found[0] if len(found) == 1 and signs[amounts.index(found[0])] == "*" and "^" not in signs else None
+    return (
+        found[0] if len(found) == 1 and signs[amounts.index(found[0])] == "*" and "^" not in signs else None
+    )
 
 
 def _money(domain: Domain | None, kept: bool = True) -> Domain | None:

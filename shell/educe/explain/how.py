@@ -12,6 +12,7 @@ from educe.engine.memory import WorkingMemory
 from educe.engine.production.matches import Match, bindings_of, facts_of, rule_of
 from educe.engine.table import Table
 from educe.explain.citations import cite
+from educe.explain.members import name_members
 from educe.explain.numbers import cf_figure, value_figure
 from educe.explain.propositions import Proposition, only_rules_conclude
 from educe.explain.rules import RuleExplainer
@@ -50,7 +51,8 @@ class How(RuleExplainer):
     def instance(self, attribute: Attribute, key: Row) -> list[Justification]:
         """One root for each believed value, or one that says why there is none."""
         belief = self.probe.belief(attribute, key)
-        subject = title(attribute, key)
+        labelled = captioned(attribute, key, self.probe)
+        subject = title(labelled, key)
         if (provider := attribute.estimate) and belief.cf != 1:
             self.memory.ensure(reference.attribute for reference in p.references(*provider.reads))
             supports = self._provided(provider, attribute)
@@ -60,9 +62,9 @@ class How(RuleExplainer):
             sought = Proposition(attribute, key, value if attribute.valued else YES)
             return self.proposition(Justification(claim, cf=cf), sought)
 
-        labelled = captioned(attribute, key, self.probe)
         roots = [
-            root(statement(labelled, key, value), value, cf) for value, cf in belief.believed[:MOST_LISTED]
+            root(self._statement(labelled, key, value), value, cf)
+            for value, cf in belief.believed[:MOST_LISTED]
         ]
         if not roots or belief.status != "concluded":
             if belief.detail and attribute.provider:
@@ -73,6 +75,11 @@ class How(RuleExplainer):
                 said = _WITHOUT_VALUE.get(belief.status, m.IS_UNKNOWN)(subject=subject)
             roots.append(root(said, UNKNOWN))
         return shortened(roots, len(belief.believed), m.MORE_VALUES)
+
+    def _statement(self, attribute: Attribute, key: Row, value: Value) -> Message:
+        if self.is_document(attribute):
+            return m.DOCUMENT_READY(subject=attribute.name)
+        return statement(attribute, key, value)
 
     def finish(self, roots: list[Justification]) -> Justification:
         """Fill in the grounds, top to bottom. What lies too deep, or has been shown, is folded."""
@@ -92,7 +99,8 @@ class How(RuleExplainer):
                 stack += self._take_queued(depth + 1)
             elif self.depth:
                 node.supports = [Justification(m.HOW_GOES_ON(subject=str(sought)), kind="folded")]
-        return tell_numbers_apart(forest(roots), map(value_figure, self.operands))
+        tree = name_members(forest(roots), self.probe)
+        return tell_numbers_apart(tree, map(value_figure, self.operands))
 
     def _take_queued(self, depth: int) -> list[tuple[Justification, Proposition, int]]:
         queued, self._queued = self._queued, []

@@ -10,6 +10,7 @@ from fractions import Fraction
 from math import floor, log10
 
 from educe.engine.belief import TOLERANCE
+from educe.types.domains import Domain
 from educe.types.values import Value, is_number, show, spell
 
 _LONGEST_UNROUNDED = 10
@@ -24,9 +25,14 @@ class Figure:
 
     value: float | Decimal | Fraction
     text: str = field(compare=False)
+    domain: Domain | None = field(default=None, compare=False)
+    """One with a locale, in which the digits are then shown."""
 
     def __str__(self) -> str:
-        return self.text
+        if self.domain is None or self.text.endswith("…") or "/" in self.text:
+            return self.text
+        number = Decimal(self.text)
+        return self.domain.display(self.value if number == self.value else number)
 
     @property
     def exact(self) -> Fraction:
@@ -38,8 +44,17 @@ def cf_figure(cf: float) -> Figure:
     return Figure(cf, number(cf))
 
 
-def value_figure(value: Value) -> Figure:
-    return Figure(value, rounded(value))
+def value_figure(value: Value, domain: Domain | None = None) -> Figure:
+    return Figure(value, rounded(value), domain if domain and domain.locale and not domain.labels else None)
+
+
+def displayed(domain: Domain, value: Value) -> str:
+    """As the person who is advised reads it: by its label or in the locale, and rounded if it has endless digits."""
+    if domain.currency:
+        return domain.display(domain.rounded(value))
+    if is_number(value) and not domain.labels.get(value) and "/" in spell(value):
+        return str(value_figure(value, domain))
+    return domain.display(value)
 
 
 def number(cf: float) -> str:

@@ -15,6 +15,7 @@ from educe.explain.conditions import ConditionExplainer
 from educe.explain.numbers import cf_figure
 from educe.explain.proofs import Proofs
 from educe.explain.propositions import Proposition
+from educe.explain.rows import Place, place_of, selected
 from educe.explain.templates import captioned, reason_of
 from educe.explain.tree import MOST_LISTED, Justification, shortened
 from educe.explain.values import statement, written
@@ -43,6 +44,8 @@ class RuleExplainer(ConditionExplainer):
             return self._failures(sought)
         if attribute.score:
             return self._score(attribute, key)
+        if self.is_document(attribute) and len(attribute.rules) == 1:
+            return [self._document(attribute.rules[0])]
         if sought.value is UNKNOWN and belief.believed and belief.status == "concluded":
             sought = sought._replace(value=belief.value)
         verdict, any_value = self.verdict(attribute, key, belief), sought.value is UNKNOWN
@@ -70,8 +73,52 @@ class RuleExplainer(ConditionExplainer):
             best = max(self.probe.matches(rule, key, claim.value), key=lambda match: match[1], default=None)
             bindings = best[0] if best else self.probe.head_bindings(rule, key) or {}
         node.because = reason_of(rule, self.probe, bindings)
-        node.supports = self.grounds(rule.condition, bindings)
+        node.supports = self.rule_grounds(rule, bindings)
         return node
+
+    def _document(self, rule: p.Rule) -> Justification:
+        filled = next(node for node in p.walk(rule.condition) if type(node) is p.External)
+        shown = [node for part in filled.parts for node in self.contents(part, {})]
+        return Justification(m.DOCUMENT_AT(place=rule.span.place), "", shown, "rule", place=rule.span.place)
+
+    # Rows
+
+    def grounds(self, condition: p.Condition, bindings: Bindings) -> list[Justification]:
+        place = selected(condition)
+        return self._row(place, bindings) if place else super().grounds(condition, bindings)
+
+    def rule_grounds(self, rule: p.Labelled, bindings: Bindings) -> list[Justification]:
+        """The grounds of a rule's condition, in which the rows above it take one line."""
+        place = place_of(self.memory.plan.program, rule)
+        return self._row(place, bindings) if place else self.grounds(rule.condition, bindings)
+
+    def _row(self, place: Place, bindings: Bindings) -> list[Justification]:
+        own = super().grounds(place.own, bindings)
+        if not place.above or self.best_match(place.own, bindings)[1] < 0:
+            return own
+        above = self._above(place, {name: value for name, value in bindings.items() if p.is_written(name)})
+        return [above] if above.state == "fails" else [above, *own]
+
+    def _above(self, place: Place, bindings: Bindings) -> Justification:
+        """The row above that applies, or else the first that is undecided, or else that none is in the way."""
+        rows = list(enumerate(place.above, 1))
+        if place.selector:
+            attribute, key = place.selector.attribute, self.probe.key(place.selector, bindings)
+            if UNKNOWN not in key:
+                claims = self.verdict(attribute, key, self.probe.belief(attribute, key)).claims
+                rows = [rows[n] for n in sorted(c.value for c in claims if c.strength >= 0) if n < len(rows)]
+        tried = [(number, row, *self.best_match(row.condition, bindings)) for number, row in rows]
+        in_the_way = [each for each in tried if each[3] > 0] or [each for each in tried if not each[3]]
+        if not in_the_way:
+            wording = m.NO_ROW_ABOVE if place.above[0].title else m.NO_BRANCH_BEFORE
+            return Justification(wording(count=len(place.above)), kind="test", state="holds")
+        number, row, found, strength = in_the_way[0]
+        name = cite(row) if row.title else m.BRANCH(number=number)
+        claim = m.APPLIES_FIRST(row=name) if strength else m.UNDECIDED_FIRST(row=name)
+        supports = self.grounds(row.condition, found)
+        return Justification(
+            claim, "", supports, "test", "fails" if strength else "unknown", place=row.span.place
+        )
 
     # Evidence
 

@@ -6,12 +6,16 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from educe.engine.belief import Belief
+from educe.engine.memory import WorkingMemory
+from educe.engine.probe import Probe
 from educe.explain.citations import conflict_between
+from educe.explain.members import name_members
 from educe.explain.numbers import cf_figure, rounded
 from educe.explain.templates import label_of
 from educe.explain.tree import Justification, tell_numbers_apart
 from educe.explain.values import certainty, measures, shares, value_words
 from educe.ir.attributes import Attribute
+from educe.ir.expansion.documents import is_document
 from educe.messages import AND, COMMAS, Message, Words
 from educe.messages import reasons as m
 from educe.types.values import Row, Value, to_json
@@ -21,14 +25,23 @@ _WITHOUT_VALUE = {"none": m.NO_RULE_APPLIES, "conflict": m.IN_CONFLICT}
 
 
 def summarise(
-    attribute: Attribute, key: Row, belief: Belief, missing: Sequence[str], faults: Sequence[Words]
+    attribute: Attribute,
+    key: Row,
+    belief: Belief,
+    missing: Sequence[str],
+    faults: Sequence[Words],
+    memory: WorkingMemory,
 ) -> Justification:
     node = Justification(m.AS_WRITTEN(text=_heading(attribute, key)), kind="goal", cf=belief.cf or None)
     values = [
         value_words(attribute, value) if cf == 1 else _with_certainty(attribute, value, cf)
         for value, cf in belief.believed
     ]
-    if len(values) == 1:
+    if values and is_document(memory.plan.program, attribute):
+        node.supports = [
+            Justification(m.AS_WRITTEN(text=line), kind="line") for line in belief.value.strip().split("\n")
+        ]
+    elif len(values) == 1:
         node.note = values[0]
     elif values:
         node.supports = [Justification(m.AS_WRITTEN(text=words), kind="value") for words in values]
@@ -40,14 +53,18 @@ def summarise(
         node.supports.append(_missing(missing, belief))
     if belief.status == "unknown" and not values and not node.supports:
         node.supports = _why_unknown(attribute, key, belief)
-    return tell_numbers_apart(node)
+    return tell_numbers_apart(name_members(node, Probe(memory)))
 
 
 def _heading(attribute: Attribute, key: Row) -> str:
     """The author's label or the name, then the arguments unless the label has them."""
     heading = label_of(attribute, key) or attribute.name
     arguments = attribute.instance(key).removeprefix(attribute.name)
-    return heading + arguments if heading in (attribute.name, attribute.label) else heading
+    return (
+        heading + arguments
+        if heading in (attribute.name, attribute.label) and not attribute.caption
+        else heading
+    )
 
 
 def _with_certainty(attribute: Attribute, value: Value, cf: float) -> Message:

@@ -10,17 +10,24 @@ from collections.abc import Sequence
 
 from educe.engine.memory import WorkingMemory
 from educe.engine.probe import Bindings, Probe, instantiate
+from educe.explain.domains import domain_of
+from educe.explain.numbers import rounded
 from educe.explain.propositions import Proposition
 from educe.explain.templates import captioned
 from educe.explain.tree import MOST_LISTED, Justification, shortened
-from educe.explain.values import belief_words, listed, value_words, written
+from educe.explain.values import amount, belief_words, listed, value_words, written
 from educe.ir import program as p
 from educe.ir.attributes import Attribute
+from educe.ir.expansion.documents import is_document
 from educe.ir.printer import Printer
 from educe.ir.scopes import free
 from educe.messages import Message, Words
 from educe.messages import reasons as m
 from educe.types import INTEGER
+from educe.types.arithmetic import multiply
+from educe.types.domains import Domain
+from educe.types.functions import TO_CURRENCY
+from educe.types.money import MONEY, Band, bands_of
 from educe.types.values import UNKNOWN, YES, Row, Value, is_number
 
 
@@ -51,25 +58,96 @@ class TermExplainer(ABC):
             return self.subject(reading.attribute, self.probe.key(reading, bindings))
         return self._formula(reading, bindings, Printer(bindings))[0]
 
+    def is_document(self, attribute: Attribute) -> bool:
+        return is_document(self.memory.plan.program, attribute)
+
     def believed(self, attribute: Attribute, key: Row) -> Words:
         return belief_words(captioned(attribute, key, self.probe), self.probe.belief(attribute, key))
 
+    def _holding(self, attribute: Attribute, key: Row, value: Words) -> Message:
+        """The text of a document is too long for a line."""
+        if self.is_document(attribute) and self.probe.belief(attribute, key).believed:
+            return m.DOCUMENT_READY(subject=attribute.name)
+        return m.IS(subject=attribute.instance(key), value=value)
+
     def subject(self, attribute: Attribute, key: Row) -> Justification:
         belief = self.probe.belief(attribute, key)
-        line = Justification(m.IS(subject=attribute.instance(key), value=self.believed(attribute, key)))
+        line = Justification(self._holding(attribute, key, self.believed(attribute, key)))
         line.cf = belief.cf or None
         return self.proposition(line, Proposition(attribute, key, belief.value if attribute.valued else YES))
 
     def _formula(self, term: p.Term, bindings: Bindings, show: Printer) -> list[Justification]:
         if not free(term) <= bindings.keys():
             return []
+        if type(term) is p.Apply and term.function == TO_CURRENCY:
+            return self._rounded(term, bindings, show)
         if isinstance(term, p.Aggregate | p.External):
             return [self._computed(term, bindings)]
+        if type(term) is p.Apply and term.function == "bands":
+            return [self._bands(term, bindings)]
         notes, supports = self._values([term], bindings, with_results=False)
         value = self.probe.value(term, bindings)[0]
         if value is UNKNOWN and (fault := self.probe.failure(term, bindings)):
             notes.append(fault)
-        return [Justification(_equation(show(term), value), listed(notes), supports, "formula")]
+        return [
+            Justification(
+                _equation(show(term), value, domain_of(term, {})), listed(notes), supports, "formula"
+            )
+        ]
+
+    def _rounded(self, term: p.Apply, bindings: Bindings, show: Printer) -> list[Justification]:
+        """An amount that is concluded, and its rounding if that changed it."""
+        formula, currency = term.parts
+        domain = Domain(MONEY, unit=instantiate(currency, {}), locale=self.memory.plan.program.locale)
+        nodes = [] if isinstance(formula, p.Const | p.Var) else self._formula(formula, bindings, show)
+        exact, kept = (self.probe.value(each, bindings)[0] for each in (formula, term))
+        if kept is not UNKNOWN and kept != exact:
+            self.operands.add(kept)
+            nodes.append(
+                Justification(m.ROUNDED(exact=written(exact), amount=domain.display(kept)), kind="rounding")
+            )
+        return nodes
+
+    def _bands(self, term: p.Apply, bindings: Bindings) -> Justification:
+        """The share of each band that the amount reaches."""
+        value, domain = self.probe.value(term, bindings)[0], domain_of(term, {})
+        notes, supports = self._values(term.parts, bindings, with_results=False)
+        line = Justification(_equation(Printer(bindings)(term), value, domain), listed(notes), kind="formula")
+        bands = (
+            []
+            if value is UNKNOWN
+            else bands_of(*(self.probe.value(part, bindings)[0] for part in term.parts))
+        )
+        reached = [_band(band, domain) for band in bands if band.part]
+        if value is UNKNOWN and (fault := self.probe.failure(term, bindings)):
+            line.note = listed([*notes, fault])
+        line.supports = [*shortened(reached[: 2 * MOST_LISTED], len(reached), m.MORE_BANDS), *supports]
+        return line
+
+    def contents(self, term: p.Term, bindings: Bindings) -> list[Justification]:
+        """What a document shows, and the conditions that chose it. `term` is one of the parts of its template."""
+        if type(term) is p.Build:
+            return [node for part in term.parts for node in self.contents(part, bindings)]
+        if type(term) is p.Choice and type(term.then) is p.Aggregate:
+            return self._turns(term.then, bindings)
+        if type(term) is p.Choice and type(term.then) is p.Build:
+            strength = self.probe.strength(term.condition, bindings)
+            chosen = (
+                self.contents(term.then if strength > 0 else term.otherwise, bindings) if strength else []
+            )
+            return [self.explain(term.condition, bindings), *chosen]
+        return [] if isinstance(term, p.Const | p.Var) else [self.reading(term, bindings)]
+
+    def _turns(self, loop: p.Aggregate, bindings: Bindings) -> list[Justification]:
+        """One node for each match of a `{for}`."""
+        found = [match for match in self.probe.solutions(loop.condition, bindings) if match[1] >= 0]
+        nodes = []
+        for match, strength in found[:MOST_LISTED]:
+            inner = self.contents(loop.term, {**bindings, **match}) if strength else []
+            said = m.CONDITION(condition=Printer(match)(loop.condition))
+            each = Justification(m.FOR_MATCH(condition=said), "", inner, kind="match")
+            nodes.append(each if strength else self.explain(loop.condition, match))
+        return shortened(nodes, len(found), m.MORE_MATCHES) or [self.explain(loop.condition, bindings)]
 
     def _values(
         self, terms: Sequence[p.Reading], bindings: Bindings, with_results: bool = True
@@ -86,7 +164,7 @@ class TermExplainer(ABC):
             if type(term) is p.Read:
                 attribute, key = term.attribute, self.probe.key(term, bindings)
                 belief = self.probe.belief(attribute, key)
-                text = m.IS(subject=attribute.instance(key), value=value_words(attribute, belief.value))
+                text = self._holding(attribute, key, value_words(attribute, belief.value))
                 plain_answer = attribute.asked and not attribute.derived and belief.cf in (0, 1)
                 if text not in notes and not plain_answer:
                     supports.append(self.subject(attribute, key))
@@ -94,6 +172,9 @@ class TermExplainer(ABC):
             elif isinstance(term, p.Const | p.Var):
                 if is_number(value := instantiate(term, bindings)) and not INTEGER.holds(value):
                     self.operands.add(value)
+            elif type(term) is p.Apply and term.function == "bands":
+                supports.append(self._bands(term, bindings))
+                below = []
             elif type(term) is p.Choice:
                 strength = self.probe.strength(term.condition, bindings)
                 supports.append(self.explain(term.condition, bindings))
@@ -114,7 +195,7 @@ class TermExplainer(ABC):
 
     def _computed(self, term: p.Aggregate | p.External | p.Certainty, bindings: Bindings) -> Justification:
         value = self.probe.value(term, bindings)[0]
-        line = Justification(_equation(Printer(bindings)(term), value))
+        line = Justification(_equation(Printer(bindings)(term), value, domain_of(term, {})))
         if isinstance(term, p.Certainty):
             line.supports = self.grounds(term.condition, bindings)
         elif isinstance(term, p.External):
@@ -157,5 +238,17 @@ def _first_distinct(matches: list[Bindings]) -> tuple[list[Bindings], int]:
     return distinct, covered
 
 
-def _equation(term: str, value: Value) -> Message:
-    return m.HAS_NO_VALUE(subject=term) if value is UNKNOWN else m.EQUALS(subject=term, value=written(value))
+def _band(band: Band, domain: Domain | None) -> Justification:
+    low = amount(domain, band.low)
+    claim = m.TOP_BAND(low=low) if band.high is None else m.BAND(low=low, high=amount(domain, band.high))
+    percent = rounded(multiply(band.rate, 100))
+    note = m.BAND_SHARE(part=amount(domain, band.part), percent=percent, share=amount(domain, band.share))
+    return Justification(claim, note, kind="band")
+
+
+def _equation(term: str, value: Value, domain: Domain | None) -> Message:
+    return (
+        m.HAS_NO_VALUE(subject=term)
+        if value is UNKNOWN
+        else m.EQUALS(subject=term, value=amount(domain, value))
+    )

@@ -112,9 +112,8 @@ class Justification:
             if node.because:
                 yield later + ("│  " if node.supports else "   "), node, True
             for number, support in enumerate(reversed(node.supports)):
-                stack.append(
-                    (support, later + ("├─ " if number else "└─ "), later + ("│  " if number else "   "))
-                )
+                fork = "│  " if support.kind == "line" else "├─ " if number else "└─ "
+                stack.append((support, later + fork, later + ("│  " if number else "   ")))
 
     def line(self, because: bool) -> str:
         return printable(" ".join((f"“{self.because}”" if because else self.mark + self.text).split("\n")))

@@ -11,6 +11,8 @@ from educe.explain.tree import MOST_LISTED
 from educe.ir.attributes import Attribute, Kind
 from educe.messages import COMMAS, Message, Words
 from educe.messages import reasons as m
+from educe.types import type_of
+from educe.types.domains import Domain
 from educe.types.values import CERTAINTY_WORDS, NO, UNKNOWN, Row, Value, is_number, show, spell
 
 _BARELY = 0.2
@@ -33,8 +35,18 @@ def value_words(attribute: Attribute, value: Value) -> Words:
     if label := domain.labels.get(value):
         return label
     if not is_number(value):
-        return show(value)
-    return m.QUANTITY(number=value_figure(value), unit=domain.unit) if domain.unit else written(value)
+        return domain.display(value) if domain.locale and type_of(value).temporal else show(value)
+    if domain.currency:
+        return amount(domain, value)
+    figure = value_figure(value, domain)
+    return m.QUANTITY(number=figure, unit=domain.unit) if domain.unit else m.NUMBER(number=figure)
+
+
+def amount(domain: Domain | None, value: Value) -> Words:
+    """The value of a term: as money if it is a whole number of its currency's smallest unit, and else as written."""
+    if domain and domain.currency and is_number(value) and domain.rounded(value) == value:
+        return domain.display(value)
+    return written(value)
 
 
 def statement(attribute: Attribute, key: Row, value: Value) -> Message:

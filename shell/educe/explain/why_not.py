@@ -15,6 +15,7 @@ from educe.explain.citations import cite, conclusion_of, conflict_between
 from educe.explain.how import How, Supports, first_row
 from educe.explain.numbers import cf_figure
 from educe.explain.propositions import Proposition, comparison, concluding, stating
+from educe.explain.rows import place_of
 from educe.explain.tree import MOST_LISTED, Justification, shortened
 from educe.explain.values import written
 from educe.ir import program as p
@@ -94,9 +95,9 @@ class WhyNotExplainer(How):
         if value is UNKNOWN and attribute.valued and gives is not UNKNOWN:
             node.claim = m.RULE_FOR(rule=cite(rule), conclusion=attribute.proposition(key, gives))
         if strength <= 0:
-            return self._unmet(node, rule.condition, bindings, strength)
+            return self._unmet(node, rule, bindings, strength)
         claim = next((c for c in verdict.claims if c.rule is rule and c.value == gives), None)
-        node.supports = self.grounds(rule.condition, bindings)
+        node.supports = self.rule_grounds(rule, bindings)
         if value is not UNKNOWN and gives != value:
             node.kind, node.note = "failed", m.GIVES_INSTEAD(value=written(gives))
         elif claim is None:
@@ -110,9 +111,14 @@ class WhyNotExplainer(How):
         return node
 
     def _unmet(
-        self, node: Justification, condition: p.Condition, bindings: Bindings, strength: float
+        self, node: Justification, rule: p.Labelled, bindings: Bindings, strength: float
     ) -> Justification:
         node.kind, node.note = ("failed", m.FAILED()) if strength else ("unknown", m.UNKNOWN())
+        condition = rule.condition
+        if place_of(self.memory.plan.program, rule):
+            nodes = self.rule_grounds(rule, bindings)
+            node.supports = [each for each in nodes if each.state != "holds"] or nodes
+            return node
         if not strength and free(condition) <= bindings.keys():
             parts = p.conjuncts(condition)
             condition = p.And(tuple(x for x in parts if is_lifted(x) or not self.probe.strength(x, bindings)))
@@ -171,7 +177,7 @@ class WhyNotExplainer(How):
         fired = sum(rule_of(match) is rule for _, _, match in self.log)
         has_fired = m.HAS_FIRED_TIMES(count=fired) if fired else m.HAS_FIRED()
         if strength <= 0:
-            self._unmet(node, rule.condition, bindings, strength)
+            self._unmet(node, rule, bindings, strength)
             if fired:
                 node.note = m.NOW_THOUGH(state=node.note_words, fired=has_fired)
             return node

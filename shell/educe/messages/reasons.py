@@ -39,6 +39,37 @@ IS_UNKNOWN = Wording("reason.is-unknown", "{subject} is unknown")
 IS_IN_CONFLICT = Wording("reason.is-in-conflict", "{subject} is in conflict")
 MAY_HAVE_MORE = Wording("reason.may-have-more", "{subject} may have more values")
 
+# Members, money and documents
+
+MEMBER = Wording("reason.member", "{list} {number}")
+MEMBER_OF = Wording("reason.member-of", "{list} {number} of {owner}")
+NAME_AND_NUMBER = Wording("reason.name-and-number", "{name} [{number}]")
+ROUNDED = Wording("reason.rounded", "{exact} is rounded to {amount}")
+BAND = Wording("reason.band", "from {low} to {high}")
+TOP_BAND = Wording("reason.top-band", "above {low}")
+BAND_SHARE = Wording("reason.band-share", "{part} at {percent}% = {share}")
+DOCUMENT_READY = Wording("reason.document-ready", "{subject} is written")
+FOR_MATCH = Wording("reason.for-match", "for {condition}")
+DOCUMENT_AT = Wording("reason.document-at", "the document at {place}")
+
+# Rows of a table, and branches of a long chain
+
+TITLED_RULE = Wording("reason.titled-rule", "{title} ({place})")
+NO_ROW_ABOVE = Wording(
+    "reason.no-row-above", "the row above does not apply", "none of the {count:,} rows above applies"
+)
+NO_BRANCH_BEFORE = Wording(
+    "reason.no-branch-before",
+    "the branch before does not apply",
+    "none of the {count:,} branches before applies",
+)
+BRANCH = Wording("reason.branch", "branch {number}")
+APPLIES_FIRST = Wording("reason.applies-first", "{row} comes first, and applies")
+UNDECIDED_FIRST = Wording("reason.undecided-first", "{row} comes first, and is undecided")
+NEEDED_TO_WORK_OUT = Wording("reason.needed-to-work-out", "{subject} is needed by {rule}, to work out {goal}")
+NEEDED_TO_WRITE = Wording("reason.needed-to-write", "{subject} is needed to write {document} ({place})")
+NEEDED_TO_TRY = Wording("reason.needed-to-try", "{subject} is needed to work out {goal}, by trying {rule}")
+
 # Citations
 
 NAMED_RULE = Wording("reason.named-rule", "rule {name} ({place})")
@@ -65,6 +96,7 @@ MORE_CHANGES = Wording("reason.more-changes", "… and {count} more change", "�
 MORE_INSTANCES = Wording(
     "reason.more-instances", "… and {count} more instance", "… and {count:,} more instances"
 )
+MORE_BANDS = Wording("reason.more-bands", "… and {count} more band", "… and {count:,} more bands")
 MORE_LINKS = Wording("reason.more-links", "… and {count} more link", "… and {count:,} more links")
 MORE_MATCHES = Wording("reason.more-matches", "… and {count} more match", "… and {count:,} more matches")
 MORE_RULES = Wording("reason.more-rules", "… and {count} more rule", "… and {count:,} more rules")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from educe.ir.attributes import Attribute
 from educe.ir.lowering.vocabulary import Vocabulary
 from educe.ir.program import Program
 from educe.syntax import nodes as s
@@ -19,6 +20,11 @@ def expand_document(document: s.Document, vocabulary: Vocabulary) -> Iterator[s.
     filled = s.Call(s.Name(name.text, FILL, span), (), (), span)
     conclusion = s.Conclusion(s.Comparison((name, filled), ("=",), span), None, None, span)
     yield s.Rule(None, 0, (s.Branch(None, (conclusion,), span),), None, span)
+
+
+def is_document(program: Program, attribute: Attribute) -> bool:
+    order = attribute.rules[0].order if attribute.rules else -1
+    return 0 <= order < len(program.statements) and type(program.statements[order]) is s.Document
 
 
 def documents(program: Program) -> dict[str, s.Document]:
