@@ -37,6 +37,10 @@ class Document:
     title: str
     language: str | None
 
+    @classmethod
+    def of(cls, program: Program, name: str, markdown: str) -> Document:
+        return cls(name, markdown, program.title or name, program.locale.tag if program.locale else None)
+
     def __str__(self) -> str:
         return self.markdown
 

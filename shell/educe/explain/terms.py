@@ -146,7 +146,7 @@ class TermExplainer(ABC):
             inner = self.contents(loop.term, {**bindings, **match}) if strength else []
             said = m.CONDITION(condition=Printer(match)(loop.condition))
             each = Justification(m.FOR_MATCH(condition=said), "", inner, kind="match")
-            nodes.append(each if strength else self.explain(loop.condition, match))
+            nodes.append(each if inner else self.explain(loop.condition, match))
         return shortened(nodes, len(found), m.MORE_MATCHES) or [self.explain(loop.condition, bindings)]
 
     def _values(
