@@ -110,7 +110,7 @@ class _Slots:
         return _Slot(f.Shown(replace(domain, locale=self.program.locale)), term)
 
     def _member(self, members: Members, member: p.Term) -> _Slot:
-        """By the list's `called`, or else by its number. It is a loop with one turn, which binds `called`'s variables."""
+        """By the list's `called`, or else by its number. A loop of one turn binds the variables of `called`."""
         span, statements = members.attribute.span, self.program.statements
         names: dict[str, p.Var] = {}
         numbers, equations = [], []
