@@ -26,7 +26,16 @@ q = (if a then (1) else if b then 2 else (3)) + count(distinct (?x) for (p(?x, n
 when (p(?x) as ?f) do change ?f(n: [(1) | (?t)]); print "{(?x + 1) * n} {battery age}"; stop.
 ask u: one of (b "B") "U?". attribute w: integer ..5. axiom (p -> (q)).
 ask v: any of (a "A {n}"), -1 "Is {f(?x)} right?". relation r(a: number 0.. unit "m") from "r.csv" sheet "s".
-test "t": given a cf maybe not expect (x) = (1) within 0.1; printed "p".
+test "t": given a cf maybe not expect (x) = (1) within 0.1; printed "p"; refused "r".
+ask each job of adult "A {name(?adult)}?" more "More?" called "{?job}":
+  pay: number 0.. "Pay?" help "h"; late "Late?".
+rule r: for (p(?x)) or q(?x): for b: y = -15% * (2%). for p(?x): require (a) and b else "No {?x}".
+section "S". page a, b. locale "en". document d: "x". document e from "e.md". relation s(a = open, b: integer = (1)).
+for p(?x): table 'a t' first: # rows follow
+  | a | then b |
+  |---|--------|
+  | 1 | "x|y"  |
+table u from "u.xlsx" sheet "s".
 """.replace("very (g)", "very g")
 
 FRAMES = {
@@ -38,6 +47,7 @@ FRAMES = {
     s.Action: ("when a do {}.", lambda rule: rule.reaction.actions[0]),
     s.Type: ("attribute a: {} .", lambda declaration: declaration.type),
     s.Origin: ("relation r(a) from {}.", lambda relation: relation.origin),
+    s.Row: ("table t:\n{}", lambda table: table.rows[0]),
     s.Expectation: ('test "": expect {}.', lambda test: test.expectations[0]),
 }
 """A statement in which each part can stand, and how to take the part out again."""
@@ -53,6 +63,8 @@ def shape(part):
     """The syntax without its places. A formula is kept as a span, so its text counts."""
     if isinstance(part, s.Provable | s.Axiom):
         return part.formula.text
+    if isinstance(part, s.Row):
+        return [cell.text for cell in part.cells]
     if isinstance(part, s.Literal):
         return "Literal", part.value
     if isinstance(part, tuple):
@@ -62,6 +74,8 @@ def shape(part):
 
 def parsed_again(node):
     text = node.span.text
+    if isinstance(node, s.Declaration) and not text.endswith("."):
+        return statements(f'ask each a "": {text}.')[0].fields[0]
     if isinstance(node, s.Statement):
         return statements(text)[0]
     if isinstance(node, s.Conclusion):

@@ -15,13 +15,13 @@ import lark
 from educe.errors import Error, Source, Span
 from educe.syntax import nodes as s
 from educe.syntax.forms import form_parser
-from educe.syntax.grids import GRID, rows_of, without_rows
+from educe.syntax.grids import GRID, STRAY_ROWS, rows_of, stray_rows, without_rows
 from educe.syntax.hints import missing_full_stop, word_syntax_error
 from educe.syntax.nesting import OPAQUE
 from educe.types.values import fold
 
 _FULL_STOP = re.compile(rf"{OPAQUE}|\.\.|\.\d|(\.)", re.DOTALL)
-_STATEMENT_END = re.compile(rf"{OPAQUE}|\.\.|\.\d|(\.)|{GRID}", re.DOTALL)
+_STATEMENT_END = re.compile(rf"{OPAQUE}|\.\.|\.\d|(\.)|{GRID}|{STRAY_ROWS}", re.DOTALL)
 _CALLED = re.compile(rf"""('[^'\n]+'|‘[^’\n]+’|[\w\u0300-\u1dff]++)(?=\s*\()|\w+|{OPAQUE}""", re.DOTALL)
 _BLANK = re.compile(r"(?:\s|#[^\n]*|\u200b)*+")
 _GOES_ON = re.compile(r"(and|or|then|else|because|cf|do|expect|unless)\b|[^\w']", re.IGNORECASE)
@@ -106,6 +106,10 @@ def _missing_stop(span: Span, failure: int) -> tuple[int, s.Statement] | None:
 def parse_statements(source: Source) -> Parsed:
     parsed = Parsed([], [], [])
     for span, grid in _split(source):
+        if grid and grid.lastgroup == "stray":
+            rows = Span(source, *grid.span("stray"))
+            parsed.errors.append(stray_rows(rows, after_table=span.start == rows.start))
+            continue
         while span.start < span.end:
             head = Span(source, span.start, grid.start() + 1) if grid else span
             try:
