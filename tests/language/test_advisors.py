@@ -222,7 +222,7 @@ def test_units_that_agree_or_are_gone():
         "born(tom, date(1990, 1, 2)). year_of(?p, ?y) if born(?p, date(?y, _, _))."
         ' test "t": expect year_of(tom, 1990); year(2027-01-02) = 2027.',
         'slot(hour(9)). test "t": expect count(?s for slot(?s)) = 1.',
-        'd(x, 1). d(const(?c), 0). d(sin(?u), times(cos(?u), ?d)) if d(?u, ?d).'
+        "d(x, 1). d(const(?c), 0). d(sin(?u), times(cos(?u), ?d)) if d(?u, ?d)."
         ' test "t": expect d(sin(x), times(cos(x), 1)).',
         'has(data(1)). one if has(?d) and ?d = data(1). test "t": expect one.',
         'holiday(date(2027, 4, 6)). test "t": expect holiday(2027-04-06).',

@@ -7,6 +7,7 @@ from educe.ir import program as p
 from educe.ir.attributes import Attribute
 from educe.ir.lowering.conclusions import lower_claim
 from educe.ir.lowering.conditions import Lowering
+from educe.ir.lowering.fields import place_fields
 from educe.ir.lowering.money import rounded_for
 from educe.ir.lowering.vocabulary import names_fields
 from educe.phrases import suggest
@@ -74,7 +75,7 @@ def _changes(lowering: Lowering, attribute: Attribute, action: s.Action) -> tupl
             "write `change ?f(field: value)`",
             code="bad-action",
         )
-    placed = lowering.fields(attribute, action.fields)
+    placed = place_fields(attribute, action.fields)
     return tuple(
         rounded_for(attribute.columns[i], lowering.field(attribute, i, placed[i])) if i in placed else None
         for i in range(attribute.arity)

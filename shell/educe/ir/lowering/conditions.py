@@ -10,6 +10,7 @@ from educe.ir import program as p
 from educe.ir.attributes import Attribute, Kind
 from educe.ir.lowering.algebra import equation, negate, push_negations
 from educe.ir.lowering.listed_words import names_meant_as_words
+from educe.ir.lowering.structures import is_structure, refuse_unknown_function
 from educe.ir.lowering.terms import TermLowering
 from educe.ir.lowering.units import check_units
 from educe.ir.membership import FuzzyTerm, Hedge
@@ -330,7 +331,7 @@ class Lowering(TermLowering):
             )
         term = self.term(node, domain, structures)
         if structures:
-            self.refuse_unknown_function(node, self.is_structure(other))
+            refuse_unknown_function(self.vocabulary, node, is_structure(self.vocabulary, other))
         if structures and isinstance(other, s.Name | s.Variable) or domain and not domain.numeric:
             refuse_leading_zero(node)
         return term

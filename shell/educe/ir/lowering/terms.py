@@ -9,8 +9,10 @@ from itertools import count
 from educe.errors import Error, LimitError, Span
 from educe.ir import program as p
 from educe.ir.attributes import Attribute, Kind
+from educe.ir.lowering.fields import place_fields
+from educe.ir.lowering.structures import note_possible_structure, refuse_unknown_function
 from educe.ir.lowering.units import Measure, check_units
-from educe.ir.lowering.unknown import NEVER_STRUCTURES, text_before, unknown_function
+from educe.ir.lowering.unknown import text_before
 from educe.ir.lowering.vocabulary import Vocabulary
 from educe.ir.scopes import is_pattern
 from educe.phrases import plural, suggest
@@ -61,23 +63,8 @@ class TermLowering(ABC):
         elif type(node) is s.Literal and not (domain and domain.numeric):
             refuse_leading_zero(node)
         elif type(node) is s.Call and node.name.key in YIELDING:
-            self._note_possible_structure(node)
+            note_possible_structure(self.vocabulary, node)
         return self.term(node, domain, structures=True)
-
-    def _note_possible_structure(self, node: s.Call) -> None:
-        """`hour(9)` and `sin(x)` can only be structures. Refusing them here makes the loader read them so."""
-        function = self.vocabulary.function(node.name.key)
-        if function is None or self.vocabulary.is_complete or node.name.key in self.program.functions:
-            return
-        self.vocabulary.maybe_structures.add(node.name.key)
-        for argument in node.arguments:
-            word = isinstance(argument, s.Name) and not (
-                self.attribute_of(argument) or argument.key == "today"
-            )
-            family = type_of(argument.value).family if isinstance(argument, s.Literal) else None
-            if word or family and function.takes.family not in (None, family):
-                message = f"`{argument.span.text}` is nothing that `{node.name.text}` can work on"
-                raise Error(message, argument.span, code="type-mismatch")
 
     def argument(self, node: s.Expression, domain: Domain | None = None) -> p.Term:
         if type(node) is s.Name and self.in_rule and self.vocabulary.looks_like_variable(node):
@@ -228,7 +215,7 @@ class TermLowering(ABC):
         if function := self.vocabulary.function(name.key):
             self._count(node, function.least, function.most)
             for argument in arguments:
-                self.refuse_unknown_function(argument)
+                refuse_unknown_function(self.vocabulary, argument)
             check_units(self.vocabulary, (node,))
             parts = tuple(self.term(argument, structures=True) for argument in arguments)
             if function.check_last and type(last := parts[-1]) is p.Const:
@@ -247,35 +234,6 @@ class TermLowering(ABC):
         if not structures or any(map(self._has_one_value, arguments)):
             raise self.vocabulary.unknown(name)
         return self._build(name.key, tuple(map(self.argument, arguments)), node.span)
-
-    def refuse_unknown_function(self, node: s.Expression, unified: bool = False) -> None:
-        """Where a value is worked out, a name that nothing else uses is a function, and no structure.
-
-        `unified` says that it stands beside another structure.
-        """
-        if isinstance(node, s.Conditional):
-            self.refuse_unknown_function(node.then)
-            self.refuse_unknown_function(node.otherwise)
-            return
-        if isinstance(node, s.Call):
-            self._refuse_lone_structure(node, unified)
-
-    def _refuse_lone_structure(self, node: s.Call, unified: bool) -> None:
-        if not self.is_structure(node):
-            return
-        pattern = unified or any(part.span.text == "_" for part in node.arguments)
-        if node.name.key in NEVER_STRUCTURES or not pattern and self.vocabulary.stands_once(node.name):
-            raise unknown_function(node.name)
-
-    def is_structure(self, node: s.Expression) -> bool:
-        """Whether it is written like a call, but names nothing that gives a value."""
-        if not isinstance(node, s.Call):
-            return False
-        key, program = node.name.key, self.program
-        supplied = (reasoner.functions for reasoner in program.reasoners.values())
-        declared = key in program.names or key in program.functions or any(key in names for names in supplied)
-        clock = key == "today" or key == "now" and not node.arguments
-        return not (declared or clock or key == "certainty" or self.vocabulary.function(key))
 
     def _has_one_value(self, node: s.Expression) -> bool:
         attribute = self.program.names.get(node.key) if type(node) is s.Name else None
@@ -356,7 +314,7 @@ class TermLowering(ABC):
         if isinstance(node, s.Call) and node.given:
             raise Error("only `prob` takes a `|` here", node.span, _BAR, code="wrong-arguments")
         if any(type(argument) is s.Named for argument in written):
-            placed = self.fields(attribute, written)
+            placed = place_fields(attribute, written)
         elif (
             len(written) == arity
             or 0 < len(written) < arity
@@ -389,39 +347,6 @@ class TermLowering(ABC):
             check_units(self.vocabulary, (node,), Measure(attribute.fields[position], domain.unit, node.span))
         self.check_value(term, domain, f"{attribute.fields[position]} of {attribute.name}", node.span)
         return term
-
-    def fields(self, attribute: Attribute, written: tuple[s.Expression, ...]) -> dict[int, s.Expression]:
-        keys = [fold(name) for name in attribute.fields] if attribute.field_domains else []
-        placed: dict[int, s.Expression] = {}
-        for position, argument in enumerate(written):
-            if type(argument) is s.Named:
-                if argument.name.key not in keys:
-                    mend = f"its fields are {', '.join(attribute.fields)}"
-                    raise Error(
-                        f"`{attribute.name}` has no field `{argument.name.text}`",
-                        argument.name.span,
-                        mend
-                        if keys
-                        else f"name its fields: `relation {attribute.name}({argument.name.text}, …).`",
-                        code="bad-field",
-                    )
-                position = keys.index(argument.name.key)
-            elif position >= len(keys) or any(type(earlier) is s.Named for earlier in written[:position]):
-                raise Error(
-                    "this argument needs the name of its field",
-                    argument.span,
-                    "write `field: value`",
-                    code="bad-field",
-                )
-            if position in placed:
-                raise Error(
-                    f"the field `{attribute.fields[position]}` is given twice",
-                    argument.span,
-                    "remove one",
-                    code="bad-field",
-                )
-            placed[position] = argument.value if type(argument) is s.Named else argument
-        return placed
 
     def by_day(self, term: p.Term, domain: Domain) -> bool:
         """Whether a condition has a date where a time belongs, or the reverse."""
