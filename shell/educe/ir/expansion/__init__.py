@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeAlias
 
+from educe.ir.expansion.documents import expand_document
 from educe.ir.expansion.tables import expand_table
 from educe.ir.lowering.vocabulary import Vocabulary
 from educe.syntax import nodes as s
@@ -12,7 +13,7 @@ from educe.syntax import nodes as s
 Expander: TypeAlias = Callable[[Any, Vocabulary], Iterable[s.Statement]]
 """Gives the statements that a written one stands for. They may need expanding in their turn."""
 
-EXPANDERS: dict[type, Expander] = {s.Table: expand_table}
+EXPANDERS: dict[type, Expander] = {s.Document: expand_document, s.Table: expand_table}
 
 
 def expanded(statement: s.Statement, vocabulary: Vocabulary) -> Iterator[s.Statement]:

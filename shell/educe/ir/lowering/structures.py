@@ -17,7 +17,7 @@ def note_possible_structure(vocabulary: Vocabulary, node: s.Call) -> None:
     vocabulary.maybe_structures.add(node.name.key)
     for argument in node.arguments:
         word = isinstance(argument, s.Name) and not (
-            attribute_of(vocabulary, argument) or argument.key == "today"
+            argument.key in vocabulary.program.names or argument.key == "today"
         )
         family = type_of(argument.value).family if isinstance(argument, s.Literal) else None
         if word or family and function.takes.family not in (None, family):
