@@ -19,11 +19,11 @@ goal price.
 
 def random_rows(rng, count):
     """Each has a zone, perhaps a service, two ranges and a price. The more rows, the narrower the ranges."""
-    width = max(2, int(400 / count**0.5))
+    width = max(2, min(90, int(900 / count**0.5)))
 
     def span():
-        low = rng.randrange(100)
-        return low, low + rng.randint(1, width)
+        low = rng.randrange(-width // 2, 100 - width // 4)
+        return max(low, 0), max(low, 0) + rng.randint(width // 2, width)
 
     return [
         (rng.choice(ZONES), rng.choice([*SERVICES, None]), span(), span(), rng.randrange(100, 9000))

@@ -106,13 +106,16 @@ class WordClasses:
         if isinstance(node, p.Reference):
             self.row(node.attribute, node.parts)
             return self._column(node.attribute.domain) if type(node) is p.Read else None
-        if isinstance(node, p.ValueTest | p.Build):
+        if isinstance(node, p.Comparison) and type(node.right) is p.Const and node.right.type.ordered:
+            self._meet(None, node.left)
+            return None
+        if isinstance(node, _JOINING):
             return self._together(node.children)
         if type(node) is p.Apply and not node.type.numeric:
             # A function sees quoted text as it is written.
             known = self._together(x for x in node.parts if type(x) is not p.Const or x.words)
             return known if node.type.untyped else None
-        if isinstance(node, p.Choice | p.Aggregate):
+        if isinstance(node, _CHOOSING):
             condition, *values = node.children
             self._visit(condition)
             known = self._together(values)
@@ -175,6 +178,7 @@ class WordClasses:
 
 
 _NODE = p.Var("?node")
+_JOINING, _CHOOSING = (p.ValueTest, p.Build), (p.Choice, p.Aggregate)
 
 
 def _respell_choices(domain: Domain) -> None:
@@ -207,10 +211,15 @@ def _respelt_finding(finding: p.Finding) -> p.Finding:
 
 
 def spell_words(program: p.Program) -> None:
-    classes = WordClasses()
+    classes, seen = WordClasses(), set[int]()
     for attribute in program.attributes:
         for rule in attribute.rules:
-            classes.link([rule.head, rule.condition, rule.because])
+            # Rules without variables may share their tests, as the conclusions of a table's row do.
+            tests = [
+                part for part in p.conjuncts(rule.condition) if rule.has_variables or id(part) not in seen
+            ]
+            seen.update(map(id, tests))
+            classes.link([rule.head, *tests, rule.because])
         classes.link(attribute.texts)
         if attribute.defaults:
             classes.row(attribute, [*map(attribute.defaults.get, range(attribute.arity))])

@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable, Sequence
 from functools import partial
 from typing import Any
 
+from educe.engine.belief import Belief
 from educe.engine.codegen.compiler import Compiler, State
 from educe.engine.codegen.runtime import ONCE, blame
 from educe.engine.codegen.straight import has_matches
@@ -17,7 +18,7 @@ from educe.engine.strata import Changes, Stratum
 from educe.engine.verdict import Claim
 from educe.errors import Error
 from educe.ir import program as p
-from educe.ir.analysis.index import RuleIndex, bits, indexed_parts
+from educe.ir.analysis.index import Possible, RuleIndex, bits, indexed_parts
 from educe.ir.attributes import Attribute
 from educe.types.functions import FAILURES
 from educe.types.values import UNKNOWN, Value
@@ -69,6 +70,8 @@ class Indexed(Stratum):
     def _reader(self, subject: Any) -> Callable[[State], Value]:
         if type(subject) is p.Read and subject.attribute in self.compiler.scalars:
             slot = subject.attribute.slot
+            if subject.attribute.selects:
+                return lambda state: _branches(state[slot])
             return lambda state: belief.value if (belief := state[slot]).cf == 1 else UNKNOWN
         return partial(_certain_value, self.compiler.value(subject, ()))
 
@@ -103,6 +106,12 @@ class Indexed(Stratum):
             return Probe(memory).strength(rule.condition, {})
         except Error as error:
             raise blame(error, rule) from error.__cause__
+
+
+def _branches(selector: Belief) -> Value:
+    if selector.cf == 1:
+        return selector.value
+    return Possible(branch for branch, strength in selector.strengths.items() if strength > -1)
 
 
 def _certain_value(compute: Callable[[State], tuple[Value, float]], state: State) -> Value:

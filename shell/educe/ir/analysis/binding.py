@@ -85,6 +85,8 @@ class Modes:
 
     def unbound(self, rule: Rule, positions: Positions) -> list[Condition]:
         """What cannot run, the head included, when a caller binds these arguments."""
+        if not rule.has_variables:
+            return []
         bound, stuck = self.reach(conjuncts(rule.condition), free(*(rule.head.parts[i] for i in positions)))
         return stuck or ([] if free(rule.head) <= bound else [rule.head])
 

@@ -73,6 +73,10 @@ def bits(mask: int) -> Iterator[int]:
         mask &= mask - 1
 
 
+class Possible(list[Value]):
+    """The values that a selector has not ruled out. Every test of another value fails."""
+
+
 class SubjectIndex:
     """For one subject: by its value, the rules whose tests of it hold."""
 
@@ -150,12 +154,15 @@ class RuleIndex:
     def lookup(self, values: Sequence[Value]) -> tuple[int, int]:
         """The rules that have not surely failed, and those that surely hold if they are among them.
 
-        `values` has each subject's value where that is certain, and otherwise `UNKNOWN`.
+        `values` has each subject's value where that is certain, and otherwise `UNKNOWN` or `Possible`.
         """
         candidates, sure = self.everyone, self.decided
         for place, column in self.columns:
-            holding = column.holding(values[place])
-            if holding is None:
+            value = values[place]
+            if type(value) is Possible:
+                sure &= ~column.tested
+                candidates &= reduce(or_, (column.holding(each) or 0 for each in value), ~column.tested)
+            elif (holding := column.holding(value)) is None:
                 sure &= ~column.tested
             elif not (candidates := candidates & holding):
                 break
