@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from educe.session.consultation import Consultation
 from educe.session.firings import Firing
 from educe.session.inputs.answers import Given
-from educe.session.inputs.cases import Assumed, Case, Entries, read_with_assumptions, with_assumptions
+from educe.session.inputs.cases import Assumed, Case, read_with_assumptions, with_assumptions
 from educe.session.queries import Answers
 from educe.session.result import Result
 
@@ -57,7 +57,7 @@ class Session:
         """
         consultation = self._consultation
         given = consultation.read_answer(name if isinstance(name, str | tuple) else name.name, answer)
-        consultation.give(with_assumptions(consultation.rulebase, Entries([given], None), assume))
+        consultation.submit(with_assumptions(consultation.rulebase, given, assume))
 
     def give(self, case: Case | None = None, assume: Assumed = None) -> None:
         """Several answers and facts at once, in any form that `kb.run` takes."""
@@ -82,8 +82,8 @@ class Session:
 
     # Facts and action rules
 
-    def add(self, name: str, /, *values: Any, **fields: Any) -> bool:
-        """State a fact, unless it is there. Gives whether it is new."""
+    def add(self, name: str, /, *values: Any, **fields: Any) -> bool | str:
+        """State a fact, unless it is there, and give whether it is new. To a list, add a member and name it."""
         return self._consultation.add(name, values, fields)
 
     def add_all(self, name: str, rows: Iterable[Any]) -> int:

@@ -8,6 +8,8 @@ ANY_OF = Wording("question.any-of", "any of {choices}")
 SEVERAL = Wording("question.several", "several values, each {domain}")
 MORE_LEVELS = Wording("question.more-levels", "… {count:,} more level", "… {count:,} more levels")
 NO_GOALS = Wording("question.no-goals", "this knowledge base has no goals")
+ANOTHER = Wording("question.another", "Is there another {name}?")
+NAMES_MEMBER = Wording("question.names-member", "it gives the {name} a name")
 
 # Answers
 
@@ -59,6 +61,25 @@ ASSUME_IT = Wording(
 )
 BAD_ASSUMPTION = Wording("case.bad-assumption", "`assume` takes answers, or names")
 WRITE_ASSUMPTION = Wording("case.write-assumption", 'write it like {{"discount": 5}} or ["discount"]')
+
+# Lists
+
+AT_PATH = Wording("list.at-path", "{path}: {cause}")
+NOT_A_LIST = Wording("list.not-a-list", "{path} takes a list of members")
+WRITE_MEMBERS = Wording(
+    "list.write-members", "give an object for each, or `[]` for none. The fields are {fields}"
+)
+NOT_A_MEMBER = Wording("list.not-a-member", "{path}: a member is an object with fields")
+NO_SUCH_MEMBER_FIELD = Wording("list.no-such-field", "{path}: {name} has no such field")
+TOO_MANY_MEMBERS = Wording("list.too-many", "{path} has more than the limit of {most:,} members")
+NO_SUCH_MEMBER = Wording("list.no-such-member", "there is no {member}")
+ADD_MEMBER_FIRST = Wording("list.add-first", "add it to its list first")
+NO_LIST = Wording("list.no-list", "`{name}` is no list, and no member of one")
+NAME_MEMBER = Wording(
+    "list.name-member", "write a list like `child` or `job(adult(1))`, and a member like `child(2)`"
+)
+YES_OR_NO = Wording("list.yes-or-no", "`{text}` is neither yes nor no")
+ONE_AT_A_TIME = Wording("list.one-at-a-time", "answer yes or no; the details of each are asked next")
 
 # Facts
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from datetime import date
 from typing import TYPE_CHECKING, Any
@@ -10,24 +11,29 @@ from educe.engine.codegen.runtime import Context
 from educe.engine.memory import WorkingMemory
 from educe.engine.production.agenda import Agenda
 from educe.engine.questions.needs import Need
+from educe.errors import AnswerError
 from educe.ir import program as p
 from educe.ir.attributes import Attribute
 from educe.messages import Message
-from educe.session import interview, queries
+from educe.messages import answers as m
+from educe.session import interview, queries, requirements
 from educe.session import journal as j
 from educe.session.calls import CallLog, LoggingContext
 from educe.session.firings import Firing, firing_of
-from educe.session.inputs.answers import Given, Instance, read_answer
-from educe.session.inputs.cases import Case, Entries
+from educe.session.inputs.answers import Given, Instance
+from educe.session.inputs.cases import Case, Entries, read_answers
+from educe.session.inputs.members import declared, field_of, list_named
 from educe.session.inputs.typed import read_typed
 from educe.session.journal import Journal
 from educe.session.justify import justify
+from educe.session.members import Change, Lists
 from educe.session.naming import spelt_out
 from educe.session.replay import occasion_of, replay
 from educe.session.result import Result
 from educe.session.rulebase import Rulebase
 from educe.session.state import State
-from educe.types.values import UNKNOWN, Row
+from educe.types.values import UNKNOWN, Row, Structure, spell
+from educe.types.words import fold
 
 if TYPE_CHECKING:
     from educe.explain.tree import Justification
@@ -54,6 +60,10 @@ class Consultation:
         self.calls = CallLog(rehearsal)
         self.dropped: Sequence[Message] = ()
         """After `resume` or a reload: what no longer fitted the knowledge base."""
+        self.retired: dict[Instance, int] = {}
+        """For each list, the highest number of a member that was removed."""
+        self.broken = ""
+        """The message of the requirement for which `submit` last took answers back."""
         self._follows_clock = not self.pinned
         """Off while the date is pinned, and during a replay, which takes its dates from the journal."""
         if rehearsal:
@@ -123,6 +133,7 @@ class Consultation:
         twin = Consultation(self.rulebase, self.goals, self.today)
         twin.pinned, twin._follows_clock, twin.calls = self.pinned, self._follows_clock, self.calls.copy()
         twin.calls.rehearsing |= rehearsal
+        twin.retired = dict(self.retired)
         if self.journal or twin.calls.rehearsing:
             twin.state.use(LoggingContext(twin.memory.context, twin))
         return twin
@@ -156,15 +167,22 @@ class Consultation:
 
     # Facts
 
-    def add(self, name: str, values: tuple[Any, ...], fields: dict[str, Any]) -> bool:
-        """State one fact, unless it is there. Gives whether it is new."""
-        rows, port = self.state.writers.get(name) or self.state.writer(name)
+    def add(self, name: str, values: tuple[Any, ...], fields: dict[str, Any]) -> bool | str:
+        """State one fact, unless it is there, and give whether it is new. To a list, add a member and name it."""
+        writer = self.state.writers.get(name)
+        if writer is None and self._names_list(name):
+            return spell(
+                self.add_member(name, values[0] if len(values) == 1 and not fields else values or fields)
+            )
+        rows, port = writer or self.state.writer(name)
         row = rows.named(values, fields) if fields else rows.row(values)
         if self.journal or row is not values and UNKNOWN in row:
             return bool(self.add_rows(port.attribute, [row], UNKNOWN in row, once=True))
         return port.add(row)
 
     def add_all(self, name: str, rows: Iterable[Any]) -> int:
+        if self._names_list(name):
+            return len(self.add_members(name, rows))
         reader, port = self.state.writer(name)
         return self.add_rows(port.attribute, *reader.many(rows))
 
@@ -174,7 +192,10 @@ class Consultation:
         return self.state.add_rows(attribute, rows, gaps, once)
 
     def remove(self, name: str, values: tuple[Any, ...], fields: dict[str, Any]) -> bool:
-        rows, port = self.state.writers.get(name) or self.state.writer(name)
+        writer = self.state.writers.get(name)
+        if writer is None and self._names_list(name):
+            return self.remove_member(f"{name}[{values[0]}]" if len(values) == 1 else name)
+        rows, port = writer or self.state.writer(name)
         if fields:
             given = {i: rows.cell(i, raw) for i, raw in sorted(rows.cells(values, fields).items())}
             return self.remove_rows(port.attribute, tuple(given), tuple(given.values()))
@@ -230,7 +251,7 @@ class Consultation:
         from educe.session.question import Question
 
         need = self.advance()
-        return need and Question(self.memory, need)
+        return need and Question(self.memory, need, self.asked.get((need.attribute, need.key)))
 
     def advance(self) -> Need | None:
         """Fire action rules until an answer is needed, and give that need."""
@@ -247,18 +268,65 @@ class Consultation:
         journal.question = need and ((need.attribute, need.key), occasion_of(need, self.state, self.calls))
         return need
 
-    def read_answer(self, name: str | tuple[Any, ...], answer: Any) -> Given:
+    def read_answer(self, name: str | tuple[Any, ...], answer: Any) -> Entries:
         """Text is read as a person types it, and anything else as in a case."""
-        attribute, key = self.rulebase.instance(name)
-        read = read_typed if isinstance(answer, str) else read_answer
-        return Given(attribute, key, read(attribute, answer))
+        program, (attribute, key) = self.rulebase.program, self.rulebase.instance(name)
+        if members := list_named(program, attribute):
+            return Entries(list(self._lists.read(members, key, answer)), None)
+        if not isinstance(answer, str):
+            return Entries(list(read_answers(program, attribute, key, answer)), None)
+        field = field_of(program, attribute, key)
+        return Entries(
+            [Given(attribute, key, read_typed(declared(field) if field else attribute, answer))], None
+        )
 
-    def answer(self, name: str | tuple[Any, ...], answer: Any) -> None:
-        self.accept(self.read_answer(name, answer))
+    def answer(self, name: str | tuple[Any, ...], answer: Any) -> list[Given]:
+        return self.submit(self.read_answer(name, answer))
 
-    def give(self, case: Case | Entries) -> None:
-        """Several answers and facts at once. They are one change, and those that revise an answer share one replay."""
+    def submit(self, answer: Entries) -> list[Given]:
+        """One answer, which is refused if it breaks a requirement.
+
+        If it changes an earlier answer it stands all the same, and the later answers that it clashes with are taken
+        back, to be asked again. Gives those.
+        """
+        change, later = self._lists.answering(answer.entries), []
+        if trial := self._trial(change, answer.today):
+            known = set(requirements.broken(self.memory))
+            if breaches := requirements.broken(trial.memory, known):
+                first, standing = answer.entries[0], trial.asked
+                before = requirements.later_answers(first, self.answers) if isinstance(first, Given) else []
+                candidates = [given for given in before if standing.get(given.instance) is given]
+                if not (later := requirements.to_ask_again(trial.memory, candidates, known)):
+                    raise breaches[0].error(trial.memory)
+                self.broken = breaches[0].message(trial.memory)
+                gone = [each for given in later for each in self._lists.with_members(given)]
+                change = Change(change.entries, [*change.withdrawn, *gone])
+        self._apply(change, answer.today)
+        return later
+
+    def give(self, case: Case | Entries, append: bool = False) -> None:
+        """Several answers and facts at once. With `append`, members are added to the lists, and replace none."""
         entries, today = case if isinstance(case, Entries) else self.rulebase.read_case(case)
+        self._commit(self._lists.appending(entries) if append else self._lists.replacing(entries), today)
+
+    def _trial(self, change: Change, today: date | None) -> Consultation | None:
+        """A copy with the change, if there are requirements to try it against."""
+        if not self.rulebase.program.requirements or self.state.running:
+            return None
+        trial = self.copy(rehearsal=True)
+        trial._apply(change, today)
+        return trial
+
+    def _commit(self, change: Change, today: date | None = None) -> None:
+        if trial := self._trial(change, today):
+            requirements.refuse_broken(trial.memory, set(requirements.broken(self.memory)))
+        self._apply(change, today)
+
+    def _apply(self, change: Change, today: date | None = None) -> None:
+        """The entries are one change to the agenda, and those that revise an answer share one replay."""
+        entries = change.entries
+        if change.withdrawn:
+            self._withdraw(change.withdrawn)
         if today:
             self.pin(today)
         revised = self._revise([entry for entry in entries if isinstance(entry, Given)])
@@ -291,27 +359,62 @@ class Consultation:
         self._note(j.Perceived(given))
         self.state.enter(given)
 
+    # Lists
+
+    @property
+    def _lists(self) -> Lists:
+        return Lists(self.rulebase.program, self.asked, self.retired)
+
+    def _names_list(self, name: str) -> bool:
+        """Whether it starts with the name of a list."""
+        return fold(re.split(r"[(\[]", name)[0].strip()) in self.rulebase.program.lists
+
+    def add_members(self, name: str, objects: Iterable[Any]) -> list[Structure]:
+        """To the list `child`, or `job(adult(1))`."""
+        attribute, key = self.rulebase.instance(name)
+        if not (members := list_named(self.rulebase.program, attribute)):
+            raise AnswerError(m.NO_LIST(name=name), help=m.NAME_MEMBER())
+        added, change = self._lists.adding(members, key, objects)
+        self._commit(change)
+        return added
+
+    def add_member(self, name: str, fields: Any) -> Structure:
+        return self.add_members(name, [fields])[0]
+
+    def remove_member(self, name: str) -> bool:
+        """With all that was said of it. Gives whether it was there."""
+        if not (member := self.rulebase.member(name)):
+            raise AnswerError(m.NO_LIST(name=name), help=m.NAME_MEMBER())
+        if change := self._lists.removing(member):
+            self._commit(change)
+            instance = self.rulebase.program.lists[member.name].attribute, member.arguments[:-1]
+            self.retired[instance] = max(self.retired.get(instance, 0), member.arguments[-1])
+        return change is not None
+
     # Revising
 
     def retract(self, name: str) -> bool:
         given = self.asked.get(self.rulebase.instance(name))
         if given:
-            self._withdraw(given)
+            self._withdraw(self._lists.with_members(given))
         return given is not None
 
     def back(self) -> str | None:
         events = self.journal.events if self.journal else ()
-        given = [event.given for event in events if type(event) is j.Answered] or self.answers
-        if given:
-            self._withdraw(given[-1])
-        return given[-1].name if given else None
+        noted = [event.given for event in events if type(event) is j.Answered]
+        if not (noted or self.asked):
+            return None
+        given, change = self._lists.undoing(noted or self.answers, in_place=bool(noted))
+        self._apply(change)
+        return given.name
 
     def restart(self) -> None:
         if self.journal:
             self.replay(self.journal.edited(lambda e: None if isinstance(e, j.Answered | j.Advanced) else e))
             self.calls.forget_spare()  # a new case makes its own calls
-        for given in self.answers:
-            self._withdraw(given)
+        if self.asked:
+            self._withdraw(self.answers)
+        self.retired = {}
 
     def _revise(self, answers: list[Given]) -> set[Instance]:
         """Replay the journal if any of these changes an answer in it. Gives which did."""
@@ -323,12 +426,17 @@ class Consultation:
             self.replay(journal, [old for old, new in pairs if old.parts != new.parts])
         return revised
 
-    def _withdraw(self, given: Given) -> None:
-        if self.journal and (old := self.journal.standing(given)):
-            self.replay(self.journal.edited(lambda event: None if event is old else event), [given])
-        else:  # the answer is older than the journal, which would bring it back
+    def _withdraw(self, answers: Sequence[Given]) -> None:
+        going = {id(given): given for given in answers}
+        if self.journal and going.keys() <= {id(event.given) for event in self.journal.answers()}:
+            journal = self.journal.edited(
+                lambda e: None if type(e) is j.Answered and id(e.given) in going else e
+            )
+            self.replay(journal, answers)
+        else:  # an answer is older than the journal, which would bring it back
             self.journal = None
-            self.state.withdraw(given)
+            for given in going.values():
+                self.state.withdraw(given)
 
     # The journal
 

@@ -2,23 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from educe.engine.memory import WorkingMemory
 from educe.engine.production.agenda import Agenda
 from educe.engine.production.matches import Match, bindings_of, rule_of
-from educe.engine.questions.inquiry import Asked, Inquiry
+from educe.engine.questions.inquiry import Inquiry
 from educe.engine.questions.needs import Need
 from educe.ir import program as p
 from educe.ir.lowering.rules import action_terms
-
-
-def _first(inquiry: Inquiry, roots: Iterable[Need], asked: Asked) -> Need | None:
-    return next((need for need in inquiry.inputs(roots) if (need.attribute, need.key) not in asked), None)
+from educe.session.order import Asked, first_to_ask
 
 
 def for_goals(memory: WorkingMemory, goals: Sequence[p.Goal], asked: Asked) -> Need | None:
-    return _first(Inquiry(memory, asked=asked), (Need(*goal) for goal in goals), asked)
+    return first_to_ask(Inquiry(memory, asked=asked), (Need(*goal) for goal in goals), asked)
 
 
 def for_agenda(agenda: Agenda, asked: Asked) -> Need | None:
@@ -29,7 +26,7 @@ def for_agenda(agenda: Agenda, asked: Asked) -> Need | None:
     with agenda.one_run():
         while not agenda.stopped:
             match = next(iter(agenda.waiting(1)), None)
-            need = _first(inquiry, _needs_before(inquiry, match), asked)
+            need = first_to_ask(inquiry, _needs_before(inquiry, match), asked)
             if need or not match:
                 return need
             agenda.run(1)

@@ -23,6 +23,7 @@ from educe.phrases import suggest
 from educe.syntax import nodes as s
 from educe.syntax.parser import parse_expression
 from educe.types import YESNO
+from educe.types.domains import Domain
 from educe.types.functions import FUNCTIONS, NoValue
 from educe.types.host import from_python
 from educe.types.values import UNKNOWN, Row, Value, sort_key, to_json, to_python
@@ -174,7 +175,8 @@ def answer(memory: WorkingMemory, query: Query, given: Bindings) -> Answers:
     if query.term:
         value, cf = probe.value(query.term, given)
         answers = Answers({}, []) if value is UNKNOWN else Answers({}, [()], [cf])
-        answers.is_expression, answers.value = True, to_python(value)
+        convert = query.term.attribute.domain.to_python if type(query.term) is p.Read else to_python
+        answers.is_expression, answers.value = True, convert(value)
         answers.status = "yes" if answers else "unknown"
         fault = None if answers else probe.failure(query.term, given)
         answers.fault = str(fault) if fault else None
@@ -227,6 +229,8 @@ def facts(memory: WorkingMemory, attribute: Attribute) -> list[tuple[Any, ...]]:
         rows = [row for row in held.rows if held.grades.get(row, 1) > 0] if held.grades else list(held.rows)
     if copies := memory.copies(attribute):
         rows = [row for row in rows for _ in range(copies.get(row, 1))]
+    if any(domain.currency for domain in attribute.columns):
+        return [tuple(map(Domain.to_python, attribute.columns, row)) for row in rows]
     if set(map(type, chain.from_iterable(rows))) <= {int, str}:
         return rows
     return [tuple(map(to_python, row)) for row in rows]

@@ -7,12 +7,16 @@ from typing import TYPE_CHECKING, Any
 from educe.engine.memory import WorkingMemory
 from educe.engine.probe import Probe
 from educe.engine.questions.needs import Need
-from educe.explain.templates import captioned, prompt_of
+from educe.explain.templates import captioned, fill, prompt_of
 from educe.ir.attributes import Kind
 from educe.ir.program import Labelled
 from educe.messages import Words
 from educe.messages import answers as m
 from educe.phrases import abridged
+from educe.session.inputs.answers import Given
+from educe.session.inputs.members import declared, field_of, list_named, members_of
+from educe.types import YESNO
+from educe.types.domains import Domain
 from educe.types.values import spell, to_json, to_python
 
 if TYPE_CHECKING:
@@ -22,22 +26,37 @@ _MOST_LEVELS = 12
 
 
 class Question:
-    def __init__(self, memory: WorkingMemory, need: Need) -> None:
+    def __init__(self, memory: WorkingMemory, need: Need, so_far: Given | None = None) -> None:
+        """A list is asked for one member at a time, as yes or no. `so_far` is its answer up to now."""
         self._memory = memory
         self.need = need
         attribute = self.attribute = need.attribute
-        domain = attribute.domain
-        self.name = attribute.instance(need.key)
+        program, probe, key = memory.plan.program, Probe(memory), need.key
+        members, field = list_named(program, attribute), field_of(program, attribute, key)
+        worded = declared(field) if field else attribute
+        domain = Domain(YESNO) if members else worded.domain
+        self.name = attribute.instance(key)
         """What `session.answer` takes: `lights`, or `noise(north)`."""
-        self.prompt = prompt_of(attribute, need.key, Probe(memory))
-        self.help = attribute.help
+        if members:
+            text = members.more if members_of(so_far) else members.prompt
+            self.prompt = (
+                fill(text, probe, members.owner_bindings(key)) if text else str(m.ANOTHER(name=members.name))
+            )
+        elif field and field.prompt:
+            self.prompt = fill(field.prompt, probe, program.lists[key[0].name].bindings(key[0]))
+        else:
+            self.prompt = prompt_of(attribute, key, probe)
+        self.help = field.help if field else attribute.help
+        self.section = attribute.section
+        self.page = [each.instance(key if each.arity else ()) for each in attribute.page]
+        """The names of the inputs that share its screen, its own among them."""
         self.type = domain.type.name
-        """`yesno`, `word`, `number`, `integer`, `text`, `date` or `time`."""
-        self.multiple = attribute.kind is Kind.MULTI
+        """`yesno`, `word`, `number`, `integer`, `money`, `text`, `date` or `time`."""
+        self.multiple = attribute.kind is Kind.MULTI and not members
         self.choices: list[Any] = [to_python(value) for value in domain.choices.values()]
-        if not attribute.valued:
+        if members or not attribute.valued:
             self.choices = ["yes", "no"]
-        self.labels: dict[Any, str] = dict(captioned(attribute, need.key, Probe(memory)).domain.labels)
+        self.labels: dict[Any, str] = dict(captioned(worded, key, probe).domain.labels)
         self.expects_words: Words = domain.describe()
         """What kind of answer fits, for a front end that translates. `expects` is the same in English."""
         if self.multiple and domain.choices:
@@ -45,7 +64,7 @@ class Question:
         elif self.multiple:
             self.expects_words = m.SEVERAL(domain=self.expects_words)
         self.minimum, self.maximum = (
-            None if end is None else to_python(end) for end in (domain.low, domain.high)
+            None if end is None else domain.to_python(end) for end in (domain.low, domain.high)
         )
         self.unit = domain.unit
 
@@ -94,6 +113,8 @@ class Question:
             "minimum": to_json(self.minimum),
             "maximum": to_json(self.maximum),
             "unit": self.unit,
+            "section": self.section,
+            "page": self.page,
         }
 
     def __repr__(self) -> str:

@@ -23,7 +23,7 @@ from educe.session.instances import instances
 from educe.session.justify import justify
 from educe.session.naming import spelt_out
 from educe.session.rulebase import Rulebase
-from educe.types.values import NO, YES, Row, Value, sort_key, to_json, to_python
+from educe.types.values import NO, YES, Row, Value, sort_key, to_json
 
 if TYPE_CHECKING:
     from educe.explain.tree import Justification
@@ -60,7 +60,7 @@ class Outcome:
         value = self.belief.value
         if value is YES or value is NO:  # the commonest, and a host reads thousands
             return value is YES
-        return value if type(value) is str else to_python(value)
+        return value if type(value) is str else self.attribute.domain.to_python(value)
 
     @property
     def cf(self) -> float | None:
@@ -68,12 +68,12 @@ class Outcome:
 
     @property
     def values(self) -> list[Weighed]:
-        return [Weighed(to_python(value), cf) for value, cf in self.belief.believed]
+        return [Weighed(self.attribute.domain.to_python(value), cf) for value, cf in self.belief.believed]
 
     @property
     def provisional(self) -> list[Weighed]:
         """Values that wait for an answer, or are in conflict."""
-        return [Weighed(to_python(value), cf) for value, cf in self.belief.provisional]
+        return [Weighed(self.attribute.domain.to_python(value), cf) for value, cf in self.belief.provisional]
 
     @property
     def distribution(self) -> Mapping[str, float] | None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
 from itertools import count
@@ -17,8 +18,9 @@ from educe.ir import program as p
 from educe.ir.analysis.checks import check_goal
 from educe.ir.attributes import Attribute
 from educe.ir.loader import Loader, read_source, with_includes
-from educe.ir.lowering.conclusions import lower_findings
+from educe.ir.lowering.answers import lower_findings
 from educe.ir.lowering.rules import action_terms, lower_goal
+from educe.ir.members import list_of
 from educe.limits import Limits
 from educe.messages import answers as m
 from educe.phrases import suggest
@@ -26,6 +28,7 @@ from educe.session.files import Attached, Attachments, Confined
 from educe.session.inputs.answers import group_findings
 from educe.session.inputs.beliefs import Beliefs
 from educe.session.inputs.cases import Case, Entries, read_mapping
+from educe.session.inputs.members import list_named
 from educe.session.inputs.rows import Rows
 from educe.session.instances import can_conflict
 from educe.session.locating import locate
@@ -33,8 +36,10 @@ from educe.session.queries import Query, lower_query
 from educe.syntax import nodes as s
 from educe.syntax.parser import Parsed, parse_expression, parse_findings, parse_statements, source_of
 from educe.tables.access import Access
-from educe.types.values import UNKNOWN, Row
+from educe.types.values import UNKNOWN, Row, Structure
 from educe.types.words import fold
+
+_STEP = re.compile(r"\s*([^.\[\]()]+?)\s*\[(\d{1,9})\]\s*(?:\.|$)")
 
 Functions = Mapping[str, Callable[..., Any]]
 Allowed = Iterable[str | os.PathLike[str]]
@@ -121,7 +126,9 @@ class Rulebase:
         self.quick = not (timed or program.action_rules)
         """Whether a case needs no agenda, and the order of its answers cannot matter."""
         self.readers = {
-            name: (a.slot, Beliefs(a, program)) for name, a in self.scalars.items() if not a.derived
+            name: (a.slot, Beliefs(a, program))
+            for name, a in self.scalars.items()
+            if not a.derived and not list_named(program, a)
         }
         """For each scalar that no rule concludes: its slot, and the belief that each answer gives."""
         self._rows: dict[Attribute, Rows] = {}
@@ -210,13 +217,16 @@ class Rulebase:
             return goal
 
     def instance(self, name: str | tuple[Any, ...]) -> tuple[Attribute, Row]:
-        """`lights`, `noise(north)`, or `("noise", "north")`."""
+        """`lights`, `noise(north)`, `("noise", "north")`, or the path `child[2].born`."""
         if isinstance(name, tuple):
             attribute, arguments = self.attribute(name[0]), name[1:]
             rows = self.rows(attribute)
             key: Row = (UNKNOWN,)
             if len(arguments) == attribute.arity:
                 key = tuple(map(rows.cell, count(), arguments))
+        elif (path := self._follow_path(str(name))) and path[1]:
+            attribute = self.attribute(path[1])
+            key = (path[0],) if attribute.arity == 1 else (UNKNOWN,)
         else:
             attribute, key = self.goal(str(name), False)
         if UNKNOWN in key:
@@ -225,6 +235,24 @@ class Rulebase:
                 help=m.WRITE_INSTANCE(example=attribute.instance("abcdefghijkl"[: attribute.arity])),
             )
         return attribute, key
+
+    def _follow_path(self, text: str) -> tuple[Structure, str] | None:
+        """Of `adult[1].job[2].pay`: the member that it leads to, and what is left."""
+        key: Row = ()
+        end = 0
+        while step := _STEP.match(text, end):
+            key, end = (Structure(fold(step[1]), (*key, int(step[2]))),), step.end()
+        return (key[0], text[end:].strip()) if key and list_of(self.program.lists, key[0]) else None
+
+    def member(self, name: str) -> Structure | None:
+        """`child(2)`, `job(adult(1), 2)` or `adult[1].job[2]`. None for any other name."""
+        if path := self._follow_path(name):
+            return None if path[1] else path[0]
+        members = self.program.lists.get(fold(name.partition("(")[0].strip()))
+        if not members or not (found := re.fullmatch(r"[^(]+\((?:(.+),)?\s*(\d{1,9})\s*\)\s*", name)):
+            return None
+        member = members.member((self.member(found[1]),) if found[1] else (), int(found[2]))
+        return member if members.holds(member) else None
 
     def goals(self, names: Iterable[str] | str | None) -> Sequence[p.Goal]:
         if isinstance(names, Mapping):

@@ -13,6 +13,7 @@ from educe.ir import program as p
 from educe.session.consultation import Consultation
 from educe.session.inputs.answers import Given
 from educe.session.inputs.cases import Assumed, Entries, read_with_assumptions
+from educe.session.requirements import refuse_broken
 from educe.session.result import Result
 from educe.session.rulebase import Rulebase
 
@@ -42,6 +43,8 @@ def run_case(
         except (KeyError, AttributeError):
             pass
         else:
+            if rulebase.program.requirements:
+                refuse_broken(memory)
             return Result(rulebase, memory, goals).worked_out()
     entries, pinned = case if isinstance(case, Entries) else read_with_assumptions(rulebase, case, assume)
     consultation = Consultation(rulebase, goals, pinned or today or date.today(), rehearsal)
@@ -52,4 +55,5 @@ def run_case(
                 state.enter(entry)
             else:
                 state.add_rows(*entry)
+    refuse_broken(state.memory)
     return consultation.conclude(chain)

@@ -133,7 +133,7 @@ class Inquiry:
             by_rule = any(tally.priority > p.DEFAULT_PRIORITY for tally in tallies)
             return not (by_rule and belief.status == "concluded")
         if belief.given:
-            return belief.says_nothing
+            return belief.says_nothing or self.traits.is_open_list(attribute, belief)
         return not (belief.test(need.value) if attribute.kind is Kind.MULTI else belief.status == "concluded")
 
     def _under(self, need: Need) -> Iterator[Need]:
@@ -221,9 +221,12 @@ class Inquiry:
 
     def under_terms(self, rule: p.Labelled, terms: Iterable[p.Term], bindings: Bindings) -> Iterator[Need]:
         for term in terms:
-            self.memory.ensure(reference.attribute for reference in p.references(term))
-            for found in self._needs(term, bindings):
+            for found in self.under_term(term, bindings):
                 yield found._replace(rule=rule, bindings=bindings)
+
+    def under_term(self, term: p.Term, bindings: Bindings) -> list[Need]:
+        self.memory.ensure(reference.attribute for reference in p.references(term))
+        return self._needs(term, bindings)
 
     def _matters(self, rule: p.Rule, key: Row, value: Value, sought: Value) -> bool:
         """Whether the rule is neither outranked nor beside the point."""

@@ -113,7 +113,8 @@ class Needs:
         belief = self.probe.belief(attribute, key)
         exact = exact and not (attribute.valued and type(node) is p.Read)
         if belief.given:
-            settled = not belief.says_nothing
+            may_grow = self.traits.is_open_list(attribute, belief) and not belief.test(value)
+            settled = not (belief.says_nothing or may_grow)
         elif attribute in self.traits.unsteady:
             settled = False
         elif type(node) is p.Atom and value is not UNKNOWN:

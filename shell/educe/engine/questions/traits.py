@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from educe.engine.belief import Belief
+
 from collections.abc import Iterable
 from functools import cached_property
 
@@ -23,6 +25,7 @@ class Traits:
         self.plan = plan
         self.assumed = assumed
         """The inputs whose default stands only until they are asked."""
+        self._lists = {members.attribute for members in plan.program.lists.values()}
         self.open: set[Attribute] = set()
         """An input or a reasoner lies under these."""
         self.unsteady: set[Attribute] = set(assumed)
@@ -67,6 +70,10 @@ class Traits:
         if not node.monotone and self.wavers(node):
             return True
         return not node.steady or isinstance(node, p.Reference) and node.attribute in self.unsteady
+
+    def is_open_list(self, attribute: Attribute, belief: Belief) -> bool:
+        """Whether it is an `ask each` that may yet get another member."""
+        return attribute in self._lists and belief.has_gaps
 
     def wavers(self, node: p.Node) -> bool:
         atoms = (each for each in p.walk(node) if type(each) is p.Atom) if self.wavering else ()

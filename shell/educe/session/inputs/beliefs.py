@@ -23,6 +23,7 @@ class Beliefs(dict[Any, Belief]):
         self.notation = notation
         domain = attribute.domain
         self.numeric = domain.type.numeric and attribute.kind is Kind.SINGLE
+        self.currency = domain.currency
         self.low = -1e15 if domain.low is None else domain.low
         self.high = 1e15 if domain.high is None else domain.high
         self.fractions = domain.type.numeric and not domain.type.discrete
@@ -36,7 +37,8 @@ class Beliefs(dict[Any, Belief]):
             number = from_float(raw)
         elif kind is str and self.numeric:
             number = plain_number(raw, self.fractions, self.notation.decimal)
-        if self.numeric and number is not None and self.low <= number <= self.high:
+        fits = self.numeric and number is not None and self.low <= number <= self.high
+        if fits and (kind is int or not self.currency or self.attribute.domain.admits(number)):
             belief: Belief = Exactly(number)
         else:
             belief = self.read(raw)

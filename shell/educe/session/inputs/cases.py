@@ -12,10 +12,12 @@ from educe.ir import program as p
 from educe.ir.attributes import Attribute
 from educe.messages import answers as m
 from educe.session.inputs.answers import NO_ANSWER, Given, read_answer
+from educe.session.inputs.members import declared, field_of, list_named, read_fields, read_members
+from educe.session.inputs.objects import as_mapping, flattened
 from educe.session.inputs.rows import Rows
 from educe.types import DATE
 from educe.types.domains import Domain
-from educe.types.values import UNKNOWN, Row
+from educe.types.values import UNKNOWN, Row, Structure
 from educe.types.words import fold
 
 _DATE = Domain(DATE)
@@ -29,7 +31,8 @@ class Facts(NamedTuple):
 
 
 Entry: TypeAlias = Given | Facts
-Case: TypeAlias = Mapping[Any, Any] | str
+Case: TypeAlias = Any
+"""Text, a mapping, a dataclass or a pydantic model."""
 Assumed: TypeAlias = Case | Iterable[str] | bool | None
 """What overrules the rules on purpose: a case of its own, or names in the case, or with `True` all of them."""
 
@@ -51,6 +54,8 @@ class Names(Protocol):
 
     def instance(self, name: str | tuple[Any, ...]) -> tuple[Attribute, Row]: ...
 
+    def member(self, name: str) -> Structure | None: ...
+
     def rows(self, attribute: Attribute) -> Rows: ...
 
     def read_case(self, case: Case) -> Entries: ...
@@ -62,32 +67,49 @@ def read_today(raw: Any) -> date | None:
 
 
 def read_mapping(kb: Names, case: Any) -> Entries:
-    if not isinstance(case, Mapping):
+    fields, names = as_mapping(case), kb.program.names
+    if fields is None:
         raise AnswerError(m.NOT_A_CASE(), help=m.WRITE_CASE())
+
+    def is_name(name: Any) -> bool:
+        return (
+            name in names
+            or not isinstance(name, str)
+            or fold(name.strip("'")) in names
+            or "(" in name
+            or "[" in name
+        )
+
     entries: list[Entry] = []
     today = None
-    for name, raw in case.items():
-        if name == "today" and name not in kb.program.names:
+    for name, raw in flattened(fields, is_name):
+        if name == "today" and name not in names:
             today = read_today(raw)
-        elif isinstance(name, str) and "(" not in name and kb.attribute(name).arity:
-            entries += _instances(kb, name, raw)
+        elif isinstance(name, str) and "(" not in name and "[" not in name:
+            attribute = names.get(name) or kb.attribute(name)
+            entries += (
+                _instances(kb, name, raw) if attribute.arity else read_answers(kb.program, attribute, (), raw)
+            )
+        elif isinstance(name, str) and (member := kb.member(name)):
+            entries += read_fields(kb.program.lists[member.name], member, raw, name)
         else:
-            entries.append(_answer(kb, name, raw))
+            entries += read_answers(kb.program, *kb.instance(name), raw)
     return Entries(entries, today)
 
 
-def _answer(kb: Names, name: str | tuple[Any, ...], raw: Any) -> Given:
-    attribute, key = kb.instance(name)
-    return Given(attribute, key, read_answer(attribute, raw))
+def read_answers(program: p.Program, attribute: Attribute, key: Row, raw: Any) -> list[Given]:
+    """The answer for one instance or, if that is a list, for it and its members."""
+    if members := list_named(program, attribute):
+        return read_members(members, key, raw)
+    field = field_of(program, attribute, key)
+    return [Given(attribute, key, read_answer(declared(field) if field else attribute, raw))]
 
 
 def _instances(kb: Names, name: str, raw: Any) -> list[Entry]:
     """Of a name with arguments: answers by their arguments, or rows."""
     if isinstance(raw, Mapping):
-        return [
-            _answer(kb, (name, *key) if isinstance(key, tuple) else (name, key), answer)
-            for key, answer in raw.items()
-        ]
+        named = (((name, *key) if isinstance(key, tuple) else (name, key), each) for key, each in raw.items())
+        return [given for one, each in named for given in read_answers(kb.program, *kb.instance(one), each)]
     if isinstance(raw, str) or not isinstance(raw, Iterable):
         raise AnswerError(m.HAS_ARGUMENTS(name=name), help=m.GIVE_ROWS(name=name))
     attribute = kb.attribute(name)
@@ -111,7 +133,7 @@ def split_assumed(kb: Names, assume: Assumed, given: Container[Attribute]) -> tu
         return set(), {}
     if assume is True:
         return set(kb.program.attributes), {}
-    if isinstance(assume, Mapping):
+    if as_mapping(assume) is not None:
         return set(), assume
     if isinstance(assume, str):
         named = kb.program.names.get(fold(assume))
@@ -131,7 +153,7 @@ def with_assumptions(kb: Names, case: Entries, assume: Assumed) -> Entries:
     entries, today = case
     allowed, values = split_assumed(kb, assume, {entry.attribute for entry in entries})
     for entry in entries:
-        if entry.attribute not in allowed:
+        if entry.attribute.question is None and entry.attribute not in allowed:
             refuse_concluded(entry)
     more, pinned = kb.read_case(values) if values else ([], None)
     return Entries(entries + more, pinned or today)

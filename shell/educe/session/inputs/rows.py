@@ -10,6 +10,7 @@ from educe.errors import AnswerError
 from educe.ir.attributes import Attribute
 from educe.messages import COMMAS, Message
 from educe.messages import answers as m
+from educe.session.inputs.objects import as_mapping, records
 from educe.types.values import UNKNOWN, Row, Value
 from educe.types.words import fold
 
@@ -26,6 +27,7 @@ class Rows:
         if attribute.valued:
             self.names.append("value")
         self.width = len(self.names)
+        self.defaults = {position: default.value for position, default in attribute.defaults.items()}
         self.positions = {fold(name): position for position, name in enumerate(self.names)}
         self.positions |= {name: position for position, name in enumerate(self.names)}
         self.unbounded = [
@@ -64,8 +66,14 @@ class Rows:
 
     def row(self, values: tuple[Any, ...]) -> Row:
         if len(values) != self.width:
-            if len(values) == 1 and isinstance(values[0], Mapping):
-                return self.named((), values[0])
+            if len(values) == 1 and (fields := as_mapping(values[0])) is not None:
+                return self.named((), fields)
+            if (
+                values
+                and len(values) < self.width
+                and self.defaults.keys() >= set(range(len(values), self.width))
+            ):
+                return self.named(values, {})
             raise AnswerError(
                 m.WRONG_WIDTH(name=self.attribute.name, wanted=len(self.names), given=len(values)),
                 help=self._fields(),
@@ -93,8 +101,8 @@ class Rows:
         return given
 
     def named(self, values: Sequence[Any], fields: Mapping[str, Any]) -> Row:
-        """A field that is left out is an empty cell."""
-        given = self.cells(values, fields)
+        """A field that is left out has its default, or else is an empty cell."""
+        given = self.defaults | self.cells(values, fields)
         return self.row(tuple(map(given.get, range(max(len(values), self.width)))))
 
     def _column(self, position: int, column: Sequence[Any]) -> list[Value] | None:
@@ -111,15 +119,15 @@ class Rows:
 
     def many(self, rows: Iterable[Any]) -> tuple[list[Row], bool]:
         """The rows, and whether any has an unknown cell. A whole table is checked before any of it is added."""
-        listed = _records(rows)
+        listed = list(records(rows))
         if set(map(type, listed)) <= {tuple, list} and set(map(len, listed)) == {len(self.names)}:
             return self._by_columns(listed)
         made = list(map(self._any_row, listed))
         return made, any(UNKNOWN in row for row in made)
 
     def _any_row(self, raw: Any) -> Row:
-        if isinstance(raw, Mapping):
-            return self.named((), raw)
+        if (fields := as_mapping(raw)) is not None:
+            return self.named((), fields)
         return self.row(tuple(raw) if isinstance(raw, list | tuple) else (raw,))
 
     def _by_columns(self, rows: list[Sequence[Any]]) -> tuple[list[Row], bool]:
@@ -130,16 +138,3 @@ class Rows:
         columns = [new or old for new, old in zip(read, given, strict=True)]
         gaps = any(UNKNOWN in column for column in read if column)
         return list(zip(*columns, strict=True)), gaps
-
-
-def _records(rows: Any) -> list[Any]:
-    """Iterating over a frame gives its columns, and not its rows."""
-    if isinstance(rows, list | tuple):
-        return list(rows)
-    from educe.tables.frames import frame_library, open_frame
-    from educe.tables.reading import Reading
-
-    if not frame_library(rows):
-        return list(rows)
-    table = open_frame(rows, Reading())
-    return [dict(zip(table.header, cells, strict=True)) for _, cells in table.records()]

@@ -30,6 +30,10 @@ def capture(consultation: Consultation, with_history: bool = True) -> shot.Snaps
         goals=[goal.attribute.instance(goal.key) for goal in consultation.goals] if own_goals else None,
         today=history and history.first_day() or consultation.today,
         pinned=consultation.pinned,
+        retired=[
+            shot.Retired(name=attribute.name, arguments=key, number=number)
+            for (attribute, key), number in consultation.retired.items()
+        ],
     )
     if history is None:
         acting = bool(kb.program.action_rules)

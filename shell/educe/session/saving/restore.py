@@ -20,6 +20,7 @@ from educe.session.saving.fitting import Fitter
 from educe.session.saving.upgrade import upgraded
 from educe.session.state import Checkpoint, State
 from educe.types.values import UNKNOWN
+from educe.types.words import fold
 
 
 def reanswer(old: Consultation, kb: Rulebase, on_print: Callable[[str], None] | None = None) -> Consultation:
@@ -64,6 +65,9 @@ def rebuild(kb: Rulebase, taken: shot.Snapshot) -> Consultation:
     _replay_history(consultation, taken, fitter)
     if not (taken.pinned and taken.today):
         consultation.unpin()  # only now, so that what has happened was replayed on its own dates
+    for retired in taken.retired:
+        if members := kb.program.lists.get(fold(retired.name)):
+            consultation.retired[members.attribute, retired.arguments] = retired.number
     consultation.dropped = list(fitter.dropped)
     return consultation
 

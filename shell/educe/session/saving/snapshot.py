@@ -112,6 +112,15 @@ class Call:
 
 
 @dataclass(slots=True, kw_only=True)
+class Retired:
+    """The highest number of a member that was removed from a list."""
+
+    name: str
+    arguments: Values = ()
+    number: int
+
+
+@dataclass(slots=True, kw_only=True)
 class State:
     changes: list[Event] = field(default_factory=list)
     """How it differs from a new session, oldest first."""
@@ -136,5 +145,6 @@ class Snapshot:
     """With action rules: what happened after `state`."""
     kept: list[Answer] = field(default_factory=list)
     calls: list[Call] = field(default_factory=list)
+    retired: list[Retired] = field(default_factory=list)
     replaced: list[Answer] = field(default_factory=list)
     """Answers that led to some of `calls`, and have since been changed or taken back."""

@@ -1,0 +1,123 @@
+"""The answer to an `ask each`: its members, and how they are read from the host's objects.
+
+The answer names each member. It ends with `AWAITING` while the question whether there is another is still to be
+asked, and with `NO_ANSWER` if that was answered with `unknown`. Either way the list is open, and its count unknown.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import islice
+from typing import Any
+
+from educe.errors import AnswerError
+from educe.ir import program as p
+from educe.ir.attributes import Attribute, Kind
+from educe.ir.members import Field, Members, list_of
+from educe.messages import COMMAS
+from educe.messages import answers as m
+from educe.phrases import suggestion
+from educe.session.inputs.answers import NO_ANSWER, NO_VALUE, Given, Parts, read_answer
+from educe.session.inputs.lists import says_none, says_unknown
+from educe.session.inputs.objects import as_mapping, flattened, records
+from educe.types.host import is_missing
+from educe.types.values import NOTHING, UNKNOWN, Row, Structure
+from educe.types.words import fold
+
+MOST_MEMBERS = 100_000
+"""Of one list."""
+AWAITING: Parts = ((UNKNOWN, 0),)
+CLOSED: Parts = ()
+
+
+def list_named(program: p.Program, attribute: Attribute) -> Members | None:
+    return program.lists.get(fold(attribute.name)) if attribute.kind is Kind.MULTI else None
+
+
+def list_answer(attribute: Attribute, key: Row, members: Sequence[Structure], end: Parts) -> Given:
+    if len(members) > MOST_MEMBERS:
+        raise AnswerError(m.TOO_MANY_MEMBERS(path=attribute.instance(key), most=MOST_MEMBERS))
+    return Given(attribute, key, (*[(member, 1) for member in members], *end) or NO_VALUE)
+
+
+def members_of(given: Given | None) -> list[Structure]:
+    return (
+        [value for value, _ in given.parts if value is not UNKNOWN and value is not NOTHING] if given else []
+    )
+
+
+def end_of(given: Given | None) -> Parts:
+    """A list that has no answer is awaiting one."""
+    if given is None:
+        return AWAITING
+    return given.parts[-1:] if given.parts[-1][0] is UNKNOWN else CLOSED
+
+
+def is_awaiting(given: Given | None) -> bool:
+    return end_of(given) == AWAITING
+
+
+def declared(field: Field) -> Attribute:
+    """Its attribute, with the domain that its own list gives it. It is for reading and wording only."""
+    attribute = field.attribute
+    return attribute if field.domain is attribute.domain else replace(attribute, domain=field.domain)
+
+
+def field_of(program: p.Program, attribute: Attribute, key: Row) -> Field | None:
+    members = list_of(program.lists, key[0]) if len(key) == 1 else None
+    return members.fields.get(fold(attribute.name)) if members else None
+
+
+def read_members(members: Members, key: Row, raw: Any, path: str | None = None) -> list[Given]:
+    """The answers of a whole list: first the list, then the fields of each member. They count from 1."""
+    attribute = members.attribute
+    path = path or attribute.instance(key)
+    if type(raw) is not list:
+        if is_missing(raw) or isinstance(raw, str) and (says_unknown(raw) or not raw.strip()):
+            return [Given(attribute, key, NO_ANSWER)]
+        if raw is False or isinstance(raw, str) and (says_none(raw) or fold(raw) == "no"):
+            return [Given(attribute, key, NO_VALUE)]
+        if isinstance(raw, str | bytes) or not isinstance(raw, Iterable) or as_mapping(raw) is not None:
+            raise AnswerError(m.NOT_A_LIST(path=path), help=m.WRITE_MEMBERS(fields=COMMAS(_names(members))))
+        raw = list(islice(records(raw), MOST_MEMBERS + 1))
+    if len(raw) > MOST_MEMBERS:
+        raise AnswerError(m.TOO_MANY_MEMBERS(path=path, most=MOST_MEMBERS))
+    made = [members.member(key, number) for number in range(1, len(raw) + 1)]
+    found = [list_answer(attribute, key, made, CLOSED)]
+    for member, fields in zip(made, raw, strict=True):
+        found += read_fields(members, member, fields, f"{path}[{member.arguments[-1]}]")
+    return found
+
+
+def read_fields(members: Members, member: Structure, raw: Any, path: str) -> list[Given]:
+    fields = as_mapping(raw)
+    if fields is None:
+        raise AnswerError(m.NOT_A_MEMBER(path=path), help=m.ITS_FIELDS(fields=COMMAS(_names(members))))
+    own, nested, key = members.fields, members.lists, (member,)
+    found: list[Given] = []
+    plain = fields.keys() <= own.keys()
+    for name, value in fields.items() if plain else flattened(fields, lambda n: _has(members, n)):
+        folded = name if plain else fold(str(name))
+        if field := own.get(folded):
+            try:
+                found.append(Given(field.attribute, key, read_answer(declared(field), value)))
+            except AnswerError as error:
+                at_path = m.AT_PATH(path=f"{path}.{name}", cause=error.cause)
+                raise AnswerError(at_path, help=error.mend, code=error.code) from None
+        elif folded in nested:
+            found += read_members(nested[folded], key, value, f"{path}.{name}")
+        else:
+            mend = suggestion(str(name), _names(members)) or m.ITS_FIELDS(fields=COMMAS(_names(members)))
+            raise AnswerError(
+                m.NO_SUCH_MEMBER_FIELD(path=f"{path}.{name}", name=members.attribute.name), help=mend
+            )
+    return found
+
+
+def _has(members: Members, name: Any) -> bool:
+    return fold(str(name)) in members.fields or fold(str(name)) in members.lists
+
+
+def _names(members: Members) -> list[str]:
+    return [each.attribute.name for each in (*members.fields.values(), *members.lists.values())]
