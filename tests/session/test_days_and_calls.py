@@ -132,3 +132,19 @@ def test_trying_a_case_makes_no_call():
     session.why_not("rule b")
     kb.check()
     assert calls == []
+
+
+def test_now_follows_the_clock_and_a_replay_keeps_the_times_that_it_had(midnight):
+    calls = []
+    text = 'ask a "?". ask b "?". function log(t). when a do call log(now()). stamp = now(). goal b.'
+    kb = educe.parse(text, {"log": calls.append})
+    session = kb.session()
+    session.answer("a", True)
+    session.run()
+    earlier = session.result()
+    midnight("AAA+9")
+    session.answer("b", True)
+    for each in (session, reopened(kb, session)):
+        assert (each.query("stamp").value - calls[0]).seconds // 3600 == 3
+        reopened(kb, each).answer("b", False)
+    assert (len(calls), (earlier["stamp"].value - calls[0]).seconds // 3600) == (1, 0)

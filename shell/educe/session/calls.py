@@ -98,6 +98,7 @@ class LoggingContext(Context):
 
     def __init__(self, context: Context, caller: Caller) -> None:
         super().__init__(context.functions, context.date)
+        self.time = context.time
         self._caller = ref(caller)  # it holds this context, and a cycle would keep both alive
 
     def call(self, call: p.HostCall, arguments: Row, wanted: bool = True) -> Value:

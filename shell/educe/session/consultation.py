@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from datetime import date
+from datetime import date, datetime
 from typing import TYPE_CHECKING, Any
 
 from educe.engine.codegen.runtime import Context
@@ -31,7 +31,7 @@ from educe.session.naming import spelt_out
 from educe.session.replay import occasion_of, replay
 from educe.session.result import Result
 from educe.session.rulebase import Rulebase
-from educe.session.state import State
+from educe.session.state import State, frozen
 from educe.types.values import UNKNOWN, Row, Structure, spell
 from educe.types.words import fold
 
@@ -133,6 +133,7 @@ class Consultation:
         twin = Consultation(self.rulebase, self.goals, self.today)
         twin.pinned, twin._follows_clock, twin.calls = self.pinned, self._follows_clock, self.calls.copy()
         twin.calls.rehearsing |= rehearsal
+        twin.memory.context.time = self.memory.context.time
         twin.retired = dict(self.retired)
         if self.journal or twin.calls.rehearsing:
             twin.state.use(LoggingContext(twin.memory.context, twin))
@@ -147,19 +148,27 @@ class Consultation:
 
     def follow_clock(self) -> None:
         """Called before a run, a question or a reading, and never during one, so that each sees one day."""
-        before = self.state.memory.context.date
-        if before and self._follows_clock and (now := date.today()) != before and not self.state.running:
-            self.redo(j.NewDay(before, now))
+        context = self.state.memory.context
+        if context.date and self._follows_clock and not self.state.running:
+            time = context.time
+            now = datetime.now().replace(microsecond=0) if time else None
+            today = now.date() if now else date.today()
+            if today != context.date:
+                self.redo(j.NewDay(context.date, today))
+            if time and now and now != time:
+                self.redo(j.NewTime(time, now))
 
     def pin(self, today: date) -> None:
         """What action rules have done since the first question is done again on that date."""
         moved = today != self.today or bool(self.journal and self.journal.first_day())
         if moved and self.journal and not self.state.running:
             self.replay(
-                self.journal.edited(lambda event: None if type(event) is j.NewDay else event), today=today
+                self.journal.edited(lambda event: None if isinstance(event, j.NewDay | j.NewTime) else event),
+                today=today,
             )
         elif moved:
             self.state.set_today(today)
+            self.state.set_time(None)
         self.pinned, self._follows_clock = True, False
 
     def unpin(self) -> None:
@@ -477,6 +486,9 @@ class Consultation:
                 self.agenda.deferred = begin
                 if not begin:
                     self.state.ready_agenda().catch_up()
+            case j.NewTime(after=time):
+                self.state.set_time(time)
+                self._note(event)
             case j.NewDay(after=after):
                 self.state.set_today(after)
                 self._note(event)
@@ -488,6 +500,7 @@ class Consultation:
         state, present, calls, follows = self.state, self.journal, self.calls, self._follows_clock
         context = LoggingContext(state.memory.context, self)
         context.date = today or journal.first_day() or context.date
+        context.time = None if today else journal.first_time() or context.time
         self.calls, self._follows_clock = calls.rewound(state.asked, revised), False
         try:
             self.state = State.restored(self.rulebase, journal.origin, context)
@@ -530,9 +543,7 @@ class Consultation:
     def result(self, chain: str = "forward") -> Result:
         """The goals as they stand. Later changes leave it as it is."""
         self.follow_clock()
-        memory = self.memory.branch(self.rulebase.evaluation_plan(chain, self.goals))
-        memory.context = Context(self.rulebase.functions, self.today)
-        return self._result(memory)
+        return self._result(frozen(self.memory, self.rulebase.evaluation_plan(chain, self.goals)))
 
     def conclude(self, chain: str = "forward") -> Result:
         """Fire the action rules and work out the goals, for a consultation that is not used again."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from datetime import date
+from datetime import date, datetime
 from typing import TypeAlias
 
 from educe.ir.attributes import Attribute
@@ -63,13 +63,21 @@ class NewDay:
 
 
 @dataclass(frozen=True, slots=True)
+class NewTime:
+    """The clock has moved since a rule read `now()`."""
+
+    before: datetime
+    after: datetime
+
+
+@dataclass(frozen=True, slots=True)
 class Grouped:
     """The beginning or the end of a case, whose answers are one change."""
 
     begin: bool
 
 
-Event: TypeAlias = Answered | Perceived | Added | Removed | Ran | Advanced | NewDay | Grouped
+Event: TypeAlias = Answered | Perceived | Added | Removed | Ran | Advanced | NewDay | NewTime | Grouped
 
 
 @dataclass(slots=True)
@@ -87,6 +95,9 @@ class Journal:
     def first_day(self) -> date | None:
         """The date at the origin, if it has moved since."""
         return next((event.before for event in self.events if type(event) is NewDay), None)
+
+    def first_time(self) -> datetime | None:
+        return next((event.before for event in self.events if type(event) is NewTime), None)
 
     def answers(self) -> list[Answered]:
         return [event for event in (*self.kept, *self.events) if type(event) is Answered]

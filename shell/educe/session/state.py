@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from datetime import date
+from datetime import date, datetime
 from functools import partial
 from typing import NamedTuple
 
 from educe.engine.belief import answered
 from educe.engine.codegen.runtime import Context
 from educe.engine.memory import WorkingMemory
+from educe.engine.plan import EvaluationPlan
 from educe.engine.production.agenda import Agenda
 from educe.engine.production.matches import Identity, Match, identity_of
 from educe.engine.production.ports import AnswerPort, Port
@@ -72,10 +73,11 @@ def _forget(asked: dict[Instance, Given], attribute: Attribute, pattern: Row) ->
             del asked[held, key]
 
 
-def _frozen(memory: WorkingMemory) -> WorkingMemory:
-    """A branch with a date of its own, which stays when that of the consultation moves."""
-    twin, context = memory.branch(), memory.context
+def frozen(memory: WorkingMemory, plan: EvaluationPlan | None = None) -> WorkingMemory:
+    """A branch with a clock of its own, which stays when that of the consultation moves."""
+    twin, context = memory.branch(plan), memory.context
     twin.context = Context(context.functions, context.date)
+    twin.context.time = context.time
     return twin
 
 
@@ -115,7 +117,7 @@ class State:
         """Unless `detached`, it lasts only until the state changes."""
         agenda = self.agenda
         waiting = [identity_of(match) for match in agenda.waiting()]
-        memory, output = _frozen(self.memory) if detached else self.memory, list(self.output.lines)
+        memory, output = frozen(self.memory) if detached else self.memory, list(self.output.lines)
         return Checkpoint(
             memory, dict(self.asked), waiting, output, agenda.fired, agenda.stopped, list(agenda.log)
         )
@@ -270,5 +272,13 @@ class State:
         """A match that the new date makes true joins the agenda. One that has fired does not fire again."""
         self.changing()
         self.memory.set_today(today)
+        if self.opened:
+            self.opened.catch_up()
+
+    def set_time(self, time: datetime | None) -> None:
+        """The same for `now()`. With None it is read anew."""
+        self.changing()
+        self.memory.forget_time()
+        self.memory.context.time = time
         if self.opened:
             self.opened.catch_up()

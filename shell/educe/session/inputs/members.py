@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from itertools import islice
 from typing import Any
 
@@ -58,10 +59,11 @@ def is_awaiting(given: Given | None) -> bool:
     return end_of(given) == AWAITING
 
 
+@lru_cache(maxsize=1024)
 def declared(field: Field) -> Attribute:
     """Its attribute, with the domain that its own list gives it. It is for reading and wording only."""
-    attribute = field.attribute
-    return attribute if field.domain is attribute.domain else replace(attribute, domain=field.domain)
+    shared = field.attribute.domain
+    return replace(field.attribute, domain=replace(field.domain, locale=shared.locale, words=shared.words))
 
 
 def field_of(program: p.Program, attribute: Attribute, key: Row) -> Field | None:

@@ -29,6 +29,7 @@ def capture(consultation: Consultation, with_history: bool = True) -> shot.Snaps
         kb=name_of(kb),
         goals=[goal.attribute.instance(goal.key) for goal in consultation.goals] if own_goals else None,
         today=history and history.first_day() or consultation.today,
+        now=history and history.first_time() or consultation.memory.context.time,
         pinned=consultation.pinned,
         retired=[
             shot.Retired(name=attribute.name, arguments=key, number=number)
@@ -89,6 +90,8 @@ def _event(event: j.Event) -> shot.Event:
             return shot.Day(before=before, after=after)
         case j.Grouped(begin):
             return shot.Run(kind="begin" if begin else "end")
+        case j.NewTime(before, after):
+            return shot.Time(before=before, after=after)
         case j.Ran(most):
             return shot.Run(kind="run", most=most)
     return shot.Run(kind="ask")

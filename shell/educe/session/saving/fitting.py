@@ -40,7 +40,7 @@ class Fitter:
             try:
                 yield from self._events(event)
             except AnswerError as error:
-                assert not isinstance(event, shot.Run | shot.Day)
+                assert not isinstance(event, shot.Run | shot.Day | shot.Time)
                 self.dropped[m.DROPPED(what=event.name, cause=error.cause)] = None
 
     def _events(self, event: shot.Event) -> list[j.Event]:
@@ -49,6 +49,8 @@ class Fitter:
                 return [j.Ran(event.most)]
             case shot.Run(kind=kind):
                 return [j.Advanced() if kind == "ask" else j.Grouped(kind == "begin")]
+            case shot.Time():
+                return [j.NewTime(event.before, event.after)]
             case shot.Day():
                 return [j.NewDay(event.before, event.after)]
             case shot.Answer(kind="percept"):

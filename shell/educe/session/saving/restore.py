@@ -61,6 +61,7 @@ def rebuild(kb: Rulebase, taken: shot.Snapshot) -> Consultation:
     taken = upgraded(taken, kb) if taken.version == 1 else taken
     fitter = Fitter(kb)
     consultation = Consultation(kb, fitter.goals(taken.goals), taken.today)
+    consultation.memory.context.time = taken.now
     _restore_state(consultation, taken.state, fitter)
     _replay_history(consultation, taken, fitter)
     if not (taken.pinned and taken.today):

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from datetime import date
+from datetime import date, datetime
 from typing import Annotated, Any, Literal, NamedTuple, TypeAlias
 
 from educe.session.saving.rows import read_rows, write_rows
@@ -93,7 +93,14 @@ class Day:
     after: date
 
 
-Event: TypeAlias = Annotated[Answer | Facts | Removal | Run | Day, _ByKind()]
+@dataclass(slots=True, kw_only=True)
+class Time:
+    kind: Literal["time"] = "time"
+    before: datetime
+    after: datetime
+
+
+Event: TypeAlias = Annotated[Answer | Facts | Removal | Run | Day | Time, _ByKind()]
 
 
 @dataclass(slots=True, kw_only=True)
@@ -138,6 +145,8 @@ class Snapshot:
     goals: list[str] | None = None
     today: date | None = None
     """The date of `state`."""
+    now: datetime | None = None
+    """Its time, if a rule has read that."""
     pinned: bool = True
     """Whether that date stays. Version 1 does not say, so its sessions keep the results that they had."""
     state: State = field(default_factory=State)
