@@ -11,6 +11,7 @@ from typing import NamedTuple
 from educe.errors import Span
 from educe.ir import program as p
 from educe.ir.attributes import Attribute, Fact
+from educe.ir.expansion.documents import documents
 from educe.ir.lowering.conditions import Lowering
 from educe.ir.lowering.vocabulary import Vocabulary
 from educe.ir.program import Program
@@ -46,7 +47,12 @@ class Confined(Plugins):
         self, statements: list[s.Statement], vocabulary: Vocabulary
     ) -> Mapping[str, FunctionSource[Lowering, p.Term]]:
         self.attachments.files.clear()  # all so far were included files, whose statements these are
-        return super().open(statements, vocabulary)
+        reasoners = super().open(statements, vocabulary)
+        if not documents(vocabulary.program):
+            return reasoners
+        from educe.documents.lowering import Documents
+
+        return {**reasoners, "documents": Documents(vocabulary, self.locate)}
 
     def read_sheet(self, origin: s.Origin, name: str, domain_of: DomainOfTitle) -> Sheet:
         from educe.tables.decisions import read_sheet

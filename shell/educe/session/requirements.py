@@ -29,10 +29,11 @@ class Breach(NamedTuple):
     key: Row
 
     def message(self, memory: WorkingMemory) -> str:
+        from educe.explain.domains import bound_by
         from educe.explain.templates import fill
 
         bindings = dict(zip(self.requirement.variables, self.key, strict=True))
-        return fill(self.requirement.message, Probe(memory), bindings)
+        return fill(self.requirement.message, Probe(memory), bindings, bound_by(self.requirement.scope))
 
     def error(self, memory: WorkingMemory) -> RequirementError:
         return RequirementError(self.message(memory), code=RequirementError.code)

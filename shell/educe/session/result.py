@@ -23,9 +23,10 @@ from educe.session.instances import instances
 from educe.session.justify import justify
 from educe.session.naming import spelt_out
 from educe.session.rulebase import Rulebase
-from educe.types.values import NO, YES, Row, Value, sort_key, to_json
+from educe.types.values import NO, YES, Row, Value, sort_key, spell_name, to_json
 
 if TYPE_CHECKING:
+    from educe.documents.output import Document
     from educe.explain.tree import Justification
 
 
@@ -125,7 +126,7 @@ class Outcome:
     def summary(self) -> Justification:
         from educe.explain.summary import summarise
 
-        return summarise(self.captioned, self.key, self.belief, self.missing, self.faults)
+        return summarise(self.captioned, self.key, self.belief, self.missing, self.faults, self.result.memory)
 
     def __repr__(self) -> str:
         return str(self.summary())
@@ -297,6 +298,16 @@ class Result(Mapping[str, Outcome]):
 
     def __repr__(self) -> str:
         return str(self.summary())
+
+    def document(self, name: str | None = None) -> Document:
+        """A finished document; without a name, the only one. Raises `Error` if it lacks an answer."""
+        from educe.documents.output import Document, document_named, unfinished
+
+        program = self.rulebase.program
+        outcome = self[spell_name(document_named(program, name).name)]
+        if outcome.status != "concluded":
+            raise unfinished(outcome.name, outcome.missing, outcome.faults)
+        return Document.of(program, outcome.name, outcome.value)
 
     def report(self, path: str | os.PathLike[str] | None = None) -> str:
         """One HTML page with the conclusions, the answers and the explanation. With a path it is saved."""
