@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from educe.engine.belief import Belief
-
 from collections.abc import Iterable
 from functools import cached_property
 
+from educe.engine.belief import Belief
 from educe.engine.plan import EvaluationPlan
 from educe.ir import program as p
 from educe.ir.attributes import Attribute, Kind
