@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from educe.check import conflicts, gaps, reachability, redundancy, spelling, usage
+from educe.check import conflicts, gaps, reachability, redundancy, spelling, tables, usage
 from educe.check.analysis import RuleAnalysis
 from educe.check.faults import Fault
+from educe.check.witness import Witnesses
 from educe.engine.plan import EvaluationPlan
 
 __all__ = ["Fault", "check"]
@@ -13,6 +14,7 @@ __all__ = ["Fault", "check"]
 def check(plan: EvaluationPlan) -> list[Fault]:
     """Every fault found, in file order. No action runs, and no host function is called."""
     analysis = RuleAnalysis(plan)
+    witnesses = Witnesses(analysis)
     faults = [
         *reachability.impossible_rules(analysis),
         *reachability.baseless_recursion(analysis),
@@ -21,7 +23,8 @@ def check(plan: EvaluationPlan) -> list[Fault]:
         *redundancy.overruled_rules(analysis),
         *redundancy.duplicate_action_rules(analysis),
         *redundancy.duplicate_reasoner_rules(analysis),
-        *conflicts.open_conflicts(analysis),
+        *conflicts.open_conflicts(analysis, witnesses),
+        *tables.table_faults(analysis, witnesses),
         *gaps.range_gaps(analysis),
         *gaps.fuzzy_gaps(analysis),
         *usage.unused_questions(plan),

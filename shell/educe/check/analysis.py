@@ -81,6 +81,18 @@ def is_closed(attribute: Attribute) -> bool:
     return bool(attribute.rules) and not others
 
 
+def is_input(attribute: Attribute) -> bool:
+    """Asked, or left for the host program to state."""
+    return attribute.asked or not (attribute.derived or attribute.facts or attribute.origin)
+
+
+def own_condition(condition: p.Condition) -> p.Condition:
+    """Without the test by which a branch of a long chain knows that no earlier one holds."""
+    parts = p.conjuncts(condition)
+    own = tuple(part for part in parts if not (type(part) is p.Atom and part.attribute.selects))
+    return condition if len(own) == len(parts) else p.And(own)
+
+
 def reasoner_rules(attribute: Attribute) -> Sequence[p.Labelled]:
     """The rules that a reasoner runs for it: fuzzy rules, and those with a `mass`."""
     return rules_run_by(attribute.provider) if attribute.provider else ()
@@ -92,7 +104,11 @@ class RuleAnalysis:
         self.program = program = plan.program
         self.provided = [rule for attribute in program.attributes for rule in reasoner_rules(attribute)]
         others = [*program.action_rules, *program.moves, *self.provided]
-        self.translator = Translator(program, [rule.condition for rule in (*program.rules, *others)])
+        selected = {attribute.rules[0].order for attribute in program.attributes if attribute.selects}
+        self.tabular = selected | {order for order, rows in program.branches.items() if rows[0].title}
+        """The places of the statements that are checked row by row: tables, and long chains."""
+        rows = [row for order in sorted(self.tabular) for row in program.branches[order]]
+        self.translator = Translator(program, [rule.condition for rule in (*program.rules, *others, *rows)])
         self.clauses: dict[Attribute, list[Clause]] = {}
         """The rules that can hold."""
         self.impossible: list[p.Labelled] = []
@@ -129,6 +145,10 @@ class RuleAnalysis:
 
     def fails(self, clause: Clause) -> Formula:
         return self.translator.formula(clause.condition, False, clause.ground)
+
+    def surely_fails(self, clause: Clause) -> Formula:
+        """Some of the cases in which it fails: not those in which an earlier branch of a long chain is taken."""
+        return self.translator.formula(own_condition(clause.condition), False, clause.ground)
 
     def implies(self, one: Clause, other: Clause) -> bool:
         return is_inside(one.box, other.own_box) and not possible(one.holds, self.fails(other))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, partial
 from itertools import islice
 
 from educe.check.analysis import Clause, RuleAnalysis
@@ -12,6 +12,8 @@ from educe.check.formulas import All, meet
 from educe.check.index import Groups, bits
 from educe.check.redundancy import contradicts
 from educe.check.witness import Witnesses, as_given
+from educe.engine.memory import WorkingMemory
+from educe.engine.probe import Bindings, instantiate
 from educe.explain.citations import cite
 from educe.ir.attributes import Attribute, Kind
 from educe.ir.specificity import canonical_conditions
@@ -24,8 +26,7 @@ _MOST_RIVALS = 60
 _MOST_TRIED = 300
 
 
-def open_conflicts(analysis: RuleAnalysis) -> Iterator[Fault]:
-    witnesses = Witnesses(analysis)
+def open_conflicts(analysis: RuleAnalysis, witnesses: Witnesses) -> Iterator[Fault]:
     for attribute, clauses in analysis.clauses.items():
         can_clash = attribute.kind is Kind.SINGLE or any(clause.rule.cf == -1 for clause in clauses)
         if (
@@ -60,14 +61,32 @@ def _conflicts(analysis: RuleAnalysis, witnesses: Witnesses, attribute: Attribut
                 return
             near = (clauses[third] for third in islice(bits(index.overlapping(both)), 5 * _MOST_RIVALS))
             quiet = [analysis.fails(c) for c in near if c.key == later.key and settles(c, earlier, later)]
-            answers = witnesses.conflict(earlier, later, All((earlier.holds, later.holds, *quiet)))
+            formula = All((earlier.holds, later.holds, *quiet))
+            answers = witnesses.find(formula, partial(_shows, earlier, later), earlier.head, later.head)
             if answers is not None:
-                yield _fault(earlier, later, as_given(answers))
+                yield _fault(earlier, later, as_given(analysis.program, answers))
                 break
+
+
+def _shows(one: Clause, other: Clause, memory: WorkingMemory, bindings: Bindings) -> bool:
+    """Whether the two rules are left in an open conflict."""
+    memory.ensure([one.head.attribute])
+    verdict = memory.belief(
+        one.head.attribute, tuple(instantiate(part, bindings) for part in one.key)
+    ).verdict
+    if not verdict or not verdict.conflicts:
+        return False
+    return {one.rule, other.rule} <= {
+        claim.rule for tally in verdict.tallies.values() for claim in tally.claims
+    }
 
 
 def _fault(earlier: Clause, later: Clause, answers: str) -> Fault:
     one, other, name = earlier.rule, later.rule, earlier.head.attribute.name
     sides = {"rule": cite(one), "one": conclusion(one), "other": cite(other), "another": conclusion(other)}
+    if answers and one.title and one.order == other.order:
+        return Fault(
+            "conflict", m.ROWS_OVERLAP(answers=answers, **sides), other.span, m.SEPARATE_ROWS(), name, answers
+        )
     message = m.CONFLICT(answers=answers, **sides) if answers else m.CONFLICT_ON_FACTS(**sides)
     return Fault("conflict", message, other.span, m.SETTLE_CONFLICT(name=name), name, answers)

@@ -49,7 +49,7 @@ class _Bands(NamedTuple):
 def _banded(analysis: RuleAnalysis, attribute: Attribute) -> Iterator[_Bands]:
     groups: dict[tuple[int, frozenset[tuple[int, Regions]]], list[Clause]] = defaultdict(list)
     for clause in analysis.clauses[attribute]:
-        for subject in clause.own_box if clause.rule.cf == 1 else ():
+        for subject in clause.own_box if clause.rule.cf == 1 and not clause.rule.title else ():
             partition = analysis.translator.partitions[subject]
             if partition.ordered and not partition.domain.choices:
                 rest = frozenset(item for item in clause.own_box.items() if item[0] != subject)
@@ -83,7 +83,7 @@ def _missing_bands(analysis: RuleAnalysis, bands: _Bands) -> Iterator[tuple[int,
         between_wholes = (
             not has_low and not has_high and low == math.floor(low) and high == math.floor(low) + 1
         )
-        if not between_wholes or _is_fractional(node):
+        if not between_wholes or is_fractional(node):
             yield first, last
 
 
@@ -91,7 +91,7 @@ def _is_uncovered(analysis: RuleAnalysis, attribute: Attribute, box: Box) -> boo
     """Whether there surely is a case in the box for which no rule gives a value."""
     positions = islice(bits(analysis.index(attribute).overlapping(box)), _MOST_NEIGHBOURS)
     near = [analysis.clauses[attribute][position] for position in positions]
-    misses = (analysis.with_implications(analysis.fails(other)) for other in near if other.rule.cf > 0)
+    misses = (analysis.with_implications(analysis.surely_fails(other)) for other in near if other.rule.cf > 0)
     return len(near) < _MOST_NEIGHBOURS and next(solutions(All((of_box(box), *misses))), None) is not None
 
 
@@ -124,7 +124,7 @@ def _written(node: p.Reading, clause: Clause) -> str:
     return Printer()(node)
 
 
-def _is_fractional(node: p.Reading) -> bool:
+def is_fractional(node: p.Reading) -> bool:
     """Whether it surely can lie between two whole numbers, which a score or a count cannot."""
     nodes = [node]
     if type(node) is p.Read:

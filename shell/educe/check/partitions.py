@@ -11,13 +11,13 @@ from bisect import bisect_left
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
-from itertools import pairwise
+from itertools import count, pairwise
 from typing import NamedTuple
 
 from educe.check import regions as r
 from educe.check.regions import Regions
 from educe.types import NUMBER
-from educe.types.arithmetic import Number, add, divide, subtract
+from educe.types.arithmetic import Number, add, divide, multiply, power, subtract
 from educe.types.base import ValueType
 from educe.types.domains import Domain
 from educe.types.functions import compare
@@ -30,6 +30,12 @@ def distance(line: ValueType, one: Value, other: Value) -> Number:
     return apart
 
 
+def _step(domain: Domain) -> Number | None:
+    if domain.currency:
+        return next(unit for places in range(9, -1, -1) if domain.rounded(unit := power(10, -places)) == unit)
+    return 1 if domain.type.discrete else None
+
+
 def _values_at(line: ValueType, positions: Iterable[Number]) -> Iterator[Value]:
     for position in positions:
         with suppress(ValueError):  # beyond the end of the calendar
@@ -37,6 +43,8 @@ def _values_at(line: ValueType, positions: Iterable[Number]) -> Iterator[Value]:
 
 
 class Interval(NamedTuple):
+    """An end that is None is open."""
+
     low: Value
     has_low: bool
     high: Value
@@ -44,10 +52,14 @@ class Interval(NamedTuple):
 
     def written(self, name: str) -> str:
         """As a condition on this name."""
-        low, high = spell(self.low), spell(self.high)
-        if low == high:
-            return f"{name} = {low}"
-        return f"{low} {'<=' if self.has_low else '<'} {name} {'<=' if self.has_high else '<'} {high}"
+        below = "" if self.high is None else f" {'<=' if self.has_high else '<'} {spell(self.high)}"
+        if self.low is None:
+            return f"{name}{below or ' has a value'}"
+        if self.high is None:
+            return f"{name} {'>=' if self.has_low else '>'} {spell(self.low)}"
+        if self.low == self.high:
+            return f"{name} = {spell(self.low)}"
+        return f"{spell(self.low)} {'<=' if self.has_low else '<'} {name}{below}"
 
 
 class Partition:
@@ -58,6 +70,8 @@ class Partition:
         self.domain = domain
         self.line = domain.type if domain.type.ordered else NUMBER
         """The type that orders its values. Of a subject without an ordered type, only the numbers are ordered."""
+        self.step = _step(domain)
+        """The distance between neighbouring values, or None if others lie between any two."""
         if domain.choices:
             self.cuts = set(filter(self.orders, domain.choices.values()))
             self.ordered = sorted(self.cuts)
@@ -97,8 +111,13 @@ class Partition:
         places = sorted(map(self.line.position, cuts))
         if not places:
             return [1] if self.domain.type.numeric else []
-        if self.line.discrete:
-            places = [near for x in places for near in (math.ceil(x) - 1, math.floor(x), math.floor(x) + 1)]
+        if step := self.step:
+            counts = (divide(place, step) for place in places)
+            places = [
+                multiply(n, step)
+                for x in counts
+                for n in (math.ceil(x) - 1, math.floor(x), math.floor(x) + 1)
+            ]
         else:
             middles = [divide(add(left, right), 2) for left, right in pairwise(places)]
             places += [*middles, subtract(places[0], 1), add(places[-1], 1)]
@@ -125,14 +144,24 @@ class Partition:
             equal = r.of_numbers([self.positions[value]] if value in self.positions else [])
         return equal if operator == "=" else r.difference(self.everything, equal)
 
+    def example(self, region: int) -> Value:
+        """Its sample; but for "any other text", a text that no test names."""
+        sample = self.samples[region]
+        if sample is NOTHING and self.domain.type.textual and not self.domain.type.untyped:
+            return next(text for n in count(1) if (text := "other" + "_" * (n - 1)) not in self.positions)
+        return sample
+
     def interval(self, first: int, last: int) -> Interval:
-        """The values of a run of regions that has others on both sides."""
-        low, high = self.ordered[first], self.ordered[last]
-        if self.line.discrete or self.domain.choices:
-            return Interval(low, True, high, True)
-        return Interval(
-            low if low in self.cuts else self.ordered[first - 1],
-            low in self.cuts,
-            high if high in self.cuts else self.ordered[last + 1],
-            high in self.cuts,
-        )
+        """The values of a run of ordered regions."""
+        return Interval(*self._end(first, -1), *self._end(last, 1))
+
+    def _is_point(self, sample: Value) -> bool:
+        return sample in self.cuts or sample in (self.domain.low, self.domain.high)
+
+    def _end(self, region: int, outward: int) -> tuple[Value, bool]:
+        sample = self.ordered[region]
+        if not 0 <= region + outward < len(self.ordered):
+            return (sample, True) if self._is_point(sample) else (None, False)
+        if self.step or self._is_point(sample):
+            return sample, True
+        return self.ordered[region + outward], False

@@ -26,12 +26,18 @@ _MOST_COMPARED = 12
 def impossible_rules(analysis: RuleAnalysis) -> Iterator[Fault]:
     alive = {clause.rule.order for clauses in analysis.clauses.values() for clause in clauses}
     for rule in analysis.impossible:
-        cause, mend = _cause(analysis, rule.condition)
-        if rule.order in alive and type(rule) is p.Rule:
-            message = m.BRANCH_NEVER_HOLDS(conclusion=conclusion(rule), rule=cite(rule), cause=cause)
-        else:
-            message = m.NEVER_HOLDS(rule=cite(rule), cause=cause)
-        yield Fault("never-holds", message, rule.span, mend)
+        if rule.order not in analysis.tabular:
+            yield never_holds(analysis, rule, rule.order in alive)
+
+
+def never_holds(analysis: RuleAnalysis, rule: p.Labelled, branch: bool = False) -> Fault:
+    """`branch` says that other branches of its statement can hold."""
+    cause, mend = _cause(analysis, rule.condition)
+    if branch and type(rule) is p.Rule:
+        message = m.BRANCH_NEVER_HOLDS(conclusion=conclusion(rule), rule=cite(rule), cause=cause)
+    else:
+        message = m.NEVER_HOLDS(rule=cite(rule), cause=cause)
+    return Fault("never-holds", message, rule.span, mend)
 
 
 def _cause(analysis: RuleAnalysis, condition: p.Condition) -> tuple[Message, Message]:

@@ -24,6 +24,11 @@ from educe.types.values import UNKNOWN
 _MOST_COMPARED = 40
 
 
+def _place(rule: p.Rule) -> tuple[int, int]:
+    """Of its statement, and in a table of its row."""
+    return rule.order, rule.span.start if rule.title else 0
+
+
 class _Generalisations:
     """For one attribute: the rules that hold whenever a given one does."""
 
@@ -45,11 +50,21 @@ class _Generalisations:
             filed |= self.filed.get(subject, 0)
         for position in islice(bits(among & filed & self.index.containing(clause.box)), _MOST_COMPARED):
             other = self.clauses[position]
-            if other.rule.order != clause.rule.order and self.analysis.implies(clause, other):
+            if _place(other.rule) != _place(clause.rule) and self.analysis.implies(clause, other):
                 yield other
 
 
 def redundant_rules(analysis: RuleAnalysis) -> Iterator[Fault]:
+    """A row of a table fills every output, so it is redundant only if it is so for each."""
+    faults = list(_redundant_conclusions(analysis))
+    rows = Counter(c.rule.span for clauses in analysis.clauses.values() for c in clauses if c.rule.title)
+    rows.subtract(fault.span for fault in faults if fault.span)
+    return (
+        fault for fault in faults if fault.code == "counted-twice" or not fault.span or rows[fault.span] <= 0
+    )
+
+
+def _redundant_conclusions(analysis: RuleAnalysis) -> Iterator[Fault]:
     for attribute, clauses in analysis.clauses.items():
         alike = Groups((clause.head, clause.rule.cf > 0) for clause in clauses)
         if len(alike) == len(clauses):
@@ -65,7 +80,7 @@ def _redundancy(analysis: RuleAnalysis, clause: Clause, general: Clause) -> Faul
     rule, other = clause.rule, general.rule
     said, level = conclusion(rule), rule.priority == other.priority
     same = level and analysis.implies(general, clause)
-    if same and other.order > rule.order:
+    if same and _place(other) > _place(rule):
         return None  # the later of the two is reported
     pair = {"rule": cite(rule), "other": cite(other)}
     if rule.head.attribute.score:

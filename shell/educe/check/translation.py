@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 from educe.check import regions as r
 from educe.check.formulas import All, Constraint, Formula, at_least
 from educe.check.partitions import Partition
+from educe.check.regions import Regions
 from educe.explain.propositions import comparison
 from educe.ir import program as p
 from educe.ir.attributes import Attribute, Kind
@@ -17,13 +18,15 @@ from educe.ir.membership import Polyline
 from educe.ir.scopes import variables
 from educe.types import WORD
 from educe.types.domains import Domain
-from educe.types.values import NO, YES, Value, from_float
+from educe.types.values import NO, NOTHING, YES, Value, from_float
 
 HOLDS, FAILS = r.run(1, 2), r.run(0, 1)
 """The regions of a yes/no subject."""
 
 _TRUTH = Partition(Domain(WORD, {"no": NO, "yes": YES}), (), closed=True)
 _MOST_COMBINATIONS = 40
+_OPPOSITES = {">=": "<", ">": "<="}
+"""`a >= b` and `a < b` are one subject, although nothing else is known of it."""
 SHARED = "@"
 """Begins the name of a variable that a rule shares among its tests. Any other belongs to one test alone."""
 Node = TypeVar("Node", bound=p.Reading)
@@ -50,6 +53,13 @@ def _owner(term: p.Reading) -> Attribute | None:
     return term.attribute if type(term) is p.Read else None
 
 
+def _columns(program: p.Program) -> set[Attribute]:
+    """The concluded names whose values the rows of tables test."""
+    rows = (row for branches in program.branches.values() if branches[0].title for row in branches)
+    read = {reference.attribute for row in rows for reference in p.references(row.condition)}
+    return {attribute for attribute in read if attribute.rules and attribute.kind is Kind.SINGLE}
+
+
 class Translator:
     """Numbers the subjects that it meets. The shared variables of a rule must first be renamed: see `SHARED`."""
 
@@ -66,6 +76,9 @@ class Translator:
             for shape in attribute.sets.values():
                 corners = shape.xs if type(shape) is Polyline else ()
                 self._constants[attribute].update((from_float(x), None) for x in corners if math.isfinite(x))
+        for attribute in _columns(program):  # so that each value that rules conclude has a region of its own
+            heads = (rule.head.parts[-1] for rule in attribute.rules)
+            self._constants[attribute].update((head.value, None) for head in heads if type(head) is p.Const)
         self.exclusive = set(filter(is_exclusive, program.attributes))
 
     def partition(self, attribute: Attribute | None) -> Partition:
@@ -81,6 +94,11 @@ class Translator:
             self.subjects.append(node)
             self.partitions.append(_TRUTH if isinstance(node, p.Condition) else self.partition(_owner(node)))
         return number
+
+    def middle(self, subject: int, regions: Regions) -> Regions:
+        """One typical region of these. It has a value of its own, if any has."""
+        regions = r.difference(regions, self.partitions[subject].where("=", NOTHING)) or regions
+        return r.of_numbers([r.nth(regions, (r.size(regions) - 1) // 2)])
 
     def formula(self, node: p.Condition, holds: bool = True, ground: bool = False) -> Formula:
         """What must be so for the condition to hold, or to fail. A `ground` one has no variables."""
@@ -103,6 +121,8 @@ class Translator:
                 return at_least(needed, tuple([self.formula(part, holds, True) for part in node.parts]))
         if type(node) is p.Degree and holds and (support := self._support(node)):
             return All((Constraint(self.subject(node), HOLDS), support))
+        if type(node) is p.Compare and node.operator in _OPPOSITES and not comparison(node):
+            return self.formula(p.Compare(_OPPOSITES[node.operator], node.left, node.right), not holds, True)
         if found := comparison(node):
             term, operator, value = found
             partition = self.partition(_owner(term))

@@ -79,7 +79,10 @@ def unreachable_rules(plan: EvaluationPlan) -> Iterator[Fault]:
 def single_variables(program: p.Program) -> Iterator[Fault]:
     """Moves are exempt: a plan shows their variables, so one that stands once still names a step."""
     for statement in program.statements:
-        if not isinstance(statement, s.Rule | s.ActionRule | s.Plan) or "?" not in statement.span.text:
+        if (
+            not isinstance(statement, s.Rule | s.ActionRule | s.Plan | s.Requirement)
+            or "?" not in statement.span.text
+        ):
             continue
         uses: dict[str, list[Span]] = defaultdict(list)
         for node in walk(statement):

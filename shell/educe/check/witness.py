@@ -1,28 +1,30 @@
-"""Finds a witness for a suspected conflict: makes up answers under which both rules hold, and runs them."""
+"""Finds a witness for a suspected fault: makes up answers under which it should show, and runs them."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import count, islice
 from random import Random
 
 from educe.check import regions as r
-from educe.check.analysis import Clause, RuleAnalysis
+from educe.check.analysis import RuleAnalysis, is_input
+from educe.check.cases import WrittenMembers
 from educe.check.formulas import TRUE, All, Box, Constraint, Formula, Some, solutions
 from educe.check.regions import Regions
 from educe.check.translation import HOLDS, SHARED, is_shared, substitute
 from educe.engine.belief import answered
 from educe.engine.codegen.runtime import Context
 from educe.engine.memory import WorkingMemory
-from educe.engine.probe import bind_patterns, instantiate
+from educe.engine.probe import Bindings, bind_patterns, instantiate
 from educe.errors import Error
 from educe.ir import program as p
 from educe.ir.attributes import Attribute, Kind
 from educe.ir.scopes import free, variables
 from educe.limits import Limits
-from educe.types.values import NOTHING, UNKNOWN, YES, Row, Value
+from educe.types.values import NOTHING, UNKNOWN, YES, Row, Value, fold
 
 Answers = dict[tuple[Attribute, Row], dict[Value, float]]
+Shows = Callable[[WorkingMemory, Bindings], bool]
 _MOST_SOLUTIONS = 3
 _GUESSES = 12
 _MOST_RUNS = 3000
@@ -30,21 +32,18 @@ _MOST_UNFOLDED = 200
 _LIMITS = Limits(seconds=1, facts=200_000, calls=20_000)
 
 
-def as_given(answers: Answers) -> str:
+def as_given(program: p.Program, answers: Answers) -> str:
     """As `--given` takes them."""
-    parts = [
-        f"{attribute.instance(key)} has no value"
+    in_order = sorted(answers.items(), key=lambda item: item[0][0].slot)
+    members = WrittenMembers(program, {instance: tuple(values.items()) for instance, values in in_order})
+    others = [
+        f"{attribute.subject(key)} has no value"
         if value is NOTHING
         else attribute.proposition(key, value, cf < 0)
-        for (attribute, key), values in sorted(answers.items(), key=lambda item: item[0][0].slot)
-        for value, cf in values.items()
+        for (attribute, key), parts in members.rest.items()
+        for value, cf in parts
     ]
-    return "; ".join(parts)
-
-
-def _is_input(attribute: Attribute) -> bool:
-    """Asked, or left for the host program to state."""
-    return attribute.asked or not (attribute.derived or attribute.facts or attribute.origin)
+    return "; ".join([*members.calls, *others])
 
 
 class Witnesses:
@@ -56,40 +55,47 @@ class Witnesses:
         self._fresh = count()
         self._unfolded = 0
 
-    def conflict(self, one: Clause, other: Clause, formula: Formula) -> Answers | None:
-        """Answers on which the two rules are left in an open conflict."""
+    def find(
+        self, formula: Formula, shows: Shows, *nodes: p.Reading, trusted: bool = False
+    ) -> Answers | None:
+        """Answers that fit the formula, and under which a memory `shows` the fault. `nodes` have further variables.
+
+        A `trusted` formula is the whole truth, so answers to all its subjects need not be run.
+        """
         self._unfolded = 0
         for box in islice(solutions(formula, self._unfold), _MOST_SOLUTIONS):
-            for answers, bindings in self._cases(box, one, other) if box is not None else ():
-                key = tuple(instantiate(part, bindings) for part in one.key)
-                if self.runs < _MOST_RUNS and self._shows(answers, key, one.rule, other.rule):
+            for answers, bindings in self._cases(box, nodes) if box is not None else ():
+                if trusted and self._is_direct(box) and len(answers) == len(box):
+                    return answers
+                if self.runs < _MOST_RUNS and self._run(answers, bindings, shows):
                     return answers
         return None
 
-    def _shows(self, answers: Answers, key: Row, *rules: p.Rule) -> bool:
-        program, attribute = self.analysis.program, rules[0].head.attribute
+    def _run(self, answers: Answers, bindings: Bindings, shows: Shows) -> bool:
         memory = WorkingMemory(self.analysis.plan, Context({}, None), _LIMITS)
         self.runs += 1
         try:
             for (name, instance), values in answers.items():
-                memory.answer(name, instance, answered(name, values.items(), program.threshold))
-            memory.ensure([attribute])
-            verdict = memory.belief(attribute, key).verdict
+                memory.answer(name, instance, answered(name, values.items(), self.analysis.program.threshold))
+            return shows(memory, bindings)
         except Error:  # it needs a host function, or runs away
             return False
-        if not verdict or not verdict.conflicts:
-            return False
-        standing = {claim.rule for tally in verdict.tallies.values() for claim in tally.claims}
-        return standing.issuperset(rules)
+
+    def _is_direct(self, box: Box) -> bool:
+        nodes = (self.translator.subjects[subject] for subject in box)
+        return all(isinstance(node, p.Atom | p.Read) and is_input(node.attribute) for node in nodes)
 
     def _unfold(self, test: Constraint) -> Formula:
         """A test of a conclusion, as the conditions of its rules."""
+        node = self.translator.subjects[test.subject]
+        if type(node) is p.Read and node.attribute.selects and not node.parts and r.size(test.regions) == 1:
+            branch = self.translator.partitions[test.subject].samples[test.regions[0]]
+            return self.translator.formula(p.unfolded(p.Atom(node.attribute, (p.Const(branch),))), True, True)
         found = self.analysis.grounds(test)
         if not found or self._unfolded > _MOST_UNFOLDED:
             return TRUE
         self._unfolded += 1
         clauses, holds = found
-        node = self.translator.subjects[test.subject]
         parts = []
         for clause in clauses[:_MOST_UNFOLDED]:
             pairs = zip(clause.head.parts, node.children, strict=False)
@@ -102,13 +108,12 @@ class Witnesses:
             parts.append(self.translator.formula(substitute(clause.condition, own | given), holds))
         return Some(tuple(parts)) if holds else All(tuple(parts))
 
-    def _cases(self, box: Box, *clauses: Clause) -> Iterator[tuple[Answers, dict[str, Value]]]:
+    def _cases(self, box: Box, further: tuple[p.Reading, ...]) -> Iterator[tuple[Answers, dict[str, Value]]]:
         """First the answers that the box names. Then, for formulas that it cannot see into, guesses."""
-        bindings = self._bindings(box, clauses)
+        bindings = self._bindings(box, further)
         yield self._answers(box, bindings, guess=False), bindings
         nodes = [self.translator.subjects[subject] for subject in box]
-        direct = [node for node in nodes if isinstance(node, p.Atom | p.Read) and _is_input(node.attribute)]
-        if len(direct) == len(nodes):
+        if self._is_direct(box):
             return
         references = p.references(*nodes)
         cone = self.analysis.plan.cone(reference.attribute for reference in references)
@@ -119,8 +124,8 @@ class Witnesses:
             guessed = {(attribute, key): guess(attribute) for attribute, key in inputs}
             yield guessed | self._answers(box, bindings, guess=True), bindings
 
-    def _bindings(self, box: Box, clauses: tuple[Clause, ...]) -> dict[str, Value]:
-        """Variables take their values from the facts of the file, from their tests, or are made up."""
+    def _bindings(self, box: Box, further: tuple[p.Reading, ...]) -> dict[str, Value]:
+        """Variables take their values from the facts of the file or from their tests, or are new members, or are made up."""
         nodes = {subject: self.translator.subjects[subject] for subject in box}
         bindings: dict[str, Value] = {}
         for subject, node in nodes.items():
@@ -130,7 +135,15 @@ class Witnesses:
         for subject, node in nodes.items():
             if type(node) is p.Var and (value := self._sample(subject, box[subject], False)) is not NOTHING:
                 bindings.setdefault(node.name, value)
-        names = variables(*(clause.head for clause in clauses), *nodes.values())
+        for node in (*nodes.values(), *nodes.values()):  # twice, since a member may stand before its owner
+            if type(node) is p.Atom and (
+                members := self.analysis.program.lists.get(fold(node.attribute.name))
+            ):
+                key, last = self._key(node, bindings), node.parts[-1]
+                if type(last) is p.Var and UNKNOWN not in key:
+                    number = 1 + sum(members.holds(v) and v.arguments[:-1] == key for v in bindings.values())
+                    bindings.setdefault(last.name, members.member(key, number))
+        names = variables(*further, *nodes.values())
         return {name: f"x{number}" for number, name in enumerate(names, 1)} | bindings
 
     def _key(self, reference: p.Reference, bindings: dict[str, Value]) -> Row:
@@ -138,15 +151,17 @@ class Witnesses:
 
     def _sample(self, subject: int, regions: Regions, guess: bool) -> Value:
         partition = self.translator.partitions[subject]
-        regions = r.difference(regions, partition.where("=", NOTHING)) or regions
-        count = r.size(regions)
-        return partition.samples[r.nth(regions, self.random.randrange(count) if guess else (count - 1) // 2)]
+        region, _ = self.translator.middle(subject, regions)
+        if guess and partition.samples[region] is not NOTHING:
+            regions = r.difference(regions, partition.where("=", NOTHING))
+            region = r.nth(regions, self.random.randrange(r.size(regions)))
+        return partition.example(region)
 
     def _answers(self, box: Box, bindings: dict[str, Value], guess: bool) -> Answers:
         answers: Answers = {}
         for subject, regions in box.items():
             node = self.translator.subjects[subject]
-            if not isinstance(node, p.Atom | p.Read) or not _is_input(attribute := node.attribute):
+            if not isinstance(node, p.Atom | p.Read) or not is_input(attribute := node.attribute):
                 continue
             key, cf = self._key(node, bindings), 1
             if type(node) is p.Read:

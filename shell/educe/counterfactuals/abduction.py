@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 from educe.check.translation import substitute
@@ -14,7 +15,7 @@ from educe.engine.probe import Bindings, instantiate
 from educe.engine.strata import Deadline
 from educe.explain.propositions import Proposition, RuleFor, comparison, concluding, join_order, stating
 from educe.ir import program as p
-from educe.ir.attributes import Kind
+from educe.ir.attributes import Attribute, Kind
 from educe.ir.printer import is_lifted
 from educe.ir.scopes import free
 from educe.types.functions import compare
@@ -23,6 +24,7 @@ from educe.types.values import UNKNOWN, YES, Value
 _MOST_DEEP = 30
 _MOST_MATCHES = 8
 _MOST_VALUES = 60
+_MOST_EARLIER = 30
 
 
 class _Partial(NamedTuple):
@@ -41,6 +43,8 @@ class Abduction:
         self.deadline = deadline
         self._depth = 0
         self._known: dict[tuple[Proposition, int], list[Repair]] = {}
+        self._bounds: dict[Attribute, list[Value]] = defaultdict(list)
+        """The constants of the branch that is aimed at. Every test offers values near them, so that repairs can merge."""
 
     def repairs(self, node: p.Condition, bindings: Bindings, sign: int = 1) -> list[Repair]:
         if self._depth > _MOST_DEEP or self.deadline.passed:
@@ -59,6 +63,8 @@ class Abduction:
         if isinstance(node, p.Junction):
             needed, each = node.quorum(sign), (self.repairs(part, bindings, sign) for part in node.parts)
             return all_of(each) if needed == len(node.parts) else some_of(needed, each)
+        if type(node) is p.Atom and node.attribute.selects:
+            return self._selecting(node, bindings, sign)
         if isinstance(node, p.Atom | p.HasValue) and not node.attribute.provider and not node.attribute.score:
             value = UNKNOWN if node.attribute.valued else YES
             if type(node) is p.Atom and node.attribute.valued:
@@ -66,6 +72,30 @@ class Abduction:
             return self._proposition(Proposition(node.attribute, self.probe.key(node, bindings), value), sign)
         direct = self._by_constant(node, bindings, sign)
         return direct or HillClimb(self.situation, node, bindings, sign).repairs(self.deadline)
+
+    def _selecting(self, atom: p.Atom, bindings: Bindings, sign: int) -> list[Repair]:
+        """A branch of a long chain is taken if its own condition holds and all before it fail.
+
+        Only the branch that is taken now and the nearest earlier ones are looked at. A later round sees to any other.
+        """
+        branches, number = atom.attribute.rules, instantiate(atom.parts[-1], bindings)
+        if number is UNKNOWN:
+            return []
+        taken = self.probe.belief(atom.attribute, self.probe.key(atom, bindings)).value
+        numbers = [*range(number - 1, max(-1, number - _MOST_EARLIER), -1)]
+        numbers += [taken] if taken is not UNKNOWN and taken < number else []
+        own, earlier = branches[number].condition, [branches[each].condition for each in numbers]
+        for test in filter(None, map(comparison, p.walk(own, *earlier[:1]))):
+            if type(test.term) is p.Read:
+                self._bounds[test.term.attribute].append(test.constant)
+        if sign < 0:
+            return any_of(
+                [
+                    self.repairs(own, bindings, -1),
+                    *(self.repairs(x, bindings) for x in earlier[:_MOST_MATCHES]),
+                ]
+            )
+        return all_of(chain([self.repairs(own, bindings)], (self.repairs(x, bindings, -1) for x in earlier)))
 
     def _by_constant(self, node: p.Condition, bindings: Bindings, sign: int) -> list[Repair]:
         """The commonest test, of an attribute against a constant, needs no trial."""
@@ -84,7 +114,8 @@ class Abduction:
 
         ways: list[Iterable[Repair]] = []
         if attribute.asked and not (attribute.provider or attribute.score):
-            near = candidates.values(attribute, self.probe.belief(attribute, key).value, test.constant)
+            now = self.probe.belief(attribute, key).value
+            near = candidates.values(attribute, now, test.constant, *self._bounds[attribute][-4:])
             fitting = tuple(((value, 1),) for value in filter(fits, near))
             ways.append([{(attribute, key): fitting}] if fitting else [])
         if attribute.rules and not attribute.score:

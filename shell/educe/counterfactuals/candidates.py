@@ -14,7 +14,7 @@ from educe.explain.propositions import comparison
 from educe.ir import program as p
 from educe.ir.attributes import Attribute, Kind
 from educe.ir.membership import Polyline
-from educe.session.inputs.answers import Parts
+from educe.session.inputs.answers import NO_VALUE, Parts
 from educe.types.values import NOTHING, UNKNOWN, YES, Value, from_float
 
 _MOST_COMBINED = 4
@@ -29,7 +29,12 @@ def candidates_of(plan: EvaluationPlan) -> Candidates:
 
 def _tested_constants(program: p.Program) -> Iterator[tuple[Attribute, Value]]:
     """Each value that a condition compares a name with, and the corners of its fuzzy sets."""
-    conditions: list[p.Reading] = [rule.condition for rule in (*program.rules, *program.action_rules)]
+    conditions: list[p.Reading] = [
+        rule.condition
+        for rule in (*program.rules, *program.action_rules)
+        if rule.order not in program.branches or not rule.title
+    ]
+    conditions += [branch.condition for branches in program.branches.values() for branch in branches]
     for attribute in program.attributes:
         conditions += attribute.provider.reads if attribute.provider else ()
         for shape in attribute.sets.values():
@@ -56,6 +61,7 @@ class Candidates:
         self.constants: dict[Attribute, dict[Value, None]] = defaultdict(dict)
         for attribute, constant in _tested_constants(program):
             self.constants[attribute][constant] = None
+        self.lists = {members.attribute for members in program.lists.values()}
         self._partitions: dict[Attribute, Partition] = {}
         self._remembered = lru_cache(maxsize=256)(self._sampled)
 
@@ -66,6 +72,8 @@ class Candidates:
 
     def answers(self, attribute: Attribute, now: Belief, wanted: Value = UNKNOWN) -> list[Parts]:
         """The nearest to the present answer come first. One has the `wanted` value, if that fits."""
+        if attribute in self.lists:  # nobody can be advised to have one child fewer
+            return [] if now.believed or now.status == "none" else [NO_VALUE]
         if not attribute.valued:
             return [((YES, 1),), ((YES, -1),)]
         extra = [wanted] if wanted is not UNKNOWN and attribute.domain.admits(wanted) else []
@@ -77,13 +85,12 @@ class Candidates:
             tuple((value, 1) for value in values) or ((NOTHING, 1),) for values in _sets_near(held, named)
         ]
 
-    def values(self, attribute: Attribute, now: Value, near: Value = UNKNOWN) -> list[Value]:
-        """Of very many, only some; but always those around `near`."""
+    def values(self, attribute: Attribute, now: Value, *near: Value) -> list[Value]:
+        """Of very many, only some; but always those around each of `near`."""
         values, partition = self._remembered(attribute, now), self.partition(attribute)
-        if not partition.orders(near):
-            return values
-        at, _ = partition.span_of(near)
-        return list(dict.fromkeys((*values, *partition.ordered[max(0, at - 2) : at + 3])))
+        places = (partition.span_of(value)[0] for value in near if partition.orders(value))
+        around = [value for at in places for value in partition.ordered[max(0, at - 2) : at + 3]]
+        return list(dict.fromkeys((*values, *around))) if around else values
 
     def _sampled(self, attribute: Attribute, now: Value) -> list[Value]:
         partition, domain = self.partition(attribute), attribute.domain

@@ -74,7 +74,7 @@ def _bisected(
     """Two neighbours on a decimal grid, of which only the first works."""
     line = partition.line
     ends = [line.position(value) for value in (good, bad)]
-    step = 1 if line.discrete else _grid_step([to_decimal(end) for end in ends])
+    step = partition.step or _grid_step([to_decimal(end) for end in ends])
 
     def at(count: int) -> Value:
         return line.at(multiply(count, step))

@@ -21,6 +21,8 @@ from educe.ir.scopes import variables
 from educe.types.values import UNKNOWN, YES, Row
 
 HOLD, FAIL, DIFFER = 1, -1, 0
+_MOST_RULES = 64
+"""Of a name with more rules, such as the output of a large table, all that they read counts as an obstacle."""
 
 
 class Aim(NamedTuple):
@@ -77,7 +79,9 @@ class _Walk:
         attribute = atom.attribute
         value = instantiate(atom.parts[-1], {}) if attribute.valued else YES
         rules = [rule for rule, _ in concluding(Proposition(attribute, (), value))]
-        plain = all(rule.cf > 0 and not variables(rule.head, rule.condition) for rule in rules)
+        plain = len(rules) <= _MOST_RULES and all(
+            rule.cf > 0 and not variables(rule.head, rule.condition) for rule in rules
+        )
         if plain and not self.probe.belief(attribute).given:
             strengths = [self.probe.strength(rule.condition, {}) for rule in rules]
             unmet = [Aim(r.condition, sign) for r, s in zip(rules, strengths, strict=True) if s * sign <= 0]
@@ -94,7 +98,7 @@ class _Walk:
         if attribute not in self._opened:
             self._opened.add(attribute)
             component = self.probe.memory.plan.component_of[attribute]
-            if attribute.rules and not attribute.inherits:
+            if 0 < len(attribute.rules) <= _MOST_RULES and not attribute.inherits:
                 return aims + [Aim(rule.condition, DIFFER) for rule in attribute.rules]
             aims += [Aim(p.Whole(read), DIFFER) for read in (*component.reads, *component.attributes)]
         return aims

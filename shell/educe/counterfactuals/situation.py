@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from functools import cached_property
 
 from educe.counterfactuals.candidates import candidates_of
 from educe.engine.belief import Belief, answered
@@ -12,7 +13,7 @@ from educe.engine.probe import Bindings, Probe, instantiate
 from educe.ir import program as p
 from educe.ir.attributes import Attribute
 from educe.session.inputs.answers import Given, Instance, Parts
-from educe.types.values import UNKNOWN, Row
+from educe.types.values import UNKNOWN, Row, Value
 
 
 class Situation:
@@ -25,6 +26,19 @@ class Situation:
         self._answered_keys: dict[Attribute, list[Row]] = defaultdict(list)
         for attribute, key in asked:
             self._answered_keys[attribute].append(key)
+
+    @cached_property
+    def _owners(self) -> dict[Attribute, list[Value]]:
+        """For each field of a list, and each list within one: the members that have it."""
+        owners: dict[Attribute, list[Value]] = {}
+        for members in self.program.lists.values():
+            answers = (
+                self._asked[members.attribute, key] for key in self._answered_keys.get(members.attribute, ())
+            )
+            listed = [value for given in answers for value, _ in given.parts if members.holds(value)]
+            for part in (*members.fields.values(), *members.lists.values()):
+                owners.setdefault(part.attribute, []).extend(listed)
+        return owners
 
     def is_input(self, attribute: Attribute) -> bool:
         left_to_host = not (attribute.derived or attribute.changed or attribute.facts or attribute.arity)
@@ -52,7 +66,10 @@ class Situation:
             for reference in p.references(node)
         ]
         found: list[Instance] = []
+        owners = self._owners
         for attribute in sorted(filter(self.is_input, attributes), key=lambda attribute: attribute.slot):
             keys = [key for key in [(), *named] if len(key) == attribute.arity and UNKNOWN not in key]
+            if attribute in owners:
+                keys = [(member,) for member in owners[attribute]]
             found += [(attribute, key) for key in [*keys, *self._answered_keys.get(attribute, ())]]
         return list(dict.fromkeys(found))

@@ -87,6 +87,30 @@ FUZZY_GAP_SILENCES = Wording(
 )
 OVERLAP_SETS = Wording("check.overlap-sets", "let neighbouring sets overlap")
 
+# Tables
+
+TABLE_GAP = Wording(
+    "check.table-gap", "a gap in table {table}: no row gives {name} a value when {where}{case}"
+)
+ADD_ROW = Wording("check.add-row", "add a row or a `default`, or declare a narrower range")
+HIDDEN_BY_ONE = Wording("check.hidden-by-one", "{row} is hidden: {other} holds whenever it does{case}")
+HIDDEN_BY_SEVERAL = Wording(
+    "check.hidden-by-several",
+    "{row} is hidden: whenever it holds, so does an earlier one, such as {other}{case}",
+)
+MOVE_ROW_UP = Wording("check.move-row-up", "move it up, narrow what comes before it, or remove it")
+AS_FOR = Wording("check.as-for", "; for example {case}")
+IN_EVERY_CASE = Wording("check.in-every-case", ", in every case")
+ROWS_OVERLAP = Wording(
+    "check.rows-overlap",
+    "rows overlap, in an open conflict when {answers}: {rule} concludes {one}, but {other} concludes {another}",
+)
+SEPARATE_ROWS = Wording(
+    "check.separate-rows", "make their cells exclude each other, or write `first` after the name of the table"
+)
+NONE_OF = Wording("check.none-of", "{name} is none of {values}")
+BRACKETED = Wording("check.bracketed", "({text})")
+
 # What nothing uses
 
 UNUSED_QUESTION = Wording(
