@@ -12,7 +12,7 @@ from educe.check.formulas import Box
 from educe.check.gaps import is_fractional
 from educe.check.partitions import Partition
 from educe.check.regions import Regions
-from educe.check.translation import HOLDS, substitute
+from educe.check.translation import HOLDS, OPPOSITES, substitute
 from educe.ir import program as p
 from educe.ir.printer import Printer
 from educe.messages import AND, OR, Words
@@ -89,7 +89,7 @@ class Columns:
     def _described(self, subject: int, regions: Regions, bracketed: bool) -> Words:
         name, partition = self._name(subject), self.translator.partitions[subject]
         if isinstance(node := self.translator.subjects[subject], p.Condition):
-            return name if regions == HOLDS else Printer()(p.Not(substitute(node, self.names)))
+            return name if regions == HOLDS else Printer()(substitute(_negated(node), self.names))
         ordered, words = (
             r.intersection(regions, partition.all_ordered),
             r.difference(regions, partition.all_ordered),
@@ -112,6 +112,13 @@ class Columns:
     def example(self, box: Box) -> Words:
         """One point of the box, as a condition."""
         return self.described({subject: self.translator.middle(subject, box[subject]) for subject in box})
+
+
+def _negated(test: p.Condition) -> p.Condition:
+    for operator, opposite in OPPOSITES.items():
+        if type(test) is p.Compare and test.operator == opposite:
+            return p.Compare(operator, test.left, test.right)
+    return p.Not(test)
 
 
 def _listed(partition: Partition, regions: Regions) -> str:

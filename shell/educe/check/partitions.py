@@ -17,10 +17,11 @@ from typing import NamedTuple
 from educe.check import regions as r
 from educe.check.regions import Regions
 from educe.types import NUMBER
-from educe.types.arithmetic import Number, add, divide, multiply, power, subtract
+from educe.types.arithmetic import Number, add, divide, from_ratio, multiply, subtract
 from educe.types.base import ValueType
 from educe.types.domains import Domain
 from educe.types.functions import compare
+from educe.types.money import places_of
 from educe.types.values import NOTHING, Value, spell, type_of
 
 
@@ -32,7 +33,7 @@ def distance(line: ValueType, one: Value, other: Value) -> Number:
 
 def _step(domain: Domain) -> Number | None:
     if domain.currency:
-        return next(unit for places in range(9, -1, -1) if domain.rounded(unit := power(10, -places)) == unit)
+        return from_ratio(1, 10 ** places_of(domain.currency))
     return 1 if domain.type.discrete else None
 
 

@@ -25,7 +25,7 @@ HOLDS, FAILS = r.run(1, 2), r.run(0, 1)
 
 _TRUTH = Partition(Domain(WORD, {"no": NO, "yes": YES}), (), closed=True)
 _MOST_COMBINATIONS = 40
-_OPPOSITES = {">=": "<", ">": "<="}
+OPPOSITES = {">=": "<", ">": "<="}
 """`a >= b` and `a < b` are one subject, although nothing else is known of it."""
 SHARED = "@"
 """Begins the name of a variable that a rule shares among its tests. Any other belongs to one test alone."""
@@ -121,8 +121,8 @@ class Translator:
                 return at_least(needed, tuple([self.formula(part, holds, True) for part in node.parts]))
         if type(node) is p.Degree and holds and (support := self._support(node)):
             return All((Constraint(self.subject(node), HOLDS), support))
-        if type(node) is p.Compare and node.operator in _OPPOSITES and not comparison(node):
-            return self.formula(p.Compare(_OPPOSITES[node.operator], node.left, node.right), not holds, True)
+        if type(node) is p.Compare and node.operator in OPPOSITES and not comparison(node):
+            return self.formula(p.Compare(OPPOSITES[node.operator], node.left, node.right), not holds, True)
         if found := comparison(node):
             term, operator, value = found
             partition = self.partition(_owner(term))

@@ -125,7 +125,7 @@ class Witnesses:
             yield guessed | self._answers(box, bindings, guess=True), bindings
 
     def _bindings(self, box: Box, further: tuple[p.Reading, ...]) -> dict[str, Value]:
-        """Variables take their values from the facts of the file or from their tests, or are new members, or are made up."""
+        """Variables take their values from stated facts or from their tests, or are new members, or are made up."""
         nodes = {subject: self.translator.subjects[subject] for subject in box}
         bindings: dict[str, Value] = {}
         for subject, node in nodes.items():

@@ -44,7 +44,7 @@ class Abduction:
         self._depth = 0
         self._known: dict[tuple[Proposition, int], list[Repair]] = {}
         self._bounds: dict[Attribute, list[Value]] = defaultdict(list)
-        """The constants of the branch that is aimed at. Every test offers values near them, so that repairs can merge."""
+        """The constants of the branch aimed at. Every test offers values near them, so that repairs can merge."""
 
     def repairs(self, node: p.Condition, bindings: Bindings, sign: int = 1) -> list[Repair]:
         if self._depth > _MOST_DEEP or self.deadline.passed:
