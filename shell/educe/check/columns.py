@@ -35,6 +35,9 @@ class Columns:
             for subject, regions in box.items():
                 self._tested.setdefault(subject, set()).add(regions)
         self.subjects = self._tested.keys()
+        partitions = self.translator.partitions
+        self.ranges = {s for s in self.subjects if partitions[s].ordered and not partitions[s].domain.choices}
+        """The subjects that are numbers, dates or times."""
         self._universes: dict[int, Regions] = {}
 
     def is_free(self, subject: int) -> bool:

@@ -6,7 +6,7 @@ then it takes about one step for each row.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from itertools import islice
 
 from educe.check import regions as r
@@ -77,12 +77,17 @@ class Cover:
                 break
         return pieces
 
-    def widened(self, piece: Box, kept: Box) -> Box:
-        """An uncovered piece, grown on each subject as far as it stays uncovered. `kept` bounds it."""
+    def widened(self, piece: Box, kept: Box, ranges: Container[int]) -> Box:
+        """An uncovered piece, grown on each subject as far as it stays uncovered. `kept` bounds it.
+
+        On the subjects in `ranges` it stays one run, so that separate gaps are not told as one.
+        """
         for subject in reversed(list(piece)):
             rest = {other: regions for other, regions in piece.items() if other != subject}
             beside = (self.boxes[at] for at in self.touching(rest, bits(self.index.overlapping(rest))))
             whole = self._regions(kept, subject)
             free = r.difference(whole, r.union({box.get(subject, whole) for box in beside}))
+            if subject in ranges:
+                free = r.union(run for run in r.runs(free) if r.intersection(run, piece[subject]))
             piece = rest if free == self.universe(subject) else piece | {subject: free}
         return piece

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import suppress
-from itertools import chain, islice, takewhile
+from itertools import chain, islice, product, takewhile
 from typing import NamedTuple
 
+from educe.check import regions as r
 from educe.check.analysis import RuleAnalysis, is_closed, own_condition, renaming
 from educe.check.columns import Columns
 from educe.check.cover import Cover, OutOfSteps
@@ -193,10 +194,16 @@ class _Table:
         """Each is as wide as it can be, so two may overlap; but none lies inside another."""
         cover, found = self._cover(boxes, columns.universe), list[Box]()
         with suppress(OutOfSteps):
-            for piece in cover.uncovered(scope, cover.index.everything, cover.steps):
-                if all(cover.pieces_left(piece, gap) for gap in found) and self._can_hold(piece):
-                    found.append(cover.widened(piece, scope))
-                    yield found[-1]
+            for whole in cover.uncovered(scope, cover.index.everything, cover.steps):
+                for piece in _single_runs(whole, columns.ranges):
+                    if all(cover.pieces_left(piece, gap) for gap in found) and self._can_hold(piece):
+                        found.append(cover.widened(piece, scope, columns.ranges))
+                        yield found[-1]
+
+
+def _single_runs(box: Box, ranges: Container[int]) -> Iterator[Box]:
+    choices = (r.runs(regions) if subject in ranges else [regions] for subject, regions in box.items())
+    return (dict(zip(box, choice, strict=True)) for choice in islice(product(*choices), _MOST_SUSPECTS))
 
 
 def _written(rule: p.Rule) -> p.Condition:

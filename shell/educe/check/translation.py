@@ -34,7 +34,14 @@ Node = TypeVar("Node", bound=p.Reading)
 
 def substitute(node: Node, terms: Mapping[str, p.Term]) -> Node:
     def changed(part: Any) -> Any:
-        return terms.get(part.name, part) if type(part) is p.Var else part.mapped(changed)
+        if type(part) is p.Var:
+            return terms.get(part.name, part)
+        twin = part.mapped(changed)
+        if isinstance(twin, p.Scope):
+            twin.shared = {
+                new.name if type(new := terms.get(name)) is p.Var else name for name in twin.shared
+            }
+        return twin
 
     return changed(node) if terms else node
 
