@@ -6,10 +6,12 @@ order in which they fire.
 
     patterns   sorts a rule's condition into atoms, negations, tests and views
     stores     the facts that patterns match (alpha memories), with hash and ordered indexes
-    views      keeps concluded facts and other worked-out conditions in stores
+    views      keeps concluded facts in stores; `solutions` does so for conditions such as aggregates
     joins      chooses the order of a join and its indexes; `ranges` finds what an ordered index can answer
-    matcher    writes a join as Python; `firing` writes the actions, and `updates` the changes to a store
+    matcher    writes a join as Python, from `conditions`; rules of one shape share code by `templates`
+    firing     writes the actions, and `updates` the changes to a store
     seeds      what waits on the stacks; `dispatch` finds the seeds of a changed fact
-    ports      changes stated facts; `journal` takes back an interrupted change
-    network    wires all of this up for one session; `agenda` fires, within the limits
+    ports      changes stated facts, as does `store_port` where rules match them;
+               `journal` takes back an interrupted change
+    network    wires all of this up for one session; `agenda` fires, keeps the `log`, and minds the `meter`
 """

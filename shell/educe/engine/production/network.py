@@ -17,9 +17,10 @@ from educe.engine.production.meter import Meter
 from educe.engine.production.patterns import Sorter
 from educe.engine.production.ports import AnswerPort, Observer, Port
 from educe.engine.production.seeds import NO_FACT, Matching, Stack, offer_together, restart
+from educe.engine.production.solutions import Definition, DirectSolutions, Solutions, Switches
 from educe.engine.production.store_port import Change, StorePort
 from educe.engine.production.stores import FactStore
-from educe.engine.production.views import Definition, Mirror, Solutions, Switches, View
+from educe.engine.production.views import Mirror, View
 from educe.errors import Error
 from educe.ir import program as p
 from educe.ir.attributes import Attribute
@@ -72,6 +73,13 @@ class Wiring:
         self.views = {
             name: (Definition(name, rule, plan), rule, guard) for name, (rule, guard) in sorter.views.items()
         }
+        self.direct: set[Attribute] = set()
+        """The views that read only plain stated facts. Each name that they read has a store."""
+        for name, (definition, _, _) in self.views.items():
+            plain = all(sorter.is_stated(read) and read not in graded for read in definition.reads)
+            if plain and definition.feeds is not None:
+                self.direct.add(name)
+                self.places.update({read: self.places[read] for read in definition.reads})
         self.changing: dict[Attribute, set[int]] = {}
         """The fields that some action changes."""
         self.given_gaps: set[Attribute] = set()
@@ -112,6 +120,12 @@ class Network(Observer):
         self.journal.owners.append(self)
         for attribute in wiring.places:
             self._connect(attribute)
+        for view in self.views.values():
+            if isinstance(view, DirectSolutions):
+                for feed in view.definition.feeds or ():
+                    port = self.ports[feed.attribute]
+                    assert isinstance(port, StorePort)
+                    port.followers.append((view, feed))
         self._start()
 
     def _connect(self, attribute: Attribute) -> None:
@@ -133,7 +147,11 @@ class Network(Observer):
             return Switches(attribute, wiring.switches[attribute], self.memory.plan.compiler, self.stale)
         if attribute in wiring.views:
             definition, rule, guard = wiring.views[attribute]
-            view = Solutions(attribute, definition, self.stale)
+            view = (
+                DirectSolutions(attribute, definition, self.stale, self.stores)
+                if attribute in wiring.direct
+                else Solutions(attribute, definition, self.stale)
+            )
             view.rule, view.guard = rule, guard
             return view
         return Mirror(attribute, self.stale) if attribute.derived or attribute in self.graded else None
@@ -214,24 +232,33 @@ class Network(Observer):
                 self.journal.abandon(time)
                 raise
 
-    def spread(self, changes: list[Change], time: int) -> None:
-        """Push the seeds of one change to some stores, and of all that it made true in the views."""
+    def spread(self, changes: list[Change], time: int, lazily: bool = False) -> bool:
+        """Push the seeds of one change to some stores, and of all that it made true in the views.
+
+        With `lazily`, it pushes none and gives False if no view gained a fact: the caller has a quicker way then.
+        """
+        given = len(changes)
         try:
             if self.stale and not self.deferred:
                 self._follow(changes, time)
+            if lazily and len(changes) == given:
+                changes = []
+                return False
         except Error:
             if self.running:
                 raise
             self.deferred = True  # the next run meets the error again, and reports it
         finally:
-            offers = [
-                (place, self.dispatch[attribute], fact)
-                for attribute, gone, come in changes
-                for place, fact in self.dispatch[attribute].concerned(gone, come)
-            ]
-            self._offer(offers, time)
+            if changes:
+                self._offer(changes, time)
+        return True
 
-    def _offer(self, offers: list[tuple[Place, Dispatch, Any]], time: int) -> None:
+    def _offer(self, changes: list[Change], time: int) -> None:
+        offers = [
+            (place, self.dispatch[attribute], fact)
+            for attribute, gone, come in changes
+            for place, fact in self.dispatch[attribute].concerned(gone, come)
+        ]
         self.meter.work += 10 * len(offers)
         if len(offers) == 1:
             place, dispatch, fact = offers[0]
@@ -257,14 +284,13 @@ class Network(Observer):
             ):
                 self.sleepers[view.guard.attribute].append(stale.popleft())
                 continue
-            (
-                profiler.timed(view.rule, self.memory.refresh)
-                if profiler and view.rule
-                else self.memory.refresh
-            )(view)
+            if profiler and view.rule:
+                profiler.timed(view.rule, view.refresh)(self.memory)
+            else:
+                view.refresh(self.memory)
             self.meter.work += _WORK_FOR_A_VIEW
             stale.popleft()
-            if come := view.apply(self.journal, time):
+            if (view.gone or view.come) and (come := view.apply(self.journal, time)):
                 attribute = view.store.attribute
                 changes.append((attribute, (), come))
                 if sleepers := self.sleepers.get(attribute):

@@ -9,6 +9,7 @@ from typing import Any
 
 from educe.engine.production.dispatch import Dispatch
 from educe.engine.production.ports import Observer, Port, Update
+from educe.engine.production.solutions import DirectSolutions, Feed
 from educe.engine.production.stores import USED, Fact, FactStore
 from educe.engine.production.updates import Layout, update_code
 from educe.engine.production.views import View
@@ -29,12 +30,13 @@ class StorePort(Port):
         attribute: Attribute,
         dispatch: Dispatch,
         sleepers: list[View],
-        spread: Callable[[list[Change], int], None],
+        spread: Callable[[list[Change], int, bool], bool],
     ) -> None:
         super().__init__(observer, attribute)
         self.dispatch = dispatch
         self.sleepers = sleepers
         self.spread = spread
+        self.followers: list[tuple[DirectSolutions, Feed]] = []
         self.twins: dict[Row, dict[float, None]] = {}
         """The stamps of the copies of each row that has had several, oldest first."""
         facts: list[Fact] = list(zip(self.rows.values(), self.rows, strict=True))
@@ -47,7 +49,8 @@ class StorePort(Port):
         self._remove = self.update("remove")
         self._set = self.update("change", (attribute.arity,))
         self.store.has_gaps = self.has_gaps
-        self.store.gap_columns = sum({1 << column for mask in self.table.masks for column in mask})
+        for _, row in facts if self.has_gaps else ():
+            self.store.count_gaps(row, 1)
         self._unbind()
 
     def _unbind(self) -> None:
@@ -101,11 +104,13 @@ class StorePort(Port):
         self._enter(row, int(stamp))
         if self.has_gaps:
             self.table.note_gaps(row)
-            self.store.note_gaps(row)
+            self.store.count_gaps(row, 1)
 
     def delist(self, fact: Fact) -> None:
         stamp, row = fact
         self._leave(row, every=False)
+        if self.has_gaps:
+            self.store.count_gaps(row, -1)
         if row in self.twins:
             del self.twins[row][stamp]
             if not self.twins[row]:
@@ -116,16 +121,19 @@ class StorePort(Port):
         return self.store.live[stamp] if stamp >= self.journal.began + 1 else None
 
     def tell(self, gone: Sequence[Fact], come: Sequence[Fact], time: int) -> bool:
-        """Tell the strata and views of a change. Gives whether that has seen to the seeds as well."""
-        self._touch([row for _, row in (*gone, *come)], bool(come))
-        if not self.observer.is_behind:
-            return False
-        self.spread([(self.attribute, gone, come)], time)
-        return True
+        """Tell the strata and views of a change to one fact. Gives whether that has seen to the seeds as well."""
+        if gone and come:
+            self._touch((gone[0][1], come[0][1]), True, replaced=True)
+        else:
+            self._touch(((gone or come)[0][1],), bool(come))
+        return self.observer.is_behind and self.spread([(self.attribute, gone, come)], time, True)
 
-    def _touch(self, rows: Sequence[Row], wakes: bool) -> None:
+    def _touch(self, rows: Sequence[Row], wakes: bool, replaced: bool = False) -> None:
         if self.listeners:
             self.memory.touch(self.slot, rows)
+        for follower, feed in self.followers:
+            if not (replaced and feed.cells_of(rows[0]) == feed.cells_of(rows[1])):
+                follower.touch(feed, rows)
         if wakes and self.sleepers:
             for view in self.sleepers:
                 view.expire()
@@ -184,7 +192,7 @@ class StorePort(Port):
             for fact in new:
                 self.enlist(fact)
             self._touch([*gone, *come], bool(come))
-            self.spread([(self.attribute, old, new)], time)
+            self.spread([(self.attribute, old, new)], time, False)
         except BaseException:
             self.journal.abandon(time - 1)
             raise
@@ -208,6 +216,7 @@ class StorePort(Port):
         if self.store.changed > time:
             self.store.roll_back(time, noted)
             self.twins.clear()
+            self.store.gaps, self.store.gap_columns = {}, 0
             self.table.copies.clear()
             self._refill({})
             for stamp, row in self.store.live.values():

@@ -11,7 +11,7 @@ from educe.engine.table import gaps, getter
 from educe.ir.analysis.binding import Positions
 from educe.ir.attributes import Attribute
 from educe.types.functions import FAILURES
-from educe.types.values import Row, Value
+from educe.types.values import UNKNOWN, Row, Value
 
 Fact = tuple[float, Row]
 """A stamp and a row. The stamp is the time of the change that made the fact, plus a fraction that orders the
@@ -33,6 +33,7 @@ class FactStore:
         "attribute",
         "changed",
         "gap_columns",
+        "gaps",
         "has_gaps",
         "indexes",
         "live",
@@ -55,7 +56,9 @@ class FactStore:
         self.has_gaps = False
         """Whether its rows may have unknown cells, which generated code must then look for."""
         self.gap_columns = 0
-        """A bit for each column in which some row has had an unknown cell."""
+        """A bit for each column in which some row has an unknown cell."""
+        self.gaps: dict[int, int] = {}
+        """How many rows that is, by column."""
         self.on_new_index: Callable[[], None] = lambda: None
         self.room = _ROOM
         """How many more removed facts the large buckets may list before the next sweep."""
@@ -80,9 +83,12 @@ class FactStore:
         bucket = self.index(positions).get(key[0] if len(key) == 1 else key, ())
         return [fact for fact in bucket if fact[0] in self.live]
 
-    def note_gaps(self, row: Row) -> None:
-        for column in gaps(row):
-            self.gap_columns |= 1 << column
+    def count_gaps(self, row: Row, step: int) -> None:
+        """For a row that comes, with a `step` of 1, or goes, with -1."""
+        if UNKNOWN in row:
+            for column in gaps(row):
+                self.gaps[column] = self.gaps.get(column, 0) + step
+            self.gap_columns = sum([1 << column for column, count in self.gaps.items() if count])
 
     # Changes
 

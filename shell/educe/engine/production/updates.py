@@ -88,7 +88,8 @@ class _Writer(Unit):
             self.emit("stamp = gone[0]")
         self.emit(f"t = {self.memory}.clock = {self.store}.changed = {self.memory}.clock + 1")
         self.emit(f"del {self.live}[stamp]")
-        self.emit(f"if {self.hoist('port.twins')} or {self.table_indexes}: port.delist(gone)")
+        slow = self.layout.gaps or f"{self.hoist('port.twins')} or {self.table_indexes}"
+        self.emit(f"if {slow}: port.delist(gone)")
         self.emit(f"else: del {self.rows}[old]")
 
     def _index(self, positions: Positions) -> str:
@@ -128,7 +129,7 @@ class _Writer(Unit):
             with self.block(f"for ordered in {self.hoist('port.store.ordered.values()')}:"):
                 self.emit("; ".join(["ordered.remove(gone)"] * removes + ["ordered.add(come)"] * adds))
         gone, come = tuple_of(["gone"] * removes), tuple_of(["come"] * adds)
-        followed = f"{self.hoist('port.listeners')} or {self.hoist('port.sleepers')}"
+        followed = f"{self.hoist('port.listeners')} or {self.hoist('port.sleepers')} or {self.hoist('port.followers')}"
         self.emit(f"if ({followed}) and port.tell({gone}, {come}, t): pass")
         old = [_key("old", layout.negated)] if removes and layout.negated is not None else []
         new = [_key("new", layout.atoms)] if adds and layout.atoms is not None else []
