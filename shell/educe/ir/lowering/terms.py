@@ -58,16 +58,23 @@ class TermLowering(ABC):
         """A term where a lone name is a value: after `is`, in a list, or as an argument."""
         if type(node) is s.Name:
             return self._word(node, domain)
+        if type(node) is s.Literal:
+            if node.span.source.text.startswith("0", node.span.start) and not (domain and domain.numeric):
+                refuse_leading_zero(node)
+            return p.Const(self._literal(node.value, domain) if domain else node.value)
         if type(node) is s.Arithmetic:
             refuse_hyphenated(node)
-        elif type(node) is s.Literal and not (domain and domain.numeric):
-            refuse_leading_zero(node)
         elif type(node) is s.Call and node.name.key in YIELDING:
             note_possible_structure(self.vocabulary, node)
         return self.term(node, domain, structures=True)
 
     def argument(self, node: s.Expression, domain: Domain | None = None) -> p.Term:
-        if type(node) is s.Name and self.in_rule and self.vocabulary.looks_like_variable(node):
+        if (
+            type(node) is s.Name
+            and node.text[:1].isupper()
+            and self.in_rule
+            and self.vocabulary.looks_like_variable(node)
+        ):
             raise Error(
                 f"`{node.text}` looks like a variable, but is a word",
                 node.span,
@@ -313,8 +320,10 @@ class TermLowering(ABC):
         written, arity = s.arguments_of(node), attribute.arity
         if isinstance(node, s.Call) and node.given:
             raise Error("only `prob` takes a `|` here", node.span, _BAR, code="wrong-arguments")
-        if any(type(argument) is s.Named for argument in written):
+        if s.Named in map(type, written):
             placed = place_fields(attribute, written)
+        elif len(written) == arity and not attribute.field_domains:  # most facts of a large file
+            return tuple(map(self.argument, written))
         elif (
             len(written) == arity
             or 0 < len(written) < arity

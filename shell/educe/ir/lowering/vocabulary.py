@@ -28,6 +28,8 @@ _MOST_SUGGESTIONS = 50
 
 def subject_of(claim: s.Expression) -> s.Name | s.Call | None:
     """The attribute that a conclusion is about."""
+    if type(claim) is s.Call:
+        return claim
     while isinstance(claim, s.Not):
         claim = claim.part
     if isinstance(claim, s.Is | s.In | s.HasValue):
@@ -45,6 +47,8 @@ def names_fields(claim: s.Expression) -> bool:
 
 def value_of(claim: s.Expression) -> s.Expression | None:
     """What a conclusion says its attribute is; a single word comes as a name."""
+    if type(claim) is s.Call:
+        return None
     while isinstance(claim, s.Not):
         claim = claim.part
     if isinstance(claim, s.Is):
