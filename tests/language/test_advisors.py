@@ -71,6 +71,21 @@ def test_members_in_a_test():
         ('ask town "T?". ask each pet "Pets?": town: text "T?".', "town:", "`pet_town`"),
         ('ask each pet "Pets?": legs "Has {name(?p)} legs?".', "?p", "`?pet`"),
         ('ask each pet "Is {name(?pet)} a pet?".', "?pet", "before there is a member"),
+        ("n = sum(pay(?c) for child is ?c).", "?c) for", "`job(?adult) is ?job`"),
+        ("x if child is ?c and job(?c) is _.", "?c) is", "each adult, and not of each child"),
+        ("x if ill(adult(1)).", "x", "each child"),
+        ("n = count(child).", "child", "`count(?child for child is ?child)`"),
+        ("x if age(child) > 3.", "child", "whole list"),
+        ("x if child(?c).", "child", "`child is ?child`"),
+        ("for ?c in child: x(?c).", "child", "`child is ?child`"),
+        ("for each child: x.", "for", "`for child is ?child:`"),
+        ('ask each pet "P?": legs "L?", tail "T?".', ",", "`;`"),
+        ('ask each pet: legs "L?".', ":", "ask each child"),
+        ("locale en-GB.", "en", '`"en-GB"`'),
+        ("x if ?n in 1..3 and ?m > ?n.", "?m", "nothing binds `?m`"),
+        ('n = count(?n for ?n in "a".."z").', "?n", "nothing binds"),
+        ("x = date(2027, 4).", "date", "year, month, day"),
+        ("x = 7%3.", "7", "`mod(7, 3)`"),
         ("child is sam.", "child", "only answers"),
         ("for child is ?c: table t:", "for", "no rows"),
         ('require age(?c) > 1 else "No.".', "?c", "nothing binds"),
@@ -85,6 +100,15 @@ def test_members_in_a_test():
 )
 def test_refused_with_its_place_and_mend(text, marked, words):
     refused(FAMILY, text + "." * text.endswith(":"), marked, words)
+
+
+def test_a_list_may_have_a_label_and_variables_may_serve_twice():
+    passes(
+        'attribute child "your children". attribute ill(?c) "{name(?c)} is ill".\n'
+        + FAMILY
+        + """n = count(?x for child is ?x and ill(?x)) + count(?x for adult is ?x and job(?x) is _).
+        test "t": given child(ill: yes); adult(job: [job()]) expect n = 2."""
+    )
 
 
 def test_a_requirement_is_no_goal_and_hides_none():

@@ -50,6 +50,18 @@ def _compare(found: re.Match[str]) -> str:
 
 
 HABITS = (
+    Habit(
+        r"^for\s+(?:each|every|all)\s+(\w+)",
+        "`for` takes a condition",
+        lambda found: f"write `for {found[1]} is ?{found[1].lower()}:`",
+    ),
+    Habit(
+        r"\b[a-z]{2,3}[-_]\w+",
+        "a locale is written in quotes",
+        lambda found: f'write `"{found[0]}"`',
+        r"^locale\b",
+    ),
+    Habit(r",", "a comma does not separate fields", "write `;` between them", r'^ask\s+each\b.*:.*["”]\s*$'),
     Habit(r"^\s*\?-", "`?-` is Prolog's way to ask", "write the condition alone, or `goal NAME.` in a file"),
     Habit(
         r"\bsalience\b", "`salience` is not a word of the language", "write `rule NAME priority 10: when …`"
@@ -151,7 +163,7 @@ HABITS = (
         lambda found: f"write `cf {float(found[1]) / 100:g}`",
     ),
     Habit(
-        rf"({_OPERAND})\s+(?:mod|%)\s+({_OPERAND})",
+        rf"({_OPERAND})(?:\s+mod\s+|\s+%\s+|%)({_OPERAND})",
         "`mod` is a function",
         lambda found: f"write `mod({found[1]}, {found[2]})`",
     ),

@@ -40,6 +40,7 @@ _EXPECTED = {
 }
 """Lark's terminals in the author's words, the most telling first."""
 _FORMS = {**STATEMENTS, "if": "if CONDITION then CONCLUSION.", "when": "when CONDITION do ACTION; ACTION."}
+_ASK_EACH = 'ask each child "Any children?" more "Another?": name: text "Name?"; born: date "Born when?".'
 
 
 def missing_full_stop(span: Span) -> Error:
@@ -96,6 +97,8 @@ def _mend(before: str, word: str, expected: set[str]) -> str | None:
         return 'text that began on an earlier line runs on to here: is its closing `"` missing?'
     if word.casefold() in _FORMS and "DOT" in expected:
         return "if a new statement starts here, end the one before with a full stop"
+    if [first, *others[:1]] == ["ask", "each"] and len(others) > 1:
+        return f"the form is `{_ASK_EACH}`"
     if word[:1].isalpha() and "LPAR" in expected and "NAME" not in expected and others:
         return f"a name of several words is written `{others[-1]}_{word}` or `'{others[-1]} {word}'`"
     return f"the form is `{_FORMS[first]}`" if first in _FORMS else None

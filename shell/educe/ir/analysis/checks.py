@@ -5,6 +5,7 @@ from __future__ import annotations
 from educe.errors import Error
 from educe.ir import program as p
 from educe.ir.analysis.binding import Modes
+from educe.ir.analysis.members import FieldCheck
 from educe.ir.analysis.safety import check_bound, check_rules, find_on_demand, settle_ranges_of_rules
 from educe.ir.analysis.strata import stratify
 from educe.ir.attributes import Attribute, Kind
@@ -43,6 +44,8 @@ def analyse(vocabulary: Vocabulary, modes: Modes) -> None:
         for expectation in test.expectations:
             with collecting():
                 check_bound(modes, expectation.condition, [], expectation.span)
+    if program.lists:
+        _check_fields(vocabulary)
     for members in program.lists.values():
         for text in members.texts:
             with collecting():
@@ -51,6 +54,19 @@ def analyse(vocabulary: Vocabulary, modes: Modes) -> None:
         with collecting():
             check_goal(modes, goal)
     program.goals = program.goals or _default_goals(program)
+
+
+def _check_fields(vocabulary: Vocabulary) -> None:
+    program, check = vocabulary.program, FieldCheck(vocabulary.program.lists)
+    for rule in (rule for attribute in program.attributes for rule in attribute.rules):
+        with vocabulary.collecting():
+            check([rule.condition, rule.because or p.ALWAYS], rule.span)
+    for acting in program.action_rules:
+        with vocabulary.collecting():
+            check([acting.condition, *action_terms(acting)], acting.span)
+    for expectation in (each for test in program.tests for each in test.expectations):
+        with vocabulary.collecting():
+            check([expectation.condition], expectation.span)
 
 
 def _settle_facts(attribute: Attribute) -> None:

@@ -19,6 +19,8 @@ def _is_range(low: p.Condition, high: p.Condition) -> bool:
         type(low) is p.Compare and type(high) is p.Compare and (low.operator, high.operator) == (">=", "<=")
     ):
         return False
+    if not {low.right.family, high.right.family} <= {None, "number", "date"}:
+        return False
     return (
         type(low.left) is p.Var and type(high.left) is p.Var and low.left.span == high.left.span is not None
     )
@@ -46,12 +48,17 @@ def has_range(*nodes: p.Reading) -> bool:
     return any(type(node) is p.And and _Conjunction(node).starts for node in p.walk(*nodes))
 
 
-def generate_ranges(nodes: Sequence[p.Reading], can_run: Callable[[], bool]) -> bool:
-    """Make generators of as few ranges as `can_run` needs. If no choice satisfies it, nothing changes."""
+def generate_all_ranges(nodes: Sequence[p.Reading]) -> list[tuple[_Conjunction, int]]:
     conjunctions = [_Conjunction(node) for node in p.walk(*nodes) if type(node) is p.And]
     ranges = [(conjunction, start) for conjunction in conjunctions for start in conjunction.starts]
     for conjunction, start in ranges:
         conjunction.switch(start)
+    return ranges
+
+
+def generate_ranges(nodes: Sequence[p.Reading], can_run: Callable[[], bool]) -> bool:
+    """Make generators of as few ranges as `can_run` needs. If no choice satisfies it, nothing changes."""
+    ranges = generate_all_ranges(nodes)
     possible = bool(ranges) and can_run()
     for conjunction, start in ranges:
         conjunction.switch(start)

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from educe.errors import Error, Span
 from educe.ir import program as p
 from educe.ir.analysis.binding import Modes, bound_positions
-from educe.ir.analysis.ranges import generate_ranges, has_range
+from educe.ir.analysis.ranges import generate_all_ranges, generate_ranges, has_range
 from educe.ir.analysis.strata import reads_of
 from educe.ir.attributes import Attribute
 from educe.ir.scopes import free
@@ -19,7 +19,9 @@ def check_bound(
 ) -> set[str]:
     """The variables that the condition binds. Each one in it, and in `results`, must be among them."""
     bound, culprits = _culprits(modes, condition, results, given)
-    if culprits and settle_ranges(modes, condition, results, given):
+    if culprits:
+        if not settle_ranges(modes, condition, results, given):
+            generate_all_ranges([condition, *results])  # so that the error names what no range could bind
         bound, culprits = _culprits(modes, condition, results, given)
     if culprits:
         raise _unbound(modes, culprits, bound, span)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from educe.errors import Error
 from educe.ir import program as p
@@ -155,9 +155,3 @@ def _not_a_conclusion(node: s.Expression) -> Error:
 
 def means_unknown(attribute: Attribute, value: s.Expression | None) -> bool:
     return isinstance(value, s.Name) and value.key == "unknown" and "unknown" not in attribute.domain.choices
-
-
-def lower_findings(vocabulary: Any, written: Any) -> Any:  # MOVING to answers.py
-    from educe.ir.lowering import answers
-
-    return answers.lower_findings(vocabulary, written)

@@ -92,6 +92,7 @@ class Lowering(TermLowering):
     def _test(self, node: s.Expression) -> p.Condition:
         if isinstance(node, s.Name | s.Call) and (attribute := self.attribute_of(node)):
             if attribute.valued:
+                self.vocabulary.refuse_list(s.name_of(node))
                 raise _not_yes_or_no(attribute, node.span)
             return self.atom(attribute, self.arguments(attribute, node), node.span)
         if isinstance(node, s.Comparison):

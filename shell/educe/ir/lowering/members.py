@@ -18,7 +18,12 @@ from educe.types.domains import Domain
 
 
 def declare_list(vocabulary: Vocabulary, statement: s.AskEach) -> None:
-    attribute = vocabulary.fresh(statement.name, 1 if statement.owner else 0, Kind.MULTI, None)
+    arity, labelled = 1 if statement.owner else 0, vocabulary.program.names.get(statement.name.key)
+    if labelled and not (labelled.asked or labelled.valued) and labelled.arity == arity:
+        attribute = labelled  # an `attribute` statement has given it its label
+        attribute.kind, attribute.domain = Kind.MULTI, Domain()
+    else:
+        attribute = vocabulary.fresh(statement.name, arity, Kind.MULTI, None)
     attribute.question = statement.question.value
     attribute.fields = (f"?{statement.owner.key}",) if statement.owner else ()
     members = vocabulary.program.lists[statement.name.key] = Members(attribute, statement.name.key)

@@ -87,6 +87,7 @@ class TermLowering(ABC):
         if domain and name.key in domain.choices:
             return p.Const(domain.choices[name.key], (name.text,))
         if self._has_one_value(name) and name.key not in self.plain_words:
+            self.vocabulary.refuse_list(name)
             raise Error(
                 f"`{name.text}` could be the attribute's value or the word itself",
                 name.span,
@@ -167,6 +168,7 @@ class TermLowering(ABC):
     def _read(self, node: s.Name | s.Call) -> p.Term:
         attribute = self.vocabulary.find(s.name_of(node))
         if attribute.kind is Kind.MULTI:
+            self.vocabulary.refuse_list(s.name_of(node))
             raise Error(
                 f"`{attribute.name}` can have several values, so an expression cannot read it",
                 node.span,
@@ -221,6 +223,9 @@ class TermLowering(ABC):
             return p.Certainty(self.condition(arguments[0], 0))
         if function := self.vocabulary.function(name.key):
             self._count(node, function.least, function.most)
+            if name.key == "date" and len(arguments) == 2:
+                mend = "write `date(year, month, day)`, or `date(t)` for the day of a time"
+                raise Error("`date` takes 1 or 3 arguments, not 2", node.span, mend, code="wrong-arguments")
             for argument in arguments:
                 refuse_unknown_function(self.vocabulary, argument)
             check_units(self.vocabulary, (node,))
@@ -231,6 +236,8 @@ class TermLowering(ABC):
                 except Failure as failure:
                     raise Error(failure.reason, arguments[-1].span, code="wrong-arguments") from None
             return self._apply(name.key, parts, node.span)
+        if name.key in AGGREGATES and type(first := next(iter(arguments), None)) is s.Name:
+            self.vocabulary.refuse_list(first)
         if name.key in AGGREGATES and not structures:
             raise Error(
                 f"`{name.text}` needs a `for`",

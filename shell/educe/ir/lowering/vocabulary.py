@@ -148,6 +148,17 @@ class Vocabulary:
             return attribute
         raise self.unknown(name)
 
+    def refuse_list(self, name: s.Name) -> None:
+        """For the name of a list that stands where one member, or a condition, must."""
+        if members := self.program.lists.get(name.key):
+            each = f"{members.key}{f'(?{members.owner.key})' if members.owner else ''} is ?{members.key}"
+            raise Error(
+                f"`{name.text}` is a whole list",
+                name.span,
+                f"go through its members with `{each}`, as in `count(?{members.key} for {each})`",
+                code="bad-list",
+            )
+
     def looks_like_variable(self, name: s.Name) -> bool:
         """As Prolog spells them: `X`, or in a query `Who`."""
         if CAPITAL.fullmatch(name.text):
