@@ -28,6 +28,7 @@ from educe.session.files import Attached, Attachments, Confined
 from educe.session.inputs.answers import group_findings
 from educe.session.inputs.beliefs import Beliefs
 from educe.session.inputs.cases import Case, Entries, read_mapping
+from educe.session.inputs.list_writer import ListWriter
 from educe.session.inputs.members import list_named
 from educe.session.inputs.rows import Rows
 from educe.session.instances import can_conflict
@@ -97,7 +98,7 @@ class Rulebase:
             "forward",
         ),
         *("functions", "goal", "has_tables", "inputs", "limits", "parsed", "path", "program", "query_of"),
-        *("quick", "read_by_actions", "readers", "scalars", "title"),
+        *("quick", "read_by_actions", "list_writers", "readers", "scalars", "title"),
     )
 
     def __init__(
@@ -131,6 +132,9 @@ class Rulebase:
             if not a.derived and not list_named(program, a)
         }
         """For each scalar that no rule concludes: its slot, and the belief that each answer gives."""
+        self.list_writers = {
+            each.name: ListWriter(each, program) for each in program.lists.values() if not each.owner
+        }
         self._rows: dict[Attribute, Rows] = {}
         self.query_of = lru_cache(maxsize=1024)(self._query_of)
         self.goal = lru_cache(maxsize=1024)(self._goal)

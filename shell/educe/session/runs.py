@@ -30,12 +30,17 @@ def run_case(
     """A case may give what only rules conclude just as far as that is assumed. `Entries` are not checked."""
     plan = rulebase.forward if chain == "forward" else rulebase.evaluation_plan(chain, goals)
     if rulebase.quick and not assume:
-        # The common case, where every answer is to a plain input, needs no consultation.
+        # The common case, where every answer is to a plain input or a list, needs no consultation.
         memory = WorkingMemory(plan, Context(rulebase.functions, today), rulebase.limits)
         slots, readers = memory.state, rulebase.readers
         try:
             for name, raw in case.items():
-                slot, beliefs = readers[name]
+                try:
+                    slot, beliefs = readers[name]
+                except KeyError:
+                    if rulebase.list_writers[name].write(memory, (), raw):
+                        continue
+                    raise
                 try:
                     slots[slot] = beliefs[raw]
                 except TypeError:  # a list cannot be remembered

@@ -10,6 +10,7 @@ from educe.ir.attributes import Attribute, Kind
 from educe.session.inputs.answers import read_answer
 from educe.types.arithmetic import from_float
 from educe.types.notation import UNSETTLED, Notation, plain_number
+from educe.types.values import NOTHING, UNKNOWN
 
 _MOST_REMEMBERED = 1000
 
@@ -49,8 +50,10 @@ class Beliefs(dict[Any, Belief]):
         return belief
 
     def read(self, raw: Any) -> Belief:
-        return answered(
-            self.attribute,
-            read_answer(self.attribute, raw, self.notation),
-            self.program.threshold,
-        )
+        attribute = self.attribute
+        parts = read_answer(attribute, raw, self.notation)
+        value, cf = parts[0]
+        plain = attribute.kind is Kind.SINGLE and not attribute.domain.choices
+        if plain and len(parts) == cf == 1 and value is not UNKNOWN and value is not NOTHING:
+            return Exactly(value)
+        return answered(attribute, parts, self.program.threshold)
