@@ -160,6 +160,8 @@ class Function(NamedTuple):
     """The type of all its arguments, where they have one."""
     check_last: Callable[[Value], object] | None = None
     """Raises `Failure` for a last argument with which it can never have a value. Loading tries a constant one."""
+    numeric_lists: bool = False
+    """Whether a list that is written as an argument holds numbers, so that a name in it is an attribute."""
 
 
 OPERATORS = {
@@ -203,7 +205,9 @@ YIELDING = {
     "atan2": Function(_real(math.atan2), 2, 2, NUMBER, NUMBER),
     "pi": Function(_real(lambda: math.pi), 0, 0, NUMBER),
     "log10": Function(_real(math.log10), 1, 1, NUMBER, NUMBER),
-    "bands": Function(money.bands, 2, 2, NUMBER, check_last=lambda table: money.bands_of(0, table)),
+    "bands": Function(
+        money.bands, 2, 2, NUMBER, check_last=lambda table: money.bands_of(0, table), numeric_lists=True
+    ),
     "year": Function(lambda day: moment(day).year, 1, 1, NUMBER, DATE),
     "month": Function(lambda day: moment(day).month, 1, 1, NUMBER, DATE),
     "day": Function(lambda day: moment(day).day, 1, 1, NUMBER, DATE),
