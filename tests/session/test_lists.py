@@ -153,6 +153,10 @@ def test_members_are_added_changed_and_removed(kb):
     assert (session.add("child"), session.next_question().name) == ("child(4)", "name(child(4))")
     with pytest.raises(educe.AnswerError, match=r"there is no child\(3\)"):
         session.answer("born(child(3))", "2020-01-01")
+    assert session.remove("child", name="Sam") and session.facts("child") == [
+        (educe.Structure("child", (4,)),)
+    ]
+    assert session.remove("child", session.facts("child")[0][0]) and session.result()["young"].value == 0
     session.give({"child": [{"name": "Jo"}]})
     assert session.next_question().prompt == "When was Jo born?"
     session.retract("child")
@@ -193,6 +197,8 @@ def test_models_dataclasses_frames_and_nested_objects():
         ({"adult": [{"job": [{"pay": 1}, {"pay": 0.001}]}]}, r"adult\[1\]\.job\[2\]\.pay: "),
         ({"child": ["Sam"]}, r"child\[1\]: a member is an object"),
         ({"child": {"name": "Sam"}}, "child takes a list"),
+        ({"child": [{}], "born(child(2))": "2020-01-01"}, r"there is no child\(2\)"),
+        ({"born(sam)": "2020-01-01"}, "not about a member"),
         ({"child": 2}, "child takes a list"),
         ({"child": iter(dict, None)}, "more than the limit of 100,000 members"),
         ({"loan": {"rate": 4}}, "nothing called `loan_rate`"),
@@ -232,6 +238,13 @@ def test_a_change_that_breaks_a_requirement_stands_and_the_later_answer_is_asked
     assert session.next_question().name == "ended"
     session.answer("ended", "2026-01-03")
     assert (session.next_question(), values(session.result())) == (None, [2, 0, 2])
+
+
+def test_a_date_pins_a_run_over_a_list():
+    kb = educe.parse(
+        'ask each child "?": born: date "?". ages = sum(years(born(?c), today()) for child is ?c).'
+    )
+    assert kb.run({"child": [{"born": "2010-05-07"}] * 2}, today="2020-05-06")["ages"].value == 18
 
 
 def test_a_requirement_asks_nothing():

@@ -73,8 +73,10 @@ NOT_A_MEMBER = Wording("list.not-a-member", "{path}: a member is an object with 
 NO_SUCH_MEMBER_FIELD = Wording("list.no-such-field", "{path}: {name} has no such field")
 TOO_MANY_MEMBERS = Wording("list.too-many", "{path} has more than the limit of {most:,} members")
 NO_SUCH_MEMBER = Wording("list.no-such-member", "there is no {member}")
+NOT_OF_A_MEMBER = Wording("list.not-of-a-member", "`{name}` is not about a member of its list")
+NO_MEMBER = Wording("list.no-member", "`{name}` is no member of a list")
 ADD_MEMBER_FIRST = Wording("list.add-first", "add it to its list first")
-NO_LIST = Wording("list.no-list", "`{name}` is no list, and no member of one")
+NO_LIST = Wording("list.no-list", "`{name}` is no list")
 NAME_MEMBER = Wording(
     "list.name-member", "write a list like `child` or `job(adult(1))`, and a member like `child(2)`"
 )

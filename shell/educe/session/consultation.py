@@ -14,6 +14,7 @@ from educe.engine.questions.needs import Need
 from educe.errors import AnswerError
 from educe.ir import program as p
 from educe.ir.attributes import Attribute
+from educe.ir.members import Members
 from educe.messages import Message
 from educe.messages import answers as m
 from educe.session import interview, queries, requirements
@@ -203,7 +204,7 @@ class Consultation:
     def remove(self, name: str, values: tuple[Any, ...], fields: dict[str, Any]) -> bool:
         writer = self.state.writers.get(name)
         if writer is None and self._names_list(name):
-            return self.remove_member(f"{name}[{values[0]}]" if len(values) == 1 else name)
+            return self.remove_member(name, *values, **fields)
         rows, port = writer or self.state.writer(name)
         if fields:
             given = {i: rows.cell(i, raw) for i, raw in sorted(rows.cells(values, fields).items())}
@@ -378,26 +379,38 @@ class Consultation:
         """Whether it starts with the name of a list."""
         return fold(re.split(r"[(\[]", name)[0].strip()) in self.rulebase.program.lists
 
+    def _list(self, name: str) -> tuple[Members, Row]:
+        """`child`, or `job(adult(1))`."""
+        if not self.rulebase.member(name):
+            attribute, key = self.rulebase.instance(name)
+            if members := list_named(self.rulebase.program, attribute):
+                return members, key
+        raise AnswerError(m.NO_LIST(name=name), help=m.NAME_MEMBER())
+
     def add_members(self, name: str, objects: Iterable[Any]) -> list[Structure]:
-        """To the list `child`, or `job(adult(1))`."""
-        attribute, key = self.rulebase.instance(name)
-        if not (members := list_named(self.rulebase.program, attribute)):
-            raise AnswerError(m.NO_LIST(name=name), help=m.NAME_MEMBER())
-        added, change = self._lists.adding(members, key, objects)
+        added, change = self._lists.adding(*self._list(name), objects)
         self._commit(change)
         return added
 
     def add_member(self, name: str, fields: Any) -> Structure:
         return self.add_members(name, [fields])[0]
 
-    def remove_member(self, name: str) -> bool:
-        """With all that was said of it. Gives whether it was there."""
-        if not (member := self.rulebase.member(name)):
-            raise AnswerError(m.NO_LIST(name=name), help=m.NAME_MEMBER())
-        if change := self._lists.removing(member):
+    def remove_member(self, name: str, /, *which: Any, **fields: Any) -> bool:
+        """A member by its name; or, of a list, by its number or its fields. Gives whether there was one."""
+        if which or fields:
+            members, key = self._list(name)
+            named = [
+                members.member(key, w) if type(w) is int else self.rulebase.member(str(w)) for w in which
+            ]
+        else:
+            named = [self.rulebase.member(name)]
+        if len(named) > 1 or None in named or which and fields:
+            raise AnswerError(m.NO_MEMBER(name=", ".join(map(str, which or [name]))), help=m.NAME_MEMBER())
+        going = self._lists.matching(members, key, fields) if fields else list(filter(None, named))
+        if change := self._lists.removing(going):
             self._commit(change)
-            instance = self.rulebase.program.lists[member.name].attribute, member.arguments[:-1]
-            self.retired[instance] = max(self.retired.get(instance, 0), member.arguments[-1])
+            instance = self.rulebase.program.lists[going[0].name].attribute, going[0].arguments[:-1]
+            self.retired[instance] = max(self.retired.get(instance, 0), going[-1].arguments[-1])
         return change is not None
 
     # Revising

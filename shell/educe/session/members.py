@@ -19,6 +19,7 @@ from educe.session.inputs.members import (
     list_answer,
     list_named,
     members_of,
+    read_fields,
     read_members,
 )
 from educe.session.inputs.typed import read_yes_or_no
@@ -101,6 +102,8 @@ class Lists:
 
     def replacing(self, entries: Sequence[Entry]) -> Change:
         """A list takes the place of the one that stands, so what was said of the old members goes."""
+        if not self.program.lists:
+            return Change(entries)
         new = {entry.instance: entry for entry in entries if isinstance(entry, Given)}
         lists = (instance for instance, given in new.items() if self._is_list(given))
         old = self.answers_about([member for each in lists for member in members_of(self.asked.get(each))])
@@ -111,6 +114,13 @@ class Lists:
         answers = [entry for entry in change.entries if isinstance(entry, Given)]
         lists: dict[Instance, Given | None] = {given.instance: None for given in change.withdrawn}
         lists |= {given.instance: given for given in answers if self._is_list(given)}
+        owned = {
+            each.attribute
+            for members in self.program.lists.values()
+            for each in (*members.fields.values(), *members.lists.values())
+        }
+        if stray := next((g for g in answers if g.attribute in owned and not self._about(g.key)), None):
+            raise AnswerError(m.NOT_OF_A_MEMBER(name=stray.name), help=m.NAME_MEMBER())
         present: dict[Instance, set[Structure]] = {}
         for value in {value for given in answers for value in given.key}:
             for members, member in lineage(self.program, value):
@@ -158,14 +168,25 @@ class Lists:
         emptied = [g for g in answers if self._is_list(g) and not members_of(g) and fresh.isdisjoint(g.key)]
         return self._checked(Change(new, self.replacing(emptied).withdrawn))
 
-    def removing(self, member: Structure) -> Change | None:
-        """None if there is no such member."""
-        instance = self.program.lists[member.name].attribute, member.arguments[:-1]
-        old = self.asked.get(instance)
-        if member not in members_of(old):
+    def matching(self, members: Members, key: Row, fields: Mapping[str, Any]) -> list[Structure]:
+        """The members that were given these fields."""
+        wanted = read_fields(members, members.member(key, 1), fields, members.name)
+        return [
+            member
+            for member in members_of(self.asked.get((members.attribute, key)))
+            if all(self.asked.get((g.attribute, (member,))) == g._replace(key=(member,)) for g in wanted)
+        ]
+
+    def removing(self, members: Sequence[Structure]) -> Change | None:
+        """They are of one list. None if it has none of them."""
+        if not members:
             return None
-        others = [each for each in members_of(old) if each != member]
-        return Change([list_answer(*instance, others, end_of(old))], self.answers_about([member]))
+        instance = self.program.lists[members[0].name].attribute, members[0].arguments[:-1]
+        old, going = self.asked.get(instance), set(members)
+        if going.isdisjoint(members_of(old)):
+            return None
+        others = [each for each in members_of(old) if each not in going]
+        return Change([list_answer(*instance, others, end_of(old))], self.answers_about(going))
 
     # Going back
 

@@ -34,7 +34,7 @@ class Question:
         program, probe, key = memory.plan.program, Probe(memory), need.key
         members, field = list_named(program, attribute), field_of(program, attribute, key)
         worded = declared(field) if field else attribute
-        domain = Domain(YESNO) if members else worded.domain
+        domain = self.domain = Domain(YESNO) if members else worded.domain
         self.name = attribute.instance(key)
         """What `session.answer` takes: `lights`, or `noise(north)`."""
         if members:

@@ -13,6 +13,7 @@ from educe.ir import program as p
 from educe.session.consultation import Consultation
 from educe.session.inputs.answers import Given
 from educe.session.inputs.cases import Assumed, Entries, read_with_assumptions
+from educe.session.members import Lists
 from educe.session.requirements import refuse_broken
 from educe.session.result import Result
 from educe.session.rulebase import Rulebase
@@ -52,6 +53,7 @@ def run_case(
                 refuse_broken(memory)
             return Result(rulebase, memory, goals).worked_out()
     entries, pinned = case if isinstance(case, Entries) else read_with_assumptions(rulebase, case, assume)
+    Lists(rulebase.program, {}, {}).replacing(entries)  # which refuses an answer about no member
     consultation = Consultation(rulebase, goals, pinned or today or date.today(), rehearsal)
     state = consultation.state  # nothing will be revised, so the entries pass the journal by
     with state.agenda.deferring() if rulebase.program.action_rules else nullcontext():

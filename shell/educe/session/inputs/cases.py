@@ -62,7 +62,7 @@ class Names(Protocol):
 
 
 def read_today(raw: Any) -> date | None:
-    today = _DATE.read(raw, {}, "today")
+    today = _DATE.read(raw, "today")
     return None if today is UNKNOWN else today
 
 
