@@ -116,7 +116,7 @@ def test_a_table_of_fuzzy_rules_is_those_rules():
         ("age < 5 | | a", "leave out the name"),
         ("< limt | | a", "`limit`"),
         ("< | | a", "missing"),
-        ("2027-05-17 | | a", "date"),
+        ("2027-05-17 | | a", "can never be"),
         (" | glod | a", "`gold`"),
         (" | not gold, silver | a", "`not (gold, silver)`"),
         (" | | 5-17", '`"5-17"`'),

@@ -40,7 +40,7 @@ def expand_table(table: s.Table, vocabulary: Vocabulary) -> Iterator[s.Statement
     branches = _branches(table, rows, outline, reader, vocabulary)
     vocabulary.expanded_words += reader.words
     if not table.first:
-        yield from (s.Rule(table.name, 0, (row,), None, row.span) for row in branches if row.conclusions)
+        yield from (s.Rule(table.name, 0, (row,), None, row.span) for row in branches)
     elif branches:
         yield s.Rule(table.name, 0, tuple(branches), None, table.span)
 
