@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import date
 from typing import Any
 
@@ -31,6 +31,7 @@ class Batch:
         jobs: int = 1,
         scheduler: str | None = None,
         assume: Assumed = None,
+        group: str | None = None,
         spelling: Spelling = Spelling(),  # noqa: B008
     ) -> None:
         if not isinstance(jobs, int) or jobs < 0:
@@ -41,6 +42,8 @@ class Batch:
                 code="bad-batch-option",
             )
         self.rulebase, self.jobs, self.scheduler = rulebase, jobs, scheduler
+        self.group = group
+        """The column in which the rows of one case agree, where each member of a list has a row."""
         assumed, cases = read_assumptions(rulebase, assume, rulebase.program.attributes)
         self.choices = Choices(renames or {}, assumed, spelling, optional=assume is True)
         # The date is read once, so that a batch that runs past midnight sees one day.
@@ -69,8 +72,10 @@ class Batch:
                 )
             self.evaluator = Evaluator(self.rulebase, settings._replace(goals=tuple(sought)))
 
-    def layout(self, heading: Heading) -> Layout:
-        return Layout(self.rulebase, self.evaluator.goals, heading, self.evaluator.header, self.choices)
+    def layout(self, heading: Heading, holds_objects: Callable[[int], bool]) -> Layout:
+        return Layout(
+            self.rulebase, self.evaluator.goals, heading, self.evaluator.header, self.choices, holds_objects
+        )
 
     def run(self, chunks: Iterable[tuple[Chunk, Any]]) -> Iterator[tuple[Any, list[Any]]]:
         if self.jobs == 1 and not self.scheduler:

@@ -5,11 +5,13 @@ from __future__ import annotations
 from typing import Any, NamedTuple
 
 from educe.batch.inputs import Input
-from educe.errors import Error
+from educe.errors import AnswerError, Error
+from educe.files import parse_json
 from educe.ir.attributes import Attribute
 from educe.ir.program import Program
 from educe.session.inputs.answers import NO_ANSWER, Given, read_answer
 from educe.session.inputs.beliefs import Beliefs
+from educe.session.inputs.members import list_named, read_members
 from educe.types.notation import Notation
 from educe.types.values import Row
 
@@ -40,18 +42,21 @@ class ColumnAnswers(Beliefs):
         super().__init__(attribute, program, notation)
         self.key = key
         self.as_given = as_given
-        """Whether a cell gives a `Given` for a consultation, in place of a belief."""
+        """Whether a cell gives its `Given`s for a consultation, in place of a belief."""
         self.numeric &= not as_given
         self.refused = False
+        self.members = list_named(program, attribute)
 
     def read(self, raw: Any) -> Any:
         try:
+            if self.members:
+                return tuple(read_members(self.members, self.key, _unpacked(raw)))
             if self.as_given or self.attribute.derived:
                 parts = read_answer(self.attribute, raw, self.notation)
                 if parts == NO_ANSWER and self.attribute.derived:  # an empty cell leaves it to the rules
                     return None
                 if self.as_given:
-                    return Given(self.attribute, self.key, parts)
+                    return (Given(self.attribute, self.key, parts),)
             return super().read(raw)
         except Error as error:
             self.refused = True
@@ -65,6 +70,16 @@ class ColumnAnswers(Beliefs):
             return list(map(self.__getitem__, cells))
         except TypeError:  # a list cannot be remembered
             return [self[cell] if type(cell) is str else self.read(cell) for cell in cells]
+
+
+def _unpacked(cell: Any) -> Any:
+    """A format without lists holds one as JSON, and that is how a batch writes it."""
+    if not (isinstance(cell, str) and cell.lstrip().startswith("[")):
+        return cell
+    try:
+        return parse_json(cell)
+    except ValueError as error:
+        raise AnswerError(f"the list in a cell is not JSON: {error}", code="bad-row") from None
 
 
 def _usual(number: float) -> float | None:

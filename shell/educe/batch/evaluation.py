@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from datetime import date
+from itertools import chain
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from educe.batch.chunks import Chunk, ColumnAnswers
@@ -14,6 +15,7 @@ from educe.batch.reasons import reason
 from educe.errors import Error
 from educe.session.inputs.answers import Given
 from educe.session.inputs.cases import Case, Entries
+from educe.session.requirements import refuse_broken
 from educe.session.result import Result
 from educe.session.rulebase import Rulebase
 from educe.session.runs import run_case
@@ -49,7 +51,7 @@ class Evaluator:
         self.error_column = len(self.header)
         self.header += ["error", "why"][: 1 + settings.why]
         self._assumed = [entry for case in settings.assumed for entry in rulebase.read_case(case).entries]
-        self._one_by_one = bool(rulebase.program.action_rules or self._assumed)
+        self._one_by_one = bool(rulebase.program.action_rules or rulebase.program.lists or self._assumed)
         """Whether each row needs a consultation of its own, and not just a working memory."""
         self._answers: dict[tuple[Input, Notation], ColumnAnswers] = {}
         self._memories = CaseMemories(rulebase, settings.today)
@@ -58,7 +60,8 @@ class Evaluator:
 
     def _find_columnar(self) -> Columnar | None:
         program = self.rulebase.program
-        if self.settings.why or self._one_by_one:
+        monetary = any(goal.attribute.domain.currency for goal in self.goals)
+        if self.settings.why or self._one_by_one or program.requirements or monetary:
             return None
         if not (program.has_estimates or any(attribute.provider for attribute in program.attributes)):
             return None
@@ -120,9 +123,9 @@ class Evaluator:
     def _failed(self, message: str) -> Row:
         return (*[None] * self.error_column, message, *[None] * self.settings.why)
 
-    def _consulted(self, case: Sequence[Given | None]) -> Row:
+    def _consulted(self, case: Sequence[Sequence[Given] | None]) -> Row:
         try:
-            entries = Entries([*filter(None, case), *self._assumed], None)
+            entries = Entries([*chain.from_iterable(filter(None, case)), *self._assumed], None)
             return self._described(run_case(self.rulebase, entries, self.goals, today=self.settings.today))
         except Error as error:
             return self._failed(complaint(error))
@@ -136,8 +139,11 @@ class Evaluator:
         cells = self.rulebase.forward.scalars
         simple = not self.settings.why and all(a in cells and not a.estimate for a, _ in self.goals)
         goals = [(columns.goal.attribute, _Described(columns)) for columns in self.columns]
+        checked = bool(self.rulebase.program.requirements)
         for memory in self._memories.of(readers, cases):
             try:
+                if checked:
+                    refuse_broken(memory)
                 memory.chain_forward()
                 if simple:
                     row: list[Any] = []

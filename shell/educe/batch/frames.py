@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from decimal import Decimal
 from importlib import import_module
 from typing import Any
@@ -23,9 +23,12 @@ def over_frame(batch: Batch, frame: Any, library: str) -> Any:
     kind = Pandas(frame) if library == "pandas" else Polars(frame)
     heading = Heading("the frame", list(map(str, kind.names)))
     batch.settle(heading)
-    layout, evaluator = batch.layout(heading), batch.evaluator
+    layout, evaluator = (
+        batch.layout(heading, lambda position: type(kind.cells(position)) is list),
+        batch.evaluator,
+    )
     layout.warn(depth=3)
-    inputs = {name: kind.cells(position) for name, position in layout.read.items()}
+    inputs = {name: layout.cells(name, kind.cells(position)) for name, position in layout.read.items()}
     done = [columns for _, columns in batch.run(_chunks(inputs, len(frame), evaluator.chunk_size))]
     added = {
         name: _joined([part[i] for part in done], name in evaluator.numeric)
@@ -33,6 +36,15 @@ def over_frame(batch: Batch, frame: Any, library: str) -> Any:
     }
     renames = {old: new for old, new in zip(kind.names, layout.kept, strict=True) if str(old) != new}
     return kind.extended(renames, added)
+
+
+def as_frame(header: list[str], chunks: Iterable[list[Any]], library: str) -> Any:
+    """A new frame of whole rows, for a batch whose rows are not those of the frame that it was given."""
+    done, module = list(chunks), import_module(library)
+    columns = {name: _joined([part[i] for part in done], False) for i, name in enumerate(header)}
+    if library == "pandas":
+        return Pandas(module.DataFrame(index=range(len(columns[header[0]])))).extended({}, columns)
+    return Polars(module.DataFrame()).extended({}, columns)
 
 
 def _chunks(inputs: dict[Input, Any], size: int, stratum: int) -> Iterator[tuple[Chunk, None]]:
@@ -132,7 +144,11 @@ class Polars:
             return polars.Series(name, array, nan_to_null=True)
         cells = array.tolist()
         kinds = set(map(type, cells)) - {type(None)}
-        if len(kinds) == 1 and kinds != {str} and (kinds.isdisjoint((int, Decimal)) or _fit_polars(cells)):
+        if (
+            len(kinds) == 1
+            and kinds.isdisjoint((str, list))
+            and (kinds.isdisjoint((int, Decimal)) or _fit_polars(cells))
+        ):
             return polars.Series(name, cells)
         texts = cells if kinds <= {str} else [None if cell is None else as_text(cell) for cell in cells]
         return polars.Series(name, texts, polars.String)

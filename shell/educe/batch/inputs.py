@@ -63,9 +63,15 @@ def read_assumptions(
 
 
 def inputs_of(rulebase: Rulebase, goals: Sequence[p.Goal]) -> list[Attribute]:
-    """A goal is never among them, so that the expected answer in a test file cannot steer the rules."""
+    """A goal is never among them, so that the expected answer in a test file cannot steer the rules.
+
+    Nor is what belongs to the members of a list, which comes in the cell of that list.
+    """
     sought = {goal.attribute for goal in goals if UNKNOWN in goal.key or not goal.key}
-    return [a for a in rulebase.program.attributes if is_input(a) and a not in sought]
+    lists = rulebase.program.lists.values()
+    of_members = {field.attribute for members in lists for field in members.fields.values()}
+    of_members.update(members.attribute for members in lists if members.owner)
+    return [a for a in rulebase.program.attributes if is_input(a) and a not in sought and a not in of_members]
 
 
 def split_instance(title: str) -> tuple[str, str]:

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from educe.batch.inputs import (
     Input,
@@ -21,6 +21,7 @@ from educe.explain.propositions import only_rules_conclude
 from educe.ir import program as p
 from educe.ir.attributes import Attribute
 from educe.phrases import suggest
+from educe.session.inputs.objects import as_mapping
 from educe.session.rulebase import Rulebase
 from educe.tables.header import Heading, loose, split_unit
 from educe.types.words import fold
@@ -32,6 +33,7 @@ class Spelling(NamedTuple):
     rename: str = 'columns={{"{}": "{}"}}'
     ignore: str = 'columns={{"{}": None}}'
     assume: str = 'assume=["{}"]'
+    group: str = 'group="{}"'
 
 
 class Choices(NamedTuple):
@@ -54,7 +56,9 @@ class Layout:
         heading: Heading,
         added: Sequence[str],
         choices: Choices,
+        holds_objects: Callable[[int], bool],
     ) -> None:
+        """`holds_objects` tells whether the cells of a column may be mappings."""
         self.rulebase = rulebase
         self.heading = heading
         self.choices = choices
@@ -69,11 +73,16 @@ class Layout:
         self._match_names()
         self._match_instances()
         self._match_prompts()
+        self._inside: dict[Input, str] = {}
+        """For an input inside a column of objects, the rest of its name: `rate` for `loan_rate` in `loan`."""
+        self._match_objects(holds_objects)
         self._unread = self._unread_names()
         self.read = dict(sorted(self.read.items(), key=lambda item: item[1]))
         self._given = {found.attribute(rulebase) for found in self.read}
         networks = {goal.attribute.estimate.outputs for goal in goals if goal.attribute.estimate}
-        needed = rulebase.forward.cone([*(goal.attribute for goal in goals), *chain.from_iterable(networks)])
+        needed = self.needed = rulebase.forward.cone(
+            [*(goal.attribute for goal in goals), *chain.from_iterable(networks)]
+        )
         self.missing = [
             attribute.name
             for attribute in self._inputs
@@ -141,6 +150,31 @@ class Layout:
                 if position is not None and position not in taken:
                     if fold(self.heading.titles[position]) not in self.rulebase.program.names:
                         self.read[Input(attribute.name)] = position
+
+    def _match_objects(self, holds_objects: Callable[[int], bool]) -> None:
+        taken, names = self._taken(), self.rulebase.program.names
+        wanted = [
+            a for a in self._inputs if not a.arity and "_" in fold(a.name) and Input(a.name) not in self.read
+        ]
+        for position, title in enumerate(self.heading.titles if wanted else ()):
+            if position not in taken and fold(title) not in names:
+                start = f"{fold(title)}_"
+                inside = [
+                    a for a in wanted if fold(a.name).startswith(start) and Input(a.name) not in self.read
+                ]
+                for attribute in inside if inside and holds_objects(position) else ():
+                    self.read[Input(attribute.name)] = position
+                    self._inside[Input(attribute.name)] = fold(attribute.name)[len(start) :]
+
+    def is_inside_object(self, name: Input) -> bool:
+        return name in self._inside
+
+    def cell(self, name: Input, cell: Any) -> Any:
+        """What a cell of its column says of an input."""
+        return _dug(cell, self._inside[name]) if name in self._inside else cell
+
+    def cells(self, name: Input, column: Any) -> Any:
+        return [_dug(cell, self._inside[name]) for cell in column] if name in self._inside else column
 
     def _unread_names(self) -> dict[str, Attribute]:
         """By their titles, the columns that bear a name of the knowledge base, but are no input and no result.
@@ -221,6 +255,9 @@ class Layout:
         )
 
     def _mend(self, name: str, title: str | None) -> str:
+        if fold(name) in self.rulebase.program.lists:
+            group = self.choices.spelling.group.format("COLUMN")
+            return f"give `{name}` as a list of objects or a sheet of its own; with a row for each member, add {group}"
         option = self.choices.spelling.rename.format(title or "COLUMN", name)
         unit = self.rulebase.attribute(name).domain.unit
         if title and unit and split_unit(title)[1]:
@@ -231,6 +268,16 @@ class Layout:
         """Warn the host program. `depth` is how many of our own calls lie between it and this one."""
         for warning in self.warnings():
             warnings.warn(f"{warning.message}; {warning.help}", stacklevel=depth + 2)
+
+
+def _dug(cell: Any, name: str) -> Any:
+    """The value under a folded name, which may run through several objects, as `terms_rate` does."""
+    for key, value in (as_mapping(cell) or {}).items():
+        if (folded := fold(str(key))) == name:
+            return value
+        if name.startswith(f"{folded}_") and (found := _dug(value, name[len(folded) + 1 :])) is not None:
+            return found
+    return None
 
 
 def _near_misses(names: Sequence[str], titles: Sequence[str]) -> dict[str, str]:

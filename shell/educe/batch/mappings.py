@@ -12,6 +12,7 @@ from educe.batch.batch import Batch
 from educe.batch.chunks import Chunk
 from educe.batch.inputs import Input
 from educe.batch.layout import Layout
+from educe.session.inputs.objects import as_mapping
 from educe.tables.header import Heading, loose
 from educe.tables.spool import pieces
 from educe.types.values import spell
@@ -29,7 +30,7 @@ def over_mappings(batch: Batch, rows: Iterable[Any]) -> Iterator[Case]:
     if keys := dict.fromkeys(chain.from_iterable(filter(None, first))):
         heading = Heading(_NAME, list({loose(title): title for title in map(_title, keys)}.values()))
         batch.settle(heading)
-        batch.layout(heading).warn(depth=1)
+        batch.layout(heading, lambda _: True).warn(depth=1)
     header = batch.evaluator.header
     for (cases, shapes), columns in batch.run(_chunks(batch, chain(first, stream))):
         added = zip(*batch.evaluator.listed(columns), strict=True)
@@ -40,9 +41,8 @@ def over_mappings(batch: Batch, rows: Iterable[Any]) -> Iterator[Case]:
 
 def _copied(row: Any) -> Case | None:
     """A generator may hand out one object again and again."""
-    if hasattr(row, "keys"):
-        return dict(row)
-    return row._asdict() if hasattr(row, "_asdict") else None
+    fields = row if type(row) is dict else as_mapping(row)
+    return None if fields is None else dict(fields)
 
 
 def _title(key: Any) -> str:
@@ -63,6 +63,7 @@ def _chunks(batch: Batch, rows: Iterable[Case | None]) -> Iterator[tuple[Chunk, 
             heading,
             batch.evaluator.header,
             batch.choices._replace(renames=renames),
+            lambda _: True,
         )
 
     for piece in pieces(rows, batch.evaluator.chunk_size):
@@ -76,12 +77,15 @@ def _gathered(rows: list[Case], shapes: Shapes) -> dict[Input, Any]:
     """The cells of each input."""
     if len(shapes) == 1:
         [(keys, layout)] = shapes.items()
-        return {name: list(map(itemgetter(keys[position]), rows)) for name, position in layout.read.items()}
+        return {
+            name: layout.cells(name, list(map(itemgetter(keys[position]), rows)))
+            for name, position in layout.read.items()
+        }
     cells: dict[Input, Any] = {name: [None] * len(rows) for layout in shapes.values() for name in layout.read}
     for index, row in enumerate(rows):
         keys = tuple(row)
         for name, position in shapes[keys].read.items():
-            cells[name][index] = row[keys[position]]
+            cells[name][index] = shapes[keys].cell(name, row[keys[position]])
     return cells
 
 

@@ -21,6 +21,7 @@ class GoalColumns:
     def __init__(self, goal: p.Goal) -> None:
         self.goal = goal
         attribute, name = goal.attribute, goal_name(goal)
+        self._to_python = attribute.domain.to_python if attribute.domain.currency else to_python
         self.multi = attribute.kind is Kind.MULTI
         values = [show(value) for value in attribute.domain.choices.values()] or ["yes", "no"]
         solver = attribute.provider and attribute.provider.solver
@@ -34,7 +35,7 @@ class GoalColumns:
         self.numeric += [name] * (attribute.domain.numeric and not self.multi and UNKNOWN not in goal.key)
 
     def of_belief(self, belief: Belief) -> tuple[Any, ...]:
-        value = to_python(belief.value)
+        value = self._to_python(belief.value)
         if self.multi and belief.believed:
             value = "; ".join(show(each) for each, _ in belief.believed)
         elif isinstance(belief.value, Compound):

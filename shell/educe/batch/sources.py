@@ -13,13 +13,18 @@ from educe.tables.frames import frame_library
 from educe.tables.reading import Reading
 
 
-def run_batch(batch: Batch, rows: Any, options: Mapping[str, Any]) -> Any:
+def run_batch(batch: Batch, rows: Any, options: dict[str, Any]) -> Any:
     """A frame gives a frame, and anything else an iterator of dictionaries. `options` are the table reader's."""
-    if isinstance(rows, str | os.PathLike):
+    batch.group = options.pop("group", batch.group)
+    if batch.group or isinstance(rows, str | os.PathLike):
         from educe.batch.tabular import TableBatch
 
         table = TableBatch(batch, rows, Reading.of(options, '{}="{}"'))
         table.layout.warn(depth=2)
+        if library := frame_library(rows):
+            from educe.batch.frames import as_frame
+
+            return as_frame(table.header, table.chunks(), library)
         return table.mappings()
     if options:
         cause = f"`{next(iter(options))}` is no option for rows that do not come from a file"

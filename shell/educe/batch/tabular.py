@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-import os
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import islice
 from typing import Any
 
 from educe.batch.batch import Batch
+from educe.batch.case_tables import open_cases
 from educe.batch.chunks import Chunk
-from educe.batch.inputs import Input, goal_name, inputs_of, prompt_of
+from educe.batch.households import Households
+from educe.batch.inputs import Input
 from educe.ir.attributes import Kind
-from educe.tables.formats import open_table
 from educe.tables.reading import Broken, Reading, Record
 from educe.types.notation import Notation
 
@@ -22,17 +22,27 @@ _MOST_CITED = 5
 class TableBatch:
     """Opening it reads the header and settles each column's notation, so a doubt stops it before any work."""
 
-    def __init__(self, batch: Batch, location: str | os.PathLike[str], reading: Reading) -> None:
-        rulebase, evaluator = batch.rulebase, batch.evaluator
+    def __init__(self, batch: Batch, location: Any, reading: Reading) -> None:
+        rulebase = batch.rulebase
         self.batch = batch
-        inputs = [*inputs_of(rulebase, evaluator.goals), *batch.choices.assumed]
-        names = [*batch.choices.renames, *(a.name for a in inputs), *filter(None, map(prompt_of, inputs))]
-        self.table = table = open_table(location, reading, [*names, *map(goal_name, evaluator.goals)])
+        self.table = table = open_cases(batch, location, reading)
+        if isinstance(table, Households):
+            renames = {
+                title: name for title, name in batch.choices.renames.items() if title not in table.renamed
+            }
+            batch.choices = batch.choices._replace(renames=renames)
         batch.settle(table.heading)
         evaluator = batch.evaluator
-        self.layout = layout = batch.layout(table.heading)
+        self.layout = layout = batch.layout(table.heading, self._holds_objects)
+        if isinstance(table, Households):
+            lacking = (field.attribute for field in table.lacking)
+            layout.missing += dict.fromkeys(field.name for field in lacking if field in layout.needed)
         self.header = [*layout.kept, *evaluator.header]
-        attributes = {position: name.attribute(rulebase) for name, position in layout.read.items()}
+        attributes = {
+            position: name.attribute(rulebase)
+            for name, position in layout.read.items()
+            if not layout.is_inside_object(name)
+        }
         lists = {i: a.domain for i, a in attributes.items() if a.kind is Kind.MULTI}
         domains = {i: a.domain for i, a in attributes.items() if i not in lists}
         self._columns = dict(zip(domains, table.columns(domains, lists), strict=True))
@@ -40,6 +50,10 @@ class TableBatch:
         self.cited: list[str] = []
         """The first few errors, with their places."""
         self.statuses = {columns.header[0]: Counter[str]() for columns in evaluator.columns}
+
+    def _holds_objects(self, position: int) -> bool:
+        typed = not (self.table.delimiter or self.table.sheet or isinstance(self.table, Households))
+        return typed and any(isinstance(cells[position], Mapping) for _, cells in self.table.records())
 
     def _cut(self) -> Iterator[tuple[Chunk, Any]]:
         """Each chunk, with the numbers of its rows and all its columns."""
@@ -61,7 +75,8 @@ class TableBatch:
         notations = {}
         for name, position in self.layout.read.items():
             column = self._columns.get(position)
-            cells[name], notations[name] = kept[position], stated if column is None else column.notation
+            cells[name] = self.layout.cells(name, kept[position])
+            notations[name] = stated if column is None else column.notation
             if column is not None and (column.untyped or column.domain.type.textual):
                 cells[name] = list(map(column.attempt, kept[position]))
         return Chunk(len(rows), cells, notations, faults), (lines, kept)

@@ -72,7 +72,8 @@ class Column(dict[Any, Value]):
         """The type comes from the field's joins, so a cell that does not fit it is kept, and not refused."""
         self.respelt = False
         """Whether some cell of an untyped column is read as a number that is written otherwise, as `1.10` is."""
-        self.bounded = domain.low is not None or domain.high is not None
+        self.bounded = domain.low is not None or domain.high is not None or bool(domain.currency)
+        """Whether some numbers do not fit it, so that each must be checked."""
 
     def __missing__(self, cell: Any) -> Value:
         if type(cell) is not str:

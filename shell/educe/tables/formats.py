@@ -19,7 +19,7 @@ from educe.tables.reading import Reading, empty_table
 from educe.tables.servers import open_server
 from educe.tables.sqlite import open_sqlite
 from educe.tables.table import Table
-from educe.tables.workbooks import open_workbook
+from educe.tables.workbooks import open_workbook, sheet_titles
 from educe.types.domains import Domain
 from educe.types.values import Row
 
@@ -69,6 +69,15 @@ def open_table(
         cause = f"{name} is compressed, and only a table of text is read that way"
         raise Error(cause, help="unpack it first", code="unreadable-table")
     return opener(content, _fitting(reading, options, content.name, relation), names)
+
+
+def sheets_of(location: Any) -> list[str]:
+    """The titles of the sheets that can be seen, if it is the file of a workbook."""
+    if not (isinstance(location, str | os.PathLike) and os.path.isfile(location)):
+        return []
+    content = content_of(os.fspath(location))
+    is_workbook = not content.compressed and _FORMATS.get(_suffix(content)) == (open_workbook, _SHEETS)
+    return sheet_titles(content) if is_workbook else []
 
 
 def _suffix(content: Content) -> str:

@@ -47,6 +47,8 @@ class Reading(NamedTuple):
     """How the user writes an option, for messages."""
     most: int | None = None
     """The limit on the rows of a query."""
+    other_sheets: tuple[str, ...] = ()
+    """The sheets that hold something else than this table."""
 
     @classmethod
     def of(cls, options: Mapping[str, Any], spelling: str = '{} "{}"') -> Reading:

@@ -18,7 +18,7 @@ from educe.tables.formats import open_table
 from educe.tables.reading import Reading, too_many
 from educe.tables.table import Table
 from educe.types.domains import Domain
-from educe.types.values import Row
+from educe.types.values import Row, to_python
 
 
 class RowSource(Source):
@@ -72,7 +72,16 @@ def _opened(attribute: Attribute, access: Access, most: int) -> tuple[Table, lis
     assert attribute.origin is not None
     table = open_origin(attribute.origin, access, attribute.fields, attribute.name, most)
     with citing(attribute.origin):
+        table = _with_defaults(table, attribute)
         return table, table.columns(dict(zip(attribute.fields, attribute.columns, strict=True)))
+
+
+def _with_defaults(table: Table, attribute: Attribute) -> Table:
+    """A field that has a default needs no column. An empty cell in a column that is there stays unknown."""
+    for i, default in attribute.defaults.items():
+        if table.find(attribute.fields[i], attribute.columns[i]) is None:
+            table.add_column(attribute.fields[i], to_python(default.value))
+    return table
 
 
 def _is_joined_with_codes(domain: Domain, others: Iterable[Attribute], access: Access, most: int) -> bool:

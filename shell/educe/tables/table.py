@@ -52,7 +52,19 @@ class Table:
         self.left = 0
         """In a workbook, the title of the sheet, and how many of its columns stand before the table."""
         self.heading = Heading(name, header)
-        self.find, self.position = self.heading.find, self.heading.position
+
+    def add_column(self, title: str, cell: Any) -> None:
+        """A last column that has the same cell in every row."""
+        records = self.records
+        self.records = lambda: ((n, row if type(row) is Broken else [*row, cell]) for n, row in records())
+        self.header, self.types = [*self.header, title], None
+        self.heading = Heading(self.name, self.header)
+
+    def find(self, name: str, domain: Domain | None = None) -> int | None:
+        return self.heading.find(name, domain)
+
+    def position(self, name: str, domain: Domain | None = None) -> int:
+        return self.heading.position(name, domain)
 
     def place(self, line: int) -> str:
         return f"{self.name}:{line}" if self.unit == "line" else f"{self.name}, row {line}"

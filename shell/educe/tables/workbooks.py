@@ -55,12 +55,21 @@ def open_workbook(content: Content, reading: Reading, names: Collection[str]) ->
     return chosen
 
 
+def sheet_titles(content: Content) -> list[str]:
+    calamine = require("python_calamine", "xlsx", f"reading {content.name}")
+    with unreadable(content.name, "a workbook"), content.open() as file:
+        stored = file.read()
+        xlsx.inspect(stored, content.name)
+        return _titles(calamine.CalamineWorkbook.from_filelike(BytesIO(stored)), content.name, Reading())
+
+
 def _titles(book: Any, name: str, reading: Reading) -> list[str]:
     """The sheet that is asked for, or else all that can be seen."""
     from python_calamine import SheetVisibleEnum
 
     if not reading.sheet:
-        return [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
+        visible = (sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible)
+        return [title for title in visible if title not in reading.other_sheets]
     titles = [title for title in book.sheet_names if fold(title) == fold(reading.sheet)]
     if not titles:
         mend = suggest(reading.sheet, book.sheet_names) or f"it has {', '.join(book.sheet_names)}"
@@ -172,7 +181,7 @@ class _Sheet(Table):
         self, package: xlsx.Package, read: Collection[int], readers: Mapping[int, _FormatReader]
     ) -> dict[int, dict[int, Any]]:
         replaced: dict[int, dict[int, Any]] = {}
-        written = package.cells(self.grid.sheet.name, self.grid.left, len(self.header))
+        written = package.cells(self.grid.sheet.name, self.grid.left, len(self.top.names))
         valueless: dict[int, int] = {}  # by column, the last row that a formula without a value fills
         for (line, values), cells in zip(self.grid.records(), written, strict=False):
             if line <= self.top.line:

@@ -39,6 +39,7 @@ if TYPE_CHECKING:
 @click.option("--map", "maps", metavar="COLUMN=INPUT", multiple=True, help="Read a column as this input.")
 @click.option("--ignore", metavar="COLUMN", multiple=True, help="Pass a column on without reading it.")
 @options.assume
+@click.option("--group", metavar="COLUMN", help="Rows that agree in this column are the members of one case.")
 @click.option("--why", is_flag=True, help="Add a one-line reason to each row.")
 @click.option(
     "--jobs", type=click.IntRange(0, 256), default=1, metavar="N", help="Processes; 0 is one a core."
@@ -56,6 +57,7 @@ def batch(
     maps: tuple[str, ...],
     ignore: tuple[str, ...],
     assume: tuple[str, ...],
+    group: str | None,
     why: bool,
     jobs: int,
     scheduler: str | None,
@@ -83,9 +85,18 @@ def batch(
         if out:
             writer.check_writable(out)
         _check_distinct(out, cases, list(base.access.used))
-        spelling = Spelling("--map '{}={}'", "--ignore '{}'", "--assume '{}'")
+        spelling = Spelling("--map '{}={}'", "--ignore '{}'", "--assume '{}'", "--group {}")
         settings = Batch(
-            base, goals, why, read_today(today), _renames(maps, ignore), jobs, scheduler, assume, spelling
+            base,
+            goals,
+            why,
+            read_today(today),
+            _renames(maps, ignore),
+            jobs,
+            scheduler,
+            assume,
+            group,
+            spelling,
         )
         job = TableBatch(settings, cases, reading)
         for warning in job.layout.warnings():
