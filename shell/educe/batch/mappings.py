@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import chain, islice
 from operator import itemgetter
-from typing import Any, TypeAlias
+from typing import Any, Protocol, TypeAlias, runtime_checkable
 
 from educe.batch.batch import Batch
 from educe.batch.chunks import Chunk
@@ -22,6 +22,20 @@ Shapes: TypeAlias = dict[tuple[Any, ...], Layout]
 """The layout for each series of keys that the rows of a chunk have."""
 _NAME = "the batch"
 _NO_MAPPING = "the row is not a mapping from names to answers"
+
+
+@runtime_checkable
+class _Keyed(Protocol):
+    """What `dict` takes: also a row of sqlite3 or pandas, which is no `Mapping`."""
+
+    def keys(self) -> Iterable[Any]: ...
+
+    def __getitem__(self, key: Any, /) -> Any: ...
+
+
+@runtime_checkable
+class _NamedTuple(Protocol):
+    def _asdict(self) -> Case: ...
 
 
 def over_mappings(batch: Batch, rows: Iterable[Any]) -> Iterator[Case]:
@@ -41,7 +55,11 @@ def over_mappings(batch: Batch, rows: Iterable[Any]) -> Iterator[Case]:
 
 def _copied(row: Any) -> Case | None:
     """A generator may hand out one object again and again."""
-    fields = row if type(row) is dict else as_mapping(row)
+    if type(row) is dict:
+        return dict(row)
+    if isinstance(row, _NamedTuple):
+        return row._asdict()
+    fields = row if isinstance(row, _Keyed) else as_mapping(row)
     return None if fields is None else dict(fields)
 
 

@@ -91,6 +91,13 @@ def resume(saved: Path, kb: str | None, functions: Path | None) -> None:
 )
 @click.option("--trace", is_flag=True, help="List the rules that held, on standard error.")
 @click.option("--profile", is_flag=True, help="List the action rules by their time, on standard error.")
+@click.option("--document", metavar="NAME", help="Give this document, and not the goals.")
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Write the document to a .md or .html file.",
+)
 @_report
 @options.as_json
 def run(
@@ -102,24 +109,39 @@ def run(
     events: Path | None,
     trace: bool,
     profile: bool,
+    document: str | None,
+    output: Path | None,
     report: Path | None,
     as_json: bool,
 ) -> None:
     """Run one case, without questions."""
+    if document and (as_json or how or events):
+        raise click.UsageError("--document does not go with --json, --how or --events")
+    if output and not document:
+        raise click.UsageError("-o writes a document: name it with --document")
     consultation = case.open(kb, goals)
+    if document:
+        from educe.documents.output import document_named, is_page
+
+        with options.usage():  # before any rule acts
+            document_named(consultation.rulebase.program, document)
+            is_page(output or "-.md")
     if events:
         from educe.frontends.cli.agents import run_events
 
         with _profiled(consultation, profile):
             run_events(consultation, events, as_json)
         return _write_report(consultation.result(), report) if report else None
-    consultation.on_print = None if as_json else terminal.say
+    consultation.on_print = None if as_json else terminal.tell if document else terminal.say
     with _profiled(consultation, profile):
         result = consultation.conclude(chain)
     if report:
         _write_report(result, report)
     if trace:
         _tell_trace(consultation, result)
+    if document:
+        written = result.document(document)
+        return written.save(output) if output else terminal.say(written.markdown.rstrip("\n"))
     if as_json:
         return terminal.say_json(result.to_dict() | ({"how": result.how().to_dict()} if how else {}))
     return _say_result(result, how)
