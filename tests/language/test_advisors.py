@@ -254,3 +254,12 @@ def test_units_that_agree_or_are_gone():
 )
 def test_a_files_own_names_win(text):
     passes(text)
+
+
+def test_a_yes_or_no_may_be_copied_into_an_untyped_name():
+    passes('ask s "S?". x = s. seen(?v) if x is ?v. y if x is ?v and seen(?v). test "t": given s expect y.')
+
+
+def test_an_inner_list_can_be_asked_of_what_is_no_member():
+    session = educe.parse(FAMILY.replace("{name(?adult)} a", "{?adult} a") + "x if job(bob) is _.").session()
+    assert session.next_question().prompt == "Has bob a job?"

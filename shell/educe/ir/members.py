@@ -80,8 +80,10 @@ class Members:
         return {f"?{self.key}": member, **self.owner_bindings(member.arguments[:-1])}
 
     def owner_bindings(self, key: Row) -> dict[str, Value]:
-        """The variables of the first question and of `more`."""
-        return self.owner.bindings(key[0]) if self.owner else {}
+        """The variables of the first question and of `more`. A rule may ask them of what is no member."""
+        if self.owner is None:
+            return {}
+        return self.owner.bindings(key[0]) if self.owner.holds(key[0]) else {self.owner.variables[0]: key[0]}
 
 
 def list_of(lists: Mapping[str, Members], value: Value) -> Members | None:

@@ -97,7 +97,7 @@ class _RuleSites:
         if type(term) is p.Var:
             sites = self.sites.get(_key(term, owners), ())
             return [site.origin for site in sites if _together(site.branches, branches)] or [ANY]
-        if type(term) is p.Read:
+        if type(term) is p.Read and term.attribute.valued:
             return [Column(term.attribute, term.attribute.arity)]
         return [term.type if isinstance(term, p.Term) and type(term) is not p.Const else ANY]
 
