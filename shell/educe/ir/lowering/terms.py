@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Container
+from functools import partial
 from itertools import count
 
 from educe.errors import Error, LimitError, Span
@@ -195,6 +196,13 @@ class TermLowering(ABC):
             )
         return term
 
+    def _numeric_lists(self, node: s.Expression) -> p.Term:
+        """A term whose lists, at any depth, hold numbers. A lone name in them is read, as in arithmetic."""
+        if not isinstance(node, s.ListOf):
+            return self.term(node, structures=True)
+        tail = self.term(node.rest) if node.rest else p.Const(EMPTY)
+        return self._build(None, (*map(self._numeric_lists, node.items), tail), node.span)
+
     def _call(self, node: s.Call, structures: bool) -> p.Term:
         name, arguments = node.name, node.arguments
         attribute = self.program.names.get(name.key)
@@ -229,7 +237,8 @@ class TermLowering(ABC):
             for argument in arguments:
                 refuse_unknown_function(self.vocabulary, argument)
             check_units(self.vocabulary, (node,))
-            parts = tuple(self.term(argument, structures=True) for argument in arguments)
+            lower = self._numeric_lists if function.numeric_lists else partial(self.term, structures=True)
+            parts = tuple(map(lower, arguments))
             if function.check_last and type(last := parts[-1]) is p.Const:
                 try:
                     function.check_last(last.value)
