@@ -20,6 +20,16 @@ goal fault.
 rule weak: if not turns and lights in [dim, off] then weak because "They share a supply".
 rule flat: if weak and 'battery age' > 3 then fault is battery cf 0.8.
 """
+FAMILY = """ask each child "Any children?" more "Another child?" called "{name(?child)}":
+  name: text "Name?"; age: integer 0.. "How old is {name(?child)}?".
+attribute rate(?c): money unit "GBP". attribute award: money unit "GBP". goal award.
+for child is ?c: if age(?c) < 5 then rate(?c) = 120.60 else rate(?c) = 80.
+award = sum(rate(?c) for child is ?c).
+document letter: "You get {award}:
+{for child is ?c}
+- {?c}, {rate(?c)}
+{end}".
+"""
 LINES = [
     "why not fault is battery",
     "what if lights is dim; 'battery age' = 3",
@@ -147,6 +157,27 @@ def test_no_answer_reaches_the_history_file(terminal):
         "quit",
     ]
     assert history.stat().st_mode & 0o077 == 0
+
+
+def test_a_child_is_added_changed_and_removed_and_the_letter_printed(terminal, tmp_path):
+    (tmp_path / "family.kb").write_text(FAMILY, encoding="utf-8")
+    child = terminal("consult", "family.kb")
+    say(child, "y\r", "Name?")
+    say(child, "Sam\r", "How old is Sam?")
+    say(child, "3\r", "Another child?")
+    say(child, "n\r", "award: £120.60")
+    say(child, "add child\r", "added child 2", "Name?")
+    say(child, "Al\r", "How old is Al?")
+    say(child, "2\r", "award: £241.20")
+    say(child, "change Al age\r", "How old is Al?")
+    say(child, "9\r", "award: £200.60")
+    say(child, "remove Sam\r", "removed Sam", "award: £80.00")
+    say(child, "document\r", "You get £80.00:\r\n- Al, £80.00\r\n")
+    say(child, "quit\r")
+    assert child.wait() == 0
+    history = (Path(os.environ["XDG_STATE_HOME"]) / "educe" / "history").read_text()
+    assert "+add child" in history
+    assert "Sam" not in history and "Al" not in history
 
 
 def test_an_interrupted_consultation_is_offered_again(terminal):

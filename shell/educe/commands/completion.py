@@ -7,7 +7,9 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple, TypeAlias
 
 from educe.commands.dialogue import Dialogue
+from educe.commands.members import shown_names
 from educe.commands.table import COMMANDS, Command, find_command
+from educe.ir.expansion.documents import documents
 from educe.ir.lowering.conclusions import CERTAINTIES
 from educe.ir.program import Program
 from educe.keywords import KEYWORDS
@@ -73,6 +75,12 @@ def _for_argument(dialogue: Dialogue, command: Command, before: str) -> Meanings
             return dict.fromkeys(bundled(), m.BUNDLED())
         case "commands":
             return _COMMANDS
+        case "lists":
+            return {members.name: members.attribute.question or "" for members in program.lists.values()}
+        case "members":
+            return {name: notation for notation, name in shown_names(dialogue).items()}
+        case "documents":
+            return {each.name.text: each.span.place for each in documents(program).values()}
         case "answers":
             return {given.name: given.attribute.question or "" for given in dialogue.consultation.answers}
         case "names":

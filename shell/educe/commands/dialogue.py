@@ -7,12 +7,16 @@ from collections.abc import Callable
 from educe.api import Session
 from educe.commands import questions
 from educe.commands.recovery import Recovery
-from educe.commands.replies import Conclusions, Notice, Replies, Text
+from educe.commands.replies import Conclusions, Notice, Replies, Section, Text
+from educe.engine.probe import Probe
+from educe.engine.questions.needs import Need
 from educe.errors import Error
+from educe.explain.members import MemberNames
 from educe.explain.trace import trace
-from educe.messages import Message
+from educe.messages import COMMAS, Message
 from educe.messages import replies as m
 from educe.session.consultation import Consultation
+from educe.session.inputs.cases import Entries
 from educe.session.question import Question
 from educe.session.rulebase import Rulebase
 from educe.syntax.nodes import Statement
@@ -45,6 +49,10 @@ class Dialogue:
         """The question that is waiting for its answer."""
         self.consulting = False
         """Whether `advance` seeks the next question."""
+        self.queued: list[Need] = []
+        """Questions that a `change` puts next, whether or not a goal needs them."""
+        self.section: str | None = None
+        """That of the latest question."""
         self.why_level = 0
         self.traced: set[str] | None = None
         """While tracing, the lines that have been shown."""
@@ -73,7 +81,7 @@ class Dialogue:
     def adopt(self, consultation: Consultation) -> Replies:
         """Go on with another session, and say which answers did not carry over into it."""
         self.consultation, consultation.on_print = consultation, self.on_print
-        self.question = None
+        self.question, self.queued = None, []
         return self._dropped()
 
     def _dropped(self) -> Replies:
@@ -88,6 +96,7 @@ class Dialogue:
 
     def start(self) -> Replies:
         self.go_on()
+        self.section = None
         if self.rulebase.title and not self.consultation.asked:
             yield Text(self.rulebase.title, "heading")
         if self.rulebase.inputs and not self.consultation.asked:
@@ -95,16 +104,19 @@ class Dialogue:
 
     def go_on(self) -> None:
         """Have `advance` seek the next question anew."""
-        self.consulting, self.question = True, None
+        self.consulting, self.question, self.queued = True, None, []
 
     def pause(self) -> Replies:
         notice = Notice(m.PAUSED() if self.consulting else m.HOW_TO_LEAVE())
-        self.consulting, self.question = False, None
+        self.consulting, self.question, self.queued = False, None, []
         yield notice
 
     def advance(self) -> Replies:
         """Run on to the next question, or to the conclusions."""
         if not self.consulting or self.question:
+            return
+        if self.queued:
+            yield from self.ask_again(self.queued.pop(0))
             return
         self.failed = False
         try:
@@ -124,13 +136,33 @@ class Dialogue:
 
     def ask(self, question: Question) -> Replies:
         self.consulting, self.question, self.why_level = True, question, 0
+        if question.section and question.section != self.section:
+            yield Section(question.section)
+        self.section = question.section
         yield questions.asking(question)
+
+    def ask_again(self, need: Need) -> Replies:
+        """The old answer stands until there is a new one."""
+        so_far = self.consultation.asked.get((need.attribute, need.key))
+        return self.ask(Question(self.consultation.memory, need, so_far))
+
+    def submit(self, answer: Entries) -> Replies:
+        """Enter an answer, and say which later ones a requirement takes back for it."""
+        withdrawn = self.consultation.submit(answer)
+        self.question = None
+        if withdrawn:
+            names = COMMAS(
+                map(MemberNames(Probe(self.consultation.memory)).in_text, (given.name for given in withdrawn))
+            )
+            yield Notice(m.ASKED_AGAIN(broken=self.consultation.broken, names=names))
 
     def conclude(self) -> Replies:
         summary = self.consultation.result().summary()
         yield Conclusions(summary)
         if self.rulebase.program.plans and not self.consultation.asked:
             yield Notice(m.NEXT_PLAN())
+        elif summary.supports and self.consultation.asked and self.rulebase.program.lists:
+            yield Notice(m.NEXT_WITH_LISTS())
         elif summary.supports:
             yield Notice(m.NEXT_HOW_OR_CHANGE() if self.consultation.asked else m.NEXT_HOW())
         else:

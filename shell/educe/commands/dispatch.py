@@ -5,6 +5,7 @@ from __future__ import annotations
 from educe.commands import lines, questions
 from educe.commands.dialogue import TYPED, Dialogue
 from educe.commands.lines import Kind
+from educe.commands.members import in_notation
 from educe.commands.replies import Notice, Refusal, Replies, Text, Understood
 from educe.commands.table import command_like, find_command
 from educe.errors import AnswerError, Error
@@ -50,7 +51,7 @@ def serve(dialogue: Dialogue, typed: str) -> Replies:
     if "\0" in typed:
         raise Error(m.NOT_PLAIN_TEXT(), help=m.SAVE_AS_UTF8())
     question = dialogue.question
-    kind, text = lines.classify(typed, question)
+    kind, text = lines.classify(dialogue, typed)
     if kind is Kind.ANSWER and question:
         yield from _answer(dialogue, question, text)
     elif kind is Kind.COMMAND:
@@ -72,23 +73,26 @@ def _command(dialogue: Dialogue, text: str) -> Replies:
         raise Error(m.TAKES_NOTHING(command=command.name), help=m.SEE_HELP(command=command.name))
     if command.name != "why":
         dialogue.why_level = 0
+    if command.completes in ("names", "rules", "answers"):
+        argument = in_notation(dialogue, argument)
     return command.run(dialogue, argument)
 
 
 def _answer(dialogue: Dialogue, question: Question, text: str) -> Replies:
     try:
-        parts = lines.read_answer(question, text)
+        answer = lines.read_answer(dialogue.consultation, question, text)
     except AnswerError as error:
         mend = error.mend or command_like(text) or m.ANSWER_AGAIN()
         raise AnswerError(error.cause, error.span, mend, code=error.code) from None
-    given = Given(question.attribute, question.need.key, parts)
-    meaning = questions.understood(given, dialogue.consultation.memory)
-    if find_command(text) and not question.attribute.domain.choices:
+    given, domain = answer.entries[0], question.domain
+    assert isinstance(given, Given)
+    if find_command(text) and not domain.choices:
         yield Understood(m.TAKEN_AS_ANSWER(command=text))
-    elif question.attribute.domain.choices and fold(str(meaning)) != fold(text):
-        yield Understood(meaning)
-    dialogue.consultation.accept(given)
-    dialogue.question = None
+    elif domain.choices or domain.locale and domain.type.temporal:
+        meaning = questions.understood(given, dialogue.consultation.memory)
+        if fold(str(meaning)) != fold(text):
+            yield Understood(meaning)
+    yield from dialogue.submit(answer)
 
 
 def _add_statements(dialogue: Dialogue, text: str) -> Replies:

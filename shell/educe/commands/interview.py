@@ -8,14 +8,17 @@ from contextlib import suppress
 from educe.commands import questions
 from educe.commands.authoring import load
 from educe.commands.dialogue import Dialogue
+from educe.commands.members import field_change
 from educe.commands.replies import Explanation, Notice, Replies, Text
+from educe.engine.probe import Probe
 from educe.engine.questions.needs import Need
 from educe.errors import Error
+from educe.explain.members import MemberNames
 from educe.messages import replies as m
 from educe.session.inputs.answers import Instance
 from educe.session.locating import locate
-from educe.session.question import Question
 from educe.session.rulebase import Rulebase
+from educe.types.values import Row
 
 
 def why(dialogue: Dialogue, subject: str) -> Replies:
@@ -61,26 +64,42 @@ def _leading_name(rulebase: Rulebase, argument: str) -> tuple[str, Instance, str
 
 def _split_at(rulebase: Rulebase, argument: str, end: int) -> tuple[str, Instance, str]:
     name = argument[:end]
-    return name, rulebase.instance(name), re.sub(r"(?i)^\s*(=|is\b|to\b)?\s*", "", argument[end:])
+    return name, rulebase.instance(name), _without_link(argument[end:])
+
+
+def _without_link(text: str) -> str:
+    return re.sub(r"(?i)^\s*(=|is\b|to\b)?\s*", "", text)
 
 
 def change(dialogue: Dialogue, argument: str) -> Replies:
     if not argument:
         raise Error(m.CHANGE_NEEDS(), help=m.SEE_ANSWERS())
-    name, (attribute, key), text = _leading_name(dialogue.rulebase, argument)
+    if of_member := field_change(dialogue, argument):
+        member, field, text = of_member
+        fields = dialogue.rulebase.program.lists[member.name].fields
+        if field is None:
+            dialogue.go_on()
+            dialogue.queued = [Need(each.attribute, (member,)) for each in fields.values()]
+            return
+        key: Row = (member,)
+        attribute = fields[field].attribute
+        name, text = attribute.subject(key), _without_link(text)
+    else:
+        name, (attribute, key), text = _leading_name(dialogue.rulebase, argument)
     if not attribute.asked and not (text and (attribute, key) in dialogue.consultation.asked):
         raise Error(m.NOT_A_QUESTION(name=attribute.name), help=m.SEE_ANSWERED())
     if text:
-        dialogue.consultation.answer(name, text)
+        yield from dialogue.submit(dialogue.consultation.read_answer(name, text))
         dialogue.go_on()
-    else:  # the old answer stands until there is a new one
-        yield from dialogue.ask(Question(dialogue.consultation.memory, Need(attribute, key)))
+    else:
+        yield from dialogue.ask_again(Need(attribute, key))
 
 
 def answers(dialogue: Dialogue, _: str) -> Replies:
     memory, given = dialogue.consultation.memory, dialogue.consultation.answers
+    names = MemberNames(Probe(memory))
     for answer in given:
-        yield Text(m.ANSWER(name=answer.name, value=questions.understood(answer, memory)))
+        yield Text(m.ANSWER(name=names.in_text(answer.name), value=questions.understood(answer, memory)))
     if not given:
         yield Text(m.NO_ANSWERS())
 

@@ -9,15 +9,16 @@ from typing import NamedTuple
 from educe.commands.dialogue import Dialogue
 from educe.commands.table import find_command
 from educe.errors import Error
-from educe.session.inputs.answers import Parts
-from educe.session.inputs.typed import read_typed
+from educe.session.consultation import Consultation
+from educe.session.inputs.cases import Entries
 from educe.session.question import Question
 from educe.syntax.parser import is_complete
 from educe.types.values import fold
 
 _KEYWORD = re.compile(
     r"(if|when|rule|ask|attribute|relation|function|goal|default|fuzzy|hedge|axiom|reasoner|move|inherit|title"
-    r"|include|threshold|strategy)\s|test\s*[\"“]|plan\s+\w+\s*:",
+    r"|include|threshold|strategy|require)\s|(for\s.*|table\s[^:]*):|document\s+(\w+|'[^']+')\s*(:|from\s*[\"“])"
+    r"|(test|locale|section)\s*[\"“]|plan\s+\w+\s*:",
     re.IGNORECASE,
 )
 _CLAUSE = re.compile(r"(not\s+|the\s+)?(\w+|'[^']+')(\(|\s*(\+?=|;)|\s+(is|if|cf)\b)", re.IGNORECASE)
@@ -39,33 +40,33 @@ class Line(NamedTuple):
     text: str
 
 
-def read_answer(question: Question, text: str) -> Parts:
+def read_answer(consultation: Consultation, question: Question, text: str) -> Entries:
     """An answer, which may also repeat the name or end in a full stop: `lights is dim.`"""
     try:
-        return read_typed(question.attribute, text)
+        return consultation.read_answer(question.name, text)
     except Error:
         name, *rest = re.split(r"\s+is\s+|\s*=\s*", text, maxsplit=1)
         plain = (rest[0] if rest and fold(name.strip("'")) == fold(question.name) else text).rstrip(".!")
         if plain == text or not plain:
             raise
-        return read_typed(question.attribute, plain)
+        return consultation.read_answer(question.name, plain)
 
 
-def _is_answer(question: Question, text: str) -> bool:
+def _is_answer(consultation: Consultation, question: Question, text: str) -> bool:
     try:
-        return text != "?" and bool(read_answer(question, text))
+        return text != "?" and bool(read_answer(consultation, question, text))
     except Error:
         return False
 
 
-def classify(typed: str, question: Question | None) -> Line:
+def classify(dialogue: Dialogue, typed: str) -> Line:
     """The first test that fits decides. A leading `:` says that the line is no answer."""
-    text = typed.strip()
+    text, question = typed.strip(), dialogue.question
     if text.startswith(":"):
         text, question = text[1:].strip(), None
     if not text:
         return Line(Kind.BLANK, text)
-    if question and _is_answer(question, text):
+    if question and _is_answer(dialogue.consultation, question, text):
         return Line(Kind.ANSWER, text)
     if text.startswith("#"):
         return Line(Kind.COMMENT, text)
@@ -90,7 +91,7 @@ def _query(text: str) -> Line:
 
 def is_unfinished(dialogue: Dialogue, typed: str) -> bool:
     """Whether it is a statement that still lacks its full stop. An empty line ends it anyway."""
-    line = classify(typed, dialogue.question)
+    line = classify(dialogue, typed)
     return line.kind is Kind.STATEMENT and not is_complete(line.text) and not re.search(r"\n\s*\n$", typed)
 
 

@@ -22,7 +22,7 @@ def holds_no_answer(dialogue: Dialogue, typed: str) -> bool:
     """
     if dialogue.question:
         return False
-    kind, text = classify(typed, None)
+    kind, text = classify(dialogue, typed)
     if kind is Kind.STATEMENT:
         return _only_rules(text)
     found = find_command(text) if kind is Kind.COMMAND else None

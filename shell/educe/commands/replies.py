@@ -11,6 +11,7 @@ from educe.messages import Words
 
 if TYPE_CHECKING:
     from educe.authoring.testing import TestResult
+    from educe.documents.output import Document
     from educe.explain.tree import Justification
     from educe.pictures.plots import Plot
     from educe.planning.plans import Comparison, Plan
@@ -106,6 +107,18 @@ class SearchResult:
 
 
 @dataclass(frozen=True, slots=True)
+class Section:
+    """The questions that follow belong to another section."""
+
+    title: str
+
+
+@dataclass(frozen=True, slots=True)
+class Written:
+    document: Document
+
+
+@dataclass(frozen=True, slots=True)
 class Drawing:
     picture: Plot
 
@@ -124,6 +137,8 @@ Reply: TypeAlias = (
     | TestResults
     | Faults
     | SearchResult
+    | Section
+    | Written
     | Drawing
 )
 Replies: TypeAlias = Iterator[Reply]

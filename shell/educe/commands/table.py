@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from importlib import import_module
 from typing import Literal, NamedTuple, TypeAlias
 
-from educe.commands import authoring, interview, questions
+from educe.commands import authoring, documents, interview, members, questions
 from educe.commands.dialogue import Dialogue
 from educe.commands.replies import Replies, Table
 from educe.errors import Error
@@ -22,8 +22,11 @@ class Command(NamedTuple):
     argument: str
     summary: Wording
     run: Run
-    completes: Literal["names", "answers", "rules", "files", "bases", "commands"] | None = None
-    """What its argument is completed from."""
+    completes: (
+        Literal["names", "answers", "rules", "files", "bases", "commands", "lists", "members", "documents"]
+        | None
+    ) = None
+    """What its argument is completed from. With `names`, `rules` or `answers`, it may call a member by name."""
     history: Literal["any", "name"] | None = None
     """The arguments that cannot give an answer away, and so may go into a history file: any, or a bare name."""
 
@@ -34,7 +37,8 @@ _AT_A_QUESTION = ("why", "how", "why not", "what if", "back", "change", "answers
 def _help(dialogue: Dialogue, topic: str) -> Replies:
     if dialogue.question and not topic:
         yield from questions.guidance(dialogue.question)
-        listed = [command for command in COMMANDS if command.name in _AT_A_QUESTION]
+        names = (*_AT_A_QUESTION, *(("add", "remove") if dialogue.rulebase.program.lists else ()))
+        listed = [command for command in COMMANDS if command.name in names]
         yield _usages(listed, ("help all", m.HELP_ALL()))
     elif topic in ("", "all"):
         yield _usages(COMMANDS, ("? CONDITION", m.HELP_SHORT_QUERY()), ("STATEMENT.", m.HELP_STATEMENT()))
@@ -74,7 +78,10 @@ COMMANDS = (
     Command("what if", "ANSWERS", m.HELP_WHAT_IF, interview.what_if, "names"),
     Command("back", "", m.HELP_BACK, interview.back),
     Command("change", "NAME [ANSWER]", m.HELP_CHANGE, interview.change, "answers", history="name"),
+    Command("add", "LIST [of MEMBER]", m.HELP_ADD, members.add, "lists", history="name"),
+    Command("remove", "MEMBER", m.HELP_REMOVE, members.remove, "members"),
     Command("answers", "", m.HELP_ANSWERS, interview.answers),
+    Command("document", "[NAME] [to FILE]", m.HELP_DOCUMENT, documents.document, "documents", history="name"),
     Command("consult", "[GOAL]", m.HELP_CONSULT, interview.consult, "names", history="name"),
     Command("restart", "", m.HELP_RESTART, interview.restart),
     Command("save", "[FILE]", m.HELP_SAVE, _deferred("saving", "save"), "files", history="any"),

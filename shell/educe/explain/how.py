@@ -24,7 +24,7 @@ from educe.ir.attributes import Attribute, Kind
 from educe.ir.printer import Printer, is_lifted
 from educe.messages import COMMAS, Message, Words
 from educe.messages import reasons as m
-from educe.types.values import UNKNOWN, YES, Row, Value
+from educe.types.values import UNKNOWN, YES, Row, Value, fold
 
 DEPTH = 8
 _MOST_CONCLUSIONS = 300
@@ -130,6 +130,8 @@ class How(RuleExplainer):
         if value is not UNKNOWN and belief.test(value) == 1 and node.state != "fails" and not node.branch:
             copies = belief.copies.get((value,), 1)
             note = m.COUNTS(origin=m.AS_ANSWERED(), count=copies) if copies > 1 else m.AS_ANSWERED()
+        elif belief.believed and not belief.rest and fold(attribute.name) in self.memory.plan.program.lists:
+            note = m.LIST_IS_OPEN(members=self.believed(attribute, key))
         else:
             note = m.ANSWER_WAS(value=self.believed(attribute, key))
         return m.IN_PLACE_OF_RULES(answer=note) if only_rules_conclude(attribute) else note

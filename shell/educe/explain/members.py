@@ -49,7 +49,10 @@ class MemberNames:
         return self._names[members]
 
     def in_text(self, text: str) -> str:
-        parts, taken = [], 0
+        if not self.lists:
+            return text
+        parts: list[str] = []
+        taken = 0
         for opening in self._opening.finditer(text):
             start = opening.start()
             if start >= taken:
@@ -84,7 +87,7 @@ def name_members(root: Justification, probe: Probe) -> Justification:
     if probe.memory.plan.program.lists:
         names, nodes = MemberNames(probe), [root]
         for node in nodes:
-            if node.kind not in ("folded", "missing", "line"):
+            if node.kind not in ("folded", "line"):
                 node.claim, node.note = names.in_words(node.claim_words), names.in_words(node.note_words)
             nodes += node.supports
     return root

@@ -30,14 +30,14 @@ def summarise(
     belief: Belief,
     missing: Sequence[str],
     faults: Sequence[Words],
-    memory: WorkingMemory | None = None,
+    memory: WorkingMemory,
 ) -> Justification:
     node = Justification(m.AS_WRITTEN(text=_heading(attribute, key)), kind="goal", cf=belief.cf or None)
     values = [
         value_words(attribute, value) if cf == 1 else _with_certainty(attribute, value, cf)
         for value, cf in belief.believed
     ]
-    if values and memory and is_document(memory.plan.program, attribute):
+    if values and is_document(memory.plan.program, attribute):
         node.supports = [
             Justification(m.AS_WRITTEN(text=line), kind="line") for line in belief.value.strip().split("\n")
         ]
@@ -53,7 +53,7 @@ def summarise(
         node.supports.append(_missing(missing, belief))
     if belief.status == "unknown" and not values and not node.supports:
         node.supports = _why_unknown(attribute, key, belief)
-    return tell_numbers_apart(name_members(node, Probe(memory)) if memory else node)
+    return tell_numbers_apart(name_members(node, Probe(memory)))
 
 
 def _heading(attribute: Attribute, key: Row) -> str:

@@ -44,6 +44,7 @@ MAY_HAVE_MORE = Wording("reason.may-have-more", "{subject} may have more values"
 MEMBER = Wording("reason.member", "{list} {number}")
 MEMBER_OF = Wording("reason.member-of", "{list} {number} of {owner}")
 NAME_AND_NUMBER = Wording("reason.name-and-number", "{name} [{number}]")
+LIST_IS_OPEN = Wording("reason.list-is-open", "the list may have more members than {members}")
 ROUNDED = Wording("reason.rounded", "{exact} is rounded to {amount}")
 BAND = Wording("reason.band", "from {low} to {high}")
 TOP_BAND = Wording("reason.top-band", "above {low}")

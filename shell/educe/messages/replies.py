@@ -10,6 +10,9 @@ HELP_WHY_NOT = Wording("help.why-not", "What stops X, and which answers would gi
 HELP_WHAT_IF = Wording("help.what-if", "What would change; nothing does")
 HELP_BACK = Wording("help.back", "Take the last answer back")
 HELP_CHANGE = Wording("help.change", "Answer a question again")
+HELP_ADD = Wording("help.add", "Add a member to a list, and ask about it")
+HELP_REMOVE = Wording("help.remove", "Remove a member from its list")
+HELP_DOCUMENT = Wording("help.document", "Show a document, or write it as .md or .html")
 HELP_ANSWERS = Wording("help.answers", "List the answers so far")
 HELP_CONSULT = Wording("help.consult", "Start or go on asking")
 HELP_RESTART = Wording("help.restart", "Forget every answer and start again")
@@ -81,10 +84,39 @@ NO_ANSWERS = Wording("reply.no-answers", "no answers yet")
 NOTHING_LOADED = Wording("reply.nothing-loaded", "no knowledge base is loaded")
 TRY_LOAD = Wording("reply.try-load", "try `load car`")
 
+ASKED_AGAIN = Wording("reply.asked-again", "{broken} That takes back the answer for {names}.")
+
+# Lists
+
+NEXT_WITH_LISTS = Wording(
+    "reply.next-with-lists",
+    "`how` explains this; `change`, `add` and `remove` revise the answers; `quit` leaves.",
+)
+SO_FAR = Wording("reply.so-far", "{members} so far")
+NO_LISTS = Wording("reply.no-lists", "the knowledge base has no list of members")
+FACTS_OTHERWISE = Wording(
+    "reply.facts-otherwise", "to add a fact, type it with its full stop; `retract` removes one"
+)
+ADD_NEEDS = Wording("reply.add-needs", "`add` needs the name of a list")
+THE_LISTS = Wording("reply.the-lists", "name one of {names}")
+HAS_NO_OWNER = Wording("reply.has-no-owner", "the list {list} belongs to no one")
+WHOSE = Wording("reply.whose", "to which {owner} does the new {list} belong?")
+MEMBER_ADDED = Wording("reply.member-added", "added {member}")
+REMOVE_NEEDS = Wording("reply.remove-needs", "`remove` needs a member of a list")
+MEMBER_REMOVED = Wording("reply.member-removed", "removed {member}")
+NO_SUCH_MEMBER = Wording("reply.no-such-member", "no member of a list is called `{name}`")
+THE_MEMBERS = Wording("reply.the-members", "the members are {names}")
+NO_MEMBERS_YET = Wording("reply.no-members-yet", "there are none yet")
+WHICH_MEMBER = Wording("reply.which-member", "`{name}` could be several members")
+WRITE_ONE_OF = Wording("reply.write-one-of", "write one of {ways}")
+NO_SUCH_FIELD = Wording("reply.no-such-field", "a member of {list} has no `{field}`")
+THE_FIELDS = Wording("reply.the-fields", "it has {names}")
+
 # Questions
 
 YES_OR_NO = Wording("reply.yes-or-no", "y/n")
 A_NUMBER = Wording("reply.a-number", "a number")
+AN_AMOUNT = Wording("reply.an-amount", "an amount")
 A_WHOLE_NUMBER = Wording("reply.a-whole-number", "a whole number")
 IN_UNIT = Wording("reply.in-unit", "{kind} in {unit}")
 RANGE = Wording("reply.range", "{low} to {high}")

@@ -49,6 +49,11 @@ def show(reply: r.Reply) -> None:
             terminal.say_faults(name, faults)
         case r.SearchResult(found):
             terminal.say_search(found)
+        case r.Section(title):
+            terminal.say()
+            terminal.say(title, bold=True, underline=True)
+        case r.Written(document):
+            terminal.say(document.markdown.rstrip("\n"))
         case r.Drawing(picture):
             terminal.say(picture.text(terminal.width()))
         case _:
