@@ -86,7 +86,7 @@ def test_it_asks_only_for_what_it_would_show():
     [
         ("{if rich}a{else}b{end}", {}, "no answer for rich"),
         ("{for child is ?c}x{end}", {}, "no answer for child"),
-        ("{1 / n}", {"n": 0}, "division by zero"),
+        ("{1 / n}", {"n": 0}, "a part of it has no value"),
     ],
 )
 def test_it_never_has_a_gap(template, case, words):
@@ -94,6 +94,10 @@ def test_it_never_has_a_gap(template, case, words):
     assert result["letter"].value is None
     with pytest.raises(educe.Error, match=words):
         result.document("letter")
+
+
+def test_how_names_the_part_that_failed():
+    assert "1 / n has no value: n is 0, division by zero" in load("{1 / n}").run({"n": 0}).how("letter")
 
 
 def test_one_document_within_another_is_escaped_once():

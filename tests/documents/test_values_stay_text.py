@@ -60,7 +60,6 @@ def test_any_text_leaves_the_page_as_it_is(seed):
     tags, text = tags_and_text(kb.run({"a": "Ä", "b": "Ö", "c": "Ü"}).document().html())
     for _ in range(150):
         case = {name: "".join(rng.choices(BITS, k=rng.randint(1, 4))) for name in "abc"}
-        case["c"] = case["c"].replace("\n", " ")
         result = kb.run(case)
         if any(result[name].value is None for name in case):  # a blank or a dash is no answer
             continue

@@ -93,10 +93,16 @@ def _for_argument(dialogue: Dialogue, command: Command, before: str) -> Meanings
 
 def _for_line(dialogue: Dialogue, before: str) -> Meanings:
     program, question = dialogue.rulebase.program, dialogue.question
-    commands = {} if before else _COMMANDS
+    commands = {} if before else _useful_commands(program)
     if question and not before.startswith("?"):
         return _answers(question, before) | commands
     return _values(program, before) or {**commands, **_names(program), **dict.fromkeys(KEYWORDS, "")}
+
+
+def _useful_commands(program: Program) -> dict[str, Words]:
+    """Without those about lists or documents where the knowledge base has none, which would crowd out answers."""
+    has = {"lists": program.lists, "members": program.lists, "documents": documents(program)}
+    return {each.name: _COMMANDS[each.name] for each in COMMANDS if has.get(each.completes or "", True)}
 
 
 def _answers(question: Question, before: str) -> dict[str, Words]:

@@ -13,6 +13,8 @@ _INLINE = re.compile(r"[\\`*\[\]<>|~]|(?<![^\W_])_|_(?![^\W_])|&(?=#|\w|\Z)|(?<!
 _STARTS_A_BLOCK = re.compile(r"\A(?:(?=#+(?!\S)|[-+](?!\S)|[-=:][-=: ]*\Z)|\d{1,9}(?=[.)](?!\S)))")
 _ONLY_MARKERS = re.compile(r"(?:[ \t>]|[-+*][ \t]|\d+[.)][ \t])*")
 """The start of a line, after which a block may still begin."""
+_CANNOT_BREAK = re.compile(rf"{_ONLY_MARKERS.pattern}(?:#+[ \t]|\|)")
+"""The start of a heading, or of the row of a table."""
 
 
 class Plain(str):
@@ -31,15 +33,18 @@ def joined(parts: Iterable[str]) -> str:
         elif text[0] == "[" and line.endswith("!"):  # the two would make an image
             written[-1] = written[-1][:-1] + "\\!"
         written.append(text)
-        line = (line[-100:] + text).rpartition("\n")[2]
+        line = (line + text).rpartition("\n")[2]
+        line = line if len(line) < 200 else line[:50] + line[-100:]  # only its two ends matter
     return "".join(written)
 
 
 def _escaped(text: str, line: str) -> str:
-    """`line` is what stands before the text on its line. Several lines stay several, within one paragraph."""
+    """`line` is what stands before the text on its line. Several lines stay several, within their paragraph."""
     lines = text.splitlines()
     if len(lines) != 1 or lines[0] != text:
         lines = [each.strip() for each in lines if each.strip()]
+        if _CANNOT_BREAK.match(line):
+            lines = [" ".join(lines)]
     escaped = [_INLINE.sub(r"\\\g<0>", printable(each)) for each in lines]
     for number, each in enumerate(escaped):
         if number or _ONLY_MARKERS.fullmatch(line):
