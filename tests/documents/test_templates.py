@@ -16,7 +16,7 @@ ask each child "?": age: integer "?".
 
 
 def load(template, before=""):
-    return educe.parse(f'{before}{INPUTS}document letter: "{template}". goal letter.')
+    return educe.parse(f'{before}{INPUTS}document letter: "{template}".')
 
 
 @pytest.mark.parametrize(
@@ -73,7 +73,7 @@ def test_the_locale_and_a_date_that_only_looks_like_a_list():
 
 
 def test_it_asks_only_for_what_it_would_show():
-    session, asked = load("{name}{if rich}{pay}{else}{n}{end}").session(), []
+    session, asked = load("{name}{if rich}{pay}{else}{n}{end}", "goal letter.").session(), []
     while question := session.next_question():
         asked.append(question.name)
         assert session.result()["letter"].status == "unknown"
@@ -161,7 +161,7 @@ def test_a_document_cannot_show_itself():
 
 
 def test_how_lists_the_parts_and_not_the_text():
-    text = str(load("Hello {name}.{if n > 5} Big.{end}").run({"name": "Al", "n": 2}).how())
+    text = str(load("Hello {name}.{if n > 5} Big.{end}").run({"name": "Al", "n": 2}).how("letter"))
     assert "name is Al: as answered" in text
     assert "✗ n > 5: n is 2" in text
     assert "Hello" not in text
