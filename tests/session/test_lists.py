@@ -247,6 +247,18 @@ def test_a_date_pins_a_run_over_a_list():
     assert kb.run({"child": [{"born": "2010-05-07"}] * 2}, today="2020-05-06")["ages"].value == 18
 
 
+def test_one_member_too_many_is_refused():
+    kb = educe.parse("""ask each guest "?": name: text "?". ask seats: integer "?".
+        n = count(?g for guest is ?g). require n <= seats else "Only {seats} seats.". goal n.""")
+    session = kb.session()
+    session.answer("guest", "yes")
+    session.answer("seats", 1)
+    session.answer("guest", "no")
+    with pytest.raises(educe.AnswerError, match="Only 1 seats."):
+        session.add("guest", name="Al")
+    assert session.result()["n"].value == 1
+
+
 def test_a_requirement_asks_nothing():
     kb = educe.parse('ask a: number "?". ask b: number "?". require a < b else "No.". g = a. goal g.')
     session = kb.session()

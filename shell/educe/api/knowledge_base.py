@@ -99,6 +99,7 @@ class KnowledgeBase:
         jobs: int = 1,
         scheduler: str | None = None,
         assume: Assumed = None,
+        group: str | None = None,
         **options: Any,
     ) -> Any:
         """One case a row, with the columns of `educe batch` added. `columns` maps columns to inputs.
@@ -110,7 +111,7 @@ class KnowledgeBase:
         from educe.batch.sources import run_batch
 
         sought = [goals] if isinstance(goals, str) else list(goals or ())
-        batch = Batch(self._rulebase, sought, why, read_today(today), columns, jobs, scheduler, assume)
+        batch = Batch(self._rulebase, sought, why, read_today(today), columns, jobs, scheduler, assume, group)
         return run_batch(batch, rows, options)
 
     def plan(

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterable, Sequence
 from datetime import date, datetime
 from typing import TYPE_CHECKING, Any
@@ -11,30 +10,25 @@ from educe.engine.codegen.runtime import Context
 from educe.engine.memory import WorkingMemory
 from educe.engine.production.agenda import Agenda
 from educe.engine.questions.needs import Need
-from educe.errors import AnswerError
 from educe.ir import program as p
 from educe.ir.attributes import Attribute
-from educe.ir.members import Members
 from educe.messages import Message
-from educe.messages import answers as m
-from educe.session import interview, queries, requirements
+from educe.session import interview, queries
 from educe.session import journal as j
 from educe.session.calls import CallLog, LoggingContext
+from educe.session.editor import Editor
 from educe.session.firings import Firing, firing_of
 from educe.session.inputs.answers import Given, Instance
-from educe.session.inputs.cases import Case, Entries, read_answers
-from educe.session.inputs.members import declared, field_of, list_named
-from educe.session.inputs.typed import read_typed
+from educe.session.inputs.cases import Case, Entries
 from educe.session.journal import Journal
 from educe.session.justify import justify
-from educe.session.members import Change, Lists
+from educe.session.members import Change
 from educe.session.naming import spelt_out
 from educe.session.replay import occasion_of, replay
 from educe.session.result import Result
 from educe.session.rulebase import Rulebase
 from educe.session.state import State, frozen
 from educe.types.values import UNKNOWN, Row, Structure, spell
-from educe.types.words import fold
 
 if TYPE_CHECKING:
     from educe.explain.tree import Justification
@@ -180,7 +174,7 @@ class Consultation:
     def add(self, name: str, values: tuple[Any, ...], fields: dict[str, Any]) -> bool | str:
         """State one fact, unless it is there, and give whether it is new. To a list, add a member and name it."""
         writer = self.state.writers.get(name)
-        if writer is None and self._names_list(name):
+        if writer is None and self.rulebase.names_list(name):
             return spell(
                 self.add_member(name, values[0] if len(values) == 1 and not fields else values or fields)
             )
@@ -191,7 +185,7 @@ class Consultation:
         return port.add(row)
 
     def add_all(self, name: str, rows: Iterable[Any]) -> int:
-        if self._names_list(name):
+        if self.rulebase.names_list(name):
             return len(self.add_members(name, rows))
         reader, port = self.state.writer(name)
         return self.add_rows(port.attribute, *reader.many(rows))
@@ -203,7 +197,7 @@ class Consultation:
 
     def remove(self, name: str, values: tuple[Any, ...], fields: dict[str, Any]) -> bool:
         writer = self.state.writers.get(name)
-        if writer is None and self._names_list(name):
+        if writer is None and self.rulebase.names_list(name):
             return self.remove_member(name, *values, **fields)
         rows, port = writer or self.state.writer(name)
         if fields:
@@ -280,60 +274,32 @@ class Consultation:
 
     def read_answer(self, name: str | tuple[Any, ...], answer: Any) -> Entries:
         """Text is read as a person types it, and anything else as in a case."""
-        program, (attribute, key) = self.rulebase.program, self.rulebase.instance(name)
-        if members := list_named(program, attribute):
-            return Entries(list(self._lists.read(members, key, answer)), None)
-        if not isinstance(answer, str):
-            return Entries(list(read_answers(program, attribute, key, answer)), None)
-        field = field_of(program, attribute, key)
-        return Entries(
-            [Given(attribute, key, read_typed(declared(field) if field else attribute, answer))], None
-        )
+        return Editor(self).read_answer(name, answer)
 
     def answer(self, name: str | tuple[Any, ...], answer: Any) -> list[Given]:
         return self.submit(self.read_answer(name, answer))
 
     def submit(self, answer: Entries) -> list[Given]:
-        """One answer, which is refused if it breaks a requirement.
-
-        If it changes an earlier answer it stands all the same, and the later answers that it clashes with are taken
-        back, to be asked again. Gives those.
-        """
-        change, later = self._lists.answering(answer.entries), []
-        if trial := self._trial(change, answer.today):
-            known = set(requirements.broken(self.memory))
-            if breaches := requirements.broken(trial.memory, known):
-                first, standing = answer.entries[0], trial.asked
-                before = requirements.later_answers(first, self.answers) if isinstance(first, Given) else []
-                candidates = [given for given in before if standing.get(given.instance) is given]
-                if not (later := requirements.to_ask_again(trial.memory, candidates, known)):
-                    raise breaches[0].error(trial.memory)
-                self.broken = breaches[0].message(trial.memory)
-                gone = [each for given in later for each in self._lists.with_members(given)]
-                change = Change(change.entries, [*change.withdrawn, *gone])
-        self._apply(change, answer.today)
-        return later
+        """One answer. Gives the later answers that it took back, since with them it would break a requirement."""
+        return Editor(self).submit(answer)
 
     def give(self, case: Case | Entries, append: bool = False) -> None:
         """Several answers and facts at once. With `append`, members are added to the lists, and replace none."""
-        entries, today = case if isinstance(case, Entries) else self.rulebase.read_case(case)
-        self._commit(self._lists.appending(entries) if append else self._lists.replacing(entries), today)
+        Editor(self).give(case if isinstance(case, Entries) else self.rulebase.read_case(case), append)
 
-    def _trial(self, change: Change, today: date | None) -> Consultation | None:
-        """A copy with the change, if there are requirements to try it against."""
-        if not self.rulebase.program.requirements or self.state.running:
-            return None
-        trial = self.copy(rehearsal=True)
-        trial._apply(change, today)
-        return trial
+    def add_members(self, name: str, objects: Iterable[Any]) -> list[Structure]:
+        """To the list `child`, or `job(adult(1))`."""
+        return Editor(self).add_members(name, objects)
 
-    def _commit(self, change: Change, today: date | None = None) -> None:
-        if trial := self._trial(change, today):
-            requirements.refuse_broken(trial.memory, set(requirements.broken(self.memory)))
-        self._apply(change, today)
+    def add_member(self, name: str, fields: Any) -> Structure:
+        return self.add_members(name, [fields])[0]
 
-    def _apply(self, change: Change, today: date | None = None) -> None:
-        """The entries are one change to the agenda, and those that revise an answer share one replay."""
+    def remove_member(self, name: str, /, *which: Any, **fields: Any) -> bool:
+        """A member by its name; or, of a list, by its number or its fields. Gives whether there was one."""
+        return Editor(self).remove_member(name, which, fields)
+
+    def apply(self, change: Change, today: date | None = None) -> None:
+        """Unchecked. The entries are one change to the agenda, and those that revise an answer share one replay."""
         entries = change.entries
         if change.withdrawn:
             self._withdraw(change.withdrawn)
@@ -369,56 +335,12 @@ class Consultation:
         self._note(j.Perceived(given))
         self.state.enter(given)
 
-    # Lists
-
-    @property
-    def _lists(self) -> Lists:
-        return Lists(self.rulebase.program, self.asked, self.retired)
-
-    def _names_list(self, name: str) -> bool:
-        """Whether it starts with the name of a list."""
-        return fold(re.split(r"[(\[]", name)[0].strip()) in self.rulebase.program.lists
-
-    def _list(self, name: str) -> tuple[Members, Row]:
-        """`child`, or `job(adult(1))`."""
-        if not self.rulebase.member(name):
-            attribute, key = self.rulebase.instance(name)
-            if members := list_named(self.rulebase.program, attribute):
-                return members, key
-        raise AnswerError(m.NO_LIST(name=name), help=m.NAME_MEMBER())
-
-    def add_members(self, name: str, objects: Iterable[Any]) -> list[Structure]:
-        added, change = self._lists.adding(*self._list(name), objects)
-        self._commit(change)
-        return added
-
-    def add_member(self, name: str, fields: Any) -> Structure:
-        return self.add_members(name, [fields])[0]
-
-    def remove_member(self, name: str, /, *which: Any, **fields: Any) -> bool:
-        """A member by its name; or, of a list, by its number or its fields. Gives whether there was one."""
-        if which or fields:
-            members, key = self._list(name)
-            named = [
-                members.member(key, w) if type(w) is int else self.rulebase.member(str(w)) for w in which
-            ]
-        else:
-            named = [self.rulebase.member(name)]
-        if len(named) > 1 or None in named or which and fields:
-            raise AnswerError(m.NO_MEMBER(name=", ".join(map(str, which or [name]))), help=m.NAME_MEMBER())
-        going = self._lists.matching(members, key, fields) if fields else list(filter(None, named))
-        if change := self._lists.removing(going):
-            self._commit(change)
-            instance = self.rulebase.program.lists[going[0].name].attribute, going[0].arguments[:-1]
-            self.retired[instance] = max(self.retired.get(instance, 0), going[-1].arguments[-1])
-        return change is not None
-
     # Revising
 
     def retract(self, name: str) -> bool:
         given = self.asked.get(self.rulebase.instance(name))
         if given:
-            self._withdraw(self._lists.with_members(given))
+            self._withdraw(Editor(self).lists.with_members(given))
         return given is not None
 
     def back(self) -> str | None:
@@ -426,8 +348,8 @@ class Consultation:
         noted = [event.given for event in events if type(event) is j.Answered]
         if not (noted or self.asked):
             return None
-        given, change = self._lists.undoing(noted or self.answers, in_place=bool(noted))
-        self._apply(change)
+        given, change = Editor(self).lists.undoing(noted or self.answers, in_place=bool(noted))
+        self.apply(change)
         return given.name
 
     def restart(self) -> None:

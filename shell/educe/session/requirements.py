@@ -11,7 +11,7 @@ from educe.engine.probe import Probe
 from educe.errors import AnswerError
 from educe.ir import program as p
 from educe.session.inputs.answers import NO_ANSWER, Given
-from educe.session.inputs.members import list_named
+from educe.session.inputs.members import is_awaiting, list_named
 from educe.session.instances import instances
 from educe.types.values import UNKNOWN, Row
 
@@ -61,7 +61,7 @@ def later_answers(changed: Given, answers: Sequence[Given]) -> list[Given]:
     A change makes an answer the latest one, so the order in which they came is not enough for a second change.
     """
     place = next((i for i, given in enumerate(answers) if given.instance == changed.instance), None)
-    if place is None:
+    if place is None or is_awaiting(answers[place]):  # the next step of a list is a new answer
         return []
     declared_later = (
         given

@@ -240,6 +240,10 @@ class Rulebase:
             )
         return attribute, key
 
+    def names_list(self, name: str) -> bool:
+        """Whether it starts with the name of a list, as `child`, `child(2)` and `child[2]` do."""
+        return fold(re.split(r"[(\[]", name)[0].strip()) in self.program.lists
+
     def _follow_path(self, text: str) -> tuple[Structure, str] | None:
         """Of `adult[1].job[2].pay`: the member that it leads to, and what is left."""
         key: Row = ()

@@ -1,0 +1,133 @@
+"""Changes to a consultation that come from outside: they keep its lists whole, and break no requirement."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from datetime import date
+from typing import Any, Protocol
+
+from educe.engine.memory import WorkingMemory
+from educe.errors import AnswerError
+from educe.ir.members import Members
+from educe.messages import answers as m
+from educe.session import requirements
+from educe.session.inputs.answers import Given, Instance
+from educe.session.inputs.cases import Entries, read_answers
+from educe.session.inputs.members import declared, field_of, list_named
+from educe.session.inputs.typed import read_typed
+from educe.session.members import Change, Lists
+from educe.session.rulebase import Rulebase
+from educe.session.state import State
+from educe.types.values import Row, Structure
+
+
+class Edited(Protocol):
+    """What the editor needs of a `Consultation`."""
+
+    rulebase: Rulebase
+    state: State
+    retired: dict[Instance, int]
+    broken: str
+
+    @property
+    def memory(self) -> WorkingMemory: ...
+
+    def copy(self, rehearsal: bool = False) -> Edited: ...
+
+    def apply(self, change: Change, today: date | None = None) -> None: ...
+
+
+class Editor:
+    """It is made for one change."""
+
+    def __init__(self, consultation: Edited) -> None:
+        self.consultation = consultation
+        self.rulebase = consultation.rulebase
+        self.lists = Lists(self.rulebase.program, consultation.state.asked, consultation.retired)
+
+    def read_answer(self, name: str | tuple[Any, ...], answer: Any) -> Entries:
+        program, (attribute, key) = self.rulebase.program, self.rulebase.instance(name)
+        if members := list_named(program, attribute):
+            return Entries(list(self.lists.read(members, key, answer)), None)
+        if not isinstance(answer, str):
+            return Entries(list(read_answers(program, attribute, key, answer)), None)
+        field = field_of(program, attribute, key)
+        return Entries(
+            [Given(attribute, key, read_typed(declared(field) if field else attribute, answer))], None
+        )
+
+    def submit(self, answer: Entries) -> list[Given]:
+        """One answer, which is refused if it breaks a requirement.
+
+        If it changes an earlier answer it stands all the same, and the later answers that it clashes with are taken
+        back, to be asked again. Gives those.
+        """
+        change, later = self.lists.answering(answer.entries), []
+        if trial := self._trial(change, answer.today):
+            known = set(requirements.broken(self.consultation.memory))
+            if breaches := requirements.broken(trial.memory, known):
+                first, standing = answer.entries[0], trial.state.asked
+                before = (
+                    requirements.later_answers(first, list(self.lists.asked.values()))
+                    if isinstance(first, Given)
+                    else []
+                )
+                candidates = [given for given in before if standing.get(given.instance) is given]
+                if not (later := requirements.to_ask_again(trial.memory, candidates, known)):
+                    raise breaches[0].error(trial.memory)
+                self.consultation.broken = breaches[0].message(trial.memory)
+                gone = [each for given in later for each in self.lists.with_members(given)]
+                change = Change(change.entries, [*change.withdrawn, *gone])
+        self.consultation.apply(change, answer.today)
+        return later
+
+    def give(self, case: Entries, append: bool) -> None:
+        entries, today = case
+        self._commit(self.lists.appending(entries) if append else self.lists.replacing(entries), today)
+
+    def _trial(self, change: Change, today: date | None) -> Edited | None:
+        """A copy with the change, if there are requirements to try it against."""
+        if not self.rulebase.program.requirements or self.consultation.state.running:
+            return None
+        trial = self.consultation.copy(rehearsal=True)
+        trial.apply(change, today)
+        return trial
+
+    def _commit(self, change: Change, today: date | None = None) -> None:
+        if trial := self._trial(change, today):
+            requirements.refuse_broken(trial.memory, set(requirements.broken(self.consultation.memory)))
+        self.consultation.apply(change, today)
+
+    # Lists
+
+    def _list(self, name: str) -> tuple[Members, Row]:
+        """`child`, or `job(adult(1))`."""
+        if not self.rulebase.member(name):
+            attribute, key = self.rulebase.instance(name)
+            if members := list_named(self.rulebase.program, attribute):
+                return members, key
+        raise AnswerError(m.NO_LIST(name=name), help=m.NAME_MEMBER())
+
+    def add_members(self, name: str, objects: Iterable[Any]) -> list[Structure]:
+        added, change = self.lists.adding(*self._list(name), objects)
+        self._commit(change)
+        return added
+
+    def remove_member(self, name: str, which: tuple[Any, ...], fields: dict[str, Any]) -> bool:
+        if which or fields:
+            members, key = self._list(name)
+            named = [
+                members.member(key, w) if type(w) is int else self.rulebase.member(str(w)) for w in which
+            ]
+        else:
+            named = [self.rulebase.member(name)]
+        if len(named) > 1 or None in named or which and fields:
+            raise AnswerError(m.NO_MEMBER(name=", ".join(map(str, which or [name]))), help=m.NAME_MEMBER())
+        going = self.lists.matching(members, key, fields) if fields else list(filter(None, named))
+        if change := self.lists.removing(going):
+            self._commit(change)
+            instance = self.rulebase.program.lists[going[0].name].attribute, going[0].arguments[:-1]
+            self.consultation.retired[instance] = max(
+                self.consultation.retired.get(instance, 0), going[-1].arguments[-1]
+            )
+        return change is not None
