@@ -306,6 +306,8 @@ def test_a_household_gives_one_result_however_it_arrives(seed):
     }
     expected = [years.count(2024), Decimal(sum(map(sum, pays))), 181]
     assert values(kb.run(household)) == values(kb.run(household, chain="backward")) == expected
+    (row,) = kb.batch([household])
+    assert [row[goal] for goal in ("young", "earnings", "length")] == expected
     session, replies = (
         kb.session(goals=rng.sample(["young", "earnings", "length"], 3)),
         replies_for(household),
