@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -28,17 +28,24 @@ _MOST_FIRINGS_WATCHED = 200
 
 
 class Coverage:
-    """A rule has fired if its condition held in some test. Each `else` counts as a rule of its own."""
+    """A rule has fired if its condition held in some test.
+
+    Each `else` and each row of a table counts as a rule of its own. A requirement fires when a test breaks it.
+    """
 
     def __init__(self, rulebase: Rulebase) -> None:
         program = rulebase.program
         by_reasoners = [rule for attribute in program.attributes for rule in reasoner_rules(attribute)]
-        branches: dict[tuple[int, tuple[p.Condition, ...]], p.Labelled] = {}
+        self._requirements = {requirement.attribute.rules[0] for requirement in program.requirements}
+        branches: dict[Hashable, p.Labelled] = {}
         self._branch_of: dict[p.Labelled, p.Labelled] = {}
         for rule in sorted(
-            [*program.rules, *program.action_rules, *by_reasoners], key=lambda rule: rule.order
+            [*program.rules, *program.action_rules, *by_reasoners, *self._requirements],
+            key=lambda rule: rule.order,
         ):
-            written = tuple(part for part in p.conjuncts(rule.condition) if not is_lifted(part))
+            written = (
+                rule.span if rule.title else tuple(x for x in p.conjuncts(rule.condition) if not is_lifted(x))
+            )
             self._branch_of[rule] = branches.setdefault((rule.order, written), rule)
         self.rules = list(branches.values())
         self._unfired = dict.fromkeys(self.rules)
@@ -51,6 +58,10 @@ class Coverage:
     @property
     def unfired(self) -> list[p.Labelled]:
         return list(self._unfired)
+
+    def note_broken(self, requirements: Iterable[p.Requirement]) -> None:
+        for requirement in requirements:
+            self._unfired.pop(requirement.attribute.rules[0], None)
 
     def follow(self, session: Consultation, test: p.Test) -> None:
         """Run the action rules of a test, and look at the state between firings too."""
@@ -84,6 +95,8 @@ class Coverage:
                 self._unfired.pop(self._branch_of[clause], None)
 
     def _described(self, rule: p.Labelled) -> Message:
+        if rule in self._requirements:
+            return m.REQUIREMENT_AT(place=rule.span.place)
         return (
             m.RULE_FOR(rule=cite(rule), conclusion=conclusion(rule))
             if isinstance(rule, p.Rule)

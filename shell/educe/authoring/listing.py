@@ -17,6 +17,7 @@ from educe.syntax import nodes as s
 from educe.types.values import fold
 
 _MOST_FACTS = 20
+_RULES = s.Rule | s.ActionRule | s.Move | s.Table | s.Requirement | s.Document
 
 
 def _decides(rule: p.Labelled, attribute: Attribute) -> bool:
@@ -34,10 +35,15 @@ def rules(rulebase: Rulebase, name: str) -> list[s.Statement]:
     program = rulebase.program
     if name:
         attribute = rulebase.attribute(name)
-        orders = {r.order for r in all_rules(program) if _decides(r, attribute) or _reads(r, attribute)}
+        requirements = (rule for each in program.requirements for rule in each.attribute.rules)
+        orders = {
+            r.order
+            for r in (*all_rules(program), *requirements)
+            if _decides(r, attribute) or _reads(r, attribute)
+        }
     else:
         written = enumerate(program.statements)
-        orders = {order for order, each in written if isinstance(each, s.Rule | s.ActionRule | s.Move)}
+        orders = {order for order, each in written if isinstance(each, _RULES)}
         orders -= {fact.order for attribute in program.attributes for fact in attribute.facts}
     return [program.statements[order] for order in sorted(orders)]
 
@@ -61,6 +67,10 @@ def statements(rulebase: Rulebase, name: str) -> list[s.Statement]:
 def _declares(statement: s.Statement, attribute: Attribute) -> bool:
     if attribute.provider and attribute.provider.span == statement.span:
         return True
+    if isinstance(statement, s.AskEach):
+        return statement.name.key == fold(attribute.name) or any(
+            _declares(x, attribute) for x in statement.fields
+        )
     subject: object = statement.subject if isinstance(statement, s.Declaration) else None
     if isinstance(statement, s.Relation | s.Fuzzy | s.Reasoner):
         subject = statement.name

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from educe.authoring.testing import run_test
+from educe.check.cases import WrittenMembers
 from educe.counterfactuals.what_if import rehearse
 from educe.errors import Error
 from educe.explain.numbers import number, rounded
@@ -39,15 +40,16 @@ def _added_facts(session: Consultation) -> Counter[Given]:
     return facts
 
 
-def _given(session: Consultation, facts: Iterable[Given]) -> Iterator[str]:
+def _given(session: Consultation, facts: Iterable[Given], members: WrittenMembers) -> Iterator[str]:
     if session.today and "today" not in session.rulebase.program.names:
         yield f"today = {session.today}"
-    for given in (*facts, *session.answers):
+    yield from members.calls
+    for given in (*facts, *(Given(*instance, parts) for instance, parts in members.rest.items())):
         yield from written(given)
 
 
-def _expected(outcome: Outcome) -> Iterator[str]:
-    attribute, key, belief = outcome.attribute, outcome.key, outcome.belief
+def _expected(outcome: Outcome, members: WrittenMembers) -> Iterator[str]:
+    attribute, key, belief = outcome.attribute, tuple(map(members.renumbered, outcome.key)), outcome.belief
     subject = attribute.subject(key)
     if UNKNOWN in key or belief.status == "conflict":
         return
@@ -59,7 +61,7 @@ def _expected(outcome: Outcome) -> Iterator[str]:
             )
             yield f"prob({event}) = {number(chance)} within 0.001"
     elif belief.believed:
-        yield from (_believed(attribute, key, value, cf) for value, cf in belief.believed)
+        yield from (_believed(attribute, key, members.renumbered(value), cf) for value, cf in belief.believed)
     else:
         yield f"{subject} {'has no value' if belief.status == 'none' else 'is unknown'}"
 
@@ -93,7 +95,13 @@ def _listed(word: str, items: list[str]) -> str:
 def as_test(session: Consultation, name: str) -> str:
     """The statement has been run, and passes."""
     facts = _added_facts(session)
-    given, expected = list(_given(session, facts)), _expectations(rehearse(session).result())
+    members = WrittenMembers(
+        session.rulebase.program, {given.instance: given.parts for given in session.answers}
+    )
+    given, expected = (
+        list(_given(session, facts, members)),
+        _expectations(rehearse(session).result(), members),
+    )
     if not expected:
         raise Error(
             "there is no conclusion for a test to expect",
@@ -113,11 +121,13 @@ def as_test(session: Consultation, name: str) -> str:
     return text
 
 
-def _expectations(result: Result) -> list[str]:
-    contested = dict.fromkeys(conflict["attribute"] for conflict in result.conflicts)
+def _expectations(result: Result, members: WrittenMembers) -> list[str]:
+    contested = dict.fromkeys(
+        result.rulebase.instance(conflict["attribute"]) for conflict in result.conflicts
+    )
     return [
-        *(text for outcome in result.outcomes.values() for text in _expected(outcome)),
-        *(f"conflict({Attribute.subject(*result.rulebase.instance(name))})" for name in contested),
+        *(text for outcome in result.outcomes.values() for text in _expected(outcome, members)),
+        *(f"conflict({name.subject(list(map(members.renumbered, key)))})" for name, key in contested),
         *(f"printed {quote(line)}" for line in dict.fromkeys(result.output)),
     ]
 

@@ -16,8 +16,14 @@ def _compact(text: str) -> str:
 
 
 def _spellings(statement: s.Statement) -> list[str]:
-    name = statement.name if isinstance(statement, s.Rule | s.ActionRule | s.Move | s.Test) else None
-    return [statement.span.place, statement.span.text, *([name, f"rule {name}"] if name else [])]
+    spellings = [statement.span.place, statement.span.text]
+    if isinstance(statement, s.Table):
+        spellings += [statement.name, f"table {statement.name}"]
+    elif isinstance(statement, s.Document):
+        spellings += [statement.name.text, f"document {statement.name.text}"]
+    elif isinstance(statement, s.Rule | s.ActionRule | s.Move | s.Test) and statement.name:
+        spellings += [statement.name, f"rule {statement.name}"]
+    return spellings
 
 
 def without(rulebase: Rulebase, text: str) -> Rulebase | None:
@@ -35,8 +41,11 @@ def without(rulebase: Rulebase, text: str) -> Rulebase | None:
 
 
 def retract(session: Consultation, text: str) -> bool:
-    """Remove an answer by its name, or the stated facts that match a pattern."""
+    """Remove an answer by its name, a member of a list, or the stated facts that match a pattern."""
     rulebase, text = session.rulebase, text.rstrip(". ")
+    name, _, arguments = text.partition("(")
+    if fold(name) in rulebase.program.lists and arguments.removesuffix(")").rstrip()[-1:].isdecimal():
+        return session.remove_member(text)
     if rulebase.names_attribute(text):
         attribute, key = rulebase.goal(text, False)
         if (attribute, key) in session.asked:

@@ -19,12 +19,13 @@ from educe.explain.tree import Justification
 from educe.ir import program as p
 from educe.ir.attributes import Attribute
 from educe.ir.printer import Printer
-from educe.messages import COMMAS, Message, Words
+from educe.messages import AND, COMMAS, Message, Words
 from educe.messages import authoring as m
 from educe.session.consultation import Consultation
 from educe.session.inputs.answers import group_findings
 from educe.session.inputs.cases import Entries
 from educe.session.instances import can_conflict, instances
+from educe.session.requirements import RequirementError, broken
 from educe.session.rulebase import Rulebase
 from educe.types.values import UNKNOWN, Row, quote
 
@@ -78,7 +79,13 @@ def run_test(rulebase: Rulebase, test: p.Test, coverage: Coverage | None = None)
     chain = "forward"
     try:
         session = Consultation(rulebase, rulebase.program.goals, test.today, rehearsal=True)
-        session.give(Entries(list(group_findings(test.given)), None))
+        answers = group_findings(test.given)
+        try:
+            session.give(Entries(list(answers), None))
+        except RequirementError:
+            return TestResult(
+                test.name, test.span, _refusal(session.rehearse(answers).memory, test, coverage)
+            )
         if coverage:
             coverage.follow(session, test)
         else:
@@ -90,6 +97,25 @@ def run_test(rulebase: Rulebase, test: p.Test, coverage: Coverage | None = None)
     except Error as error:
         failures = [Failure(error.message if error.blamed else error.cause, error.span or test.span, chain)]
     return TestResult(test.name, test.span, failures)
+
+
+def _refusal(memory: WorkingMemory, test: p.Test, coverage: Coverage | None) -> list[Failure]:
+    """The failures of a test whose answers break requirements. Any of those may be expected, but no conclusion."""
+    breaches = broken(memory)
+    messages = list(dict.fromkeys(breach.message(memory) for breach in breaches))
+    if coverage:
+        coverage.note_broken(breach.requirement for breach in breaches)
+    failures = [
+        Failure(
+            m.OTHERWISE_REFUSED(expected=quote(x.refused), messages=AND(map(quote, messages))),
+            x.span,
+            "forward",
+        )
+        for x in test.expectations
+        if x.refused is not None and x.refused not in messages
+    ]
+    others = [expected.span for expected in test.expectations if expected.refused is None]
+    return failures + [Failure(m.REFUSED(message=quote(messages[0])), span, "forward") for span in others[:1]]
 
 
 def run_tests(rulebase: Rulebase, coverage: Coverage | None = None) -> list[TestResult]:
@@ -114,6 +140,8 @@ class _Judge:
         failure = partial(Failure, span=expected.span, chain=self.chain)
         if expected.printed is not None:
             return self._printed(expected.printed, failure)
+        if expected.refused is not None:
+            return self._not_refused(expected.refused, failure)
         if expected.conflict:
             return self._conflict(_goal(expected.conflict), failure)
         self.memory.ensure(reference.attribute for reference in p.references(expected.condition))
@@ -135,6 +163,15 @@ class _Judge:
         for rule in self.session.rulebase.program.action_rules:
             if any(action.verb == "print" and action.terms == (p.Const(line),) for action in rule.actions):
                 return failure(message, explanation=self._why_not(Target(rule.condition, rule)))
+        return failure(message)
+
+    def _not_refused(self, text: str, failure: partial[Failure]) -> Failure:
+        message = m.NOT_REFUSED(expected=quote(text))
+        for requirement in self.session.rulebase.program.requirements:
+            if requirement.message == p.Const(text) and not requirement.variables:
+                self.memory.ensure([requirement.attribute])
+                how = self._how()
+                return failure(message, explanation=how.finish(how.grounds(requirement.condition, {})))
         return failure(message)
 
     def _conflict(self, goal: p.Goal, failure: partial[Failure]) -> Failure | None:

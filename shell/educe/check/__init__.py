@@ -17,6 +17,7 @@ def check(plan: EvaluationPlan) -> list[Fault]:
     witnesses = Witnesses(analysis)
     faults = [
         *reachability.impossible_rules(analysis),
+        *reachability.impossible_requirements(analysis),
         *reachability.baseless_recursion(analysis),
         *reachability.weak_conclusions(analysis),
         *redundancy.redundant_rules(analysis),

@@ -108,6 +108,9 @@ class RuleAnalysis:
         self.tabular = selected | {order for order, rows in program.branches.items() if rows[0].title}
         """The places of the statements that are checked row by row: tables, and long chains."""
         rows = [row for order in sorted(self.tabular) for row in program.branches[order]]
+        self.refusals = [requirement.attribute.rules[0] for requirement in program.requirements]
+        """The hidden rules that hold where a requirement is broken."""
+        rows += self.refusals
         self.translator = Translator(program, [rule.condition for rule in (*program.rules, *others, *rows)])
         self.clauses: dict[Attribute, list[Clause]] = {}
         """The rules that can hold."""
@@ -139,6 +142,13 @@ class RuleAnalysis:
 
     def formula(self, condition: p.Condition) -> Formula:
         return self.with_implications(self.translator.formula(substitute(condition, renaming(condition))))
+
+    def allowed(self, formula: Formula) -> Formula:
+        """The formula, and that no requirement on its subjects is broken."""
+        tested = subjects(formula)
+        ground = (rule.condition for rule in self.refusals if not variables(rule.condition))
+        kept = (self.translator.formula(condition, False, True) for condition in ground)
+        return All((formula, *(each for each in kept if subjects(each) <= tested)))
 
     def can_hold(self, condition: p.Condition) -> bool:
         return possible(self.formula(condition))

@@ -92,7 +92,10 @@ def _is_uncovered(analysis: RuleAnalysis, attribute: Attribute, box: Box) -> boo
     positions = islice(bits(analysis.index(attribute).overlapping(box)), _MOST_NEIGHBOURS)
     near = [analysis.clauses[attribute][position] for position in positions]
     misses = (analysis.with_implications(analysis.surely_fails(other)) for other in near if other.rule.cf > 0)
-    return len(near) < _MOST_NEIGHBOURS and next(solutions(All((of_box(box), *misses))), None) is not None
+    return (
+        len(near) < _MOST_NEIGHBOURS
+        and next(solutions(All((analysis.allowed(of_box(box)), *misses))), None) is not None
+    )
 
 
 def _range_gaps(analysis: RuleAnalysis, attribute: Attribute) -> Iterator[Fault]:

@@ -30,6 +30,14 @@ def impossible_rules(analysis: RuleAnalysis) -> Iterator[Fault]:
             yield never_holds(analysis, rule, rule.order in alive)
 
 
+def impossible_requirements(analysis: RuleAnalysis) -> Iterator[Fault]:
+    for requirement in analysis.program.requirements:
+        if not analysis.can_hold(condition := p.conjoin(requirement.scope, requirement.condition)):
+            cause, mend = _cause(analysis, condition)
+            message = m.NEVER_HOLDS(rule=m.THIS_REQUIREMENT(), cause=cause)
+            yield Fault("never-holds", message, requirement.span, mend)
+
+
 def never_holds(analysis: RuleAnalysis, rule: p.Labelled, branch: bool = False) -> Fault:
     """`branch` says that other branches of its statement can hold."""
     cause, mend = _cause(analysis, rule.condition)

@@ -165,7 +165,10 @@ class _Table:
         if (output := self._output()) is None:
             return
         others = [_row(self.analysis, rule, _written(rule)) for rule in self._other_rules(output)]
-        boxes = [box for row in (*self.rows, *others) for box in row.boxes]
+        read = _reads(*(row.condition for row in self.rows))
+        refusals = (rule for rule in self.analysis.refusals if _reads(rule.condition) <= read)
+        refused = [_row(self.analysis, rule, rule.condition) for rule in refusals]
+        boxes = [box for row in (*self.rows, *others, *refused) for box in row.boxes]
         columns = Columns(self.analysis, boxes, self.names)
         if any(type(self.analysis.translator.subjects[subject]) is p.Degree for subject in columns.subjects):
             return  # a fuzzy row holds in part
@@ -211,6 +214,10 @@ def _written(rule: p.Rule) -> p.Condition:
     return p.And(tuple(part for part in p.conjuncts(own_condition(rule.condition)) if not is_lifted(part)))
 
 
+def _reads(*conditions: p.Condition) -> set[Attribute]:
+    return {reference.attribute for reference in p.references(*conditions)}
+
+
 def _holds(memory: WorkingMemory, condition: p.Condition, bindings: Bindings) -> bool:
-    memory.ensure(reference.attribute for reference in p.references(condition))
+    memory.ensure(_reads(condition))
     return Probe(memory).strength(condition, bindings) > 0

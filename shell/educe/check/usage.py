@@ -34,9 +34,10 @@ def _roots(program: p.Program) -> set[Attribute]:
     for plan in program.plans.values():
         roots |= _names(plan.until, plan.estimate)
     for attribute in program.attributes:
-        roots |= _names(
-            attribute.prompt, *attribute.captions.values(), *(rule.because for rule in attribute.rules)
-        )
+        roots |= _names(*attribute.texts, *(rule.because for rule in attribute.rules))
+    for members in program.lists.values():
+        roots |= _names(*members.texts)
+    roots.update(requirement.attribute for requirement in program.requirements)
     for axiom in (statement for statement in program.statements if isinstance(statement, s.Axiom)):
         words = map(fold, re.findall(r"\w+", axiom.span.text))
         roots |= {program.names[word] for word in words if word in program.names}

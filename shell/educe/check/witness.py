@@ -15,7 +15,7 @@ from educe.check.translation import HOLDS, SHARED, is_shared, substitute
 from educe.engine.belief import answered
 from educe.engine.codegen.runtime import Context
 from educe.engine.memory import WorkingMemory
-from educe.engine.probe import Bindings, bind_patterns, instantiate
+from educe.engine.probe import Bindings, Probe, bind_patterns, instantiate
 from educe.errors import Error
 from educe.ir import program as p
 from educe.ir.attributes import Attribute, Kind
@@ -63,9 +63,14 @@ class Witnesses:
         A `trusted` formula is the whole truth, so answers to all its subjects need not be run.
         """
         self._unfolded = 0
-        for box in islice(solutions(formula, self._unfold), _MOST_SOLUTIONS):
+        for box in islice(solutions(self.analysis.allowed(formula), self._unfold), _MOST_SOLUTIONS):
             for answers, bindings in self._cases(box, nodes) if box is not None else ():
-                if trusted and self._is_direct(box) and len(answers) == len(box):
+                if (
+                    trusted
+                    and not self.analysis.refusals
+                    and self._is_direct(box)
+                    and len(answers) == len(box)
+                ):
                     return answers
                 if self.runs < _MOST_RUNS and self._run(answers, bindings, shows):
                     return answers
@@ -77,9 +82,13 @@ class Witnesses:
         try:
             for (name, instance), values in answers.items():
                 memory.answer(name, instance, answered(name, values.items(), self.analysis.program.threshold))
-            return shows(memory, bindings)
+            return not self._is_refused(memory) and shows(memory, bindings)
         except Error:  # it needs a host function, or runs away
             return False
+
+    def _is_refused(self, memory: WorkingMemory) -> bool:
+        memory.ensure(rule.head.attribute for rule in self.analysis.refusals)
+        return any(Probe(memory).strength(rule.condition, {}) > 0 for rule in self.analysis.refusals)
 
     def _is_direct(self, box: Box) -> bool:
         nodes = (self.translator.subjects[subject] for subject in box)

@@ -34,6 +34,7 @@ def _tested_constants(program: p.Program) -> Iterator[tuple[Attribute, Value]]:
         for rule in (*program.rules, *program.action_rules)
         if rule.order not in program.branches or not rule.title
     ]
+    conditions += [requirement.condition for requirement in program.requirements]
     conditions += [branch.condition for branches in program.branches.values() for branch in branches]
     for attribute in program.attributes:
         conditions += attribute.provider.reads if attribute.provider else ()

@@ -24,26 +24,28 @@ def margin(
     name: str, value: Value, samples: list[Value], partition: Partition, works: Callable[[Value], bool]
 ) -> Words:
     """Goes outward from `value` through the samples, and bisects where they stop working."""
+    domain = partition.domain
+    shown = domain.display if domain.currency or domain.locale else spell
     ordered = sorted(filter(partition.orders, samples))
     low = _edge(value, [other for other in reversed(ordered) if other < value], partition, works)
     high = _edge(value, [other for other in ordered if other > value], partition, works)
     if low and high and low.value == high.value:
-        return f"{name} = {spell(value)}"
+        return f"{name} = {shown(value)}"
     temporal = partition.line.temporal
     lower = (m.AFTER, m.ON_OR_AFTER) if temporal else (m.ABOVE, m.AT_LEAST)
     upper = (m.BEFORE, m.ON_OR_BEFORE) if temporal else (m.BELOW, m.AT_MOST)
     bounds = [
-        words[edge.included](value=spell(edge.value)) for edge, words in ((low, lower), (high, upper)) if edge
+        words[edge.included](value=shown(edge.value)) for edge, words in ((low, lower), (high, upper)) if edge
     ]
     if not bounds:
-        return m.ANY_VALUE(name=name, value=spell(value))
+        return m.ANY_VALUE(name=name, value=shown(value))
     span = (
         m.TWO_BOUNDS(name=name, low=bounds[0], high=bounds[1])
         if bounds[1:]
         else m.ONE_BOUND(name=name, bound=bounds[0])
     )
     named = any(edge and edge.included and edge.value == value for edge in (low, high))
-    return span if named else m.FOR_EXAMPLE(range=span, value=spell(value))
+    return span if named else m.FOR_EXAMPLE(range=span, value=shown(value))
 
 
 def _edge(

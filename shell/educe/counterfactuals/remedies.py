@@ -8,7 +8,9 @@ from typing import Any, NamedTuple
 from educe.counterfactuals.candidates import candidates_of
 from educe.counterfactuals.margins import margin
 from educe.counterfactuals.trials import Intervention, Trials, in_order
+from educe.engine.probe import Probe
 from educe.engine.strata import Deadline
+from educe.explain.members import MemberNames
 from educe.ir.attributes import Kind
 from educe.messages import AND, COMMAS, Message, Words
 from educe.messages import counterfactuals as m
@@ -45,12 +47,13 @@ class RemedyWriter:
         self.trials = trials
         self.asked = trials.session.asked
         self.candidates = candidates_of(trials.session.rulebase.forward)
+        self.names = MemberNames(Probe(trials.session.memory))
         self.deadline = Deadline(seconds)
 
     def remedy(self, changes: Intervention) -> Remedy:
         answers = in_order(changes)
         return Remedy(
-            AND(self._in_words(given, changes) for given in answers),
+            AND(self.names.in_words(self._in_words(given, changes)) for given in answers),
             {given.name: _in_python(given) for given in answers},
             "; ".join(part for given in answers for part in written(given)),
         )

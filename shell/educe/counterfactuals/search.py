@@ -9,20 +9,25 @@ from __future__ import annotations
 import heapq
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import count, islice
+from functools import partial
+from itertools import count, islice, takewhile
+from operator import ne
 
 from educe.counterfactuals.abduction import Abduction
+from educe.counterfactuals.candidates import candidates_of
 from educe.counterfactuals.obstacles import obstacles
 from educe.counterfactuals.repairs import MOST_CHANGED
 from educe.counterfactuals.situation import Situation
 from educe.counterfactuals.trials import Intervention, Trials
 from educe.engine.strata import Deadline
 from educe.errors import Error
+from educe.ir.attributes import Kind
 from educe.session.consultation import Consultation
 from educe.session.inputs.answers import Instance
 
 _MOST_REPORTED = 5
 _MOST_ROUNDS = 20
+_MOST_NEARER = 24
 _FEWEST_TRIALS, _MOST_TRIALS = 50, 2000
 _EFFORT = 150_000
 """Trials, times the rules and facts that each has to go through."""
@@ -53,7 +58,25 @@ class RemedySearch:
         asked = self.trials.session.asked
         least = [changes for key, changes in self._found.items() if not any(k < key for k in self._found)]
         least.sort(key=lambda changes: (len(changes), sum(instance in asked for instance in changes)))
-        return least[:_MOST_REPORTED]
+        return [self._nearest(changes) for changes in least[:_MOST_REPORTED]]
+
+    def _nearest(self, changes: Intervention) -> Intervention:
+        """Abduction also tries the farthest answer. Where that is the one that worked, a nearer one may do."""
+        session = self.trials.session
+        candidates = candidates_of(session.rulebase.forward)
+        for instance, ((value, _), *others) in changes.items():
+            if instance in session.asked and not others and instance[0].kind is Kind.SINGLE:
+                values = candidates.values(instance[0], session.asked[instance].parts[0][0])
+                for nearer in islice(takewhile(partial(ne, value), values), _MOST_NEARER):
+                    other = changes | {instance: ((nearer, 1),)}
+                    if (
+                        not self.deadline.passed
+                        and self.trials.works(other)
+                        and self.trials.minimal(other) == other
+                    ):
+                        changes = other
+                        break
+        return changes
 
     @property
     def _least_size(self) -> int:

@@ -14,6 +14,7 @@ from educe.errors import Error
 from educe.ir import program as p
 from educe.session.consultation import Consultation
 from educe.session.inputs.answers import Given, Instance, Parts
+from educe.session.requirements import broken
 
 Intervention: TypeAlias = dict[Instance, Parts]
 """The answers that a trial gives in place of the session's own."""
@@ -52,6 +53,7 @@ class Trials:
     def __init__(self, session: Consultation, target: Target) -> None:
         self.session = session
         self.target = target
+        self._broken = set(broken(session.memory))
         self._outcomes: dict[frozenset[tuple[Instance, Parts]], bool] = {frozenset(): False}
 
     @cached_property
@@ -68,8 +70,9 @@ class Trials:
         key = frozenset(changes.items())
         if key not in self._outcomes:
             self._outcomes[key] = False
-            with suppress(Error):  # answers that lead to an error are no remedy
-                self._outcomes[key] = self.target.is_met(self.changed(changes))
+            with suppress(Error):  # answers that lead to an error, or break a requirement, are no remedy
+                twin = self.changed(changes)
+                self._outcomes[key] = self.target.is_met(twin) and not broken(twin.memory, self._broken)
         return self._outcomes[key]
 
     def minimal(self, changes: Intervention) -> Intervention:

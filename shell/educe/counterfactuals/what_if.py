@@ -5,17 +5,22 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from difflib import unified_diff
 from functools import cached_property
+from itertools import islice
 from typing import Any, NamedTuple, TypeGuard, TypeVar
 
 from educe.engine.belief import Belief
 from educe.engine.memory import WorkingMemory
+from educe.engine.probe import Probe
 from educe.engine.table import Table
 from educe.errors import Error
+from educe.explain.members import name_members
 from educe.explain.tree import Justification, shortened, tell_numbers_apart
 from educe.explain.values import belief_words, listed, measures, shares, written
 from educe.ir import program as p
 from educe.ir.attributes import Attribute
+from educe.ir.expansion.documents import is_document
 from educe.messages import COMMAS, SEMICOLONS, Words, reasons
 from educe.messages import counterfactuals as m
 from educe.session.consultation import Consultation
@@ -56,10 +61,11 @@ def rehearse(session: Consultation, case: Case = "") -> Consultation:
     read = session.rulebase.read_case(case)
     entries, today = read
     answers = [entry for entry in entries if isinstance(entry, Given)]
-    if len(answers) == len(entries) and not today:
+    program = session.rulebase.program
+    if len(answers) == len(entries) and not (today or answers and (program.lists or program.requirements)):
         return with_answers(session, answers)
     twin = session.copy(rehearsal=True)
-    twin.give(read)
+    twin.give(read, append=isinstance(case, str))  # typed members come on top; a mapping has whole lists
     _settle(twin)
     return twin
 
@@ -202,8 +208,8 @@ class WhatIf(Result):
     def differences(self) -> Justification:
         """The changes in words."""
         shown = self.changes[:_MOST_SHOWN]
-        nodes = [_described(change) for change in shown if change.goal]
-        others = [_described(change) for change in shown if not change.goal]
+        nodes = [_described(self.rulebase.program, change) for change in shown if change.goal]
+        others = [_described(self.rulebase.program, change) for change in shown if not change.goal]
         if self.goals and others and not nodes:
             nodes.append(Justification(m.NO_GOAL_CHANGES()))
         if others:
@@ -213,7 +219,10 @@ class WhatIf(Result):
             nodes = shortened(nodes, len(self.changes), reasons.MORE_CHANGES)
         nodes += self._actions()
         nodes = nodes or [Justification(m.NOTHING_CHANGES())]
-        return tell_numbers_apart(Justification("", supports=nodes, kind="group"))
+        tree = tell_numbers_apart(Justification("", supports=nodes, kind="group"))
+        for result in (self, self.before):  # a member that has gone has its name only in the session as it is
+            name_members(tree, Probe(result.memory))
+        return tree
 
     def _actions(self) -> list[Justification]:
         actions = [
@@ -240,7 +249,22 @@ def _differ(before: Outcome, after: Outcome) -> bool:
     return str(_standing(before, {})) != str(_standing(after, {}))
 
 
-def _described(change: Change) -> Justification:
+def _changed_lines(change: Change) -> Justification:
+    """Of a document."""
+    before, after = (str(outcome.belief.value).splitlines() for outcome in (change.before, change.after))
+    lines = islice(unified_diff(before, after, n=0, lineterm=""), 2, None)
+    nodes = [Justification(f"{line[0]} {line[1:]}", kind="line") for line in lines if line[0] in "+-"]
+    shown = shortened(nodes[:_MOST_SHOWN], len(nodes), reasons.MORE_CHANGES)
+    return Justification(change.name, m.READS_OTHERWISE(), shown, kind="change")
+
+
+def _described(program: p.Program, change: Change) -> Justification:
+    if (
+        change.before.belief.believed
+        and change.after.belief.believed
+        and is_document(program, change.after.attribute)
+    ):
+        return _changed_lines(change)
     before, after = map(_standing, (change.before, change.after), change.repeats)
     node = Justification(change.name, m.BECOMES(before=before, after=after), kind="change")
     if change.goal and change.after.status == "unknown" and (missing := change.after.missing):

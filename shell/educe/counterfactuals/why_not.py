@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any
 
 from educe.counterfactuals.remedies import Remedy, RemedyWriter
@@ -23,6 +24,9 @@ from educe.session.naming import rules_called, spelt_out
 from educe.session.rulebase import Rulebase
 from educe.types.values import UNKNOWN, fold
 
+_ROW = re.compile(
+    r"row\s+(?P<number>\d+)\s+of\s+(?:table\s+)?(?P<table>[^,(]+?)(?:\s*[,(].*)?", re.IGNORECASE
+)
 SECONDS = 2.0
 """Processor time after which the search for changes stops, however few trials it has made."""
 
@@ -71,9 +75,14 @@ def read_target(rulebase: Rulebase, text: str) -> Target:
             help="write it like `why not fault is battery`",
             code="no-condition",
         )
+    if row := _row_called(rulebase.program, text):
+        return Target(row.condition, row)
     text = spelt_out(rulebase.program, text)
     rules = [rule for rule in rules_called(rulebase.program, text) if rule not in rulebase.program.moves]
     if rules and fold(text.strip("'\"")) not in rulebase.program.names:
+        if rules[0].title and rules[0].span != rules[-1].span:
+            mend = f"name one of its rows, as in `why not {rules[-1].title}`"
+            raise Error(f"`{text}` is a table", help=mend, code="no-condition")
         return Target(rules[0].condition, rules[0])
     if rulebase.names_attribute(text) and "?" not in text:
         attribute, key = rulebase.goal(text, False)
@@ -90,6 +99,24 @@ def read_target(rulebase: Rulebase, text: str) -> Target:
             code="no-condition",
         )
     return Target(query.condition)
+
+
+def _row_called(program: p.Program, text: str) -> p.Labelled | None:
+    """For `row 7 of fares`: the rule for its first output."""
+    if not (named := _ROW.fullmatch(text)):
+        return None
+    key = fold(named["table"].strip("'\""))
+    rows = (row for rows in program.branches.values() if fold(rows[0].name or "") == key for row in rows)
+    numbered = {str(row.title.arguments["number"]): row for row in rows if isinstance(row.title, Message)}
+    if not numbered:
+        return None
+    if (row := numbered.get(named["number"])) is None:
+        first, *_, last = [*numbered, *numbered]
+        mend = f"its rows run from {first} to {last}"
+        raise Error(f"{named['table']} has no row {named['number']}", help=mend, code="no-such-row")
+    if rule := next((rule for rule in program.rules if rule.span == row.span), None):
+        return rule
+    raise Error(f"{row.title} concludes nothing", row.span, "ask about another row", code="no-condition")
 
 
 def explain(
@@ -149,7 +176,7 @@ def _root(explainer: WhyNotExplainer, target: Target, holds: bool) -> Justificat
         node.note_words = m.FOR_CONCLUSION(
             conclusion=Printer(bindings, rule.condition).atom(rule.head, rule.cf < 0)
         )
-        node.supports = explainer.grounds(rule.condition, bindings)
+        node.supports = explainer.rule_grounds(rule, bindings)
         return node
     return explainer.explain(target.condition, bindings if holds else {})
 

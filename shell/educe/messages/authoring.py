@@ -11,10 +11,19 @@ NOTHING_PRINTED = Wording(
 )
 NO_CONFLICT = Wording("test.no-conflict", "expected a conflict on {name}, but there is none")
 OPEN_CONFLICT = Wording("test.open-conflict", "open conflict: {conflict}")
+REFUSED = Wording("test.refused", "the answers are refused: {message}")
+NOT_REFUSED = Wording(
+    "test.not-refused", "expected the answers to be refused with {expected}, but they are accepted"
+)
+OTHERWISE_REFUSED = Wording(
+    "test.otherwise-refused",
+    "expected the answers to be refused with {expected}, but they are refused with {messages}",
+)
 ONLY_BACKWARD = Wording("test.only-backward", "{failure} (only chaining backward)")
 
 COVERAGE = Wording("coverage.fired", "the tests fired {fired:,} of {rules:,} rules")
 NEVER_FIRED = Wording("coverage.never-fired", "never fired: {rule}")
+REQUIREMENT_AT = Wording("coverage.requirement-at", "the requirement at {place}, which no test breaks")
 RULE_FOR = Wording("coverage.rule-for", "{rule}, for {conclusion}")
 
 NOTHING_FIRES = Wording("order.nothing-fires", "nothing can fire")

@@ -8,6 +8,7 @@ NEVER_HOLDS = Wording("check.never-holds", "{rule} can never hold: {cause}")
 BRANCH_NEVER_HOLDS = Wording(
     "check.branch-never-holds", "the branch for {conclusion} of {rule} can never hold: {cause}"
 )
+THIS_REQUIREMENT = Wording("check.this-requirement", "this requirement")
 TESTS_EXCLUDE = Wording("check.tests-exclude", "{tests} exclude each other")
 CORRECT_A_TEST = Wording("check.correct-a-test", "correct one of the tests, or join them with `or`")
 RULES_EXCLUDE = Wording("check.rules-exclude", "{tests} exclude each other, by the rules for {name}")

@@ -40,6 +40,7 @@ ON_OR_BEFORE = Wording("remedy.on-or-before", "on or before {value}")
 # What if
 
 BECOMES = Wording("what-if.becomes", "{before} → {after}")
+READS_OTHERWISE = Wording("what-if.reads-otherwise", "would read otherwise")
 MEASURE = Wording("what-if.measure", "{measure} {shares}")
 IN_CONFLICT = Wording("what-if.in-conflict", "in conflict")
 IN_CONFLICT_BETWEEN = Wording("what-if.in-conflict-between", "in conflict ({values})")
