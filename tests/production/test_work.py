@@ -164,3 +164,16 @@ def test_every_copy_of_a_row_is_matched_and_changed_for_itself():
         ).session()
         session.add_all("pay", [("ann", 5, "open")] * 3 + [("ann", 5, "done")])
         assert (session.run(), session.query("paid").value) == (3, 20)
+
+
+def test_a_host_function_may_look_at_the_agenda_and_add_facts():
+    seen = []
+
+    def look(n):
+        seen.append(len(session.waiting()))
+        session.add("note", n, None)
+
+    text = """function look(n). relation note(n, more). n(1). n(2). n(3). go.
+        when go and n(?x) as ?f do remove ?f; call look(?x). when note(?n, _) do add noted(?n)."""
+    session = educe.parse(text, functions={"look": look}).session()
+    assert (session.run(), seen, len(session.facts("noted"))) == (6, [2, 1, 0], 3)

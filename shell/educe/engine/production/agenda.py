@@ -251,8 +251,16 @@ class Agenda(Network):
                 entry = stack[-1]
                 if type(entry) is tuple:
                     source, fact, time = entry
+                    live = source.live
+                    if live is not None and fact[0] not in live:
+                        del stack[-1]
+                        continue
                     scan = source.scan
                     entry = stack[-1] = [scan(fact, time), entry, None]
+                else:
+                    source, fact, _ = entry[1]
+                    live = source.live
+                place = len(stack) - 1
                 urgent = stack is stacks[0]  # nothing can come before its top, so that needs no new search
                 try:
                     for match in entry[0]:
@@ -267,11 +275,16 @@ class Agenda(Network):
                         page.append(memory.clock)
                         left -= 1
                         firing = None
-                        if not (urgent and stack[-1] is entry and left) or self.stopped:
+                        if live is not None and fact[0] not in live:
+                            # A host function that looks at the agenda rearranges it.
+                            if len(stack) > place and stack[place] is entry:
+                                del stack[place]
+                            break
+                        if not (urgent and left and stack and stack[-1] is entry) or self.stopped:
                             break
                     else:
-                        if stack[-1] is entry:  # unless a host function in a condition has added facts
-                            del stack[-1]
+                        if len(stack) > place and stack[place] is entry:
+                            del stack[place]
                 except Replanned:
                     entry[:] = started(entry[1], entry[2])
             return not self.stopped
@@ -377,5 +390,4 @@ class _Run:
 
 def _is_dead(entry: Entry) -> bool:
     source, fact, _ = entry[1] if type(entry) is list else entry
-    dead: bool = source.is_dead(fact)
-    return dead
+    return source.live is not None and fact[0] not in source.live

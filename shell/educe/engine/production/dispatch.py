@@ -204,6 +204,7 @@ class Dispatch:
         self.stacks = stacks
         self.atoms = atoms
         self.negated = negated
+        self._shared: dict[tuple[int, ...], list[Route]] = {}
         self.atoms_by_key = Remembered(lambda key: atoms.fitting(key, False))
         self.negated_by_key = Remembered(lambda key: negated.fitting(key, True))
         self.added = Remembered(lambda key: self._routes(self.atoms_by_key[key]))
@@ -236,6 +237,13 @@ class Dispatch:
         return USED, None
 
     def _routes(self, places: list[Place]) -> list[Route]:
+        """Many keys fit the same places, and then share their routes."""
+        identity = tuple(map(id, places))
+        if identity not in self._shared:
+            self._shared[identity] = self._new_routes(places)
+        return self._shared[identity]
+
+    def _new_routes(self, places: list[Place]) -> list[Route]:
         """Seeds with one guard share a route, as far as that keeps the order on each stack."""
         routes: list[Route] = []
         members: list[list[Place]] = []

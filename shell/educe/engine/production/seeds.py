@@ -70,6 +70,7 @@ class Seed:
         "_planned",
         "credit",
         "last_blocker",
+        "live",
         "matching",
         "number",
         "offer",
@@ -89,6 +90,8 @@ class Seed:
         self.number = START if number is None else number
         self.stack = stack
         self.stores = [matching.stores[atom.attribute] for atom in pattern.conditions]
+        self.live = self.stores[self.number].live if 0 <= self.number < len(pattern.atoms) else None
+        """For an atom: its entry on a stack is dead once its fact is not in here."""
         self.unblocked = matching.unblocked
         self.last_blocker: dict[int, list[Fact]] = defaultdict(list)
         self._plan: JoinPlan | None = None
@@ -171,9 +174,6 @@ class Seed:
     def rest(self, fact: Fact, time: int, fired: Match) -> Iterator[Match]:
         return _after(fired, self.scan(fact, time))
 
-    def is_dead(self, fact: Fact) -> bool:
-        return 0 <= self.number < len(self.pattern.atoms) and fact[0] not in self.stores[self.number].live
-
     # For generated code
 
     @property
@@ -181,7 +181,10 @@ class Seed:
         return self._counted + _CREDIT - self.credit
 
     def newest_first(self, number: int, bucket: Bucket, below: float) -> Iterator[Fact]:
-        return chain.from_iterable(map(self._count, self.stores[number].parts(bucket, below)))
+        """The last fact, of whatever age, and then the live ones below a stamp. Often the first is enough."""
+        last = bucket[-1]
+        older = self.stores[number].parts(bucket, last[0] if last[0] < below else below)
+        return chain((last,), chain.from_iterable(map(self._count, older)))
 
     def _count(self, part: Bucket) -> Bucket:
         self.credit -= len(part)
@@ -259,6 +262,8 @@ def _after(fired: Match, matches: Iterator[Match]) -> Iterator[Match]:
 class Merged:
     """The seeds that one change gave one rule without any new fact of a written condition to order them by."""
 
+    live = None
+
     def __init__(self, entries: list[Entry]) -> None:
         self.entries = entries
         self.pattern: Pattern = entries[0][0].pattern
@@ -269,9 +274,6 @@ class Merged:
 
     def rest(self, fact: Fact, time: int, fired: Match) -> Iterator[Match]:
         return _after(fired, self.scan(fact, time))
-
-    def is_dead(self, fact: Fact) -> bool:
-        return False
 
 
 def offer_together(offers: Iterable[tuple[Seed, Fact]], stack: Stack, time: int) -> None:
@@ -285,7 +287,7 @@ def offer_together(offers: Iterable[tuple[Seed, Fact]], stack: Stack, time: int)
 class Listed:
     """Matches that were found ahead of their time, and so must be checked again."""
 
-    pattern = None
+    pattern = live = None
 
     def __init__(self, matching: Matching, matches: list[Match]) -> None:
         self.holds = matching.holds
@@ -296,9 +298,6 @@ class Listed:
 
     def rest(self, fact: Fact, time: int, fired: Match) -> Iterator[Match]:
         return filter(self.holds, self.matches[self.matches.index(fired) + 1 :])
-
-    def is_dead(self, fact: Fact) -> bool:
-        return False
 
 
 def started(waiting: Entry, fired: Match | None = None) -> Entry:

@@ -153,7 +153,7 @@ class FactStore:
 
         Often only the first is wanted, so a large bucket is never copied whole. It may change between parts.
         """
-        live, size = self.live, 2
+        live, size = self.live, 8
         while end := bisect_left(bucket, (below,)):
             start = end - size if end > size else 0
             below = bucket[start][0]
