@@ -259,6 +259,13 @@ def test_one_member_too_many_is_refused():
     assert session.result()["n"].value == 1
 
 
+def test_answers_from_before_a_name_became_a_list_are_dropped():
+    old = educe.parse('ask child: any text "?". ask born(?c): date "?". goal child.').session()
+    old.give({"child": ["Sam"], "born": {"Sam": "2020-01-01"}})
+    session = PLAIN.resume(old.to_dict())
+    assert (session.answers, len(session.dropped)) == ([], 2)
+
+
 def test_a_requirement_asks_nothing():
     kb = educe.parse('ask a: number "?". ask b: number "?". require a < b else "No.". g = a. goal g.')
     session = kb.session()

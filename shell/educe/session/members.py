@@ -16,6 +16,7 @@ from educe.session.inputs.members import (
     CLOSED,
     end_of,
     is_awaiting,
+    is_stray,
     list_answer,
     list_named,
     members_of,
@@ -114,12 +115,7 @@ class Lists:
         answers = [entry for entry in change.entries if isinstance(entry, Given)]
         lists: dict[Instance, Given | None] = {given.instance: None for given in change.withdrawn}
         lists |= {given.instance: given for given in answers if self._is_list(given)}
-        owned = {
-            each.attribute
-            for members in self.program.lists.values()
-            for each in (*members.fields.values(), *members.lists.values())
-        }
-        if stray := next((g for g in answers if g.attribute in owned and not self._about(g.key)), None):
+        if stray := next((given for given in answers if is_stray(self.program, *given.instance)), None):
             raise AnswerError(m.NOT_OF_A_MEMBER(name=stray.name), help=m.NAME_MEMBER())
         present: dict[Instance, set[Structure]] = {}
         for value in {value for given in answers for value in given.key}:

@@ -71,6 +71,15 @@ def field_of(program: p.Program, attribute: Attribute, key: Row) -> Field | None
     return members.fields.get(fold(attribute.name)) if members else None
 
 
+def is_stray(program: p.Program, attribute: Attribute, key: Row) -> bool:
+    """Whether it is a field of some list, or a list within one, and the key is no member that has it."""
+    name = fold(attribute.name)
+    having = [
+        members for members in program.lists.values() if name in members.fields or name in members.lists
+    ]
+    return bool(having) and not any(members.holds(key[0]) for members in having)
+
+
 def read_members(members: Members, key: Row, raw: Any, path: str | None = None) -> list[Given]:
     """The answers of a whole list: first the list, then the fields of each member. They count from 1."""
     attribute = members.attribute

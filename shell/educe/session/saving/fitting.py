@@ -12,7 +12,7 @@ from educe.messages import Message
 from educe.messages import answers as m
 from educe.session import journal as j
 from educe.session.inputs.answers import Given, checked
-from educe.session.inputs.members import list_named
+from educe.session.inputs.members import is_stray, list_named
 from educe.session.rulebase import Rulebase
 from educe.session.saving import snapshot as shot
 from educe.types.domains import Domain
@@ -70,6 +70,8 @@ class Fitter:
     def _given(self, answer: shot.Answer) -> Given:
         attribute = self.kb.attribute(answer.name)
         _check_kind(attribute, answer)
+        if is_stray(self.kb.program, attribute, answer.arguments):
+            raise AnswerError(m.OTHER_KIND())
         members = list_named(self.kb.program, attribute)
         if members and not all(members.holds(v) or v is UNKNOWN or v is NOTHING for v, _ in answer.values):
             raise AnswerError(m.OTHER_KIND())
