@@ -44,7 +44,7 @@ def as_frame(header: list[str], chunks: Iterable[list[Any]], library: str) -> An
     columns = {name: _joined([part[i] for part in done], False) for i, name in enumerate(header)}
     if library == "pandas":
         return Pandas(module.DataFrame(index=range(len(columns[header[0]])))).extended({}, columns)
-    return Polars(module.DataFrame()).extended({}, columns)
+    return module.DataFrame([Polars(module.DataFrame()).series(*column) for column in columns.items()])
 
 
 def _chunks(inputs: dict[Input, Any], size: int, stratum: int) -> Iterator[tuple[Chunk, None]]:
@@ -125,7 +125,7 @@ class Polars:
         self.names = frame.columns
 
     def cells(self, position: int) -> Any:
-        series = self.frame.to_series(position)
+        series = self.frame.toseries(position)
         whole = series.dtype.is_integer() and "128" not in str(series.dtype)  # NumPy has none so long
         if series.dtype.is_float() or whole and not series.null_count():
             return widened(series.to_numpy())
@@ -136,9 +136,9 @@ class Polars:
         return polars_cells(series)
 
     def extended(self, renames: dict[Any, str], added: dict[str, Any]) -> Any:
-        return self.frame.rename(renames).with_columns([self._series(*column) for column in added.items()])
+        return self.frame.rename(renames).with_columns([self.series(*column) for column in added.items()])
 
-    def _series(self, name: str, array: Any) -> Any:
+    def series(self, name: str, array: Any) -> Any:
         polars = self.polars
         if array.dtype != object:
             return polars.Series(name, array, nan_to_null=True)

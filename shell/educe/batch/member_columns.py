@@ -14,6 +14,7 @@ from educe.tables.header import Heading, is_blank, loose
 from educe.tables.reading import Broken, Record
 from educe.tables.table import Table
 from educe.types.domains import Domain
+from educe.types.host import is_missing
 from educe.types.values import to_python
 
 
@@ -34,6 +35,8 @@ def whole_records(table: Table) -> list[Record]:
     for line, cells in records:
         if type(cells) is Broken:
             raise AnswerError(f"{table.place(line)}: {cells.fault}", help=cells.mend, code="bad-row")
+        if not table.delimiter:  # a frame has NaN for an empty cell
+            cells[:] = [None if is_missing(cell) else cell for cell in cells]
     return records
 
 

@@ -19,6 +19,10 @@ NO_TEST = frozenset(("", "-", "–", "—"))
 _SIGNS = {"==": "=", "<>": "!=", "≠": "!=", "≤": "<=", "≥": ">="}
 _SIGN = re.compile(r"<=|>=|==|!=|<>|[<>≤≥≠=]")
 _NUMBER = re.compile(r"(?:0|[1-9]\d{0,17})(?:\.\d{1,18})?", re.ASCII)
+_PLAIN_TEST = re.compile(
+    rf"(?:(?P<sign>[<>]=?) ?|(?P<first>{_NUMBER.pattern})\.\.)(?P<last>{_NUMBER.pattern})|\w+", re.ASCII
+)
+_PLAIN_VALUE = re.compile(rf"{_NUMBER.pattern}|\w+", re.ASCII)
 _DATE = re.compile(r"\d{4}-\d\d-\d\d", re.ASCII)
 _WORDS = re.compile(r"[^\W\d_]\w*(?:(?:[ \u00a0]+|-)\w+)*")
 _NOT = re.compile(r"not\b\s*", re.IGNORECASE)
@@ -109,6 +113,19 @@ class CellReader:
             _refuse_comma_in_number(cell)
         return self._any(heading, cell)
 
+    def _plain_test(self, heading: Heading, cell: Span, found: re.Match[str]) -> s.Expression | None:
+        """The short way for the cells that large tables are made of: `gold`, `17`, `< 18` and `5..17`."""
+        if found.lastgroup is None:
+            return None if cell.text.lower() == "not" else self._equality(heading, cell)
+        if heading.choices:
+            return None
+        source, start, end = cell
+        last = self._builder.number(Span(source, start + found.start("last"), end))
+        if found["sign"]:
+            return s.Comparison((heading.subject, last), (found["sign"],), cell)
+        first = self._builder.number(Span(source, start, start + found.end("first")))
+        return s.In(heading.subject, False, first, last, cell)
+
     def _any(self, heading: Heading, span: Span) -> s.Expression:
         if heading.choices and fold(span.text) in heading.choices:
             return self._equality(heading, span)
@@ -173,7 +190,7 @@ class CellReader:
     def claim(self, heading: Heading, span: Span, binds: bool = False) -> s.Expression:
         """That the column's subject has the value in the span. With `binds`, a variable there takes the value."""
         value, subject = self._value(heading, span), heading.subject
-        if isinstance(value, s.Words) or isinstance(value, s.Literal | s.Variable) and binds:
+        if type(value) is s.Words or binds and isinstance(value, (s.Literal, s.Variable)):
             return s.Is(subject, False, value, span)
         if isinstance(value, _CONDITIONS):
             mend = (
@@ -190,7 +207,7 @@ class CellReader:
         """What a cell under `then` concludes. Several values are for a name that can have several."""
         if cell.text in NO_TEST:
             return []
-        if heading.choices and fold(cell.text) in heading.choices:
+        if _PLAIN_VALUE.fullmatch(cell.text) or heading.choices and fold(cell.text) in heading.choices:
             return [self.claim(heading, cell)]
         _refuse_comma_in_number(cell)
         claims = []

@@ -61,12 +61,12 @@ def rows_of_sheet(table: s.Table, outline: Outline, vocabulary: Vocabulary) -> t
     faults: dict[tuple[int, int], Error] = {}
     written = [(sheet.rows[0][0], titles)]
     for line, cells in sheet.rows[1:]:
-        texts = list(map(_one_line, cells))
+        texts = list(cells)
         for i, writer in enumerate(writers):
             try:
-                texts[i] = writer.written(texts[i], (line, i) in sheet.stored)
+                texts[i] = writer[cells[i], (line, i) in sheet.stored]
             except Error as error:
-                faults[line, i] = error
+                texts[i], faults[line, i] = _one_line(cells[i]), error
         written.append((line, texts))
     return _rows(sheet, written, faults, vocabulary.errors)
 
@@ -105,8 +105,11 @@ def _rows(
     return tuple(rows)
 
 
-class _Writer:
-    """Rewrites the cells of one column from the notation of spreadsheets, such as `£1,200.50` or `13/04/2027`."""
+class _Writer(dict[tuple[str, bool], str]):
+    """Rewrites the cells of one column from the notation of spreadsheets, such as `£1,200.50` or `13/04/2027`.
+
+    It is indexed by a cell's text and by whether that is `stored`, and remembers, since most cells recur.
+    """
 
     def __init__(self, title: str, outline: Outline, options: Mapping[str, str]) -> None:
         self.domain: Domain = outline.domain_of_title(title)
@@ -117,7 +120,11 @@ class _Writer:
         type_ = self.domain.type
         self.textual = type_.textual and not type_.untyped
 
-    def written(self, text: str, stored: bool) -> str:
+    def __missing__(self, cell: tuple[str, bool]) -> str:
+        written = self[cell] = self._written(_one_line(cell[0]), cell[1])
+        return written
+
+    def _written(self, text: str, stored: bool) -> str:
         type_ = self.domain.type
         if self.prose or text in NO_TEST or fold(text) in self.attributes or text[0] in '"“„':
             return text
