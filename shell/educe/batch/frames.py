@@ -125,7 +125,7 @@ class Polars:
         self.names = frame.columns
 
     def cells(self, position: int) -> Any:
-        series = self.frame.toseries(position)
+        series = self.frame.to_series(position)
         whole = series.dtype.is_integer() and "128" not in str(series.dtype)  # NumPy has none so long
         if series.dtype.is_float() or whole and not series.null_count():
             return widened(series.to_numpy())

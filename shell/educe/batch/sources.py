@@ -13,9 +13,8 @@ from educe.tables.frames import frame_library
 from educe.tables.reading import Reading
 
 
-def run_batch(batch: Batch, rows: Any, options: dict[str, Any]) -> Any:
+def run_batch(batch: Batch, rows: Any, options: Mapping[str, Any]) -> Any:
     """A frame gives a frame, and anything else an iterator of dictionaries. `options` are the table reader's."""
-    batch.group = options.pop("group", batch.group)
     if batch.group or isinstance(rows, str | os.PathLike):
         from educe.batch.tabular import TableBatch
 

@@ -31,7 +31,7 @@ _IN = re.compile(r"in\s+(?=\S)", re.IGNORECASE)
 _MARKS = re.compile(
     rf"{OPAQUE}|(?P<open>[(\[])|(?P<close>[)\]])|(?P<mark>[,;]|\.\.|\s(?:and|or)\s)", re.I | re.S
 )
-_PLAIN_RANGE = re.compile(r"\d+(?:\.\d+)?\.\.\d+(?:\.\d+)?")
+
 _MAY_HAVE_MARKS = re.compile(r"[,;#]|\.\.|\s(?:and|or)\s", re.IGNORECASE)
 _END = r"-?[\d_.]*\d%?"
 _DASHED_RANGE = re.compile(rf"({_END})(?:\s*[-−–—]\s*|\s+to\s+)({_END})", re.IGNORECASE)
@@ -107,8 +107,8 @@ class CellReader:
         text = cell.text
         if text in NO_TEST:
             return None
-        if _PLAIN_RANGE.fullmatch(text) and not heading.choices:  # the commonest cell that seldom recurs
-            return self._range(heading.subject, split(cell, ".."), cell)
+        if (found := _PLAIN_TEST.fullmatch(text)) and (plain := self._plain_test(heading, cell, found)):
+            return plain
         if "," in text and fold(text) not in heading.choices:
             _refuse_comma_in_number(cell)
         return self._any(heading, cell)
