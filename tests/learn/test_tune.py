@@ -82,3 +82,17 @@ def test_a_file_that_is_already_right_is_left_alone(table):
 def test_refusals(table, text, header, words):
     with pytest.raises(educe.Error, match=words):
         tune(educe.parse(text), table(header, VISITS))
+
+
+def test_the_cfs_of_a_decision_table_are_tuned(tmp_path):
+    written = """ask fever "?". ask sneezes "?". goal illness, rest.
+table ills:
+  | fever | sneezes | then illness | then rest | cf  |
+  | yes   |         | flu          | yes       | 0.3 |
+  |       | yes     | cold         | yes       | 0.8 |
+"""
+    (tmp_path / "ills.kb").write_text(written)
+    (tmp_path / "visits.csv").write_text("fever,sneezes,illness,rest\nyes,yes,flu,yes\nno,yes,cold,yes\n")
+    tuned = tune(tmp_path / "ills.kb", tmp_path / "visits.csv", generations=5)
+    assert re.sub(r"0\.\d+", "", tuned.text) == re.sub(r"0\.\d+", "", written)
+    assert educe.parse(tuned.text).run({"fever": True, "sneezes": True})["illness"].value == "flu"

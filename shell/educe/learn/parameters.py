@@ -44,7 +44,7 @@ def find_parameters(program: p.Program, source: Source, names: Collection[str]) 
     A strict rule stays strict, and a cf keeps its sign.
     """
     parameters: list[Parameter] = []
-    for statement in program.statements:
+    for _, statement in program.expanded:
         if statement.span.source is not source:
             continue
         if isinstance(statement, s.Rule):
@@ -52,7 +52,11 @@ def find_parameters(program: p.Program, source: Source, names: Collection[str]) 
         elif isinstance(statement, s.Fuzzy) and statement.name.key in names:
             for name, node in statement.sets:
                 parameters += _of_fuzzy_term(statement, f"{statement.name.text} {name.text}", node)
-    return parameters
+    distinct: dict[tuple[int, int], Parameter] = {}  # the results of a table's row share one cf
+    for parameter in parameters:
+        if parameter.span.source is source:
+            distinct.setdefault((parameter.span.start, parameter.span.end), parameter)
+    return list(distinct.values())
 
 
 def _of_rule(rule: s.Rule, names: Collection[str]) -> Iterator[Parameter]:

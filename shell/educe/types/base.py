@@ -118,7 +118,7 @@ class ValueType(ABC):
 
     # Ordering and sampling
 
-    def sort_key(self, value: Value) -> tuple[int, Any]:
+    def sort_key(self, value: Value) -> tuple[Any, ...]:
         """Its place among values of all types."""
         return 2, self.show(value)
 

@@ -15,7 +15,9 @@ if TYPE_CHECKING:
     import babel
 
 _DIRECTION_MARKS = dict.fromkeys(map(ord, "\u200e\u200f\u061c\u202a\u202b\u202c"))
-_CLOCK = re.compile(r"(?i)[,\s]*(?<!\d)(\d\d?:\d\d(?::\d\d)?(?:\s?[ap]\.?m\.?)?)$")
+_CLOCK = re.compile(
+    r"(?i)[,\s]*(?<!\d)(\d\d?)(?:[:.]| ?h ?)(\d\d)(?:(?:[:.]| min )(\d\d)(?: s)?)?(\s?[ap]\.?m\.?)?$"
+)
 _LETTERS = re.compile(r"[^\W\d_]+")
 
 
@@ -119,7 +121,10 @@ class Locale:
             if found and not (name[0].isdigit() and before[-1:].isdigit()):
                 numbers = sorted(re.findall(r"\d+", rest), key=len)
                 if [len(n) // 4 for n in numbers] == [0, 1] and fillers.issuperset(_LETTERS.findall(rest)):
-                    return f"{numbers[1]}-{month}-{numbers[0]}{f' {clock[1]}' if clock else ''}"
+                    day = f"{numbers[1]}-{month}-{numbers[0]}"
+                    if not clock:
+                        return day
+                    return f"{day} {':'.join(filter(None, clock.group(1, 2, 3)))}{clock[4] or ''}"
         return text
 
 

@@ -17,7 +17,7 @@ from educe.types.base import Declared
 from educe.types.failures import Failure
 from educe.types.locales import ENGLISH, Locale, plain_text
 from educe.types.markers import Value
-from educe.types.notation import Notation
+from educe.types.notation import Notation, read_number
 from educe.types.numbers import NumberType
 from educe.types.words import fold
 
@@ -54,7 +54,7 @@ class MoneyType(NumberType):
     def convert(self, value: Value, text: str, declared: Declared, name: str, notation: Notation) -> Value:
         if type(value) is str and declared.unit and len(value) < 200:
             amount = _currency_marks(declared.unit, notation.locale).sub("", plain_text(value), count=1)
-            number = super().convert(amount.strip(), text, declared, name, notation)
+            number = read_number(amount.strip(), name, notation.decimal)
             return number if self.holds(number) else value
         return value
 
@@ -91,6 +91,7 @@ def _currency_marks(currency: str, locale: Locale | None) -> re.Pattern[str]:
         *(locale.currency_marks(currency) if locale else ()),
     }
     marks |= {sign[-1] for sign in marks if sign[-1] in "$£¥"}  # for CA$, people at home type $
+    marks |= {name.split()[-1] for name in ENGLISH.currency_marks(currency)}  # "pounds", "dollars"
     either = "|".join(
         map(re.escape, sorted(map(plain_text, marks), key=lambda mark: (-len(mark), fold(mark))))
     )

@@ -170,6 +170,10 @@ class StructureType(ValueType):
     def show(self, value: Value) -> str:
         return f"{spell_name(value.name)}({', '.join(map(spell, value.arguments))})"
 
+    def sort_key(self, value: Value) -> tuple[Any, ...]:
+        """Among words by its name, and then by its arguments, so that `child(2)` comes before `child(10)`."""
+        return 2, f"{spell_name(value.name)}(", list(map(sort_key, value.arguments))
+
     def dump(self, value: Value) -> dict[str, Any]:
         return {"structure": value.name, "arguments": list(map(dump, value.arguments))}
 
@@ -229,7 +233,7 @@ def spell(value: Value) -> str:
     return type_of(value).spell(value)
 
 
-def sort_key(value: Value) -> tuple[int, Any]:
+def sort_key(value: Value) -> tuple[Any, ...]:
     """A total order on values, for results that must not depend on how they were derived."""
     return type_of(value).sort_key(value)
 
