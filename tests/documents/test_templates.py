@@ -60,6 +60,12 @@ def test_it_gives(template, case, text, chain):
     assert load(template).run(case, chain=chain).document().markdown == text
 
 
+def test_a_label_that_shows_a_value():
+    kb = load("{band}", 'ask band: one of (top "over {pay}"), (low "{low, none}"), other "?".')
+    texts = [kb.run({"band": band, "pay": 5})["letter"].value for band in ("top", "low", "other")]
+    assert texts == ["over £5.00", "{low, none}", "other"]
+
+
 def test_members_keep_their_order_beyond_nine():
     ages = [5, 3, 11, 0, 9, 8, 1, 2, 7, 6, 4, 10]
     result = load("{for child is ?c}{age(?c)} {end}").run({"child": [{"age": age} for age in ages]})

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple, TypeAlias, TypeVar, cast
@@ -103,11 +104,38 @@ class _Slots:
     def _shown(self, term: p.Term, bound: Bound) -> _Slot:
         if type(term) is p.Read and fold(term.attribute.name) in self.written:
             return _Slot(f.Included(), term)
+        if type(term) is p.Read and any("{" in label for label in term.attribute.domain.labels.values()):
+            return self._labelled(term)
         domain = domain_of(term, bound) or self.plain
         for members in self.program.lists.values():
             if domain is members.attribute.domain:
                 return self._member(members, term)
-        return _Slot(f.Shown(replace(domain, locale=self.program.locale)), term)
+        return _Slot(self._in(domain), term)
+
+    def _in(self, domain: Domain | None) -> f.Shown:
+        return f.Shown(replace(domain or self.plain, locale=self.program.locale))
+
+    def _parts(self, text: p.Term, names: Mapping[str, p.Term]) -> tuple[f.Body, list[p.Term]]:
+        """Shown text, with these terms for its variables. All of it is plain text, also the author's words."""
+        parts = [_replaced(each, names) for each in (text.parts if type(text) is p.Template else (text,))]
+        return [self._in(domain_of(each, {})) for each in parts], parts
+
+    def _labelled(self, read: p.Read) -> _Slot:
+        """For a name whose labels show values of their own, such as `(top "the top rate of {rate}")`."""
+        attribute = read.attribute
+        bodies: list[f.Body] = [[self._in(attribute.domain)]]
+        term = _list([p.Const(0), read])
+        for value, label in attribute.domain.labels.items():
+            with suppress(Error):  # braces around anything else are the label's own
+                caption = self.lowering.template(s.Literal(label, attribute.span))
+                if type(caption) is p.Template and set(filter(p.is_written, variables(caption))) <= {
+                    *attribute.fields
+                }:
+                    body, parts = self._parts(caption, dict(zip(attribute.fields, read.parts, strict=False)))
+                    chosen = p.Compare("=", read, p.Const(value))
+                    term = p.Choice(chosen, _list([p.Const(len(bodies)), *parts]), term)
+                    bodies.append(body)
+        return _Slot(f.Choice(bodies), term)
 
     def _member(self, members: Members, member: p.Term) -> _Slot:
         """By the list's `called`, or else by its number. A loop of one turn binds the variables of `called`."""
@@ -132,10 +160,7 @@ class _Slots:
             if called
             else p.Template((p.Const(f"{members.name} "), numbers[0]))
         )
-        parts = [_renamed(each, names) for each in (text.parts if type(text) is p.Template else (text,))]
-        slots = [
-            f.Shown(replace(domain_of(each, {}) or self.plain, locale=self.program.locale)) for each in parts
-        ]
+        slots, parts = self._parts(text, names)
         return _Slot(f.Loop(0, slots), _matches(p.And(tuple(equations)), parts))
 
     def _choice(self, block: t.If, bound: Bound) -> _Slot:
@@ -189,10 +214,11 @@ def _binding(node: p.Node) -> Iterator[p.Var]:
 
 def _primed(condition: p.Condition, names: set[str]) -> p.Condition:
     """A copy in which these variables have other names."""
-    return _renamed(condition, {name: p.Var(f"{name}′") for name in names})
+    return _replaced(condition, {name: p.Var(f"{name}′") for name in names})
 
 
-def _renamed(node: NodeT, names: Mapping[str, p.Var]) -> NodeT:
+def _replaced(node: NodeT, terms: Mapping[str, p.Term]) -> NodeT:
+    """A copy with these terms for the variables of their names."""
     if isinstance(node, p.Var):
-        return cast(NodeT, p.Var(names[node.name].name, node.span)) if node.name in names else node
-    return node.mapped(lambda child: _renamed(child, names))
+        return cast(NodeT, terms.get(node.name, node))
+    return node.mapped(lambda child: _replaced(child, terms))

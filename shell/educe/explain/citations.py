@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from educe.engine.verdict import Claim
 from educe.ir import program as p
-from educe.messages import Message
+from educe.messages import Message, Wording
 from educe.messages import reasons as m
 from educe.types.values import Row
 
@@ -18,6 +20,11 @@ def cite(rule: p.Labelled) -> Message:
     if rule.name:
         return m.NAMED_RULE(name=rule.name, place=place)
     return m.DEFAULT_AT(place=place) if rule.priority == p.DEFAULT_PRIORITY else m.RULE_AT(place=place)
+
+
+def more_of(rules: Iterable[p.Labelled]) -> Wording:
+    """The words for those of the rules that are not listed."""
+    return m.MORE_ROWS if all(rule.title for rule in rules) else m.MORE_RULES
 
 
 def conclusion_of(claim: Claim, key: Row) -> str:

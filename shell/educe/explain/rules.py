@@ -10,7 +10,7 @@ from educe.engine.combination import combine
 from educe.engine.memory import WorkingMemory
 from educe.engine.probe import Bindings
 from educe.engine.verdict import Claim, Tally, Verdict
-from educe.explain.citations import cite, conclusion_of, conflict_between
+from educe.explain.citations import cite, conclusion_of, conflict_between, more_of
 from educe.explain.conditions import ConditionExplainer
 from educe.explain.numbers import cf_figure
 from educe.explain.proofs import Proofs
@@ -142,7 +142,7 @@ class RuleExplainer(ConditionExplainer):
             return [self.rule(claim, key, _product(claim), derivation.bindings)]
         claims = [claim for claim in tally.claims if claim.rule not in recursive] or tally.claims
         nodes = [self.rule(claim, key, note) for claim, note in _running_totals(claims[:MOST_LISTED])]
-        nodes = shortened(nodes, len(claims), m.MORE_RULES)
+        nodes = shortened(nodes, len(claims), more_of(claim.rule for claim in claims))
         if 0 < min(tally.belief, tally.disbelief) < 1:
             mb, md, least = map(
                 cf_figure, (tally.belief, tally.disbelief, min(tally.belief, tally.disbelief))
@@ -235,7 +235,7 @@ class RuleExplainer(ConditionExplainer):
             if sought.value is UNKNOWN and claim.value is not UNKNOWN:
                 node.claim = m.RULE_FOR(rule=node.claim_words, conclusion=conclusion_of(claim, sought.key))
             nodes.append(node)
-        return shortened(nodes, len(claims), m.MORE_RULES)
+        return shortened(nodes, len(claims), more_of(claim.rule for claim in claims))
 
     def _unproductive(self, sought: Proposition, shown: Set[p.Rule]) -> Iterator[Claim]:
         """The rules that could give the value and are not yet shown, each with the strength of its best match."""

@@ -82,34 +82,24 @@ def _settled(how: How, rule: p.Labelled, need: Need) -> Bindings:
 
     Such a variable comes from the answer itself, or from a row that is joined with it.
     """
-    parts = p.conjuncts(rule.condition)
-    asked = [part for part in parts if any(each.attribute is need.attribute for each in p.references(part))]
-    keys = free(
-        *(
-            x
-            for each in p.references(*asked)
-            for x in each.parts[: each.attribute.arity]
-            if each.attribute is need.attribute
-        )
-    )
-    guessed = {name for name in free(*asked) - keys if need.bindings.get(name, UNKNOWN) is not UNKNOWN}
+    bindings = need.bindings
+
+    def reads(node: p.Node) -> list[p.Reference]:
+        return [each for each in p.references(node) if each.attribute is need.attribute]
+
+    tests = [part for part in p.conjuncts(rule.condition) if reads(part)]
+    keys = free(*(x for each in reads(rule.condition) for x in each.parts[: need.attribute.arity]))
+    guessed = {name for name in free(*tests) - keys if bindings.get(name, UNKNOWN) is not UNKNOWN}
     if not guessed or not isinstance(rule, p.Rule):
-        return need.bindings
-    fixed = {name: value for name, value in need.bindings.items() if name in keys}
-    sought = need.parent.parent if need.parent else None
-    if sought is not None and need.parent is not None:
+        return bindings
+    fixed = {name: value for name, value in bindings.items() if name in keys}
+    if need.parent and need.parent.parent:  # a rule above wants this very instance
         fixed |= how.probe.head_bindings(rule, need.parent.key) or {}
     matches = [found for found, _ in how.probe.solutions(rule.condition, fixed)]
-    differing = {
-        name
-        for name, value in need.bindings.items()
-        if any(found.get(name, value) != value for found in matches)
+    agreed = {
+        name: value for name, value in bindings.items() if all(x.get(name, value) == value for x in matches)
     }
-    return (
-        {name: value for name, value in need.bindings.items() if name not in differing}
-        if differing & guessed
-        else need.bindings
-    )
+    return bindings if guessed <= agreed.keys() else agreed
 
 
 def _key(rule: p.Rule, bindings: Bindings) -> Row:

@@ -11,7 +11,7 @@ from educe.engine.probe import Bindings, instantiate
 from educe.engine.production.agenda import Agenda
 from educe.engine.production.matches import rule_of
 from educe.engine.verdict import Claim, Verdict
-from educe.explain.citations import cite, conclusion_of, conflict_between
+from educe.explain.citations import cite, conclusion_of, conflict_between, more_of
 from educe.explain.how import How, Supports, first_row
 from educe.explain.numbers import cf_figure
 from educe.explain.propositions import Proposition, comparison, concluding, stating
@@ -71,7 +71,7 @@ class WhyNotExplainer(How):
         rules.sort(key=lambda found: found.rule not in spoke)
         nodes = [self._stopped_rule(rule, bound, sought, verdict) for rule, bound in rules[:_MOST_RULES]]
         self.listed += len(nodes)
-        nodes = shortened(nodes, len(rules), m.MORE_RULES)
+        nodes = shortened(nodes, len(rules), more_of(found.rule for found in rules))
         if not rules and not attribute.asked:
             nodes.append(
                 Justification(

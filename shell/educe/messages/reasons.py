@@ -100,6 +100,7 @@ MORE_INSTANCES = Wording(
 MORE_BANDS = Wording("reason.more-bands", "… and {count} more band", "… and {count:,} more bands")
 MORE_LINKS = Wording("reason.more-links", "… and {count} more link", "… and {count:,} more links")
 MORE_MATCHES = Wording("reason.more-matches", "… and {count} more match", "… and {count:,} more matches")
+MORE_ROWS = Wording("reason.more-rows", "… and {count} more row", "… and {count:,} more rows")
 MORE_RULES = Wording("reason.more-rules", "… and {count} more rule", "… and {count:,} more rules")
 MORE_VALUES = Wording("reason.more-values", "… and {count} more value", "… and {count:,} more values")
 
