@@ -1,6 +1,7 @@
 """The bundled rule knowledge bases, used as a person or a program uses them."""
 
 import random
+from decimal import Decimal
 from pathlib import Path
 
 import pytest
@@ -83,3 +84,21 @@ def test_the_order_monitor_follows_events():
         "order 2 is released",
         "order 2 is shipped",
     ]
+
+
+def test_a_family_is_interviewed_and_gets_its_letter(cli):
+    """Sam has 52 weeks at £25.60 and Al 43 at £16.95. £8,000 over the threshold takes back 40%."""
+    adults = ["y", "Kim", "£68,000", "y", "Lee", "59,000", "n"]
+    children = ["y", "Sam", "y", "y", "Al", "n", "5 June 2024", "1/6/2024", "05/04/2025", "n"]
+    done = cli("consult", "family_tax", input="\n".join(["2024", *adults, *children, ""]))
+    assert "The claim for Al cannot end before it begins." in done.stdout + done.stderr
+    assert "Lee pays £11,032.00 of income tax" in done.stdout
+    assert (
+        "You get £2,060.05 of Child Benefit" in done.stdout and "£824.00 of it is taken back" in done.stdout
+    )
+
+
+def test_lowering_the_additional_rate_threshold_costs_five_points_on_the_difference():
+    kb, adults = educe.load("family_tax"), [{"name": "Kim", "income": 175_000}]
+    before, after = (kb.run({"tax_year": year, "adult": adults})["income_tax"].value for year in (2022, 2023))
+    assert after - before == (150_000 - 125_140) * Decimal("0.05") == 1243
