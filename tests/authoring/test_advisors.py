@@ -1,5 +1,6 @@
 """Tests, coverage, recording, listings and `check` on tables, lists, requirements and documents."""
 
+import re
 from pathlib import Path
 from random import Random
 
@@ -74,7 +75,7 @@ def test_any_household_can_be_recorded(seed):
     session = kb.session()
     session.give({"adult": adults})
     if adults and seed % 2:
-        session.remove_member("adult(1)")
+        assert session.remove("adult(1)")
         adults.pop(0)
     if seed % 5 == 0:
         session.answer("adult", "yes")  # one more, and the list is open again
@@ -85,7 +86,7 @@ def test_any_household_can_be_recorded(seed):
 
 
 def repl(cli, name, *lines):
-    return cli("repl", FILES / name, input="\n".join(lines) + "\n").output
+    return cli(input="\n".join([f"load {FILES / name}", *lines, ""])).output
 
 
 def test_the_new_statements_are_listed_and_shown(cli):
@@ -107,17 +108,10 @@ def test_a_table_a_requirement_and_a_member_are_retracted(cli, tmp_path):
         | total | then size |
         | > 0   | some      |
         """)
-    lines = [
-        "pet(legs: 4); pet(legs: 2).",
-        "retract pet(1)",
-        "total?",
-        "retract sizes",
-        "size?",
-        "retract a.kb:2",
-    ]
-    output = repl(cli, tmp_path / "a.kb", *lines, "legs(pet(2)) = 100.", "total?")
-    assert output.count("etracted") == 3
-    assert all(text in output for text in ("2", "unknown_size", "100")) and "Too many" not in output
+    lines = ["consult", "y", "4", "y", "2", "n", "retract pet(1)", "? total", "retract sizes", "? size"]
+    output = repl(cli, tmp_path / "a.kb", *lines, "retract a.kb:2", "change legs(pet(2)) = 100", "? total")
+    assert output.count("retracted") == 3
+    assert re.findall(r"> \? \w+\n(.*)", output) == ["2", "unknown_size", "100"]
 
 
 def codes(text):
