@@ -81,7 +81,7 @@ class Domain:
         if self.choices:
             return m.ONE_OF(choices=abridged([spell(value) for value in self.choices.values()], 12))
         noun = self.type.noun
-        if self.type.example:
+        if self.type.example and self.low is None and self.high is None:  # a bound is an example
             noun = m.SUCH_AS(type=noun, example=self.type.example)
         if self.low is not None and self.high is not None:
             noun = m.BETWEEN(type=noun, low=show(self.low), high=show(self.high))
