@@ -14,7 +14,7 @@ from datetime import date, datetime
 from decimal import Decimal
 from functools import cache
 from inspect import signature
-from typing import Any, NamedTuple, get_args
+from typing import Any, NamedTuple, Protocol, TypeVar, cast, get_args
 
 from educe import limits
 from educe.errors import Error, LimitError, Span
@@ -28,7 +28,14 @@ _SPELLINGS = {"==": "=", "<>": "!=", "≠": "!=", "≤": "<=", "≥": ">=", "−
 ESCAPE = re.compile(r'\\([nt"\\])')
 """A backslash before any other character stands for itself."""
 _ESCAPES = {"n": "\n", "t": "\t", '"': '"', "\\": "\\"}
-_new = tuple.__new__
+_Made = TypeVar("_Made")
+
+
+class _Maker(Protocol):
+    def __call__(self, kind: type[_Made], fields: tuple[Any, ...], /) -> _Made: ...
+
+
+_new = cast(_Maker, tuple.__new__)
 """Makes the commonest nodes in half the time that a named tuple's own constructor takes."""
 DELIMITERS = frozenset(
     "LPAR RPAR LSQB RSQB LBRACE RBRACE COLON DOTS "

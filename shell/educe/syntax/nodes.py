@@ -6,28 +6,38 @@ belong to the node around them, so in `(a + b) * c` the sum spans `a + b` and th
 
 from __future__ import annotations
 
-from typing import NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeAlias, dataclass_transform
 
 from educe.errors import Span
 from educe.messages import Message
 from educe.types.values import Value, show
 
+if TYPE_CHECKING:
+    # mypy compares tuples field by field, which takes it many minutes over a recursive union of them.
+
+    @dataclass_transform()
+    class _Node:
+        def _replace(self, **changes: Any) -> Self: ...
+
+else:
+    _Node = NamedTuple
+
 # Expressions: conditions, conclusions and arithmetic alike
 
 
-class Name(NamedTuple):
+class Name(_Node):
     text: str
     key: str
     """The folded form, in which names compare."""
     span: Span
 
 
-class Variable(NamedTuple):
+class Variable(_Node):
     name: str
     span: Span
 
 
-class Literal(NamedTuple):
+class Literal(_Node):
     """A number, a date or quoted text."""
 
     value: Value
@@ -36,13 +46,13 @@ class Literal(NamedTuple):
     """It is text for people to read, whose braces hold expressions. `shown.py` finds them."""
 
 
-class Named(NamedTuple):
+class Named(_Node):
     name: Name
     value: Expression
     span: Span
 
 
-class Call(NamedTuple):
+class Call(_Node):
     name: Name
     arguments: tuple[Expression, ...]
     given: tuple[Expression, ...]
@@ -50,39 +60,39 @@ class Call(NamedTuple):
     span: Span
 
 
-class ListOf(NamedTuple):
+class ListOf(_Node):
     items: tuple[Expression, ...]
     rest: Expression | None
     span: Span
 
 
-class Arithmetic(NamedTuple):
+class Arithmetic(_Node):
     operands: tuple[Expression, ...]
     operators: tuple[str, ...]
     span: Span
 
 
-class Comparison(NamedTuple):
+class Comparison(_Node):
     operands: tuple[Expression, ...]
     operators: tuple[str, ...]
     span: Span
 
 
-class Words(NamedTuple):
+class Words(_Node):
     """What follows `is`: a value, or hedges and a fuzzy term."""
 
     words: tuple[Name, ...]
     span: Span
 
 
-class Is(NamedTuple):
+class Is(_Node):
     subject: Expression
     negated: bool
     value: Expression
     span: Span
 
 
-class In(NamedTuple):
+class In(_Node):
     subject: Expression
     negated: bool
     low: Expression
@@ -91,44 +101,44 @@ class In(NamedTuple):
     span: Span
 
 
-class HasValue(NamedTuple):
+class HasValue(_Node):
     subject: Expression
     negated: bool
     span: Span
 
 
-class As(NamedTuple):
+class As(_Node):
     subject: Expression
     variable: Variable
     span: Span
 
 
-class Junction(NamedTuple):
+class Junction(_Node):
     word: str
     parts: tuple[Expression, ...]
     span: Span
 
 
-class Not(NamedTuple):
+class Not(_Node):
     part: Expression
     span: Span
 
 
-class Quorum(NamedTuple):
+class Quorum(_Node):
     at_most: bool
     number: Literal
     parts: tuple[Expression, ...]
     span: Span
 
 
-class Conditional(NamedTuple):
+class Conditional(_Node):
     condition: Expression
     then: Expression
     otherwise: Expression
     span: Span
 
 
-class Aggregate(NamedTuple):
+class Aggregate(_Node):
     function: Name
     distinct: bool
     term: Expression
@@ -136,7 +146,7 @@ class Aggregate(NamedTuple):
     span: Span
 
 
-class Provable(NamedTuple):
+class Provable(_Node):
     formula: Span
     span: Span
 
@@ -166,14 +176,14 @@ Expression: TypeAlias = (
 # Parts of statements
 
 
-class Weight(NamedTuple):
+class Weight(_Node):
     kind: str
     """`cf` or `mass`."""
     words: tuple[Name | Literal, ...]
     span: Span
 
 
-class Conclusion(NamedTuple):
+class Conclusion(_Node):
     claim: Expression
     weight: Weight | None
     points: Expression | None
@@ -181,7 +191,7 @@ class Conclusion(NamedTuple):
     span: Span
 
 
-class Heading(NamedTuple):
+class Heading(_Node):
     """`rule NAME priority N:`"""
 
     label: Name | Literal
@@ -189,7 +199,7 @@ class Heading(NamedTuple):
     span: Span
 
 
-class Branch(NamedTuple):
+class Branch(_Node):
     condition: Expression | None
     conclusions: tuple[Conclusion, ...]
     """A row of a table may have none."""
@@ -200,27 +210,27 @@ class Branch(NamedTuple):
     """How to cite the row of a table that it was made from. Its rules then have its span."""
 
 
-class Row(NamedTuple):
+class Row(_Node):
     """A line of a table. Each cell is the span of its text, without the blanks around it."""
 
     cells: tuple[Span, ...]
     span: Span
 
 
-class Action(NamedTuple):
+class Action(_Node):
     verb: str
     target: Conclusion | Variable | None
     fields: tuple[Expression, ...]
     span: Span
 
 
-class Reaction(NamedTuple):
+class Reaction(_Node):
     condition: Expression
     actions: tuple[Action, ...]
     span: Span
 
 
-class Type(NamedTuple):
+class Type(_Node):
     name: Name | None
     """None for `one of` and `any of`."""
     multi: bool
@@ -231,7 +241,7 @@ class Type(NamedTuple):
     span: Span
 
 
-class Origin(NamedTuple):
+class Origin(_Node):
     """What follows `from`: a location, with options such as `sheet "…"` and `query "…"`."""
 
     location: str
@@ -239,7 +249,7 @@ class Origin(NamedTuple):
     span: Span
 
 
-class Expectation(NamedTuple):
+class Expectation(_Node):
     condition: Expression | None
     weight: Weight | None
     within: Literal | None
@@ -251,7 +261,7 @@ class Expectation(NamedTuple):
 # Statements
 
 
-class Setting(NamedTuple):
+class Setting(_Node):
     """`title`, `include`, `threshold`, `locale` or `section`."""
 
     word: str
@@ -259,18 +269,18 @@ class Setting(NamedTuple):
     span: Span
 
 
-class Strategy(NamedTuple):
+class Strategy(_Node):
     methods: tuple[Name, ...]
     names: tuple[Name, ...]
     span: Span
 
 
-class Goals(NamedTuple):
+class Goals(_Node):
     goals: tuple[Name | Call, ...]
     span: Span
 
 
-class Declaration(NamedTuple):
+class Declaration(_Node):
     """`ask`, `attribute` or `function`."""
 
     word: str
@@ -281,7 +291,7 @@ class Declaration(NamedTuple):
     span: Span
 
 
-class AskEach(NamedTuple):
+class AskEach(_Node):
     """A list of members. Its fields are `ask` declarations of a bare name."""
 
     name: Name
@@ -293,12 +303,12 @@ class AskEach(NamedTuple):
     span: Span
 
 
-class Page(NamedTuple):
+class Page(_Node):
     names: tuple[Name, ...]
     span: Span
 
 
-class Document(NamedTuple):
+class Document(_Node):
     """It has a text or an origin."""
 
     name: Name
@@ -307,14 +317,14 @@ class Document(NamedTuple):
     span: Span
 
 
-class Requirement(NamedTuple):
+class Requirement(_Node):
     condition: Expression
     message: Literal
     span: Span
     scope: tuple[Expression, ...] = ()
 
 
-class Table(NamedTuple):
+class Table(_Node):
     """A decision table. It has rows, the first of which is the header, or an origin."""
 
     label: Name | Literal
@@ -329,7 +339,7 @@ class Table(NamedTuple):
         return label_text(self.label)
 
 
-class Relation(NamedTuple):
+class Relation(_Node):
     name: Name
     fields: tuple[tuple[Name, Type | None], ...]
     origin: Origin | None
@@ -338,13 +348,13 @@ class Relation(NamedTuple):
     """One for each field."""
 
 
-class Inherit(NamedTuple):
+class Inherit(_Node):
     names: tuple[Name, ...]
     via: Name
     span: Span
 
 
-class Fuzzy(NamedTuple):
+class Fuzzy(_Node):
     name: Name
     low: Value
     high: Value
@@ -353,19 +363,19 @@ class Fuzzy(NamedTuple):
     span: Span
 
 
-class Hedge(NamedTuple):
+class Hedge(_Node):
     name: Name
     formula: Expression
     span: Span
 
 
-class Axiom(NamedTuple):
+class Axiom(_Node):
     formula: Span
     """The unparsed text, with its label if it has one."""
     span: Span
 
 
-class Reasoner(NamedTuple):
+class Reasoner(_Node):
     name: Name
     kind: Name
     settings: tuple[Expression, ...]
@@ -373,7 +383,7 @@ class Reasoner(NamedTuple):
     span: Span
 
 
-class Rule(NamedTuple):
+class Rule(_Node):
     """A rule that concludes. The branches after the first are its `else` parts."""
 
     name: str | None
@@ -391,7 +401,7 @@ class Rule(NamedTuple):
         return self.branches[0].condition is not None or bool(self.scope)
 
 
-class ActionRule(NamedTuple):
+class ActionRule(_Node):
     name: str | None
     priority: float
     reaction: Reaction
@@ -401,7 +411,7 @@ class ActionRule(NamedTuple):
     scope: tuple[Expression, ...] = ()
 
 
-class Move(NamedTuple):
+class Move(_Node):
     label: Name | Literal
     reaction: Reaction
     cost: Expression | None
@@ -412,14 +422,14 @@ class Move(NamedTuple):
         return label_text(self.label)
 
 
-class Plan(NamedTuple):
+class Plan(_Node):
     name: Name
     until: Expression
     estimate: Expression | None
     span: Span
 
 
-class Test(NamedTuple):
+class Test(_Node):
     name: str
     given: tuple[Conclusion, ...]
     expectations: tuple[Expectation, ...]
