@@ -78,3 +78,10 @@ def test_why_does_not_take_the_first_row_of_a_lookup_table_for_the_goal(rule):
     text = str(kb.session().next_question().why(0))
     assert "to work out price" in text
     assert "11" not in text
+
+
+def test_rows_in_conflict_get_advice_that_fits_a_table():
+    kb = educe.parse('ask x: number "?". goal y.\ntable t:\n| x | then y |\n| < 5 | a |\n| > 1 | b |\n')
+    [conflict] = kb.run({"x": 3}).conflicts
+    assert "row 1 of t" in conflict["message"]
+    assert "`first`" in conflict["message"]

@@ -37,6 +37,7 @@ def conflict_between(key: Row, one: Claim, other: Claim) -> Message:
     first, second = conclusion_of(one, key), conclusion_of(other, key)
     if one.rule is other.rule:
         return m.RULE_CONFLICTS_WITH_ITSELF(rule=cite(one.rule), one=first, other=second, name=name)
-    return m.RULES_CONFLICT(
+    same_table = one.rule.title and one.rule.order == other.rule.order
+    return (m.ROWS_CONFLICT if same_table else m.RULES_CONFLICT)(
         rule=cite(one.rule), one=first, other_rule=cite(other.rule), other=second, name=name
     )

@@ -202,6 +202,11 @@ RULES_CONFLICT = Wording(
     "{rule} concludes {one}, but {other_rule} concludes {other}. Give one a `priority`, "
     "give one all the other's conditions and more, or declare `strategy order for {name}.`",
 )
+ROWS_CONFLICT = Wording(
+    "reason.rows-conflict",
+    "{rule} concludes {one}, but {other_rule} concludes {other}. Narrow one of the rows, "
+    "or write `first` after the table's name so that the upper one wins",
+)
 ANCESTORS_CONFLICT = Wording(
     "reason.ancestors-conflict",
     "{subject} inherits from {ancestors}, which disagree. State {subject} itself to settle it",
