@@ -80,6 +80,15 @@ def test_a_row_that_concludes_nothing_still_ends_a_first_table():
     assert [kb.run({"age": age})["fare"].status for age in (17, 18)] == ["none", "concluded"]
 
 
+def test_a_row_with_only_a_note_hides_nothing():
+    kb = educe.parse(table("age | then fare | notes", " | | Children", "< 18 | half |", first=True))
+    assert kb.run(CASE)["fare"].value == "half"
+
+
+def test_a_misspelt_name_under_a_calculation_is_no_word():
+    assert "`limit`" in errors(table("age * 2 | then fare", "limt | half"))[0].help
+
+
 def test_an_empty_cell_causes_no_question():
     session = educe.parse(
         table("age | student | then fare", "< 5 | | free", " | yes | half", first=True)
@@ -299,6 +308,7 @@ def test_bad_cells_of_a_sheet_come_together_with_their_row_and_column(save):
     ("column", "cell", "option"),
     [
         ("pay", "> 1,300", 'decimal "comma"'),
+        ("pay", "< 1.500", 'decimal "comma"'),
         ("pay", "1200,5", 'decimal "comma"'),
         ("day", "> 05/04/2027", 'dates "dmy"'),
     ],

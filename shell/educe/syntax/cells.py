@@ -252,6 +252,8 @@ class CellReader:
         key = fold(text)
         if key in self.attributes:
             return s.Name(text, key, span)
+        if isinstance(heading.subject, s.Arithmetic) and key != "unknown":  # a word would never match
+            return self._operand(span)
         if heading.fuzzy and _WORDS.fullmatch(text) and "-" not in text:
             return s.Words(self._names(span), span)
         if key in heading.choices or _WORDS.fullmatch(text) and self._is_one_word(key):

@@ -21,6 +21,8 @@ class Sheet(NamedTuple):
     """Each with its number in the file. The first is the header."""
     stored: set[tuple[int, int]]
     """By row and column, the cells that are not text in the file, and so need no option to be read."""
+    semicolons: bool
+    """Whether they separate its cells, as they do where `1.500` may be fifteen hundred."""
 
 
 DomainOfTitle: TypeAlias = Callable[[str], Domain]

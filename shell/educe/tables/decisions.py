@@ -36,7 +36,7 @@ def read_sheet(origin: Origin, name: str, domain_of: DomainOfTitle, access: Acce
             if not all(map(is_blank, cells)):
                 rows.append((line + shift, [cell if type(cell) is str else _text(cell) for cell in cells]))
                 stored.update((line + shift, i) for i, cell in enumerate(cells) if type(cell) is not str)
-    return Sheet(_file_name(table), table.sheet, table.left, rows, stored)
+    return Sheet(_file_name(table), table.sheet, table.left, rows, stored, table.delimiter == ";")
 
 
 def _as_read(domain: Domain) -> Domain | None:

@@ -79,9 +79,11 @@ def _branches(
             columns[-1] = _column(cell, outline, reader)
     if len(vocabulary.errors) == before:
         _check_header(table, header, columns)
-    branches = []
+    branches, notes = [], {i for i, column in enumerate(columns) if column.role == "note"}
     for number, row in enumerate(rows[1:], 1):
         if len(row.cells) == len(columns):
+            if notes and {i for i, cell in enumerate(row.cells) if cell.start < cell.end} <= notes:
+                continue  # as a row without tests, a remark would hide all rows below it
             branches.append(_branch(row, columns, _title(table, row, number), reader, vocabulary.errors))
         else:
             cause = f"this row has {counted(len(row.cells), 'cell')}, but the header has {len(columns)}"

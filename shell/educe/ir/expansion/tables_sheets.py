@@ -57,7 +57,7 @@ def rows_of_sheet(table: s.Table, outline: Outline, vocabulary: Vocabulary) -> t
     assert table.origin and vocabulary.read_sheet
     sheet = vocabulary.read_sheet(table.origin, table.name, outline.domain_of_title)
     titles = [_one_line(title) for title in sheet.rows[0][1]]
-    writers = [_Writer(title, outline, table.origin.options) for title in titles]
+    writers = [_Writer(title, outline, table.origin.options, sheet.semicolons) for title in titles]
     faults: dict[tuple[int, int], Error] = {}
     written = [(sheet.rows[0][0], titles)]
     for line, cells in sheet.rows[1:]:
@@ -111,7 +111,8 @@ class _Writer(dict[tuple[str, bool], str]):
     It is indexed by a cell's text and by whether that is `stored`, and remembers, since most cells recur.
     """
 
-    def __init__(self, title: str, outline: Outline, options: Mapping[str, str]) -> None:
+    def __init__(self, title: str, outline: Outline, options: Mapping[str, str], semicolons: bool) -> None:
+        self.semicolons = semicolons
         self.domain: Domain = outline.domain_of_title(title)
         self.attributes = outline.attributes
         self.concludes = bool(CONCLUDING.match(title))
@@ -128,6 +129,9 @@ class _Writer(dict[tuple[str, bool], str]):
         type_ = self.domain.type
         if self.prose or text in NO_TEST or fold(text) in self.attributes or text[0] in '"“„':
             return text
+        if fold(text) in ("n/a", "n.a."):
+            mend = "leave the cell empty for no test or no value, or put it in quotes for the text"
+            raise Error(f"`{text}` could mean any value or none", help=mend, code="ambiguous-cell")
         if type_.boolean:
             return show(TYPED_TRUTHS.get(fold(text), text))
         if self.textual:
@@ -159,12 +163,14 @@ class _Writer(dict[tuple[str, bool], str]):
             return self._date(text) if re.fullmatch(r"\d\d?[./]\d\d?[./]\d{4}", text) else text
         if self.decimal in readings:
             return spell(readings[self.decimal])
-        if "point" in readings and (len(readings) == 1 or "," not in text):
-            return spell(readings["point"])
-        if "," not in text or "." in text:
-            return spell(readings["comma"])
-        mend = 'add `decimal "point"` or `decimal "comma"` after the name of the file, or a space after the comma'
-        cause = f"in `{text}` the comma may mark thousands or decimals, or stand between two numbers"
+        mend = 'add `decimal "point"` or `decimal "comma"` after the name of the file'
+        if "," in text and "." not in text and ("comma" in readings):
+            cause = f"in `{text}` the comma may mark thousands or decimals, or stand between two numbers"
+            mend += ", or a space after the comma"
+        elif self.semicolons and len(set(readings.values())) > 1:
+            cause = f"in `{text}` the point may mark thousands or decimals"
+        else:
+            return spell(readings["point"] if "point" in readings else readings["comma"])
         raise Error(cause, help=mend, code="ambiguous-number")
 
     def _date(self, text: str) -> str:
