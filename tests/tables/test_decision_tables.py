@@ -260,6 +260,11 @@ def test_any_table_holds_the_same_cells(suffix, save):
     assert "row 3 of fares" in kb.run(cases[1]).how("fare")
 
 
+def test_a_goal_keeps_its_spelling_whatever_the_title_of_its_column(save):
+    save("fares.csv", FARES)
+    assert list(loaded("fares.csv", ". goal fare").run(CASE).to_dict()["goals"]) == ["fare"]
+
+
 def test_a_database_gives_the_table_of_the_same_name(save):
     save("fares.sqlite", [["age", '"then fare"'], ["< 18", "child"], [None, "adult"]])
     assert loaded("fares.sqlite").run({"age": 18})["fare"].value == "adult"

@@ -130,7 +130,7 @@ def _subject(span: Span, outline: Outline, reader: CellReader) -> s.Expression:
         span = within(span, 0, found.end(1))
     key = fold(span.text)
     if key in outline.attributes and re.fullmatch(r"[\w -]+", span.text):
-        return s.Name(span.text.replace(" ", "_"), key, span)
+        return s.Name(outline.goals.get(key) or span.text.replace(" ", "_"), key, span)
     if _NAME.fullmatch(span.text) and not re.search(r"(?i)\b(is|in|and|or|not|has|the)\b", span.text):
         return s.Name(span.text, key, span)
     return reader.expression(span)

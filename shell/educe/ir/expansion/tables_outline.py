@@ -27,6 +27,8 @@ class Outline:
         """The keys of the names without arguments."""
         self.types: dict[str, s.Type | None] = {}
         """Of each declared name, with arguments or without."""
+        self.goals: dict[str, str] = {}
+        """How `goal` statements spell each name. A title such as `then Price` does not change that."""
         self.fuzzy: set[str] = set()
         self.rows: dict[int, tuple[s.Row, ...]] = {}
         """By the identity of a `table … from` statement, the rows that have been read for it."""
@@ -50,6 +52,8 @@ class Outline:
                 self._declared(field)
         elif isinstance(statement, s.Fuzzy):
             self.fuzzy.add(statement.name.key)
+        elif isinstance(statement, s.Goals):
+            self.goals.update((name.key, name.text) for name in map(s.name_of, statement.goals))
         elif isinstance(statement, s.Document):
             subjects = [statement.name]
         elif isinstance(statement, s.Table) and statement.rows:
