@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
 from educe.batch.inputs import goal_name
@@ -25,7 +26,7 @@ class GoalColumns:
         self.multi = attribute.kind is Kind.MULTI
         values = [show(value) for value in attribute.domain.choices.values()] or ["yes", "no"]
         solver = attribute.provider and attribute.provider.solver
-        measures = solver.measures if isinstance(solver, MeasuringSolver) else ()
+        measures: Sequence[str] = solver.measures if isinstance(solver, MeasuringSolver) else ()
         if attribute.estimate:
             measures, values = ["distribution"], list(estimator_of(attribute.estimate).labels(attribute))
         self.measures = [(measure, value) for measure in measures for value in values]

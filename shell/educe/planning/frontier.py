@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable
 from heapq import heappop, heappush
 from itertools import count
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from educe.messages import planning as m
 from educe.planning.problem import Budget, Cost, GaveUp, Problem, S
 from educe.types.arithmetic import add
 
-Node: TypeAlias = tuple[Cost, Cost, int, S, Cost, int, "Node[S] | None"]
+Node: TypeAlias = tuple[Cost, Cost, int, S, Cost, int, Any]
 """f, h and a serial number, by which nodes are ordered; then the state, g, the depth and the parent.
 It is a plain tuple, because a search makes millions."""
 
