@@ -55,7 +55,7 @@ def _expected(outcome: Outcome, members: WrittenMembers) -> Iterator[str]:
         return
     if attribute.estimate and outcome.distribution:
         for label, chance in outcome.distribution.items():
-            value = attribute.domain.read(label, {}, attribute.name)
+            value = attribute.domain.read(label, attribute.name)
             event = attribute.proposition(
                 key, value if attribute.valued else YES, value is NO and not attribute.valued
             )

@@ -60,7 +60,7 @@ def _axis(consultation: Consultation, text: str) -> Axis:
     mend = f'plot it over a range, such as "{attribute.name}=0..100"'
     found = range_of(attribute)
     if limits:
-        ends = [attribute.domain.read(end, {}, attribute.name) for end in limits.split("..")]
+        ends = [attribute.domain.read(end, attribute.name) for end in limits.split("..")]
         if (
             len(ends) != 2
             or not all(map(is_number, ends))

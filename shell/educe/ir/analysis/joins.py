@@ -128,8 +128,10 @@ class _RuleSites:
             values = (
                 list(right.value) if type(right.value) is List and type(node) is p.Member else [right.value]
             )
-            if len(types := set(map(type_of, values))) == 1 and type(left) is p.Var:
-                yield from (_Join(each, *types, False, Printer()(p.Const(values[0]))) for each in lefts)
+            if len(set(map(type_of, values))) == 1 and type(left) is p.Var:
+                yield from (
+                    _Join(each, type_of(values[0]), False, Printer()(p.Const(values[0]))) for each in lefts
+                )
         elif type(node) is not p.Member:
             yield from (_Join(*pair, False) for pair in product(lefts, self.origins(right, owners, branches)))
 
@@ -245,9 +247,7 @@ class Joins:
         """Turn each `=` that may have a time beside a date into a test that binds nothing. Tables are read by now."""
         modes = Modes()
         for rule, sites in self._rules:
-            tests = {
-                id(node) for node, *place in sites.equations if self._may_mix(sites, modes, node, *place)
-            }  # type: ignore[arg-type]
+            tests = {id(test[0]) for test in sites.equations if self._may_mix(sites, modes, *test)}
             if tests:
                 rule.condition = _as_tests(rule.condition, tests)
 

@@ -115,7 +115,7 @@ class Bayes(Reasoner):
                 self.vocabulary.word(value)
         rows.check_variable(attribute, attribute.span)
         try:
-            values = [attribute.domain.read(state, {}, attribute.name) for state in node.states]
+            values = [attribute.domain.read(state, attribute.name) for state in node.states]
         except Error:
             values = []
         if len(values) != len(states_of(attribute)) or set(values) != set(states_of(attribute)):
