@@ -100,6 +100,10 @@ class Plugins:
         return (span.source.path.parent if span.source.path else Path()) / location
 
     def read(self, path: Path, span: Span | None) -> Parsed | None:
+        if path.suffix.lower() == ".dmn":
+            from educe import dmn
+
+            return dmn.read(path, span)
         module = FORMATS.get(path.suffix.lower())
         if module is None:
             return None
