@@ -163,7 +163,7 @@ class _Calls:
             if any(changed):
                 self.agenda.update(self.callers.get(call, ()))
             if budget:
-                budget.spend(600)
+                budget.spend(400 + 200 * len(beliefs))
                 if len(trial) > most:
                     raise runaway(budget.rule, f"it led to more than {most:,} different calls", "calls")
 

@@ -305,10 +305,12 @@ class Dispatch:
         """New facts that are each a change of their own, oldest first."""
         if not self.atoms.groups:
             return
-        keys = map(self.atoms.key_of, map(itemgetter(1), facts))
         if len(facts) > _MANY_FACTS and self.atoms.narrowed > _MANY_RULES:
-            self._offer_filtered(facts, keys)
-            return
+            by_row = dict(zip(map(itemgetter(1), facts), facts, strict=True))
+            if len(by_row) == len(facts):
+                self._offer_filtered(by_row)
+                return
+        keys = map(self.atoms.key_of, map(itemgetter(1), facts))
         for fact, routes in zip(facts, map(self.added.__getitem__, keys), strict=True):
             for index, key, _, seeds in routes:
                 if key in index and index[key][0][0] <= fact[0]:  # a newer guard has a seed of its own
@@ -316,20 +318,18 @@ class Dispatch:
                     for seed in seeds:
                         seed.offer(fact, time)
 
-    def _offer_filtered(self, facts: Sequence[Fact], keys: Iterable[Value]) -> None:
+    def _offer_filtered(self, facts: dict[Row, Fact]) -> None:
         """The same, a rule at a time: the prefilter sorts the rows once, and gives each rule the few that it needs."""
         rows: dict[Value, list[Row]] = defaultdict(list)
-        for key, fact in zip(keys, facts, strict=True):
-            rows[key].append((*fact[1], fact))
+        for row, key in zip(facts, map(self.atoms.key_of, facts), strict=True):
+            rows[key].append(row)
         prefilter, offers = Prefilter(self.matching.state), []
         for key, same in rows.items():
             for place in self.atoms_by_key[key]:
                 index, guard = self.guard_of(place)
                 if guard in index:
-                    offers += [
-                        (-row[-1][0], place.rank, place, row[-1])
-                        for row in prefilter.narrow(same, place.row_filter)
-                    ]
+                    passed = map(facts.__getitem__, prefilter.narrow(same, place.row_filter))
+                    offers += [(-fact[0], place.rank, place, fact) for fact in passed]
         offers.sort(key=itemgetter(0, 1), reverse=True)
         for _, _, place, fact in offers:
             self.seed(place).offer(fact, int(fact[0]))

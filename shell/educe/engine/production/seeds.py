@@ -227,7 +227,7 @@ class Seed:
             return min(
                 1
                 + sum(
-                    10 if node.foreign else 2 * node.invents * len(node.children) for node in p.walk(*tests)
+                    10 if node.foreign else 3 * node.invents * len(node.children) for node in p.walk(*tests)
                 ),
                 16,
             )
