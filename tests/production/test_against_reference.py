@@ -6,7 +6,7 @@ import random
 import pytest
 
 import educe
-from educe.engine.production import conditions, dispatch, joins, matcher, seeds, stores, updates
+from educe.engine.production import conditions, dispatch, joins, loops, seeds, stores, updates
 from tests.production.programs import CLAUSES, FUNCTIONS, WIDTHS, Maker, program_text
 from tests.reference.production import Machine
 
@@ -57,13 +57,13 @@ def agree(rng, kinds, sizes=(0, 1, 1, 2, 2, 3, 4), values=4, facts=14):
 @pytest.fixture
 def restless(monkeypatch):
     """Every bucket counts as large and every join as slow, so that small programs use all the machinery."""
-    for module in (stores, conditions, matcher, updates):
+    for module in (stores, conditions, loops, updates):
         monkeypatch.setattr(module, "SMALL", 1)
     monkeypatch.setattr(seeds, "_CREDIT", 2)
     monkeypatch.setattr(seeds, "_TRIED_BY_A_GOOD_RUN", 0)
     monkeypatch.setattr(joins, "_WORTH_ORDERING", 1)
     monkeypatch.setattr(joins, "_SAMPLE", 2)
-    monkeypatch.setattr(matcher, "_MOST_NESTED", 2)
+    monkeypatch.setattr(loops, "_MOST_NESTED", 2)
     monkeypatch.setattr(dispatch, "_WORTH_SHARING", 2)
     updates.update_code.cache_clear()
     yield

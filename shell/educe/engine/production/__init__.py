@@ -8,7 +8,7 @@ order in which they fire.
     stores     the facts that patterns match (alpha memories), with hash and ordered indexes
     views      keeps concluded facts in stores; `solutions` does so for conditions such as aggregates
     joins      chooses the order of a join and its indexes; `ranges` finds what an ordered index can answer
-    matcher    writes a join as Python, from `conditions`; rules of one shape share code by `templates`
+    matcher    writes a join as Python, from `loops` and `conditions`; `templates` lets like rules share it
     firing     writes the actions, and `updates` the changes to a store
     seeds      what waits on the stacks; `dispatch` finds the seeds of a changed fact
     ports      changes stated facts, as does `store_port` where rules match them;

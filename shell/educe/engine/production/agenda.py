@@ -75,8 +75,10 @@ class Agenda(Network):
                 del update.apply
         for part in (*self.ports.values(), *self.dispatch.values(), self.effects, self.journal):
             vars(part).clear()
-        for held in (*self.stacks, self.stale, self.matching.seeds):
-            held.clear()
+        for stack in self.stacks:
+            stack.clear()
+        self.stale.clear()
+        self.matching.seeds.clear()
         del self.actions, self.effects, self.matching, self.meter
 
     # Profiles

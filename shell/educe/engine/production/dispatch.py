@@ -205,10 +205,16 @@ class Dispatch:
         self.atoms = atoms
         self.negated = negated
         self._shared: dict[tuple[int, ...], list[Route]] = {}
-        self.atoms_by_key = Remembered(lambda key: atoms.fitting(key, False))
-        self.negated_by_key = Remembered(lambda key: negated.fitting(key, True))
-        self.added = Remembered(lambda key: self._routes(self.atoms_by_key[key]))
-        self.removed = Remembered(lambda key: self._routes(self.negated_by_key[key]))
+        self.atoms_by_key: Remembered[Value, list[Place]] = Remembered(lambda key: atoms.fitting(key, False))
+        self.negated_by_key: Remembered[Value, list[Place]] = Remembered(
+            lambda key: negated.fitting(key, True)
+        )
+        self.added: Remembered[Value, list[Route]] = Remembered(
+            lambda key: self._routes(self.atoms_by_key[key])
+        )
+        self.removed: Remembered[Value, list[Route]] = Remembered(
+            lambda key: self._routes(self.negated_by_key[key])
+        )
 
     def changed(self, fields: Positions) -> Remembered[Any, list[Route]]:
         """The routes of a change to these fields, by the old row's key and the new row's.

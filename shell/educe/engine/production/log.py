@@ -19,7 +19,7 @@ class Log:
         self.page: list[Any] = []
         self.full_at = _FIRINGS_IN_A_PAGE
         """The number of the firing after which the page should be turned."""
-        self._pages: deque[list[Any]] = deque(maxlen=most // _FIRINGS_IN_A_PAGE + 1)
+        self._pages: deque[list[Any]] = deque(maxlen=most // _FIRINGS_IN_A_PAGE + 2)
         self._entries: Entries = deque(maxlen=most)
 
     def turn(self, fired: int) -> None:

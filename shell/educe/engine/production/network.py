@@ -100,7 +100,9 @@ class Network(Observer):
             a for a in plan.program.attributes if a.slot in memory.stated and memory.stated[a.slot].beliefs
         )
         super().__init__(memory, frozenset([*graded, *(a for a in answered if not (a.derived or a.asked))]))
-        self.wiring = wiring = plan.compiler.once((Wiring, self.graded), lambda: Wiring(plan, self.graded))
+        self.wiring = wiring = plan.compiler.once(
+            (Wiring, frozenset(self.graded)), lambda: Wiring(plan, self.graded)
+        )
         self.state = memory.state
         self.stacks: list[Stack] = [[] for _ in range(wiring.levels)]
         """One for each priority, the highest first."""

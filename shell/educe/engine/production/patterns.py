@@ -223,9 +223,9 @@ class _Parts:
             joined = replace(node, parts=tuple(map(self._joined, node.parts)))
         elif isinstance(node, p.Comparison):
             joined = replace(node, left=self._joined(node.left), right=self._joined(node.right))
-        elif type(node) is p.Not and isinstance(node.condition, p.Comparison):
-            inner = self._joined(node.condition)
-            joined = p.Not(inner, shared=node.shared | (free(inner) - free(node.condition)))
+        elif isinstance(negation := joined, p.Not) and isinstance(negation.condition, p.Comparison):
+            inner = self._joined(negation.condition)
+            joined = p.Not(inner, shared=negation.shared | (free(inner) - free(negation.condition)))
         return joined  # type: ignore[return-value]
 
     def _value_of(self, read: p.Read) -> p.Term:

@@ -267,8 +267,10 @@ class Port:
     def _entries(self, row: Row) -> list[tuple[dict[Row, Any], Row]]:
         table = self.table
         instance = row[: self.attribute.arity]
-        weights = [] if self.ordinary else [(table.cfs, row), (table.grades, row), (table.beliefs, instance)]
-        return [(table.rows, row), (table.copies, row), *weights]
+        entries: list[tuple[dict[Row, Any], Row]] = [(table.rows, row), (table.copies, row)]
+        if not self.ordinary:
+            entries += [(table.cfs, row), (table.grades, row), (table.beliefs, instance)]
+        return entries
 
     def _remember(self, row: Row) -> None:
         self.journal.note(self, [(held, key, held.get(key)) for held, key in self._entries(row)])

@@ -145,8 +145,9 @@ class Seed:
         return self.scan(fact, time)
 
     def _first_recheck(self, match: Match) -> bool:
-        self.recheck = self._bound("recheck")
-        return self.recheck(match)
+        recheck: Callable[[Match], bool] = self._bound("recheck")
+        self.recheck = recheck
+        return recheck(match)
 
     def _with_gaps(
         self, scan: Callable[[Fact, int], Iterator[Match]]

@@ -209,17 +209,16 @@ class Solutions(View):
 
     def _solve(self, memory: WorkingMemory, positions: Positions, keys: Collection[Row]) -> dict[Row, None]:
         definition, state = self.definition, memory.state
-        found: dict[Row, None]
         try:
             if self._is_crisp(memory):
                 try:
                     return self._crisp_solver(memory, positions)(keys)
                 except FAILURES:
                     pass  # some test is uncertain
-            found = definition.solver(positions, False)(state)(keys)
+            graded: Solver = definition.solver(positions, False)(state)
+            return graded(keys)
         except Error as error:
             raise blame(error, definition.clause) from error.__cause__
-        return found
 
 
 class DirectSolutions(Solutions):

@@ -68,8 +68,9 @@ class StorePort(Port):
 
     def _first_add(self, row: Row) -> bool:
         self.store.used |= USED
-        self.add = self._compile("add", ())  # type: ignore[method-assign]
-        return self.add(row)
+        add: Callable[[Row], bool] = self._compile("add", ())
+        self.add = add  # type: ignore[assignment]
+        return add(row)
 
     def _first(self, update: Update, verb: str, fields: Positions, *arguments: Any) -> Any:
         update.apply = self._compile(verb, fields)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from itertools import count
 from typing import Any
 
 from educe.engine.codegen.unit import Code
@@ -76,10 +77,11 @@ class Templates:
     def __init__(self) -> None:
         self._known: dict[Hashable, Template] = {}
         self._numbers: dict[Hashable, int] = {}
+        self._counter = count(1)  # no two threads draw the same number from it
 
     def number(self, shape: Hashable) -> int:
         """Stands for a shape, and is quicker to hash."""
-        return self._numbers.setdefault(shape, len(self._numbers) + 1)
+        return self._numbers.setdefault(shape, next(self._counter))
 
     def code(self, purpose: Hashable, anatomy: Anatomy, write: Callable[[], Code]) -> Code:
         """What `write` gives. It may depend on nothing but the purpose and the anatomy."""
