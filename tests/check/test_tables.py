@@ -2,6 +2,7 @@
 
 import tracemalloc
 from itertools import product
+from pathlib import Path
 from random import Random
 
 import pytest
@@ -227,3 +228,29 @@ def test_memory_grows_no_faster_than_the_rules():
 
     peak(10)
     assert peak(3000) < 4.5 * peak(750)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_hole_in_an_irregular_division_of_many_columns(seed):
+    random, names = Random(seed), ["x", "y", "z", "t"]
+    boxes = [dict.fromkeys(names, (0, 999))]
+    while len(boxes) < 600:
+        box, name = boxes.pop(0), random.choice(names)
+        low, high = box[name]
+        cut = random.randint(low, max(low, high - 1))
+        boxes += [box | {name: part} for part in ((low, cut), (cut + 1, high)) if part[0] <= part[1]]
+    random.shuffle(boxes)
+    hole, *rest = boxes
+    asks = " ".join(f'ask {name}: integer 0..999 "?".' for name in names)
+    rows = [[*(f"{low}..{high}" for low, high in box.values()), 1] for box in (*rest, *rest[:5])]
+    (fault,) = faults(f"{asks}\n{table(True, [*names, 'then out'], *rows)}", "gap")
+    for name, value in (answer.split(" = ") for answer in fault.answers.split("; ")):
+        assert hole[name][0] <= int(value) <= hole[name][1]
+
+
+def test_a_table_from_a_sheet(tmp_path):
+    (tmp_path / "t.csv").write_text("x,then g\n< 3,a\n> 3,b\n> 9,c\n")
+    (tmp_path / "t.kb").write_text('ask x: integer "?". table t first from "t.csv".')
+    found = {fault.code: fault for fault in educe.load(tmp_path / "t.kb").check()}
+    assert (found["gap"].answers, Path(found["gap"].file).name) == ("x = 3", "t.kb")
+    assert "row 4 of t" in found["hidden"].message and "row 3 of t" in found["hidden"].message

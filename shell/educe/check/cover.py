@@ -1,13 +1,14 @@
 """Finds the parts of a box that none of many other boxes covers, by subtracting them one at a time.
 
-Whether boxes cover another is coNP-hard to tell, so the search has a budget. The rows of real tables line up, and
-then it takes about one step for each row.
+Whether boxes cover another is coNP-hard to tell, so the search has a budget. Most rows of a real table are
+disjoint, and then their volumes tell at once which pieces they fill.
 """
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Container, Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 
 from educe.check import regions as r
 from educe.check.formulas import Box, overlaps
@@ -16,6 +17,13 @@ from educe.check.regions import Regions
 
 _MOST_WEIGHED = 3
 """Of the boxes that overlap a piece, so many from each end of the list are weighed for the next subtraction."""
+_MOST_ENTANGLED = 50
+_VOLUMES_A_STEP = 20
+
+
+def _volume(whole: Box, box: Box) -> int:
+    """Of their intersection, in combinations of regions."""
+    return math.prod(r.size(r.intersection(own, box[s]) if s in box else own) for s, own in whole.items())
 
 
 class OutOfSteps(Exception):
@@ -29,21 +37,56 @@ class Cover:
         self.index = BoxIndex(boxes)
         self.universe = universe
         self.steps = steps
+        self.known: list[Box] = []
+        """Gaps that the caller has dealt with. A search skips them, or it would cut each into many pieces."""
+        self._subjects = [
+            subject for subject in dict.fromkeys(chain.from_iterable(boxes)) if universe(subject)
+        ]
 
-    def uncovered(self, box: Box, among: int, steps: int) -> Iterator[Box]:
-        """Disjoint pieces of the box that overlap none of the boxes in the mask `among`."""
-        open_ = [(box, among)]
+    def uncovered(self, box: Box, among: int, steps: int, apart: int = 0) -> Iterator[Box]:
+        """Disjoint pieces of the box that overlap none of the boxes in the mask `among`.
+
+        The boxes in the mask `apart` are known not to overlap each other.
+        """
+        open_, floor = [(box, among)], max(0, self.steps - steps)
         while open_:
-            if min(steps, self.steps) <= 0:
+            if self.steps <= floor:
                 raise OutOfSteps
-            steps, self.steps = steps - 1, self.steps - 1
+            self.steps -= 1
             piece, among = open_.pop()
+            if known := next((gap for gap in self.known if overlaps(piece, gap)), None):
+                open_ += ((rest, among) for rest in self._without(piece, known))
+                continue
             among &= self.index.overlapping(piece)
-            if (position := self._best(piece, among)) is None:
+            if among and self._is_covered(piece, among, apart):
+                continue
+            position = self._best(piece, among & ~apart)
+            if position is None and (position := self._best(piece, among & apart)) is None:
                 yield piece
             else:
                 among ^= 1 << position
                 open_ += ((rest, among) for rest in reversed(self._without(piece, self.boxes[position])))
+
+    def gaps(self, box: Box) -> Iterator[Box]:
+        """The pieces that no box covers."""
+        apart = 0
+        for position, each in enumerate(self.boxes):
+            if not self.index.overlapping(each) & apart:
+                apart |= 1 << position
+        return self.uncovered(box, self.index.everything, self.steps, apart)
+
+    def _is_covered(self, piece: Box, among: int, apart: int) -> bool:
+        """Tells it without subtracting, if one box contains the piece, or if disjoint boxes add up to its volume."""
+        whole = {subject: self._regions(piece, subject) for subject in self._subjects}
+        containing = islice(bits(among & self.index.containing(whole)), _MOST_WEIGHED)
+        if any(not self.pieces_left(piece, self.boxes[position]) for position in containing):
+            return True
+        if (among & ~apart).bit_count() > _MOST_ENTANGLED:
+            return False
+        self.steps -= (among & apart).bit_count() // _VOLUMES_A_STEP
+        return sum(_volume(whole, self.boxes[position]) for position in bits(among & apart)) == _volume(
+            whole, {}
+        )
 
     def touching(self, box: Box, positions: Iterator[int]) -> Iterator[int]:
         return (position for position in positions if overlaps(box, self.boxes[position]))

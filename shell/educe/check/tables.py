@@ -34,7 +34,7 @@ _MOST_HIDDEN = 100
 _MOST_GAPS = 10
 _MOST_SUSPECTS = 40
 _STEPS_FOR_A_ROW = 2000
-_LEAST_STEPS, _STEPS_PER_ROW = 50_000, 12
+_LEAST_STEPS, _STEPS_PER_ROW = 30_000, 6
 """The budget of each search of a table: the first, and the second again for each row."""
 
 
@@ -189,19 +189,17 @@ class _Table:
                 described = columns.described(where)
                 case = self._case(columns, where, answers)
                 message = m.TABLE_GAP(table=table.name, name=output.name, where=described, case=case)
-                yield Fault(
-                    "gap", message, table.rows[0].span, m.ADD_ROW(), str(described), self._given(answers)
-                )
+                yield Fault("gap", message, table.span, m.ADD_ROW(), str(described), self._given(answers))
 
     def _uncovered(self, boxes: list[Box], columns: Columns, scope: Box) -> Iterator[Box]:
         """Each is as wide as it can be, so two may overlap; but none lies inside another."""
-        cover, found = self._cover(boxes, columns.universe), list[Box]()
+        cover = self._cover(boxes, columns.universe)
         with suppress(OutOfSteps):
-            for whole in cover.uncovered(scope, cover.index.everything, cover.steps):
+            for whole in cover.gaps(scope):
                 for piece in _single_runs(whole, columns.ranges):
-                    if all(cover.pieces_left(piece, gap) for gap in found) and self._can_hold(piece):
-                        found.append(cover.widened(piece, scope, columns.ranges))
-                        yield found[-1]
+                    if all(cover.pieces_left(piece, gap) for gap in cover.known) and self._can_hold(piece):
+                        cover.known.append(cover.widened(piece, scope, columns.ranges))
+                        yield cover.known[-1]
 
 
 def _single_runs(box: Box, ranges: Container[int]) -> Iterator[Box]:
