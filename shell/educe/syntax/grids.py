@@ -13,7 +13,7 @@ GRID = rf":(?:\s|{_COMMENT})*+(?<![^\n \t])(?P<grid>{_LINES})(?:\s*\.(?![.\d]))?
 """A colon and the lines after it that start with a bar. Comments may stand between them, and a full stop after."""
 STRAY_ROWS = rf"(?<=\n)[ \t]*+(?=\|[^\n]*\|[ \t]*(?:\n|$))(?P<stray>{_LINES})"
 """Such lines without the colon. The first must also end with a bar, since `| ?rest]` may start a line."""
-_QUOTED = r""" "(?:[^"\\]|\\.)*" | [“„][^”“]*[”“] | (?<!\w)'[^']+'(?!\w) """
+_QUOTED = r""" "(?:[^"\\]|\\.)*" | [“„][^”“]*[”“] | (?<!\w)'[^']+'(?!\w) | ‘[^’]+’ """
 _BRACKETED = r""" \w\( (?: [^()] | \([^()]*\) )* \) | \[ [^\[\]()]* \| [^\[\]()]* \] """
 _CELL = re.compile(rf"\| \s*+ ( (?: \s*+ (?: {_QUOTED} | {_BRACKETED} | [^|\s\#] ) )*+ ) \s*+", re.VERBOSE)
 """A bar inside quotes, a call or a list does not end a cell. A `#` outside them ends the line."""
