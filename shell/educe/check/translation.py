@@ -37,10 +37,10 @@ def substitute(node: Node, terms: Mapping[str, p.Term]) -> Node:
         if type(part) is p.Var:
             return terms.get(part.name, part)
         twin = part.mapped(changed)
-        if isinstance(twin, p.Scope):
-            twin.shared = {
-                new.name if type(new := terms.get(name)) is p.Var else name for name in twin.shared
-            }
+        if isinstance(twin, p.Scope):  # `mapped` has copied the set
+            renamed = {name: new.name for name in twin.shared if type(new := terms.get(name)) is p.Var}
+            twin.shared.difference_update(renamed)
+            twin.shared.update(renamed.values())
         return twin
 
     return changed(node) if terms else node

@@ -64,7 +64,9 @@ class Witnesses:
         """
         self._unfolded = 0
         for box in islice(solutions(self.analysis.allowed(formula), self._unfold), _MOST_SOLUTIONS):
-            for answers, bindings in self._cases(box, nodes) if box is not None else ():
+            if box is None:
+                break
+            for answers, bindings in self._cases(box, nodes):
                 if (
                     trusted
                     and not self.analysis.refusals

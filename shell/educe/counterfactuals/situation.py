@@ -12,6 +12,7 @@ from educe.engine.memory import WorkingMemory
 from educe.engine.probe import Bindings, Probe, instantiate
 from educe.ir import program as p
 from educe.ir.attributes import Attribute
+from educe.ir.members import Field, Members
 from educe.session.inputs.answers import Given, Instance, Parts
 from educe.types.values import UNKNOWN, Row, Value
 
@@ -36,7 +37,8 @@ class Situation:
                 self._asked[members.attribute, key] for key in self._answered_keys.get(members.attribute, ())
             )
             listed = [value for given in answers for value, _ in given.parts if members.holds(value)]
-            for part in (*members.fields.values(), *members.lists.values()):
+            parts: list[Field | Members] = [*members.fields.values(), *members.lists.values()]
+            for part in parts:
                 owners.setdefault(part.attribute, []).extend(listed)
         return owners
 

@@ -64,7 +64,7 @@ def _changing_atom(store: StateStore, term: p.Aggregate) -> p.Atom | None:
     varying = [reference for reference in p.references(term) if reference.attribute in store.varying]
     if term.function in ("sum", "count") and not term.distinct and len(varying) == 1:
         for part in p.conjuncts(term.condition):
-            if part is varying[0] and type(part) is p.Atom and part.attribute in store.plain:
+            if type(part) is p.Atom and part is varying[0] and part.attribute in store.plain:
                 return part
     return None
 

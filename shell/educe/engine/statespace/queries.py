@@ -182,8 +182,11 @@ def unfold(store: StateStore, node: Node, depth: int = _MOST_UNFOLDED) -> Node:
 def unfold_goal(store: StateStore, condition: p.Condition) -> p.Condition:
     """A goal that is one yes/no name, such as `solved`, as the condition of its rule."""
     for _ in range(_MOST_UNFOLDED):
-        plain = type(condition) is p.Atom and not condition.parts
-        if not (plain and (rule := _definition(store, condition.attribute))):  # type: ignore[union-attr]
+        if (
+            type(condition) is not p.Atom
+            or condition.parts
+            or not (rule := _definition(store, condition.attribute))
+        ):
             break
         condition = rule.condition
     return condition
