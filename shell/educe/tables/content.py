@@ -91,12 +91,15 @@ class Content(NamedTuple):
             raise cannot_read(name, error) from None
 
 
+def file_content(path: Path) -> Content:
+    return Content(str(path), path.suffix.lower(), lambda: path.open("rb"), path)
+
+
 def content_of(location: str) -> Content:
     """What a file holds, unpacked if it is compressed. `-` is standard input."""
     try:
         if location != "-" and stat.S_ISREG(os.stat(location).st_mode):
-            path = Path(location)
-            return _unpacked(Content(location, path.suffix.lower(), lambda: path.open("rb"), path))
+            return _unpacked(file_content(Path(location))._replace(name=location))
         with nullcontext(sys.stdin.buffer) if location == "-" else open(location, "rb") as pipe:
             copy = _PipeCopy(pipe)
         return _unpacked(Content("<stdin>" if location == "-" else location, "", copy.open))

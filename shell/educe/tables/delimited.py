@@ -5,6 +5,7 @@ from __future__ import annotations
 import csv
 from collections.abc import Collection, Iterable, Iterator
 from functools import partial
+from typing import Literal
 
 from educe import limits
 from educe.errors import Error
@@ -89,7 +90,7 @@ class _Unclosed(Error):
 def _split(
     lines: Iterable[str], delimiter: str, quoted: bool, name: str, reading: Reading
 ) -> Iterator[Record]:
-    quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
+    quoting: Literal[0, 3] = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
     reader = csv.reader(lines, delimiter=delimiter, quoting=quoting, skipinitialspace=True, strict=True)
     otherwise = f"if quotes are part of the text, say {reading.option('quotes', 'none')}"
     line = 1

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterator, Mapping
-from functools import partial
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
 from educe.errors import Error
 from educe.tables.access import files_under
-from educe.tables.content import Content
+from educe.tables.content import Content, file_content
 from educe.tables.frames import arrow_cells
 from educe.tables.reading import Reading, Record, require, unreadable
 from educe.tables.table import Table
@@ -30,7 +29,7 @@ def open_parquet_folder(folder: Path, reading: Reading) -> Table:
         cause = f"{folder} is a Delta table, whose files also hold its deleted rows"
         raise Error(cause, help="export it as Parquet", code="unreadable-table")
     parts = [
-        (Content(str(path), ".parquet", partial(path.open, "rb"), path), _partition(path.relative_to(folder)))
+        (file_content(path), _partition(path.relative_to(folder)))
         for path in sorted(files_under(folder), key=_in_counting_order)
     ]
     if not parts or not all(content.start().startswith(b"PAR1") for content, _ in parts):

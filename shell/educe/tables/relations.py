@@ -55,7 +55,9 @@ def citing(origin: Origin | None) -> Iterator[None]:
     try:
         yield
     except Error as error:
-        raise type(error)(error.message, origin and origin.span, error.help, code=error.code) from None
+        raise type(error)(
+            error.message, origin.span if origin else None, error.help, code=error.code
+        ) from None
 
 
 def open_origin(origin: Origin, access: Access, titles: Collection[str], name: str, most: int) -> Table:
