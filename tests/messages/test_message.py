@@ -5,7 +5,7 @@ import json
 import pickle
 from decimal import Decimal
 
-from educe.messages import AND, COMMAS, Wording
+from educe.messages import AND, COMMAS, Wording, speaking
 
 RULES = Wording("rules", "{count} rule", "{count:,} rules")
 NEEDS = Wording("needs", "{name} needs {what}")
@@ -30,6 +30,12 @@ def test_a_translation_reaches_into_arguments_and_lists():
     assert message.render(French()) == "il faut 0 règle et fuel et 2 règles pour fault"
     assert message.render(gettext.NullTranslations()) == "fault needs 0 rules and fuel and 2 rules"
     assert str(message) == "fault needs 0 rules and fuel and 2 rules"
+
+
+def test_a_language_is_spoken_only_within_its_block():
+    with speaking(French()):
+        assert f"{RULES(count=2)}" == "2 règles"
+    assert str(RULES(count=2)) == "2 rules"
 
 
 def test_braces_in_an_argument_stay_text():

@@ -20,8 +20,8 @@ def bound_by(condition: p.Condition) -> dict[str, p.Term | Domain]:
     elif type(condition) is p.Unify and type(condition.left) is p.Var:
         found[condition.left.name] = condition.right
     elif isinstance(condition, p.Junction):
-        for part in reversed(condition.parts):
-            found |= bound_by(part)
+        for inner in reversed(condition.parts):
+            found |= bound_by(inner)
     return found
 
 

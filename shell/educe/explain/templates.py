@@ -47,7 +47,7 @@ def _shown(term: p.Term, probe: Probe, bindings: Bindings, bound: Mapping[str, p
     if (domain := domain_of(term, bound)) and domain.currency and is_number(value):
         return displayed(domain, value)
     if is_number(value):
-        return str(value_figure(value, Domain(unit=domain and domain.unit, locale=program.locale)))
+        return str(value_figure(value, Domain(unit=domain.unit if domain else None, locale=program.locale)))
     return Domain(locale=program.locale).display(value) if type_of(value).temporal else show(value)
 
 

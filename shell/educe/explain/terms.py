@@ -26,12 +26,15 @@ from educe.messages import reasons as m
 from educe.types import INTEGER
 from educe.types.arithmetic import multiply
 from educe.types.domains import Domain
-from educe.types.functions import TO_CURRENCY
+from educe.types.functions import RANGE, TO_CURRENCY
 from educe.types.money import MONEY, Band, bands_of
 from educe.types.values import UNKNOWN, YES, Row, Value, is_number
 
 
 class TermExplainer(ABC):
+    omits_answers = True
+    """A sure answer that a formula reads is told in the formula's note, and gets no node of its own."""
+
     def __init__(self, memory: WorkingMemory) -> None:
         self.memory = memory
         self.probe = Probe(memory)
@@ -56,6 +59,7 @@ class TermExplainer(ABC):
             return self.explain(reading, bindings)
         if isinstance(reading, p.Whole | p.Read):
             return self.subject(reading.attribute, self.probe.key(reading, bindings))
+        assert isinstance(reading, p.Term)
         return self._formula(reading, bindings, Printer(bindings))[0]
 
     def is_document(self, attribute: Attribute) -> bool:
@@ -124,7 +128,7 @@ class TermExplainer(ABC):
         line.supports = [*shortened(reached[: 2 * MOST_LISTED], len(reached), m.MORE_BANDS), *supports]
         return line
 
-    def contents(self, term: p.Term, bindings: Bindings) -> list[Justification]:
+    def contents(self, term: p.Reading, bindings: Bindings) -> list[Justification]:
         """What a document shows, and the conditions that chose it. `term` is one of the parts of its template."""
         if type(term) is p.Build:
             return [node for part in term.parts for node in self.contents(part, bindings)]
@@ -165,7 +169,9 @@ class TermExplainer(ABC):
                 attribute, key = term.attribute, self.probe.key(term, bindings)
                 belief = self.probe.belief(attribute, key)
                 text = self._holding(attribute, key, value_words(attribute, belief.value))
-                plain_answer = attribute.asked and not attribute.derived and belief.cf in (0, 1)
+                plain_answer = (
+                    self.omits_answers and attribute.asked and not attribute.derived and belief.cf in (0, 1)
+                )
                 if text not in notes and not plain_answer:
                     supports.append(self.subject(attribute, key))
                 notes[text] = None
@@ -187,6 +193,7 @@ class TermExplainer(ABC):
                 or with_results
                 and type(term) is p.Apply
                 and term in terms
+                and term.function != RANGE
             ):
                 if (value := self.probe.value(term, bindings)[0]) is not UNKNOWN:
                     notes[m.IS(subject=Printer(bindings)(term), value=written(value))] = None
@@ -207,6 +214,14 @@ class TermExplainer(ABC):
             self._matches(line, term, bindings, value)
         return line
 
+    def _match(self, term: p.Aggregate, match: Bindings) -> Justification:
+        """One match of an aggregate. If what it adds reads any name, those values stand under it."""
+        test = self.explain(term.condition, match)
+        if test.state != "holds" or not p.references(term.term) or not free(term.term) <= match.keys():
+            return test
+        added = self.reading(term.term, match)
+        return Justification(m.FOR_MATCH(condition=test.claim_words), "", [test, added], kind="match")
+
     def _matches(self, line: Justification, term: p.Aggregate, bindings: Bindings, value: Value) -> None:
         found = self.probe.solutions(term.condition, bindings)
         held = [match for match, strength in found if strength > 0]
@@ -221,11 +236,11 @@ class TermExplainer(ABC):
             extreme = (match for match in held if self.probe.value(term.term, match)[0] == value)
             shown = [next(extreme, held[0])]
         listed_matches, covered = _first_distinct(shown)
-        nodes = [self.explain(term.condition, match) for match in listed_matches]
+        nodes = [self._match(term, {**bindings, **match}) for match in listed_matches]
         line.supports = shortened(nodes, len(nodes) + len(held) + len(undecided) - covered, m.MORE_MATCHES)
 
 
-def _first_distinct(matches: list[Bindings]) -> tuple[list[Bindings], int]:
+def _first_distinct(matches: Sequence[Bindings]) -> tuple[list[Bindings], int]:
     """The matches to list, and how many they stand for. Equal rows give equal matches, whose one line counts them."""
     distinct: list[Bindings] = []
     covered = 0

@@ -14,6 +14,7 @@ from educe.messages.message import (
     Wording,
     Words,
     render,
+    speaking,
 )
 
 __all__ = [
@@ -27,4 +28,5 @@ __all__ = [
     "Wording",
     "Words",
     "render",
+    "speaking",
 ]

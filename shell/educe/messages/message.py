@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Protocol, TypeAlias
 
@@ -13,6 +15,19 @@ class Translations(Protocol):
     def pgettext(self, context: str, message: str, /) -> str: ...
 
     def npgettext(self, context: str, singular: str, plural: str, count: int, /) -> str: ...
+
+
+_SPOKEN: ContextVar[Translations | None] = ContextVar("spoken", default=None)
+
+
+@contextmanager
+def speaking(translations: Translations | None) -> Iterator[None]:
+    """Within it, `str()` of a message is in that language. Other threads and tasks keep theirs."""
+    token = _SPOKEN.set(translations)
+    try:
+        yield
+    finally:
+        _SPOKEN.reset(token)
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,7 +82,7 @@ class Separator:
 
 @dataclass(slots=True)
 class Message:
-    """Something to say to a person. `str()` gives it in English."""
+    """Something to say to a person. `str()` gives it in English, or in the language of `speaking`."""
 
     wording: Wording | Separator
     arguments: Mapping[str, object]
@@ -81,7 +96,7 @@ class Message:
         return self.wording.fill(self.arguments, translations)
 
     def __str__(self) -> str:
-        return self.wording.fill(self.arguments, None)
+        return self.wording.fill(self.arguments, _SPOKEN.get())
 
     def __hash__(self) -> int:
         return hash((self.code, frozenset(self.arguments.items())))
