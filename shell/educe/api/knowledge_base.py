@@ -63,6 +63,17 @@ class KnowledgeBase:
         """The file that it was loaded from."""
         return self._rulebase.path
 
+    @property
+    def fingerprint(self) -> str:
+        """It changes with the rules and the data, and not with layout, comments or tests."""
+        return self._rulebase.fingerprint()
+
+    def schema(self) -> dict[str, Any]:
+        """The JSON Schema of a case."""
+        from educe.session.schema import case_schema
+
+        return {"$schema": "https://json-schema.org/draft/2020-12/schema", **case_schema(self._rulebase)}
+
     def __repr__(self) -> str:
         return f"<KnowledgeBase {self.title or self.path or 'from text'}>"
 

@@ -200,6 +200,11 @@ class Session:
         """After `kb.resume`: what no longer fitted the knowledge base."""
         return list(map(str, self._consultation.dropped))
 
+    @property
+    def changed(self) -> list[str]:
+        """After `kb.resume` under other rules: each outcome that differs from the one that was saved."""
+        return list(map(str, self._consultation.changed))
+
     def as_test(self, name: str) -> str:
         """A `test` statement that gives these answers and expects these conclusions."""
         from educe.authoring.recording import as_test

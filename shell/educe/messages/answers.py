@@ -61,6 +61,8 @@ ASSUME_IT = Wording(
 )
 BAD_ASSUMPTION = Wording("case.bad-assumption", "`assume` takes answers, or names")
 WRITE_ASSUMPTION = Wording("case.write-assumption", 'write it like {{"discount": 5}} or ["discount"]')
+NO_SUCH_QUESTION = Wording("case.no-such-question", "there is no question called `{name}`")
+NO_SUCH_GOAL = Wording("case.no-such-goal", "there is no goal called `{name}`")
 
 # Lists
 
@@ -102,3 +104,7 @@ OTHER_KIND = Wording("dropped.other-kind", "it is now of another kind")
 OTHER_UNIT = Wording("dropped.other-unit", "it was given in {old}, and is now asked in {new}")
 NO_LONGER_ASKED = Wording("dropped.no-longer-asked", "it is no longer a question")
 NO_LONGER_FITS = Wording("dropped.no-longer-fits", "it no longer fits its declaration")
+OUTCOME_CHANGED = Wording(
+    "resumed.outcome-changed", "{name} was {before}, and under the present rules is {after}"
+)
+NO_OUTCOME = Wording("resumed.no-outcome", "no outcome")

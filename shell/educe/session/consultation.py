@@ -55,6 +55,8 @@ class Consultation:
         self.calls = CallLog(rehearsal)
         self.dropped: Sequence[Message] = ()
         """After `resume` or a reload: what no longer fitted the knowledge base."""
+        self.changed: Sequence[Message] = ()
+        """After `resume` under other rules: the outcomes that differ from those that were saved."""
         self.retired: dict[Instance, int] = {}
         """For each list, the highest number of a member that was removed."""
         self.broken = ""

@@ -51,7 +51,7 @@ def page(result: Reported, beliefs: Sequence[Belief]) -> str:
     return html.page(
         kb.title or (kb.path.stem if kb.path else "Report"),
         {heading: content for heading, content in sections.items() if content},
-        f"Concluded by educe from {source}.",
+        f"Concluded by educe from {source}, version {kb.fingerprint()}.",
     )
 
 

@@ -277,9 +277,20 @@ class Result(Mapping[str, Outcome]):
         text = text and spelt_out(self.rulebase.program, text)
         return justify(self.rulebase, self.memory, text, self.goals, self.log, depth)
 
+    @property
+    def fingerprint(self) -> str:
+        """Of the rules and data that gave it."""
+        return self.rulebase.fingerprint()
+
     def to_dict(self) -> dict[str, Any]:
         goals = {name: outcome.to_dict() for name, outcome in self.outcomes.items()}
-        return {"goals": goals, "conflicts": self.conflicts, "output": list(self.output), "fired": self.fired}
+        return {
+            "goals": goals,
+            "conflicts": self.conflicts,
+            "output": list(self.output),
+            "fired": self.fired,
+            "fingerprint": self.fingerprint,
+        }
 
     def summary(self) -> Justification:
         """The goals in words, as the command line shows them."""

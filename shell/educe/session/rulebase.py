@@ -25,6 +25,7 @@ from educe.limits import Limits
 from educe.messages import answers as m
 from educe.phrases import suggest
 from educe.session.files import Attached, Attachments, Confined
+from educe.session.fingerprint import fingerprint_of
 from educe.session.inputs.answers import group_findings
 from educe.session.inputs.beliefs import Beliefs
 from educe.session.inputs.cases import Case, Entries, read_mapping
@@ -98,7 +99,7 @@ class Rulebase:
             "forward",
         ),
         *("functions", "goal", "has_tables", "inputs", "limits", "parsed", "path", "program", "query_of"),
-        *("quick", "read_by_actions", "list_writers", "readers", "scalars", "title"),
+        *("quick", "read_by_actions", "fingerprint", "list_writers", "readers", "scalars", "title"),
     )
 
     def __init__(
@@ -138,6 +139,7 @@ class Rulebase:
         self._rows: dict[Attribute, Rows] = {}
         self.query_of = lru_cache(maxsize=1024)(self._query_of)
         self.goal = lru_cache(maxsize=1024)(self._goal)
+        self.fingerprint = lru_cache(maxsize=1)(lambda: fingerprint_of(parsed.statements, self._attachments))
         self.read_by_actions = lru_cache(maxsize=1)(self._read_by_actions)
         self._backward_plan = lru_cache(maxsize=64)(self._plan_backward)
         self._contested = lru_cache(maxsize=64)(self._find_contested)

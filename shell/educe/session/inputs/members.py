@@ -12,7 +12,7 @@ from functools import lru_cache
 from itertools import islice
 from typing import Any
 
-from educe.errors import AnswerError
+from educe.errors import AnswerError, Error
 from educe.ir import program as p
 from educe.ir.attributes import Attribute, Kind
 from educe.ir.members import Field, Members, list_of
@@ -30,6 +30,8 @@ MOST_MEMBERS = 100_000
 """Of one list."""
 AWAITING: Parts = ((UNKNOWN, 0),)
 CLOSED: Parts = ()
+Fault = tuple[str, Error]
+"""What is wrong, and where."""
 
 
 def list_named(program: p.Program, attribute: Attribute) -> Members | None:
@@ -80,8 +82,13 @@ def is_stray(program: p.Program, attribute: Attribute, key: Row) -> bool:
     return bool(having) and not any(members.holds(key[0]) for members in having)
 
 
-def read_members(members: Members, key: Row, raw: Any, path: str | None = None) -> list[Given]:
-    """The answers of a whole list: first the list, then the fields of each member. They count from 1."""
+def read_members(
+    members: Members, key: Row, raw: Any, path: str | None = None, faults: list[Fault] | None = None
+) -> list[Given]:
+    """The answers of a whole list: first the list, then the fields of each member. They count from 1.
+
+    With `faults`, those of its members are noted there, and not raised.
+    """
     attribute = members.attribute
     path = path or attribute.instance(key)
     if type(raw) is not list:
@@ -97,33 +104,45 @@ def read_members(members: Members, key: Row, raw: Any, path: str | None = None) 
     made = [members.member(key, number) for number in range(1, len(raw) + 1)]
     found = [list_answer(attribute, key, made, CLOSED)]
     for member, fields in zip(made, raw, strict=True):
-        found += read_fields(members, member, fields, f"{path}[{member.arguments[-1]}]")
+        found += read_fields(members, member, fields, f"{path}[{member.arguments[-1]}]", faults)
     return found
 
 
-def read_fields(members: Members, member: Structure, raw: Any, path: str) -> list[Given]:
+def read_fields(
+    members: Members, member: Structure, raw: Any, path: str, faults: list[Fault] | None = None
+) -> list[Given]:
     fields = as_mapping(raw)
     if fields is None:
-        raise AnswerError(m.NOT_A_MEMBER(path=path), help=m.ITS_FIELDS(fields=COMMAS(_names(members))))
-    own, nested, key = members.fields, members.lists, (member,)
+        mend = m.ITS_FIELDS(fields=COMMAS(_names(members)))
+        return _note(faults, path, AnswerError(m.NOT_A_MEMBER(path=path), help=mend))
     found: list[Given] = []
-    plain = fields.keys() <= own.keys()
-    for name, value in fields.items() if plain else flattened(fields, lambda n: _has(members, n)):
-        folded = name if plain else fold(str(name))
-        if field := own.get(folded):
-            try:
-                found.append(Given(field.attribute, key, read_answer(declared(field), value)))
-            except AnswerError as error:
-                at_path = m.AT_PATH(path=f"{path}.{name}", cause=error.cause)
-                raise AnswerError(at_path, help=error.mend, code=error.code) from None
-        elif folded in nested:
-            found += read_members(nested[folded], key, value, f"{path}.{name}")
-        else:
-            mend = suggestion(str(name), _names(members)) or m.ITS_FIELDS(fields=COMMAS(_names(members)))
-            raise AnswerError(
-                m.NO_SUCH_MEMBER_FIELD(path=f"{path}.{name}", name=members.attribute.name), help=mend
-            )
+    for name, value in flattened(fields, lambda name: _has(members, name)):
+        try:
+            found += _read_field(members, member, str(name), value, f"{path}.{name}", faults)
+        except AnswerError as error:
+            _note(faults, f"{path}.{name}", error)
     return found
+
+
+def _read_field(
+    members: Members, member: Structure, name: str, raw: Any, path: str, faults: list[Fault] | None
+) -> list[Given]:
+    if nested := members.lists.get(fold(name)):
+        return read_members(nested, (member,), raw, path, faults)
+    if not (field := members.fields.get(fold(name))):
+        mend = suggestion(name, _names(members)) or m.ITS_FIELDS(fields=COMMAS(_names(members)))
+        raise AnswerError(m.NO_SUCH_MEMBER_FIELD(path=path, name=members.name), help=mend)
+    try:
+        return [Given(field.attribute, (member,), read_answer(declared(field), raw))]
+    except AnswerError as error:
+        raise AnswerError(m.AT_PATH(path=path, cause=error.cause), help=error.mend, code=error.code) from None
+
+
+def _note(faults: list[Fault] | None, path: str, error: AnswerError) -> list[Given]:
+    if faults is None:
+        raise error
+    faults.append((path, error))
+    return []
 
 
 def _has(members: Members, name: Any) -> bool:
@@ -131,4 +150,7 @@ def _has(members: Members, name: Any) -> bool:
 
 
 def _names(members: Members) -> list[str]:
-    return [each.attribute.name for each in (*members.fields.values(), *members.lists.values())]
+    return [
+        *(field.attribute.name for field in members.fields.values()),
+        *(each.name for each in members.lists.values()),
+    ]

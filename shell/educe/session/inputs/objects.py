@@ -44,6 +44,7 @@ def records(rows: Any) -> Iterable[Any]:
     from educe.tables.reading import Reading
 
     if not frame_library(rows):
-        return iter(rows)
+        others: Iterable[Any] = rows
+        return others
     table = open_frame(rows, Reading())
     return [dict(zip(table.header, cells, strict=True)) for _, cells in table.records()]

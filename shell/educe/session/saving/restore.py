@@ -17,6 +17,7 @@ from educe.session.rulebase import Rulebase
 from educe.session.saving import snapshot as shot
 from educe.session.saving.capture import capture
 from educe.session.saving.fitting import Fitter
+from educe.session.saving.outcomes import changes
 from educe.session.saving.upgrade import upgraded
 from educe.session.state import Checkpoint, State
 from educe.types.values import UNKNOWN
@@ -64,6 +65,8 @@ def rebuild(kb: Rulebase, taken: shot.Snapshot) -> Consultation:
     consultation.memory.context.time = taken.now
     _restore_state(consultation, taken.state, fitter)
     _replay_history(consultation, taken, fitter)
+    if taken.fingerprint and taken.fingerprint != kb.fingerprint():
+        consultation.changed = changes(taken.outcomes, consultation)
     if not (taken.pinned and taken.today):
         consultation.unpin()  # only now, so that what has happened was replayed on its own dates
     for retired in taken.retired:

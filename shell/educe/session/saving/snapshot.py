@@ -128,6 +128,14 @@ class Retired:
 
 
 @dataclass(slots=True, kw_only=True)
+class Outcome:
+    goal: str
+    exact: str
+    """It differs whenever the outcome does."""
+    text: str
+
+
+@dataclass(slots=True, kw_only=True)
 class State:
     changes: list[Event] = field(default_factory=list)
     """How it differs from a new session, oldest first."""
@@ -142,6 +150,8 @@ class State:
 class Snapshot:
     version: int = VERSION
     kb: str | None = None
+    fingerprint: str | None = None
+    outcomes: dict[str, Outcome] = field(default_factory=dict)
     goals: list[str] | None = None
     today: date | None = None
     """The date of `state`."""

@@ -17,6 +17,7 @@ from educe.files import read_text, write_text
 from educe.session.consultation import Consultation
 from educe.session.rulebase import Rulebase
 from educe.session.saving.capture import capture
+from educe.session.saving.outcomes import outcomes_of
 from educe.session.saving.restore import rebuild
 from educe.session.saving.snapshot import VERSION, Snapshot
 
@@ -31,7 +32,10 @@ def _adapter() -> TypeAdapter[Snapshot]:
 
 
 def to_dict(consultation: Consultation) -> dict[str, Any]:
-    return {"format": FORMAT, **_adapter().dump_python(capture(consultation), mode="json")}
+    outcomes = outcomes_of(consultation)  # first, since they may read the date
+    taken = capture(consultation)
+    taken.fingerprint, taken.outcomes = consultation.rulebase.fingerprint(), outcomes
+    return {"format": FORMAT, **_adapter().dump_python(taken, mode="json")}
 
 
 def save(consultation: Consultation, path: str | os.PathLike[str]) -> None:
