@@ -153,7 +153,10 @@ def decision_tree(target: Attribute, title: str) -> Graph:
 
 class _Tree:
     def __init__(self, rules: Sequence[p.Rule], title: str) -> None:
-        tests = {rule: [(_subject(test), test) for test in p.conjuncts(rule.condition)] for rule in rules}
+        tests = {
+            rule: [(_subject(test), test) for test in p.conjuncts(p.unfolded(rule.condition))]
+            for rule in rules
+        }
         constants: dict[Attribute, list[Value]] = {}
         for attribute, test in (pair for pairs in tests.values() for pair in pairs):
             found = (node.value for node in p.walk(test) if isinstance(node, p.Const))
@@ -220,8 +223,8 @@ def _fork(
 def _conclusion(rule: p.Rule) -> str:
     attribute, parts = rule.head.attribute, rule.head.parts
     if not all(isinstance(part, p.Const) for part in parts):
-        return rule.label
-    *key, value = [*p.constants_of(rule.head)[1], *[YES] * (not attribute.valued)]
+        return str(rule.title or rule.label)
+    *key, value = p.constants_of(rule.head)[1] + (YES,) * (not attribute.valued)
     lines = [attribute.proposition(key, value, negated=rule.cf < 0)]
     lines += [] if rule.strict else [f"cf {number(abs(rule.cf))}"]
     lines += [show(rule.because.value)] if isinstance(rule.because, p.Const) else []

@@ -7,6 +7,7 @@ from itertools import pairwise, product
 
 from educe.ir import program as p
 from educe.ir.attributes import Attribute, Kind
+from educe.ir.members import Members
 from educe.phrases import abridged
 from educe.pictures.graphs import Edge, Graph, reached
 from educe.pictures.rule_boxes import Mention, RuleBox, rule_boxes
@@ -19,6 +20,12 @@ class Dependencies(Graph):
     def __init__(self, program: p.Program, title: str) -> None:
         super().__init__(title)
         self.goals = {goal.attribute for goal in program.goals}
+        self._lists_of: dict[Attribute, list[Members]] = {}
+        """For each field, and each list that members have, the lists that declare it."""
+        for members in program.lists.values():
+            fields = [field.attribute for field in members.fields.values()]
+            for part in fields + [owned.attribute for owned in members.lists.values()]:
+                self._lists_of.setdefault(part, []).append(members)
         self.parts: dict[Attribute, dict[int, None]] = {}
         """The nodes of each name: itself, and those of its values that rules conclude."""
         self._links: dict[tuple[int, int, bool], dict[str, None]] = {}
@@ -29,13 +36,17 @@ class Dependencies(Graph):
         derived = "derived" if attribute.rules or attribute.provider else "fact"
         kind = "goal" if attribute in self.goals else "input" if attribute.asked else derived
         label = attribute.name
-        if attribute.arity:
+        if lists := self._lists_of.get(attribute):
+            label += f"({' or '.join(members.variables[0] for members in lists)})"
+        elif attribute.arity:
             fields = attribute.fields[: attribute.arity] or "_" * attribute.arity
             label += f"({', '.join(fields)})"
         node = self.node(
             (attribute, value), label if value is UNKNOWN else f"{label} is {spell(value)}", kind
         )
         self.parts.setdefault(attribute, {})[node] = None
+        for members in lists or ():
+            self.link(self.name(members.attribute), node, "each")
         return node
 
     def link(self, source: int, target: int, words: str = "", dashed: bool = False) -> None:

@@ -39,6 +39,8 @@ STYLES = {
     "goal": NodeStyle(True, "#fff1c2", "#a8700a"),
     "rule": NodeStyle(False, "#eeeeee", "#8c959f"),
     "action": NodeStyle(False, "#ece2fb", "#8250df"),
+    "table": NodeStyle(False, "#d9f2ef", "#14807a"),
+    "requirement": NodeStyle(False, "#ffe8d6", "#bc4c00"),
     "holds": NodeStyle(True, "#dcf5e1", "#238636"),
     "fails": NodeStyle(True, "#fde3e1", "#d83a34"),
     "unknown": NodeStyle(True, "#fff1c2", "#a8700a"),

@@ -7,11 +7,15 @@ from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
 
 from educe.explain.numbers import number
+from educe.explain.rows import selected
 from educe.ir import program as p
 from educe.ir.attributes import Attribute
+from educe.ir.expansion.documents import is_document
 from educe.ir.membership import FuzzyTerm
+from educe.phrases import counted
 from educe.pictures.solvers import concluded_term, named_by_prob, providers
 from educe.reasoners.protocol import rules_run_by
+from educe.syntax import nodes as s
 from educe.types.values import UNKNOWN, Value, spell
 
 _MIRRORED = str.maketrans("<>", "><")
@@ -80,7 +84,16 @@ def _label(rule: p.Labelled) -> str:
 
 
 def rule_boxes(program: p.Program) -> Iterator[RuleBox]:
-    yield from map(_concluding, program.rules)
+    chains: dict[int, list[p.Rule]] = {}
+    for rule in program.rules:
+        if rule.title or selected(rule.condition):
+            chains.setdefault(rule.order, []).append(rule)
+        elif is_document(program, rule.head.attribute):
+            yield _concluding(rule)._replace(label="document")
+        else:
+            yield _concluding(rule)
+    yield from (_chain(program, rules) for rules in chains.values())
+    yield from (_requiring(program, requirement) for requirement in program.requirements)
     yield from map(_acting, (*program.action_rules, *program.moves))
     for provider in providers(program):
         yield from _inferring(provider)
@@ -101,6 +114,28 @@ def _concluding(rule: p.Rule) -> RuleBox:
         value, words = UNKNOWN, "adds" if value is UNKNOWN else f"adds {spell(value)}"
     reads, given = list(mentions(rule.condition)), Mention(attribute, value, words, rule.cf < 0)
     return RuleBox(_branch_key(rule, reads), _label(rule), "rule", reads, [given], rule.priority)
+
+
+def _chain(program: p.Program, rules: Sequence[p.Rule]) -> RuleBox:
+    """A table, or a long `else if` chain, is one box. A box for each row would bury the rest of the graph."""
+    first, statement = rules[0], program.statements[rules[0].order]
+    rows = program.branches.get(first.order) or {rule.span: rule for rule in rules}.values()
+    references = p.references(*(each.condition for each in (*rows, *rules)))
+    reads = dict.fromkeys(Mention(each.attribute) for each in references if not each.attribute.selects)
+    concluded = dict.fromkeys(rule.head.attribute for rule in rules)
+    gives = [Mention(attribute, words="adds" * attribute.score) for attribute in concluded]
+    if not isinstance(statement, s.Table):
+        return RuleBox(first.order, f"{_label(first)}\n{len(rows):,} branches", "rule", [*reads], gives)
+    label = f"table {statement.name}\n{'first of ' * statement.first}{counted(len(rows), 'row')}"
+    return RuleBox(first.order, label, "table", [*reads], gives)
+
+
+def _requiring(program: p.Program, requirement: p.Requirement) -> RuleBox:
+    reads = [Mention(each.attribute) for each in p.references(requirement.scope, requirement.condition)]
+    written = program.statements[requirement.attribute.rules[0].order]
+    assert isinstance(written, s.Requirement)
+    label = f"require {' '.join(written.condition.span.text.split())}"
+    return RuleBox(requirement.attribute, label, "requirement", reads, [])
 
 
 def _acting(rule: p.ActionRule) -> RuleBox:

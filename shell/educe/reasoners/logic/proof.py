@@ -178,7 +178,7 @@ class Proof:
             first, rest = findings
             is_structure = self.model is not None and not self.problem.is_propositional
             lines += [f"{first}:", *(f"  {line}" for line in rest)] if is_structure else [first, *rest]
-        return [*map(str, lines + (self.notes() if self.status != "gave_up" else []))]
+        return [*map(str, [*lines, *(self.notes() if self.status != "gave_up" else [])])]
 
     def justification(self) -> list[Justification]:
         """The proof as it appears in `how`."""
