@@ -78,6 +78,7 @@ class StorePort(Port):
 
     def _compile(self, verb: str, fields: Positions) -> Any:
         store, dispatch = self.store, self.dispatch
+        store.thaw()
         frees = verb == "remove" or verb == "change" and not dispatch.negated.columns.isdisjoint(fields)
         atoms = dispatch.atoms.positions if dispatch.atoms.groups else None
         negated = dispatch.negated.positions if frees and dispatch.negated.groups else None

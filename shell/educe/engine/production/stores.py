@@ -5,7 +5,9 @@ from __future__ import annotations
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
+from itertools import islice
 from operator import itemgetter
+from typing import Any
 
 from educe.engine.table import gaps, getter
 from educe.ir.analysis.binding import Positions
@@ -26,10 +28,12 @@ Bound = Callable[[Value], bool] | None
 SMALL = 16
 USED: Index = {None: [(0, ())]}
 _ROOM = 20_000
+_WORTH_FREEZING = 200
 
 
 class FactStore:
     __slots__ = (
+        "_frozen",
         "attribute",
         "changed",
         "gap_columns",
@@ -51,6 +55,7 @@ class FactStore:
         self.ordered: dict[tuple[Positions, int], OrderedIndex] = {}
         self.used: Index = dict(USED) if facts else {}
         """Empty until the store has had a fact. It has the form of an index, so that it can guard a rule."""
+        self._frozen: list[Index] = []
         self.changed = 0
         """The time of its latest change."""
         self.has_gaps = False
@@ -65,11 +70,37 @@ class FactStore:
 
     def index(self, positions: Positions) -> Index:
         if positions not in self.indexes:
-            index = Index()
-            _enter(index, positions, self.live.values())
+            index = self._unique_index(positions)
+            if not index:
+                _enter(index, positions, self.live.values())
             self.on_new_index()
             self.indexes[positions] = index
         return self.indexes[positions]
+
+    def _unique_index(self, positions: Positions) -> Index:
+        """If no two facts share a key: their index, with tuples for buckets until the store next changes.
+
+        Tuples are quicker to make and cost the cyclic collector nothing, and a large store is often only read.
+        """
+        facts = self.live.values()
+        if len(facts) < _WORTH_FREEZING or not positions:
+            return {}
+        key_of = itemgetter(*positions)
+        if len({key_of(row) for _, row in islice(facts, SMALL)}) < SMALL:
+            return {}
+        index: dict[Value, Any] = dict(
+            zip(map(key_of, map(itemgetter(1), facts)), zip(facts, strict=True), strict=True)
+        )
+        if len(index) < len(facts):
+            return {}
+        self._frozen.append(index)
+        return index
+
+    def thaw(self) -> None:
+        """Must come before any change."""
+        for index in self._frozen:
+            index.update(zip(list(index), list(map(list, index.values())), strict=True))
+        self._frozen.clear()
 
     def ordered_index(self, positions: Positions, column: int) -> OrderedIndex:
         if (positions, column) not in self.ordered:
@@ -96,6 +127,7 @@ class FactStore:
         """They are newer than all others, and in order."""
         if facts:
             self.used |= USED
+        self.thaw()
         self.live.update(zip(map(itemgetter(0), facts), facts, strict=True))
         for positions, index in self.indexes.items():
             _enter(index, positions, facts)
@@ -103,6 +135,8 @@ class FactStore:
             ordered.add_all(facts)
 
     def delete(self, fact: Fact) -> None:
+        if self._frozen:
+            self.thaw()
         del self.live[fact[0]]
         for positions, index in self.indexes.items():
             key = getter(positions)(fact[1])
