@@ -122,7 +122,7 @@ class Port:
         """Every row counts, also one that is there, and each is a change of its own. Gives how many are new."""
         with self.observer.whole():
             if self.single or not self.attribute.repeatable:
-                return sum(map(self.add, rows))
+                return sum(self.add(row) for row in rows)
             before = len(self.rows)
             if self.ordinary:
                 self._extend(list(rows))

@@ -22,7 +22,10 @@ Change = tuple[Attribute, Sequence[Fact], Sequence[Fact]]
 
 
 class StorePort(Port):
-    """Its `add` and its updates are generated code, which is written anew whenever the store gains an index."""
+    """Its `add` and its updates are generated code, which is written anew whenever the store gains an index.
+
+    So a caller must look `add` up for each row, and not keep it.
+    """
 
     def __init__(
         self,
