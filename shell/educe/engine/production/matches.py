@@ -63,6 +63,6 @@ def precedence(match: Match) -> tuple[list[float], list[Any]]:
     """Of the matches of one rule and one change, the least fires first: by the newest facts, then by value."""
     pattern: Pattern = match[0]
     ages = [-fact[0] for fact in match[2 : 2 + len(pattern.written)]]
-    if len(match) == 2 + len(ages):
+    if not pattern.chooses:
         return ages, []
     return ages, [sort_key(value) for value in bindings_of(match).values()]

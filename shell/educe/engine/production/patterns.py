@@ -63,11 +63,14 @@ class Pattern:
     """The variables that tests bind. A match holds their values, since none of its facts does."""
     conditions: list[p.Atom] = field(init=False)
     """The atoms and then the negated ones. A seed is known by its place here."""
+    chooses: bool = field(init=False)
+    """Whether two matches may have the same written facts, and differ only in their values."""
     _anatomy: Anatomy | None = field(init=False)
 
     def __post_init__(self) -> None:
         self.computed = named(free(*self.tests) - free(*self.atoms))
         self.conditions = [*self.atoms, *(negation.atom for negation in self.negations)]
+        self.chooses = not free(*self.atoms[: len(self.written)]).issuperset(self.variables)
         self._anatomy = None
 
     @property

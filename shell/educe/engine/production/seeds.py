@@ -27,7 +27,7 @@ Entry = Any
 the latest of its matches that has fired. An iterator that an exception has ended is made again from those."""
 Stack = list[Entry]
 NO_FACT: Fact = (0, ())
-_CREDIT = 3000
+_CREDIT = 2000
 _TRIED_BY_A_GOOD_RUN = 12
 
 
