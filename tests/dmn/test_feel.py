@@ -142,6 +142,7 @@ def test_an_expression_has_its_value(load, text, expected):
         'matches(t, "a")': "`matches`",
         "index of(marks, 4)": "`index of`",
         "substring(t, -2)": "`substring`",
+        "decimal(1/3, 2.5)": "scale",
         "abs(1, 2)": "`abs`",
         "[1..2]": "range",
         "t + n": "`+` on a string and a number",

@@ -70,7 +70,7 @@ def test_random_tables_agree_with_a_scan_of_their_rules(load, policy):
             [*(chance.choice(["-", "-", *COLUMNS[name][0]]) for name in names), chance.choice(RANKING)]
             for _ in range(chance.randint(1, 4))
         ]
-        default = None if gives_list else chance.choice([None, None, 0, 20])
+        default = chance.choice([None, None, 0, 20])
         computed = "PRI" not in policy and "OUT" not in policy and chance.random() < 0.3
         written = [[*row[:2], f"{row[2]} + 0" if computed else str(row[2])] for row in rows]
         outputs = [output(values="30, 10, 20", default=None if default is None else str(default))]
@@ -92,6 +92,7 @@ def test_random_tables_agree_with_a_scan_of_their_rules(load, policy):
                 if all(cell == "-" or tests[cell](v) for cell, (tests, v) in zip(row, columns, strict=False))
             ]
             unmatched = 0 if default is None and "COUNT" in policy else default
+            unmatched = (default,) if gives_list and default is not None else unmatched
             expected = POLICIES[policy](hits) if hits else unmatched
             found = values(kb, {"n": n, "t": t})
             assert found["d"] == expected, (names, rows, n, t)

@@ -8,6 +8,7 @@ from fractions import Fraction
 from functools import partial, reduce
 from typing import NamedTuple
 
+from educe import limits
 from educe.dmn import operators as op
 from educe.dmn.conditions import test
 from educe.dmn.faults import invalid, unsupported
@@ -57,7 +58,7 @@ def _rounded(function: str, n: Scalar, scale: Scalar) -> Scalar:
 
 def _half_even(n: Scalar, scale: Scalar) -> Value:
     """`round` takes a half away from zero, so each kind of half is rounded by itself."""
-    known = scale.constant is not None and scale.constant.denominator == 1 and abs(scale.constant) < 30
+    known = scale.constant is not None and abs(scale.constant) < 30
     factor = number(Fraction(10) ** int(scale.constant)) if known else op.arithmetic("**", number(10), scale)
     rest = applied(
         Kind.NUMBER, "mod", n if factor.constant == 1 else op.arithmetic("*", n, factor), number(2)
@@ -170,10 +171,19 @@ def call(name: str, arguments: Sequence[Value], named: Mapping[str, Value]) -> V
         if set(named) == set(parameters) if named else len(arguments) == len(parameters):
             given = named or dict(zip(parameters, arguments, strict=True))
             checked = {each: _checked(name, given[each], kinds) for each, kinds in parameters.items()}
+            _check_scale(name, checked.get("scale"))
             is_null = any(checked[each] is NULL for each, kinds in parameters.items() if kinds)
             return NULL if is_null else apply(*checked.values())
     forms = " or ".join(f"`{name}({', '.join(form.parameters)})`" for form in _FORMS.get(name, ()))
     raise unsupported(f"`{name}` with these arguments", f"it covers {forms or f'`{name}(list)`'}")
+
+
+def _check_scale(function: str, scale: Value | None) -> None:
+    places = scale.constant if isinstance(scale, Scalar) else None
+    if places is not None and (places.denominator != 1 or abs(places) > limits.EXACT_DIGITS):
+        raise unsupported(
+            f"`{function}` with a scale other than a whole number up to {limits.EXACT_DIGITS:,}"
+        )
 
 
 def _checked(function: str, value: Value, kinds: tuple[Kind, ...]) -> Value:

@@ -296,15 +296,17 @@ class Table:
         values: list[Value] = []
         for index, (output, item) in enumerate(zip(self.outputs, items, strict=True)):
             name, kind = self.draft.claim(output.target), self._kind(index)
-            if output.default is not NULL:
-                raise unsupported(f"a default output with the hit policy {self.policy}, which gives a list")
             if kind in DURATIONS:
                 raise unsupported("a list of durations")
             pairs = f"list([?place, ?value] for {item}(?place) is ?value)"
             self.draft.write(
                 f"{name} = ?list\n  if {item}(_) is _\n  and {self.draft.values_of()}({pairs}, ?list)."
             )
-            values.append(Collection(kind, name, ALWAYS if self.complete else has_value(name)))
+            has_default = output.default is not NULL
+            if has_default and not self.covered:
+                self.draft.define(f"default {name} = {self._text(Items((output.default,)))}", self.admitted)
+            is_sure = self.complete or has_default and self.admitted == ALWAYS
+            values.append(Collection(kind, name, ALWAYS if is_sure else has_value(name)))
         return values
 
     def _aggregated(self) -> Value:

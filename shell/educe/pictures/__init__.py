@@ -23,7 +23,10 @@ def graph(
     kind: str | None = None,
     case: Case | None = None,
 ) -> Graph:
-    """`kind` is `rules`, `names`, `bayes`, `semantic`, `tree`, `neural` or `how`. A name keeps what bears on it."""
+    """`kind` is `rules`, `names`, `bayes`, `semantic`, `tree`, `neural`, `how`, `search` or `map`.
+
+    A name keeps what bears on it.
+    """
     _check(kind, diagrams.KINDS)
     consultation = _consultation(source, case)
     kind = kind or diagrams.usual_kind(consultation.rulebase, bool(case or consultation.asked))

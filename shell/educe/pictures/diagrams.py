@@ -18,6 +18,7 @@ from educe.pictures.graphs import Edge, Graph, Node
 from educe.pictures.neural import neural_network
 from educe.pictures.output import PictureError
 from educe.pictures.rule_boxes import mentions
+from educe.pictures.searches import search_tree, state_map
 from educe.pictures.solvers import bayesian_variables, neural_models, providers
 from educe.session.consultation import Consultation
 from educe.session.instances import instances
@@ -223,7 +224,7 @@ def _style_of(node: Justification) -> str:
     return _STYLES.get(node.kind) or node.state or "derived"
 
 
-OF_A_CASE = ("bayes", "semantic", "how")
+OF_A_CASE = ("bayes", "semantic", "how", "search", "map")
 KINDS: dict[str, Callable[[Consultation, str | None], Graph]] = {
     "rules": _dependencies(rule_graph),
     "names": _dependencies(name_graph),
@@ -232,4 +233,6 @@ KINDS: dict[str, Callable[[Consultation, str | None], Graph]] = {
     "tree": tree,
     "neural": neural,
     "how": explanation,
+    "search": search_tree,
+    "map": state_map,
 }

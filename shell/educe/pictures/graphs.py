@@ -58,6 +58,8 @@ class Edge(NamedTuple):
     target: int
     label: str = ""
     dashed: bool = False
+    bold: bool = False
+    both_ways: bool = False
 
 
 def reached(starts: Iterable[int], steps: Iterable[tuple[int, int]]) -> set[int]:
@@ -79,6 +81,9 @@ class Graph:
         self.direction = direction
         self.straight = False
         """Whether arrows are straight lines between columns set far apart, which suits many that cross."""
+        self.is_map = False
+        """Whether nodes lie where `lengths` puts them, and not in ranks."""
+        self.lengths: dict[tuple[int, int], float] = {}
         self.nodes: list[Node] = []
         self.edges: list[Edge] = []
         self._numbers: dict[Hashable, int] = {}
@@ -125,6 +130,7 @@ class Graph:
             '  node [shape=box, fontname="Helvetica", fontsize=11, height=0.3, margin="0.12,0.06"];',
             '  edge [color="#6e7781", fontname="Helvetica", fontsize=9, arrowsize=0.7];',
         ]
+        lines += ['  graph [layout=neato, overlap=scale, sep="+12", splines=true];'] * self.is_map
         lines += ["  edge [tailport=e, headport=w];"] * self.straight
         for number, node in enumerate(self.nodes):
             style = STYLES[node.kind]
@@ -133,6 +139,8 @@ class Graph:
             lines.append(f'  n{number} [label={_dot_text(node.label)}, style="{outline}", {colours}];')
         for edge in self.edges:
             settings = [f"label={_dot_text(edge.label)}"] * bool(edge.label) + ["style=dashed"] * edge.dashed
+            settings += ['penwidth=2.5, color="#238636"'] * edge.bold + ["dir=none"] * edge.both_ways
+            settings += [f"len={self.lengths[edge[:2]]:.2f}"] if self.is_map else []
             listed = f" [{', '.join(settings)}]" if settings else ""
             lines.append(f"  n{edge.source} -> n{edge.target}{listed};")
         return "\n".join([*lines, "}", ""])
@@ -144,7 +152,10 @@ class Graph:
             lines.append(f"  n{number}{opening}{_mermaid_text(node.label)}{closing}:::{node.kind}")
         for edge in self.edges:
             label = f"|{_mermaid_text(edge.label)}|" if edge.label else ""
-            lines.append(f"  n{edge.source} {'-.->' if edge.dashed else '-->'}{label} n{edge.target}")
+            line = "==" if edge.bold else "-.-" if edge.dashed else "--"
+            lines.append(
+                f"  n{edge.source} {line}{line[-1] if edge.both_ways else '>'}{label} n{edge.target}"
+            )
         for kind in dict.fromkeys(node.kind for node in self.nodes):
             lines.append(
                 f"  classDef {kind} fill:{STYLES[kind].fill},stroke:{STYLES[kind].border},color:#1f2328"
