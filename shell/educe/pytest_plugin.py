@@ -58,6 +58,9 @@ class KnowledgeTest(pytest.Item):
         super().__init__(**arguments)
         self.rulebase = rulebase
         self.test = test
+        self.funcargs: dict[
+            str, object
+        ] = {}  # other plug-ins, such as pytest-lsp, expect every item to have it
 
     def runtest(self) -> None:
         from educe.authoring.testing import run_test

@@ -15,7 +15,9 @@ def test_run_as_json(cli, tmp_path, chain):
     done = cli("run", CASES / "forecast.kb", "--case", case, "--chain", chain, "--json")
     values = [{"value": "rain", "cf": 0.5}, {"value": "dry", "cf": 0.48}]
     goal = {"status": "concluded", "values": values, "provisional": [], "missing": ["temperature"]}
-    assert json.loads(done.stdout) == {"goals": {"tomorrow": goal}, "conflicts": [], "output": [], "fired": 0}
+    result = json.loads(done.stdout)
+    assert len(result.pop("fingerprint")) == 16
+    assert result == {"goals": {"tomorrow": goal}, "conflicts": [], "output": [], "fired": 0}
 
 
 def test_query_as_json(cli):

@@ -90,7 +90,7 @@ def test_json_and_tables_are_the_same_in_every_locale():
     text = 'ask a: money unit "EUR" "?". ask d: date "?". attribute b: money unit "EUR". b = a * 1000. e = d.'
     case = {"a": "1.5", "d": "2024-06-05"}
     plain, german = educe.parse(text), educe.parse(f'locale "de". {text}')
-    assert german.run(case).to_dict() == plain.run(case).to_dict()
+    assert german.run(case).to_dict() == plain.run(case).to_dict() | {"fingerprint": german.fingerprint}
     assert list(german.batch([case])) == list(plain.batch([case]))
 
 

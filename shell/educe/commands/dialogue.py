@@ -85,7 +85,8 @@ class Dialogue:
         return self._dropped()
 
     def _dropped(self) -> Replies:
-        return (Notice(m.DROPPED(what=reason)) for reason in self.consultation.dropped)
+        yield from (Notice(m.DROPPED(what=reason)) for reason in self.consultation.dropped)
+        yield from map(Notice, self.consultation.changed)
 
     def open(self, consult: bool) -> Replies:
         """What is said before the first line is read."""

@@ -28,7 +28,7 @@ def complete_kb(incomplete: str) -> list[CompletionItem]:
     if not names:  # the shell does files best: it quotes them, and goes on into folders
         return [CompletionItem(incomplete, type="file")]
     nearby = sorted(glob.glob(f"{incomplete}*"))
-    names += [path for path in nearby if path.lower().endswith((".kb", ".bif", ".fis", ".fcl"))]
+    names += [path for path in nearby if path.lower().endswith((".kb", ".dmn", ".bif", ".fis", ".fcl"))]
     return [*map(CompletionItem, [*names, *(f"{path}/" for path in nearby if os.path.isdir(path))])]
 
 

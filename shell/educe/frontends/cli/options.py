@@ -130,6 +130,8 @@ class Case(NamedTuple):
         consultation = resume(rulebase, self.saved)
         for reason in consultation.dropped:
             terminal.tell(f"dropped {reason}")
+        for change in consultation.changed:
+            terminal.tell(change)
         with usage():
             consultation.goals = rulebase.goals(goals) if goals else consultation.goals
         return consultation.copy(rehearsal=True) if rehearsal else consultation
