@@ -146,11 +146,11 @@ class ConditionWriter(CrispWriter):
                 self.emit(f"return {self._strength(negation.condition, scope)} >= 0")
         self.emit(f"facts = {self.bucket(access, scope)}")
         self.emit("if not facts: return False")
-        with self.block(f"if len(facts) <= {SMALL}:"):
+        with self.block(f"if len(facts) <= {SMALL if access.range else 3 * SMALL}:"):
             self.emit("seed.credit -= len(facts)")
             with self.block("for fact in facts:"):
                 self._try_blocker(number, negation, access.key, scope)
-                self.emit("return True")
+                self.emit(f"if fact[0] in {self.live(number)}: return True")
             self.emit("return False")
         if access.range:
             variable = negation.atom.parts[access.range.column]

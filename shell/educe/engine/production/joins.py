@@ -13,7 +13,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from educe.engine.production.patterns import Pattern, named
-from educe.engine.production.ranges import bounds_on, side_of
+from educe.engine.production.ranges import bounds_on, may_bound, side_of
 from educe.engine.production.stores import FactStore
 from educe.engine.table import getter
 from educe.ir import program as p
@@ -85,6 +85,8 @@ class Planner:
         self.pattern = pattern
         self.seed = seed
         self.changing = changing
+        tests = [*pattern.tests, *(test for negation in pattern.negations for test in negation.tests)]
+        self._compares = any(map(may_bound, tests))
         self.names = [free(atom) for atom in pattern.atoms]
         self.given = self._closed(free(pattern.conditions[seed]) if seed != START else set())
 
@@ -185,6 +187,8 @@ class Planner:
 
     def _range(self, number: int, bound: set[str]) -> Range | None:
         pattern, found = self.pattern, []
+        if not self._compares:
+            return None
         for column, part in enumerate(pattern.atoms[number].parts):
             if type(part) is p.Var and part.name not in bound:
                 lower, upper = bounds_on(part.name, [*pattern.tests, *seed_tests(pattern, self.seed)], bound)

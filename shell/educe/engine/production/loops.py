@@ -224,12 +224,16 @@ class Loops:
         bucket, late = self._narrowed(access), "seed.NEVER" if self.timeless else self._too_new(number)
         fact, stamp = self.facts[number], self.stamps[number] = writer.fresh("f"), writer.fresh("s")
         large = f"seed.newest_first({number}, {bucket}, {late})"
-        small = f"{bucket} if size == 1 else {bucket}[::-1]" if lazy else bucket
+        direct = (
+            1 if lazy else SMALL
+        )  # a firing may change any bucket, and an inner scan may sweep a large one
         writer.emit(f"size = len({bucket})")
-        with writer.block(f"if 1 < size <= {SMALL}:"):  # no loop over one fact can make a join long
+        with writer.block(f"if 1 < size <= {4 * SMALL}:"):  # no loop over one fact can make a join long
             writer.emit("seed.credit -= size")
             writer.emit("if seed.credit < 0: seed.review()")
-        writer.open(f"for {fact} in {small} if size <= {SMALL} else {large}:")
+        writer.open(
+            f"for {fact} in {bucket} if size <= {direct} else {bucket}[::-1] if size <= {4 * SMALL} else {large}:"
+        )
         self.nesting += 1
         writer.unpack(number, fact, stamp, access.key, self.scope, "continue")
         self._test(is_quick)

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from educe.engine.maintained import hidden_relation
 from educe.engine.plan import EvaluationPlan
@@ -20,7 +20,6 @@ from educe.ir.printer import is_lifted
 from educe.ir.scopes import free, is_pattern
 from educe.types.values import EMPTY, List, Value
 
-Node = TypeVar("Node", bound=p.Reading)
 _MOST_SPELT_OUT = 8
 
 
@@ -192,8 +191,8 @@ class _Parts:
     def _negate(self, negation: p.Not) -> bool:
         """Takes it if it negates one stated atom, with tests."""
         parts = p.conjuncts(negation.condition)
-        atom, *more = [part for part in parts if not is_pure(part)] or [None]
-        if more or type(atom) is not p.Atom:
+        reading = [part for part in parts if not is_pure(part)]
+        if len(reading) != 1 or type(atom := reading[0]) is not p.Atom:
             return False
         if not self.sorter.is_stated(atom.attribute) or atom.attribute in self.sorter.graded:
             return False
@@ -216,20 +215,20 @@ class _Parts:
         self.negations.append(Negation(atom, tuple(tests), used, p.conjoin(atom, *tests)))
         return True
 
-    def _joined(self, node: Node) -> Node:
+    def _joined(self, part: p.Condition) -> p.Condition:
         """Reading a stated value is matching its fact, so that `set` makes a new match."""
-        joined: p.Reading = node
-        if type(node) is p.Read and node.attribute.valued and self.sorter.is_stated(node.attribute):
-            if all(map(is_pattern, node.parts)) and free(node) <= set(self.variables):
-                joined = self._value_of(node)
-        elif isinstance(node, p.Apply | p.Build):
-            joined = replace(node, parts=tuple(map(self._joined, node.parts)))
-        elif isinstance(node, p.Comparison):
-            joined = replace(node, left=self._joined(node.left), right=self._joined(node.right))
-        elif isinstance(negation := joined, p.Not) and isinstance(negation.condition, p.Comparison):
-            inner = self._joined(negation.condition)
-            joined = p.Not(inner, shared=negation.shared | (free(inner) - free(negation.condition)))
-        return joined  # type: ignore[return-value]
+        if isinstance(part, p.Comparison):
+            return part.mapped(self._joined_term)
+        if isinstance(part, p.Not) and isinstance(part.condition, p.Comparison):
+            inner = self._joined(part.condition)
+            return p.Not(inner, shared=part.shared | (free(inner) - free(part.condition)))
+        return part
+
+    def _joined_term(self, term: p.Term) -> p.Term:
+        if isinstance(term, p.Read) and term.attribute.valued and self.sorter.is_stated(term.attribute):
+            if all(map(is_pattern, term.parts)) and free(term) <= set(self.variables):
+                return self._value_of(term)
+        return term.mapped(self._joined_term) if isinstance(term, p.Apply | p.Build) else term
 
     def _value_of(self, read: p.Read) -> p.Term:
         for atom in self.atoms:

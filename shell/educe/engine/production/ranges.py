@@ -56,6 +56,10 @@ def side_of(name: str, negation: Negation, bound: Names[str]) -> int:
     return sides.pop() if len(sides) == 1 else 0
 
 
+def may_bound(test: p.Condition) -> bool:
+    return bool(_comparisons(test))
+
+
 def _comparisons(test: p.Condition) -> list[tuple[str, p.Term, p.Term]]:
     if type(test) is p.Unify:
         return [("<=", test.left, test.right), (">=", test.left, test.right)]

@@ -28,6 +28,7 @@ the latest of its matches that has fired. An iterator that an exception has ende
 Stack = list[Entry]
 NO_FACT: Fact = (0, ())
 _CREDIT = 2000
+_GROWTH = 8
 _TRIED_BY_A_GOOD_RUN = 12
 
 
@@ -236,14 +237,14 @@ class Seed:
         return self.matching.compiler.once((pattern, "weight"), weigh)
 
     def review(self) -> None:
-        """Check the limits, and plan the join again each time that its work has grown fourfold."""
+        """Check the limits, and plan the join again each time that its work has grown by `_GROWTH`."""
         meter, tried = self.matching.meter, self.tried
         meter.work += (tried - self._counted) * self._weight()
         self._counted, self.credit = tried, _CREDIT
         meter.check(self.pattern.rule)
         before, runs = self._planned
         # Planning and new indexes cost about as much as a few passes over the facts.
-        if tried >= 4 * before and tried > 4 * max([len(each.live) for each in self.stores], default=0):
+        if tried >= _GROWTH * before and tried > 4 * max([len(each.live) for each in self.stores], default=0):
             self._planned = tried, self.runs
             average = (tried - before) / max(1, self.runs - runs)
             if average > _TRIED_BY_A_GOOD_RUN:

@@ -176,8 +176,10 @@ class FactStore:
         removed += self.live.values()
         facts = sorted({fact[0]: fact for fact in removed if fact[0] < time + 1}.values())
         self.live.clear()
-        for index in (*self.indexes.values(), *self.ordered.values()):
+        for index in self.indexes.values():
             index.clear()
+        for ordered in self.ordered.values():
+            ordered.clear()
         self.insert(facts)
 
     # Reading
@@ -268,7 +270,8 @@ class OrderedIndex:
 
     def remove(self, fact: Fact) -> None:
         key, value = self.key_of(fact[1]), fact[1][self.column]
-        if self.unordered and self.unordered.get(key, {}).pop(fact[0], None):
+        if key in self.unordered and fact[0] in self.unordered[key]:
+            del self.unordered[key][fact[0]]
             if not self.unordered[key]:
                 del self.unordered[key]
             return
