@@ -74,7 +74,7 @@ def exercise(text):
 
 
 def test_a_damaged_knowledge_base_never_crashes():
-    loaded = [exercise(mutated(random.Random(seed))) for seed in range(120 * ROUNDS)]
+    loaded = [exercise(mutated(random.Random(seed))) for seed in range(240 * ROUNDS)]
     assert 0.05 < sum(loaded) / len(loaded) < 0.95
 
 
