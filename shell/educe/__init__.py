@@ -12,6 +12,7 @@ from educe.limits import Limits
 if TYPE_CHECKING:
     from educe.api import KnowledgeBase, Session, load, parse
     from educe.explain.tree import Justification
+    from educe.frontends.web.server import asgi
     from educe.reasoners.logic import Proof, prove
     from educe.session.question import Question
     from educe.session.result import Outcome, Result
@@ -26,6 +27,7 @@ _HOMES = {
     "Result": "session.result",
     "Session": "api",
     "Justification": "explain.tree",
+    "asgi": "frontends.web.server",
     "prove": "reasoners.logic",
     "Proof": "reasoners.logic",
     "Structure": "types.values",
@@ -45,6 +47,7 @@ __all__ = [
     "Result",
     "Session",
     "Structure",
+    "asgi",
     "load",
     "parse",
     "prove",

@@ -99,7 +99,16 @@ class Rulebase:
             "forward",
         ),
         *("functions", "goal", "has_tables", "inputs", "limits", "parsed", "path", "program", "query_of"),
-        *("quick", "read_by_actions", "fingerprint", "list_writers", "readers", "scalars", "title"),
+        *(
+            "quick",
+            "read_by_actions",
+            "fingerprint",
+            "questions",
+            "list_writers",
+            "readers",
+            "scalars",
+            "title",
+        ),
     )
 
     def __init__(
@@ -122,6 +131,7 @@ class Rulebase:
         self.forward = build_plan(self._initial)
         self.title = program.title
         self.inputs = [attribute for attribute in program.attributes if attribute.asked]
+        self.questions = {attribute.name for attribute in self.inputs if not attribute.arity}
         self.scalars = {a.name: a for a in program.names.values() if a in self._initial.scalars}
         self.has_tables = any(a.arity and a.rules for a in program.attributes)
         timed = "recency" in program.strategy or any("recency" in a.strategy for a in program.attributes)
@@ -192,6 +202,15 @@ class Rulebase:
         more = with_includes(parse_statements(source_of(name, text)), None, plugins)
         parsed = Parsed([*statements, *more.statements], self.parsed.words + more.words, more.errors)
         return Rulebase(parsed, plugins, self.functions, self.limits, self.path)
+
+    def reworded(self, statements: Iterable[s.Statement]) -> Rulebase:
+        """The same rules with other texts, as in a translation. It reads no file again, and keeps the fingerprint."""
+        parsed = self.parsed._replace(statements=list(statements))
+        twin = _unpickle(
+            parsed, self._attachments, self.access.folder, self.functions, self.limits, self.path
+        )
+        object.__setattr__(twin, "fingerprint", self.fingerprint)
+        return twin
 
     # Names
 

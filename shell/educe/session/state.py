@@ -213,7 +213,7 @@ class State:
         if gaps:
             self.agenda.admit_gaps(attribute)
         port = self.ready_agenda().port(attribute)
-        return sum(map(port.add, rows)) if once else port.add_all(rows)
+        return sum(port.add(row) for row in rows) if once else port.add_all(rows)
 
     def remove_rows(self, attribute: Attribute, positions: tuple[int, ...], key: Row) -> bool:
         """Every row with `key` at these positions."""

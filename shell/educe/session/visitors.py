@@ -103,7 +103,10 @@ def answer_for_visitor(consultation: Consultation, name: str, value: Any) -> Non
     if not open_to_visitors(rulebase, name).asked or isinstance(value, list) or rulebase.member(name):
         consultation.give(read_for_visitor(rulebase, {name: value}))
     else:
-        answer = consultation.read_answer(name, value)
+        try:
+            answer = consultation.read_answer(name, value)
+        except Error as error:
+            raise CaseError([(name, error)]) from None
         _only_open(rulebase, name, answer.entries)
         consultation.submit(answer)
 

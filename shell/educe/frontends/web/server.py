@@ -1,0 +1,115 @@
+"""The ASGI application: the JSON interface and the pages of one knowledge base."""
+
+from __future__ import annotations
+
+import asyncio
+import os
+from collections.abc import Awaitable, Callable, Collection
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+from starlette.types import ASGIApp
+
+from educe.api import KnowledgeBase, rulebase_of
+from educe.frontends.web import api
+from educe.frontends.web.safety import Guard, log_failure, refusal
+from educe.frontends.web.schema import openapi
+from educe.frontends.web.server_rules import Rules
+from educe.frontends.web.store import MOST_SESSIONS, Store, TooLarge, Unavailable
+from educe.session.rulebase import Rulebase
+from educe.types.exact_json import dumps
+
+T = TypeVar("T")
+Handler = Callable[[Rulebase, Request, bytes], api.Reply]
+_THREADS = 40
+
+
+def asgi(
+    kb: KnowledgeBase,
+    store: str | os.PathLike[str] | None = None,
+    hosts: Collection[str] = (),
+    most_sessions: int = MOST_SESSIONS,
+) -> ASGIApp:
+    """The pages and the JSON interface, to run in any ASGI server or to mount under any prefix.
+
+    `store` is a file or a SQLAlchemy URL for the sessions. `hosts` are names to answer to besides those of loopback.
+    """
+    return application(Rules(rulebase_of(kb)), store, hosts, most_sessions)
+
+
+def application(
+    rules: Rules,
+    location: str | os.PathLike[str] | None,
+    hosts: Collection[str],
+    most_sessions: int = MOST_SESSIONS,
+) -> ASGIApp:
+    store = Store(location, rules.name, most_sessions)
+    pool = ThreadPoolExecutor(_THREADS, "educe")
+
+    def in_thread(work: Callable[[], T]) -> Awaitable[T]:
+        """So that one slow case does not hold up the other visitors."""
+        return asyncio.get_running_loop().run_in_executor(pool, work)
+
+    def json_route(path: str, **handlers: Handler) -> Route:
+        async def endpoint(request: Request) -> Response:
+            handler, body = handlers.get(request.method) or handlers["GET"], await request.body()
+            return await in_thread(lambda: _json(lambda: handler(rules.current(), request, body)))
+
+        return Route(path, endpoint, methods=list(handlers))
+
+    def health(rulebase: Rulebase, request: Request, body: bytes) -> api.Reply:
+        store.read("")
+        return 200, {"status": "ok", "fingerprint": rulebase.fingerprint()}
+
+    routes = [
+        json_route("/api/run", POST=lambda rulebase, _, body: api.run(rulebase, body)),
+        json_route("/api/sessions", POST=lambda rulebase, _, body: api.start(rulebase, store, body)),
+        json_route(
+            "/api/sessions/{id}",
+            GET=lambda rulebase, request, _: api.show(rulebase, store, request.path_params["id"]),
+            DELETE=lambda _, request, __: api.delete(store, request.path_params["id"]),
+        ),
+        json_route(
+            "/api/sessions/{id}/answers",
+            POST=lambda rulebase, request, body: api.answer(rulebase, store, request.path_params["id"], body),
+        ),
+        json_route(
+            "/openapi.json", GET=lambda rulebase, request, _: (200, openapi(rulebase, _prefix(request)))
+        ),
+        json_route("/health", GET=health),
+    ]
+    return Guard(Starlette(routes=routes, exception_handlers={HTTPException: _no_route}), hosts)
+
+
+def _prefix(request: Request) -> str:
+    return str(request.scope.get("root_path", ""))
+
+
+def _no_route(request: Request, error: Exception) -> Response:
+    assert isinstance(error, HTTPException)
+    response = refusal(error.status_code, error.detail.lower())
+    response.headers.update(error.headers or {})
+    return response
+
+
+def _json(work: Callable[[], api.Reply]) -> Response:
+    try:
+        status, content = work()
+    except api.Refused as refused:
+        status, content = refused.status, refused.content
+    except TooLarge as error:
+        return refusal(413, error.message)
+    except Unavailable as error:
+        log_failure(error)
+        return refusal(503, "the service is busy; try again later")
+    except Exception as error:
+        log_failure(error)
+        return refusal(500, "the case could not be worked out")
+    return Response(
+        None if content is None else dumps(content), status, media_type=content and "application/json"
+    )
