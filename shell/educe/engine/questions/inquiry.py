@@ -149,11 +149,11 @@ class Inquiry:
         if attribute.inherits:  # an ancestor or a link may be what is undecided
             for name in (attribute, attribute.inherits):
                 yield Need(name, (UNKNOWN,) * name.arity, UNKNOWN, need.rule, need.bindings, need.parent)
-        rules = self._unfailed(attribute)
+        rules, sought = self._unfailed(attribute), (need.value, _is_exact(need))
         for rule in sorted(rules, key=lambda rule: -rule.priority) if len(rules) > 1 else rules:
             if rule.is_default and attribute in self.traits.assumed:
                 yield need._replace(direct=True)
-            if (seen := self._recall(rule, need)) is not None:
+            if (seen := self._recall(rule, need, sought)) is not None:
                 for found in seen:
                     yield Need(found.attribute, (), found.value, rule, found.bindings, need, *found[6:])
             elif (bindings := self.probe.head_bindings(rule, need.key)) is not None:
@@ -168,14 +168,13 @@ class Inquiry:
                 return list(dict.fromkeys(claim.rule for claim in verdict.claims if not claim.rule.stated))
         return attribute.rules
 
-    def _recall(self, rule: p.Rule, need: Need) -> list[Need] | None:
+    def _recall(self, rule: p.Rule, need: Need, sought: Value) -> list[Need] | None:
         seen = self._seen.get(rule)
         if seen is None:
             seen = self._seen[rule] = _Seen(self.traits.deciding_slots(rule), [], None, [])
         if seen.slots is None:
             return None
         beliefs = list(map(self.memory.state.__getitem__, seen.slots))
-        sought = need.value, _is_exact(need)
         if beliefs != seen.beliefs or sought != seen.sought:
             needs = [found._replace(parent=None) for found in self.under_rule(rule, {}, need)]
             seen = self._seen[rule] = _Seen(seen.slots, beliefs, sought, needs)

@@ -6,6 +6,7 @@ import asyncio
 import os
 from collections.abc import Awaitable, Callable, Collection
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import TypeVar
 
 from starlette.applications import Starlette
@@ -27,6 +28,7 @@ from educe.types.exact_json import dumps
 T = TypeVar("T")
 Handler = Callable[[Rulebase, Request, bytes], api.Reply]
 _THREADS = 40
+_BRIEF_BYTES = 2000
 
 
 def asgi(
@@ -55,10 +57,12 @@ def application(
         """So that one slow case does not hold up the other visitors."""
         return asyncio.get_running_loop().run_in_executor(pool, work)
 
-    def json_route(path: str, **handlers: Handler) -> Route:
+    def json_route(path: str, brief: bool = False, **handlers: Handler) -> Route:
         async def endpoint(request: Request) -> Response:
             handler, body = handlers.get(request.method) or handlers["GET"], await request.body()
-            return await in_thread(lambda: _json(lambda: handler(rules.current(), request, body)))
+            work = partial(_json, lambda: handler(rules.current(), request, body))
+            # Passing a brief case to a thread would cost as much as working it out.
+            return work() if brief and len(body) < _BRIEF_BYTES else await in_thread(work)
 
         return Route(path, endpoint, methods=list(handlers))
 
@@ -67,7 +71,7 @@ def application(
         return 200, {"status": "ok", "fingerprint": rulebase.fingerprint()}
 
     routes = [
-        json_route("/api/run", POST=lambda rulebase, _, body: api.run(rulebase, body)),
+        json_route("/api/run", rules.brief, POST=lambda rulebase, _, body: api.run(rulebase, body)),
         json_route("/api/sessions", POST=lambda rulebase, _, body: api.start(rulebase, store, body)),
         json_route(
             "/api/sessions/{id}",

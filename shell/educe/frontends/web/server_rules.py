@@ -8,7 +8,21 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from educe.errors import Error, LoadError
+from educe.ir import program as p
+from educe.ir.scopes import variables
 from educe.session.rulebase import Rulebase
+
+_MOST_BRIEF_RULES = 200
+
+
+def _is_brief(program: p.Program) -> bool:
+    """Whether no case can take long: each of its few rules is tried once, and none calls anything."""
+    if program.action_rules or len(program.rules) > _MOST_BRIEF_RULES:
+        return False
+    if any(attribute.arity or attribute.provider or attribute.estimate for attribute in program.attributes):
+        return False
+    conditions = [rule.condition for rule in program.rules]
+    return not variables(*conditions) and all(node.pure for node in p.walk(*conditions))
 
 
 def _stamps(paths: Iterable[Path]) -> dict[Path, tuple[int, int] | None]:
@@ -30,6 +44,7 @@ class Rules:
         """Why the files as they now are do not load. The last version that did is served meanwhile."""
         self.name = rulebase.path.name if rulebase.path else rulebase.title or rulebase.fingerprint()
         """It stays when the rules are edited or moved, so that sessions outlive a new version."""
+        self.brief = not watch and _is_brief(rulebase.program)
         self._lock = threading.Lock()
         self._seen = _stamps(self._files())
 
