@@ -2,10 +2,13 @@ PYTHON ?= python3
 VENV ?= .venv
 KB ?= car
 
-.PHONY: run test lint bench
+.PHONY: run serve test lint bench translations
 
 run: $(VENV)/.run
 	@$(VENV)/bin/educe consult $(KB)
+
+serve: $(VENV)/.run
+	@$(VENV)/bin/educe serve $(KB)
 
 test: $(VENV)/.dev
 	$(VENV)/bin/pytest -q -n auto
@@ -18,6 +21,9 @@ lint: $(VENV)/.dev
 
 bench: $(VENV)/.bench
 	$(VENV)/bin/python -m tests.benchmarks $(ROWS)
+
+translations: $(VENV)/.run
+	$(VENV)/bin/python -m educe.translation.own_catalogues
 
 $(VENV)/bin/pip:
 	$(PYTHON) -m venv $(VENV)

@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from educe.errors import Error, LoadError
-from educe.files import write_text
+from educe.files import read_text, write_text
 from educe.session.rulebase import Rulebase
 from educe.syntax import nodes as s
+from educe.syntax.parser import source_of
 from educe.translation.languages import language_tag, nearest, own_language, po_files
 from educe.translation.po_files import read_catalog
 from educe.translation.texts import Text, with_texts
@@ -52,7 +53,7 @@ def translated(rulebase: Rulebase, language: str) -> Rulebase:
     ]
     if errors:
         raise LoadError(errors)
-    return rulebase.revised(statements)
+    return rulebase.reworded(statements)
 
 
 def _expressions(text: str) -> set[str]:
@@ -69,7 +70,9 @@ def _in_language(statement: s.Statement, language: str, rulebase: Rulebase) -> s
         location = str(written.with_name(f"{written.stem}.{language}{written.suffix}"))
         folder = origin.span.source.path.parent if origin.span.source.path else rulebase.access.folder
         if (folder / location).is_file():
-            return statement._replace(origin=origin._replace(location=location))
+            path = rulebase.access.locate(location, origin.span)
+            quoted = source_of(str(path), f'"{read_text(path, origin.span)}"', path).whole
+            return statement._replace(text=s.Literal(quoted.text[1:-1], quoted), origin=None)
     return statement
 
 

@@ -54,6 +54,13 @@ limit = click.option(
     callback=lambda context, _, settings: context.meta.update({"educe.limits": _limits(settings)}),
     help=f"Change a limit of a run: {', '.join(Limits._fields)}.",
 )
+language = click.option(
+    "--language",
+    metavar="CODE",
+    expose_value=False,
+    callback=lambda context, _, code: _speak(context, code),
+    help="Use this language, such as vi or de, as far as there is a translation.",
+)
 _READING: dict[str, dict[str, Any]] = {
     "encoding": {"metavar": "NAME", "help": "The table's encoding, if it is not UTF-8: windows-1252."},
     "delimiter": {"metavar": "CHAR", "help": "What separates cells, if not a comma, semicolon, tab or bar."},
@@ -65,6 +72,18 @@ _READING: dict[str, dict[str, Any]] = {
     "table": {"metavar": "NAME", "help": "The table of a database."},
     "query": {"metavar": "SQL", "help": "The query that gives the rows of a database."},
 }
+
+
+def _speak(context: click.Context, code: str | None) -> None:
+    """For as long as the command runs."""
+    if code:
+        from educe.messages import speaking
+        from educe.translation import own_words
+        from educe.translation.languages import language_tag
+
+        with usage():
+            context.meta["educe.language"] = tag = language_tag(code)
+        context.with_resource(speaking(own_words(tag)))
 
 
 def _limits(settings: tuple[str, ...]) -> Limits:
@@ -184,7 +203,7 @@ def usage() -> Iterator[None]:
 
 
 def open_rulebase(name: str | None, functions: Path | None = None) -> Rulebase:
-    """With the `--allow` and `--limit` of the command that is running. Without a name, an empty one."""
+    """With the `--allow`, `--limit` and `--language` of the command that is running. Without a name, an empty one."""
     from educe.session.rulebase import load_rulebase, parse_rulebase
 
     settings = click.get_current_context().meta
@@ -192,7 +211,18 @@ def open_rulebase(name: str | None, functions: Path | None = None) -> Rulebase:
     limits, allowed = settings.get("educe.limits"), settings.get("educe.allow", [])
     if name is None:
         return parse_rulebase("", supplied, limits, allowed)
-    return load_rulebase(name, supplied, limits, allowed)
+    rulebase = load_rulebase(name, supplied, limits, allowed)
+    return _in_language(rulebase, code) if (code := settings.get("educe.language")) else rulebase
+
+
+def _in_language(rulebase: Rulebase, code: str) -> Rulebase:
+    from educe.translation.languages import languages, nearest
+    from educe.translation.rulebases import translated
+
+    if nearest(code, languages(rulebase)) is None:
+        terminal.tell(f"The knowledge base has no translation into {code}; `educe translate` starts one.")
+    with usage():
+        return translated(rulebase, code)
 
 
 def open_kb(name: str, functions: Path | None = None) -> KnowledgeBase:

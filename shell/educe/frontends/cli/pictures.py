@@ -40,7 +40,7 @@ def _as_usage() -> Iterator[None]:
 @click.argument("name", required=False)
 @click.option(
     "--kind",
-    type=click.Choice(["rules", "names", "bayes", "semantic", "how", "tree", "neural"]),
+    type=click.Choice(["rules", "names", "bayes", "semantic", "how", "tree", "neural", "search", "map"]),
     help="What to draw.  [default: rules, or the network of a file without rules]",
 )
 @_output

@@ -48,6 +48,7 @@ def _write_report(result: Result, path: Path) -> None:
 @_report
 @options.today
 @options.functions
+@options.language
 def consult(
     kb: str | None,
     goals: tuple[str, ...],
@@ -70,6 +71,7 @@ def consult(
 @click.argument("saved", metavar="FILE", type=options.FILE)
 @click.option("--kb", help="Use this knowledge base, and not the one that the file names.")
 @options.functions
+@options.language
 def resume(saved: Path, kb: str | None, functions: Path | None) -> None:
     """Go on with a saved consultation, in the REPL."""
     from educe.frontends.repl.shell import Shell
@@ -99,6 +101,7 @@ def resume(saved: Path, kb: str | None, functions: Path | None) -> None:
     help="Write the document to a .md or .html file.",
 )
 @_report
+@options.language
 @options.as_json
 def run(
     kb: str,
@@ -168,7 +171,9 @@ def _profiled(consultation: Consultation, wanted: bool) -> Iterator[None]:
 def _tell_trace(consultation: Consultation, result: Result) -> None:
     from educe.explain.trace import trace
 
-    for line in [*(f"fired {firing}" for firing in consultation.firings), *trace(result.memory)]:
+    for firing in consultation.firings:
+        terminal.tell(f"fired {firing}")
+    for line in trace(result.memory):
         terminal.tell(line)
 
 

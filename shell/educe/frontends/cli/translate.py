@@ -30,6 +30,6 @@ def translate(kb: str, languages: tuple[str, ...], as_json: bool) -> None:
     if as_json:
         return terminal.say_json({"files": [each._asdict() | {"path": str(each.path)} for each in written]})
     for path, texts, done, fuzzy in written:
-        doubtful = f", and {fuzzy:,} marked fuzzy because the original has changed" * bool(fuzzy)
+        doubtful = f", and {fuzzy:,} marked fuzzy, to be looked at" * bool(fuzzy)
         terminal.say(f"{path}: {done:,} of {counted(texts, 'text')} translated{doubtful}")
     return None
