@@ -1,12 +1,14 @@
 """FEEL's expressions. The expected values follow chapter 10 of the standard, or are worked out by hand."""
 
+import operator
+import random
 from datetime import date, datetime
 from decimal import Decimal
 
 import pytest
 
 import educe
-from tests.dmn.models import decision, given, item, part, table, values
+from tests.dmn.models import decision, given, item, knowledge, part, table, values
 
 INPUTS = [
     *(item("numbers", "number", many=True), item("names", "string", many=True)),
@@ -183,3 +185,101 @@ def test_a_failed_computation_is_reported_and_is_never_no_match(load):
     kb = load(given("n"), decision("d", table("FIRST", ["1 / n"], [("> 1", '"a"'), ("-", '"b"')])))
     outcome = kb.run({"n": 0})["d"]
     assert outcome.value is None and "zero" in str(outcome.faults)
+
+
+def _strict(function):
+    return lambda *operands: None if None in operands else function(*operands)
+
+
+def _both(left, right):
+    return False if left is False or right is False else None if None in (left, right) else True
+
+
+NOT = _strict(operator.not_)
+FORMS = {
+    "number": [
+        ("{} + {}", "number number", _strict(operator.add)),
+        ("{} - {}", "number number", _strict(operator.sub)),
+        ("{} * {}", "number number", _strict(operator.mul)),
+        ("-{}", "number", _strict(operator.neg)),
+        ("max({}, {})", "number number", _strict(max)),
+        ("twice({})", "number", _strict(lambda n: 2 * n)),
+        ("if {} then {} else {}", "truth number number", lambda c, a, b: a if c else b),
+        ("if {} then {} else null", "truth number", lambda c, a: a if c else None),
+    ],
+    "truth": [
+        ("{} < {}", "number number", _strict(operator.lt)),
+        ("{} = {}", "number number", operator.eq),
+        ("{} != {}", "number number", operator.ne),
+        ("{} = {}", "truth truth", operator.is_),
+        ("{} = null", "number", lambda n: n is None),
+        ("{} in [0..2)", "number", _strict(lambda n: 0 <= n < 2)),
+        ("{} and {}", "truth truth", _both),
+        ("{} or {}", "truth truth", lambda a, b: NOT(_both(NOT(a), NOT(b)))),
+        ("not({})", "truth", NOT),
+        ("if {} then {} else {}", "truth truth truth", lambda c, a, b: a if c else b),
+    ],
+}
+LEAVES = {
+    "number": {
+        "n": lambda n: n,
+        "some n": lambda n: n if n > 0 else None,
+        "1": lambda n: 1,
+        "2": lambda n: 2,
+    },
+    "truth": {"true": lambda n: True, "false": lambda n: False, "large": lambda n: n > 1 if n else None},
+}
+
+
+def random_expression(chance, sort, depth):
+    """Its text, and its value as a function of the input."""
+    if not depth or chance.random() < 0.15:
+        return chance.choice([*LEAVES[sort].items()])
+    form, sorts, function = chance.choice(FORMS[sort])
+    texts, parts = zip(*(random_expression(chance, each, depth - 1) for each in sorts.split()), strict=True)
+    return f"({form.format(*texts)})", lambda n: function(*(part(n) for part in parts))
+
+
+@pytest.mark.parametrize("sort", FORMS)
+def test_random_expressions_treat_null_as_feel_does(load, sort):
+    chance = random.Random(sort)
+    expressions = {f"d{i}": random_expression(chance, sort, 3) for i in range(150)}
+    kb = load(
+        *(given("n"), knowledge("twice", ["x"], "x + x"), decision("some n", "if n > 0 then n else null")),
+        decision("large", "if n = 0 then null else n > 1"),
+        *(decision(name, text, "some n", "large") for name, (text, _) in expressions.items()),
+    )
+    for n in range(-1, 3):
+        found = values(kb, {"n": n})
+        for name, (text, value) in expressions.items():
+            assert found[name] == value(n), (text, n)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        *"date max count length today yes no unknown table first rule test the A cf because notes add".split(),
+        *(
+            "then x",
+            "add on",
+            "1st",
+            "Weight (kg)",
+            "Ok?",
+            "a.b",
+            "x > 5",
+            "年龄",
+            "not here",
+            "_x",
+            "for sale",
+        ),
+    ],
+)
+def test_any_name_will_do_for_an_input_or_a_decision(load, name):
+    rows = [("< limit", "-", name), ("-", f"< {name}", f"max({name}, 9)")]
+    kb = load(given(name), given("limit"), decision("d", table("FIRST", [name, "limit"], rows)))
+    assert [values(kb, {name: n, "limit": 5})["d"] for n in (4, 6)] == [4, 9]
+    kb = load(
+        given("n"), decision(name, table("FIRST", ["n"], [("1", "2")])), decision("d", f"{name} + 1", name)
+    )
+    goals = kb.run({"n": 1}).to_dict()["goals"]
+    assert {key: goal["values"][0]["value"] for key, goal in goals.items()} == {name: 2, "d": 3}

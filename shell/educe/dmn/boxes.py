@@ -16,7 +16,7 @@ from educe.dmn.writing import comment
 from educe.errors import LimitError
 
 _REFUSED = ("relation", "filter", "for", "some", "every")
-BOXES = (
+_COVERED = (
     "literalExpression",
     "decisionTable",
     "context",
@@ -25,7 +25,7 @@ BOXES = (
     "conditional",
     "functionDefinition",
 )
-BOXES += _REFUSED
+BOXES = (*_COVERED, *_REFUSED)
 _MOST_CALLS = 20_000
 
 
@@ -77,7 +77,7 @@ class Boxes:
             with located(entry.span, part):
                 if not name or name in values:
                     raise invalid("each entry of a context but the last needs a name of its own")
-                own = target.helper(name) if result else target.component(name)
+                own = target.helper(name)._replace(short=name) if result else target.component(name)
                 type = self.model.type_of(variable)
                 own = own._replace(type=type) if type.kind or type.components or type.collection else own
                 value = self.logic_of(entry, scope.having(values).toward(own), f"{part}, entry `{name}`")

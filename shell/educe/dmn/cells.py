@@ -15,7 +15,7 @@ from educe.dmn.ranges import EVERYTHING, NOTHING, Column, Constants, only
 from educe.dmn.values import NULL, Kind, Scalar, Truth, Untyped, Value, settled
 
 _BOOLEANS = Constants((only(False), only(True)))
-_LONGEST_HEADING = 40
+_LONGEST_HEADING = 60
 
 
 class Cell(NamedTuple):

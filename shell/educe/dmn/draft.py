@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import count
 
@@ -39,7 +39,9 @@ from educe.types.words import fold, quote
 
 
 class Draft:
-    def __init__(self) -> None:
+    def __init__(self, public: Iterable[str] | None = None) -> None:
+        """`public` are the names of all inputs and decisions, if they are known beforehand."""
+        self._public = None if public is None else tuple(f"{fold(name)}_" for name in public)
         self.questions: list[str] = []
         self.goals: list[str] = []
         self.lines: list[str] = []
@@ -70,7 +72,9 @@ class Draft:
 
     def claim(self, target: Target) -> str:
         """The name for a new attribute, as it is written. A public one becomes a goal."""
-        name = target.name
+        key = fold(target.short)
+        is_free = key and self._public and key not in self._taken and not f"{key}_".startswith(self._public)
+        name = target.short if is_free else target.name
         while not target.public and fold(name) in self._taken:
             self._copies[target.name] = self._copies.get(target.name, 1) + 1
             name = f"{target.name} {self._copies[target.name]}"
@@ -128,7 +132,8 @@ class Draft:
 
     def _ask(self, name: str, kind: Kind, type: Type, label: str, help: str) -> Value:
         declared, enforced = _question_type(kind, type)
-        prompt = shown(str(wordings.WHAT_IS(name=label)) if kind is not Kind.BOOLEAN else f"{label}?")
+        is_question = kind is Kind.BOOLEAN or label.endswith("?")
+        prompt = shown(f"{label.rstrip('?')}?" if is_question else str(wordings.WHAT_IS(name=label)))
         ending = f"{prompt} help {shown(help)}." if help else f"{prompt}."
         start = f"ask {name}" if kind is Kind.BOOLEAN else f"ask {name}: {declared}"
         self.questions += [f"{start} {ending}"] if len(start + ending) < WIDTH else [start, f"  {ending}"]

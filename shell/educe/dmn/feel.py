@@ -71,7 +71,7 @@ class FeelParser:
 
 
 def _node(tree: lark.Tree[Any], text: str) -> Node:
-    parts = tree.children
+    parts: list[Any] = tree.children
     if tree.data == "name":
         return Node("name", (" ".join(" ".join(text[w.start_pos : w.end_pos] for w in parts).split()),))
     return Node(str(tree.data), tuple(_node(p, text) if isinstance(p, lark.Tree) else str(p) for p in parts))

@@ -39,7 +39,9 @@ _NULL = Node("name", ("null",))
 class Model:
     def __init__(self, definitions: Definitions) -> None:
         self.root, self.camunda = definitions.root, definitions.camunda
-        self.draft = Draft()
+        self.declares_inputs = not self.camunda and bool(self.root.all("inputData"))
+        public = [each.get("name") or each.get("id") for each in self.root.all("inputData", "decision")]
+        self.draft = Draft(public if self.declares_inputs else None)
         self.errors: list[Error] = []
         named = [element for element in self.root.walk() if element.tag in (*_NAMED, *_NAMED_WITHIN)]
         identifiers = [decision.get("id") for decision in self.root.all("decision")] if self.camunda else []

@@ -19,6 +19,7 @@ from educe.dmn.values import Context, Kind, Target, Type, Value
 from educe.dmn.writing import comment
 from educe.errors import Error, LimitError, LoadError, Span
 from educe.phrases import suggest
+from educe.types.words import fold
 
 
 def translate(path: Path, span: Span | None = None) -> str:
@@ -52,9 +53,10 @@ class Translation:
         elements = self.root.all("inputData", "businessKnowledgeModel", "decisionService", "decision")
         self.by_id = {element.get("id"): element for element in elements}
         self.by_name = {name(each): each for name in (_name, _variable) for each in reversed(elements)}
+        self.drawn_inputs = {fold(_variable(each)): each for each in self.root.all("inputData")}
+        """In Camunda the input `Season` of the diagram stands for what the tables call `season`."""
         self.undeclared: dict[str, Value] = {}
         """The inputs that only expressions name. That is usual in Camunda, and in models of a lone table."""
-        self.declares_inputs = not model.camunda and bool(self.root.all("inputData"))
 
     def run(self) -> None:
         if imported := self.root.first("import"):
@@ -72,7 +74,7 @@ class Translation:
                     self.values[decision] = self._decide(decision)
                 except RecursionError:
                     raise LimitError("it is nested too deeply, or calls itself", code="too-deep") from None
-        for element in self.root.all("inputData") if self.declares_inputs else ():
+        for element in self.root.all("inputData") if self.model.declares_inputs else ():
             with self.model.collecting(element, f"input `{_name(element)}`"):
                 _ask_unused(self.values.get(element))
 
@@ -136,7 +138,7 @@ class Translation:
 
     def _names_for(self, element: Element) -> dict[str, tuple[Element, str]]:
         """What it requires, by name. Camunda has a decision also by its identifier, and by its outputs' names."""
-        names = {}
+        names: dict[str, tuple[Element, str]] = {}
         for required in self._required(element):
             if self.model.camunda and required.tag == "decision":
                 outputs = [
@@ -152,13 +154,15 @@ class Translation:
     def _find(self, required: dict[str, tuple[Element, str]], name: str, needed: bool) -> Value | None:
         element, output = required.get(name) or (self.by_name.get(name), "")
         if element and element.tag == "decision" and name not in required:
-            if self.declares_inputs and needed:
+            if self.model.declares_inputs and needed:
                 raise invalid(f"it reads the decision `{name}` without requiring it", "draw the requirement")
             element = None
+        if element is None and needed and self.model.camunda:
+            element = self.drawn_inputs.get(fold(name))
         if element:
             value = self._value_of(element)
             return value.entries[output] if output and isinstance(value, Context) else value
-        if needed and self.declares_inputs:
+        if needed and self.model.declares_inputs:
             mend = suggest(name, self.by_name) or "declare it as input data; text stands in double quotes"
             raise invalid(f"nothing in the model is called `{name}`", mend)
         return self.undeclared.setdefault(name, UntypedInput(self.draft, name, name)) if needed else None

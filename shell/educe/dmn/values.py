@@ -154,9 +154,13 @@ class Target(NamedTuple):
     type: Type = Type()
     owner: str = ""
     """The decision that it serves, after which the attributes that help it are named."""
+    short: str = ""
+    """What to call it instead, if nothing else in the model is called so."""
 
     def component(self, name: str) -> Target:
-        return self._replace(name=f"{self.name}_{name}", type=self.type.components.get(name, Type()))
+        return self._replace(
+            name=f"{self.name}_{name}", short="", type=self.type.components.get(name, Type())
+        )
 
     def helper(self, name: str, type: Type | None = None) -> Target:
         return Target(f"{name} for {self.owner}", False, type or Type(), self.owner)
