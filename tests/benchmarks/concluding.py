@@ -179,5 +179,5 @@ ROWS = [
     Row("closure: same generation", "CLIPS", 2, same_generation),
     Row("closure: memory", "300 MB", 1, closure_memory),
     Row("tabled", "SWI-Prolog", 1, tabled),
-    Row("lists", "SWI-Prolog", 0.02, lists),
+    Row("lists", "SWI-Prolog", 0, lists),
 ]
