@@ -195,6 +195,17 @@ def test_camunda_names_inputs_in_its_tables_and_decisions_by_their_outputs(tmp_p
     assert "A small party" in str(kb.run(case).how("Dish"))
 
 
+def test_in_camunda_a_cell_may_be_a_whole_condition(tmp_path):
+    rows = [("n > 5 and limit > n", "", "bonus"), ("< 0", "", "-1"), ("", "limit = 0", "0")]
+    logic = table("FIRST", ["n", ""], rows, [tag("output", typeRef="double")])
+    (path := tmp_path / "m.dmn").write_text(
+        model(decision("d", logic)).replace('name="m"', 'exporter="Camunda Modeler"')
+    )
+    kb = educe.load(path)
+    cases = [{"n": n, "limit": limit, "bonus": 3} for n, limit in ((6, 7), (-2, 0), (6, 0), (6, 6))]
+    assert [values(kb, case)["d"] for case in cases] == [3, -1, 0, None]
+
+
 def test_a_model_is_included_checked_pickled_and_run_in_batches(load, cli, tmp_path):
     kb = load(given("n"), decision("Band", table("UNIQUE", ["n"], [("< 0", '"low"'), ("> 0", '"high"')])))
     (main := tmp_path / "main.kb").write_text(

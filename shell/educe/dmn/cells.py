@@ -9,12 +9,13 @@ from educe.dmn.conditions import ALWAYS, NEVER, Condition
 from educe.dmn.elements import Element
 from educe.dmn.expressions import Bounds, Scope, Tests
 from educe.dmn.faults import unsupported
-from educe.dmn.feel import with_subject
+from educe.dmn.feel import Node, with_subject
 from educe.dmn.model import Model
 from educe.dmn.ranges import EVERYTHING, NOTHING, Column, Constants, only
-from educe.dmn.values import NULL, Kind, Scalar, Truth, Untyped, Value, settled
+from educe.dmn.values import NULL, Kind, Scalar, Truth, Untyped, Value, kind_of, settled
 
 _BOOLEANS = Constants((only(False), only(True)))
+_CONDITIONS = ("comparison", "between", "membership", "all_of", "any_of")
 _LONGEST_HEADING = 60
 
 
@@ -33,10 +34,10 @@ class InputColumn:
         self.model = model
         expression = element.first("inputExpression") or element
         alias = element.get("inputVariable")
-        written = expression.text_of("text")
-        subject = scope.value(model.expression(expression)) if written or not alias else scope.lookup(alias)
-        if not written and not alias:
-            raise unsupported("a column without an input expression", "write what the column tests")
+        subject = scope.value(model.expression(expression))
+        if alias and not expression.text_of("text"):
+            subject = scope.lookup(alias)
+        self._is_blank = not alias and not expression.text_of("text")
         type = model.type_of(expression)
         if isinstance(subject, Untyped) and not subject.value:
             subject.label = element.get("label") or subject.label
@@ -59,8 +60,18 @@ class InputColumn:
         key = element.text_of("text"), element.get("expressionLanguage")
         if key not in self._cells:
             nodes = [with_subject(node, self._alias) for node in self.model.tests(element)]
-            self._cells[key] = self._written(self.scope.tests(self.subject, nodes)) if nodes else Cell()
+            self._cells[key] = self._read(nodes) if nodes else Cell()
         return self._cells[key]
+
+    def _read(self, nodes: list[Node]) -> Cell:
+        """In Camunda, a cell may be a condition that names its operands itself."""
+        is_boolean = kind_of(self.subject) is Kind.BOOLEAN
+        if self.model.camunda and not is_boolean and len(nodes) == 1 and nodes[0].kind in _CONDITIONS:
+            condition = op.as_truth(self.scope.having({"?": self.subject}).value(nodes[0])).holds
+            return Cell(condition, "", condition, NOTHING)
+        if self._is_blank:
+            raise unsupported("a test in a column without an input expression", "write what the column tests")
+        return self._written(self.scope.tests(self.subject, nodes))
 
     def _written(self, tests: Tests) -> Cell:
         subject, condition = settled(self.subject), tests.outcome.holds

@@ -119,12 +119,12 @@ class Table:
             allowed = EVERYTHING if self.aggregation else target.type.allowed
             target = target._replace(type=target.type._replace(collection=False, allowed=allowed))
         default = element.first("defaultOutputEntry")
-        return Output(element, target, self._value(default, target) if default else NULL)
+        return Output(element, target, self._value(default, element, target) if default else NULL)
 
-    def _value(self, element: Element, target: Target) -> Value:
+    def _value(self, element: Element, output: Element, target: Target) -> Value:
         helper = self.scope.target.helper("output", target.type)
         value = self.scope.toward(helper).result(self.model.expression(element))
-        return settled(op.conformed(value, target.type))
+        return settled(op.conformed(value, target.type), self.model.type_of(output).kind)
 
     def _row(self, number: int, element: Element, part: str) -> Row:
         row = Row(number, element, [], [])
@@ -138,7 +138,7 @@ class Table:
                 row.cells.append(column.cell(entry))
         for output, entry in zip(self.outputs, values, strict=True):
             with self.model.collecting(entry, f"{part}, rule {number}"):
-                row.outputs.append(value := self._value(entry, output.target))
+                row.outputs.append(value := self._value(entry, output.element, output.target))
                 self._check_output(value)
         return row
 
