@@ -104,11 +104,11 @@ class Span(NamedTuple):
         )
         before = before if left == first else f"…{before}"
         gutter = str(self.line)
-        carets = " " * _width(before) + "^" * max(1, _width(marked))
+        carets = " " * text_width(before) + "^" * max(1, text_width(marked))
         return f" {gutter} | {before}{marked}{after}\n {' ' * len(gutter)} | {carets}"
 
 
-def _width(text: str) -> int:
+def text_width(text: str) -> int:
     """How many columns of a terminal the text takes."""
     return sum(
         0 if unicodedata.combining(char) else 2 if unicodedata.east_asian_width(char) in "WF" else 1

@@ -57,6 +57,8 @@ def _is_attempt(text: str, is_name: Callable[[str], bool]) -> bool:
 def _content(literal: s.Literal, start: int, end: int) -> s.Expression | Error:
     """What stands between two offsets of the literal's value."""
     source, opening = literal.span.source, literal.span.start + 1
+    if literal.span.text == literal.value:  # the cell of a table needs no quotes
+        return _parse(Span(source, literal.span.start + start, literal.span.start + end))
     if literal.span.text[1:-1] == literal.value:
         return _parse(Span(source, opening + start, opening + end))
     place = placer(literal)

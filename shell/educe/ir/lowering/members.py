@@ -54,7 +54,9 @@ def _declare_field(vocabulary: Vocabulary, members: Members, written: s.Declarat
     else:
         _widen(attribute, kind, domain, name)
     assert written.text is not None
-    field = Field(attribute, domain, written.text.value, written.help and written.help.value, written.span)
+    field = Field(
+        attribute, domain, written.text.value, written.help.value if written.help else None, written.span
+    )
     members.fields[name.key] = field
     if not attribute.asked:
         attribute.question, attribute.help = field.question, field.help

@@ -28,11 +28,12 @@ def check_units(vocabulary: Vocabulary, nodes: Iterable[s.Expression], *others: 
     if not vocabulary.has_units:
         return
     measures = [*others, *(measure for node in nodes for measure in _measures(vocabulary, node))]
-    first, *rest = [measure for measure in measures if measure.unit] or [None]
-    if first is None:
+    with_units = [measure for measure in measures if measure.unit]
+    if not with_units:
         return
+    first, *rest = with_units
     for other in rest:
-        if other and other.unit != first.unit:
+        if other.unit != first.unit:
             raise Error(
                 f"`{first.name}` and `{other.name}` have different units: {first.unit}, {other.unit}",
                 other.span,
