@@ -63,6 +63,15 @@ def comments(source: Source) -> list[Span]:
     return [Span(source, *found.span()) for found in opaque if found[0][0] == "#"]
 
 
+def included_by(source: Source) -> list[str]:
+    """The locations that its `include` statements name. The other statements are not parsed."""
+    if "include" not in source.text.lower():
+        return []
+    candidates = (span.text for span in split_statements(source) if span.text[:7].lower() == "include")
+    statements = (each for text in candidates for each in parse_statements(Source("", text)).statements)
+    return [str(each.value.value) for each in statements if type(each) is s.Setting]
+
+
 def count_calls(source: Source) -> Counter[str]:
     """How often each name stands before an opening bracket, by its key."""
     return Counter(fold(name.strip("'‘’")) for name in _CALLED.findall(source.text) if name)

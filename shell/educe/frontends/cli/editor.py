@@ -20,7 +20,7 @@ def format_(ctx: click.Context, paths: tuple[Path, ...], check: bool) -> None:
     A file that does not parse is left as it is, and the command then exits with 2.
     """
     status = 0
-    for path in (file for path in paths for file in _files(path)):
+    for path in (file for named in paths for file in _files(named)):
         try:
             if _format(path, check):
                 terminal.say(f"{'Would format' if check else 'Formatted'} {path}")
@@ -53,3 +53,16 @@ def _format(path: Path, check: bool) -> bool:
             mark = "\ufeff" if content.startswith("\ufeff".encode(codec)) else ""
             scratch.write_bytes((mark + laid_out).encode(codec))
     return laid_out != text
+
+
+@click.command()
+@click.option("--stdio", is_flag=True, hidden=True, expose_value=False)  # editors pass it unasked
+@click.pass_context
+def lsp(ctx: click.Context) -> None:
+    """Serve an editor by the Language Server Protocol.
+
+    The editor starts this command, and talks to it on standard input and output.
+    """
+    from educe.frontends.lsp.protocol import serve
+
+    serve(ctx.meta.get("educe.allow", []), ctx.meta.get("educe.limits"))
