@@ -129,7 +129,7 @@ def _moves(problem: Problem[S]) -> dict[tuple[S, S], Cost]:
     for state in (queue := [problem.start]):
         for child, cost in problem.successors(state):
             if child != state:
-                costs[state, child] = min(cost, costs.get((state, child), cost))
+                costs[state, child] = min(cost, costs.setdefault((state, child), cost))
             if child not in states:
                 states.add(child)
                 queue.append(child)
