@@ -40,6 +40,13 @@ body { max-width: 60em; margin: 2em auto; padding: 0 1em }
 h1 { font-size: 1.6em; overflow-wrap: anywhere }
 h2 { font-size: 1.1em; margin-top: 1.8em; padding-bottom: .2em; border-bottom: 1px solid #8886 }
 #answers td { font-weight: 600; min-width: 8em }
+.grid { overflow-x: auto; margin-bottom: 1.2em }
+.educe .grid caption { text-align: left; font-weight: 600; padding-bottom: .3em }
+.educe .grid th, .educe .grid td { padding: .2em .7em; border: 1px solid #8886; overflow-wrap: normal }
+.educe .grid thead th { font-weight: 600; background: #8882 }
+.educe .grid tbody th { white-space: nowrap }
+.educe .grid .applies { background: #2386362e; font-weight: 600; print-color-adjust: exact }
+.educe .grid .undecided { background: #d4a72c33; print-color-adjust: exact }
 footer { margin-top: 3em; font-size: .85em; opacity: .7 }
 @media print { details::details-content { content-visibility: visible } }
 """
@@ -111,6 +118,21 @@ def shares(measures: Mapping[str, Mapping[str, float]]) -> str:
         cells = "".join(f'<td><meter value="{share:.4f}"></meter>{number(share)}</td>' for share in found)
         rows.append(f'<tr><th scope="row">{escape(str(value))}</th>{cells}</tr>')
     return "\n".join(['<table class="shares">', *rows, "</table>"])
+
+
+def grid(caption: str, header: Sequence[str], rows: Iterable[tuple[str, str, Sequence[str]]]) -> str:
+    """A decision table. Each row has its class, its heading and its cells; one without cells spans the table."""
+    head = "".join(f'<th scope="col">{escape(text)}</th>' for text in header)
+    parts = [
+        f'<div class="grid"><table><caption>{escape(caption)}</caption>',
+        f"<thead><tr>{head}</tr></thead>",
+    ]
+    for style, heading, cells in rows:
+        first = f'<th scope="row">{escape(heading)}</th>'
+        rest = "".join(f"<td>{escape(text)}</td>" for text in cells)
+        content = first + rest if cells else f'<td colspan="{len(header)}">{escape(heading)}</td>'
+        parts.append(f'<tr class="{style}">{content}</tr>')
+    return "\n".join([*parts, "</table></div>"])
 
 
 def fragment(content: str) -> str:

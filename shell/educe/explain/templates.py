@@ -18,6 +18,7 @@ from educe.messages import reasons as m
 from educe.types import type_of
 from educe.types.domains import Domain
 from educe.types.values import UNKNOWN, Row, Structure, is_number, show
+from educe.types.words import fold
 
 
 def fill(
@@ -77,6 +78,9 @@ def reason_of(rule: p.Labelled, probe: Probe, bindings: Bindings) -> str | None:
 
 def prompt_of(attribute: Attribute, key: Row, probe: Probe) -> str:
     """The question for an instance, or its name if it has none."""
+    members = list_of(probe.memory.plan.program.lists, key[0]) if key else None
+    if members and (field := members.fields.get(fold(attribute.name))) and field.prompt:
+        return fill(field.prompt, probe, members.bindings(key[0]))  # lists that share a field word it apart
     if attribute.prompt is None:
         return attribute.instance(key)
     return fill(attribute.prompt, probe, dict(zip(attribute.fields, key, strict=False)))

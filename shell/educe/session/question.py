@@ -42,8 +42,6 @@ class Question:
             self.prompt = (
                 fill(text, probe, members.owner_bindings(key)) if text else str(m.ANOTHER(name=members.name))
             )
-        elif field and field.prompt:
-            self.prompt = fill(field.prompt, probe, program.lists[key[0].name].bindings(key[0]))
         else:
             self.prompt = prompt_of(attribute, key, probe)
         self.help = field.help if field else attribute.help

@@ -9,14 +9,17 @@ from educe.engine.belief import Belief
 from educe.engine.memory import WorkingMemory
 from educe.engine.probe import Probe
 from educe.explain import html
+from educe.explain.members import MemberNames
+from educe.explain.tables import marked_tables
 from educe.explain.templates import captioned, prompt_of
 from educe.explain.tree import Justification
 from educe.explain.values import belief_words, measures
 from educe.ir import program as p
 from educe.ir.attributes import Attribute
+from educe.ir.members import list_of
 from educe.session.listing import fact_lines
 from educe.session.rulebase import Rulebase
-from educe.types.values import Row
+from educe.types.values import Row, fold, spell
 
 _DEPTH = 40
 """Deeper than in a terminal: the reader can fold the tree, and cannot ask for more of it."""
@@ -40,12 +43,14 @@ def page(result: Reported, beliefs: Sequence[Belief]) -> str:
     """`beliefs` are those of the goals, in the order of the summary."""
     kb = result.rulebase
     answers, facts = list(_answers(result)), list(_facts(result))
+    how = result.how(depth=_DEPTH) if result.goals else None
     sections = {
         "Conclusions": _conclusions(result, beliefs) if result.goals else "",
         "Output": html.lines(result.output) if result.output else "",
         "Answers": html.pairs(answers) if answers else "",
         "Facts": html.lines(facts) if facts else "",
-        "Explanation": html.tree(result.how(depth=_DEPTH)) if result.goals else "",
+        "Tables": "\n".join(marked_tables(Probe(result.memory), how, result.goals)) if how else "",
+        "Explanation": html.tree(how) if how else "",
     }
     source = kb.path.name if kb.path else "a knowledge base"
     return html.page(
@@ -88,10 +93,15 @@ def _answered(result: Reported) -> dict[tuple[Attribute, Row], None]:
 
 
 def _answers(result: Reported) -> Iterator[tuple[str, str]]:
-    probe = Probe(result.memory)
+    """A list is answered with the names of its members, and the question about a member starts with its name."""
+    probe, lists = Probe(result.memory), result.rulebase.program.lists
+    names = MemberNames(probe)
     for attribute, key in _answered(result):
-        answer = belief_words(captioned(attribute, key, probe), probe.belief(attribute, key))
-        yield prompt_of(attribute, key, probe), str(answer)
+        answer = str(belief_words(captioned(attribute, key, probe), probe.belief(attribute, key)))
+        prompt = prompt_of(attribute, key, probe)
+        if key and list_of(lists, key[0]) and (name := names.in_text(spell(key[0]))) not in prompt:
+            prompt = f"{name}: {prompt}"
+        yield prompt, names.in_text(answer) if fold(attribute.name) in lists else answer
 
 
 def _facts(result: Reported) -> Iterator[str]:
