@@ -1,14 +1,17 @@
 """Lets pytest run the `test` statements of knowledge bases.
 
 It collects a `.kb` file that is named on the command line or matches the ini option `educe_files`. With
-`--educe` it collects them all. Nothing heavy is imported until there is such a file.
+`--educe` it collects them all. The rows of a table `NAME.cases.csv`, or any other format, beside `NAME.kb`
+are its tests too. Nothing heavy is imported until there is such a file.
 """
 
 from __future__ import annotations
 
+import glob
 import os
 import runpy
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,7 +20,7 @@ import pytest
 from educe.errors import Error
 
 if TYPE_CHECKING:
-    from educe.ir.program import Test
+    from educe.authoring.testing import TestResult
     from educe.session.rulebase import Rulebase
 
 
@@ -39,6 +42,7 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
 
 class KnowledgeFile(pytest.File):
     def collect(self) -> Iterator[pytest.Item]:
+        from educe.authoring.testing import run_test
         from educe.session.rulebase import load_rulebase
 
         modules = (runpy.run_path(str(path)) for path in self.config.getini("educe_functions"))
@@ -50,23 +54,39 @@ class KnowledgeFile(pytest.File):
         except Error as error:
             raise self.CollectError(str(error)) from None
         for test in rulebase.program.tests:
-            yield KnowledgeTest.from_parent(self, name=test.name, rulebase=rulebase, test=test)
+            run = partial(run_test, rulebase, test)
+            place = test.span.source.path or self.path, test.span.line
+            yield KnowledgeTest.from_parent(self, name=test.name, run=run, place=place)
+        for path in sorted(self.path.parent.glob(f"{glob.escape(self.path.stem)}.cases.*")):
+            yield from self._rows(rulebase, path)
+
+    def _rows(self, rulebase: Rulebase, path: Path) -> Iterator[pytest.Item]:
+        from educe.authoring.case_table import CaseSource
+        from educe.authoring.table_tests import TableTests
+
+        try:
+            tests = TableTests(rulebase, CaseSource(path))
+        except Error as error:
+            raise self.CollectError(str(error)) from None
+        for row in tests.rows:
+            name = f"{path.name}[{row.line}{f'-{row.label}' if row.label else ''}]"
+            yield KnowledgeTest.from_parent(
+                self, name=name, run=partial(tests.run, row), place=(path, row.line)
+            )
 
 
 class KnowledgeTest(pytest.Item):
-    def __init__(self, *, rulebase: Rulebase, test: Test, **arguments: Any) -> None:
+    def __init__(self, *, run: Callable[[], TestResult], place: tuple[Path, int], **arguments: Any) -> None:
         super().__init__(**arguments)
-        self.rulebase = rulebase
-        self.test = test
-        self.funcargs: dict[
-            str, object
-        ] = {}  # other plug-ins, such as pytest-lsp, expect every item to have it
+        self.run = run
+        self.place = place
+        self.funcargs: dict[str, object] = {}
+        """It has no fixtures, but other plug-ins look for them on every item."""
 
     def runtest(self) -> None:
-        from educe.authoring.testing import run_test
-
-        if failures := run_test(self.rulebase, self.test).failures:
+        if failures := self.run().failures:
             pytest.fail("\n".join(map(str, failures)), pytrace=False)
 
     def reportinfo(self) -> tuple[os.PathLike[str], int, str]:
-        return self.test.span.source.path or self.path, self.test.span.line - 1, self.name
+        path, line = self.place
+        return path, line - 1, self.name

@@ -63,7 +63,7 @@ class Coverage:
         for requirement in requirements:
             self._unfired.pop(requirement.attribute.rules[0], None)
 
-    def follow(self, session: Consultation, test: p.Test) -> None:
+    def follow(self, session: Consultation, expected: Iterable[p.Condition]) -> None:
         """Run the action rules of a test, and look at the state between firings too."""
         agenda = session.agenda
         for _ in range(_MOST_FIRINGS_WATCHED if self._may_hold_briefly(session) else 0):
@@ -74,7 +74,7 @@ class Coverage:
             agenda.run()
         for rule in agenda.fired_rules():
             self._unfired.pop(rule, None)
-        self._observe(session.memory, [expectation.condition for expectation in test.expectations])
+        self._observe(session.memory, expected)
 
     def _may_hold_briefly(self, session: Consultation) -> bool:
         """Whether a rule that concludes could hold only for a while."""

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from educe.authoring.coverage import Coverage
+from educe.authoring.expected import CF_TOLERANCE
 from educe.counterfactuals.trials import Target
 from educe.counterfactuals.why_not import explain
 from educe.engine.memory import WorkingMemory
@@ -29,7 +30,6 @@ from educe.session.requirements import RequirementError, broken
 from educe.session.rulebase import Rulebase
 from educe.types.values import UNKNOWN, Row, quote
 
-_CF_TOLERANCE = 0.0005 + 1e-9
 _DEPTH = 4
 _SECONDS = 0.25
 
@@ -87,7 +87,7 @@ def run_test(rulebase: Rulebase, test: p.Test, coverage: Coverage | None = None)
                 test.name, test.span, _refusal(session.rehearse(answers).memory, test, coverage)
             )
         if coverage:
-            coverage.follow(session, test)
+            coverage.follow(session, [expected.condition for expected in test.expectations])
         else:
             session.agenda.run()
         for chain in ("forward", "backward"):
@@ -120,6 +120,12 @@ def _refusal(memory: WorkingMemory, test: p.Test, coverage: Coverage | None) -> 
 
 def run_tests(rulebase: Rulebase, coverage: Coverage | None = None) -> list[TestResult]:
     return [run_test(rulebase, test, coverage) for test in rulebase.program.tests]
+
+
+def explain_failure(session: Consultation, condition: p.Condition) -> Justification:
+    """A short `why not`."""
+    target = Target(condition)
+    return explain(session, target.memory_in(session), target, _DEPTH, _SECONDS)
 
 
 class _Judge:
@@ -197,7 +203,7 @@ class _Judge:
     def _condition(self, expected: p.Expectation, failure: partial[Failure]) -> Failure | None:
         condition, cf = expected.condition, expected.cf
         strength = self.probe.strength(condition, {})
-        if strength > 0 if cf is None else strength and abs(strength - cf) <= _CF_TOLERANCE:
+        if strength > 0 if cf is None else strength and abs(strength - cf) <= CF_TOLERANCE:
             return None
         if cf is not None and strength > 0:
             wanted, found = cf_figure(cf), cf_figure(strength)

@@ -7,13 +7,14 @@ disjoint, and then their volumes tell at once which pieces they fill.
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from functools import cache
 from itertools import chain, islice
 
 from educe.check import regions as r
 from educe.check.formulas import Box, overlaps
 from educe.check.index import BoxIndex, bits, bits_from_the_top
-from educe.check.regions import Regions
+from educe.check.regions import EVERY, Regions
 
 _MOST_WEIGHED = 3
 """Of the boxes that overlap a piece, so many from each end of the list are weighed for the next subtraction."""
@@ -21,9 +22,10 @@ _MOST_ENTANGLED = 50
 _VOLUMES_A_STEP = 20
 
 
-def _volume(whole: Box, box: Box) -> int:
-    """Of their intersection, in combinations of regions."""
-    return math.prod(r.size(r.intersection(own, box[s]) if s in box else own) for s, own in whole.items())
+def _volumes(whole: Box, boxes: Iterable[Box]) -> int:
+    """The sum of what each box has in common with `whole`, in combinations of regions."""
+    sizes = {s: cache(lambda other, own=own: r.size(r.intersection(own, other))) for s, own in whole.items()}
+    return sum(math.prod([size(box.get(s, EVERY)) for s, size in sizes.items()]) for box in boxes)
 
 
 class OutOfSteps(Exception):
@@ -84,9 +86,7 @@ class Cover:
         if (among & ~apart).bit_count() > _MOST_ENTANGLED:
             return False
         self.steps -= (among & apart).bit_count() // _VOLUMES_A_STEP
-        return sum(_volume(whole, self.boxes[position]) for position in bits(among & apart)) == _volume(
-            whole, {}
-        )
+        return _volumes(whole, map(self.boxes.__getitem__, bits(among & apart))) == _volumes(whole, [whole])
 
     def touching(self, box: Box, positions: Iterator[int]) -> Iterator[int]:
         return (position for position in positions if overlaps(box, self.boxes[position]))

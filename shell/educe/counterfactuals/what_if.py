@@ -101,7 +101,7 @@ def as_case(rulebase: Rulebase, text: str) -> str:
     return text
 
 
-def _standing(outcome: Outcome, repeats: Repeats) -> Words:
+def standing(outcome: Outcome, repeats: Repeats) -> Words:
     """All that a person is told of an instance, so that two outcomes differ when these words do."""
     attribute, belief = outcome.captioned, outcome.belief
     if measures(belief) and not belief.believed:
@@ -246,7 +246,7 @@ def _is_plain(contents: Belief | Table) -> TypeGuard[Table]:
 def _differ(before: Outcome, after: Outcome) -> bool:
     if list(before.belief.believed) != list(after.belief.believed):
         return True
-    return str(_standing(before, {})) != str(_standing(after, {}))
+    return str(standing(before, {})) != str(standing(after, {}))
 
 
 def _changed_lines(change: Change) -> Justification:
@@ -265,7 +265,7 @@ def _described(program: p.Program, change: Change) -> Justification:
         and is_document(program, change.after.attribute)
     ):
         return _changed_lines(change)
-    before, after = map(_standing, (change.before, change.after), change.repeats)
+    before, after = map(standing, (change.before, change.after), change.repeats)
     node = Justification(change.name, m.BECOMES(before=before, after=after), kind="change")
     if change.goal and change.after.status == "unknown" and (missing := change.after.missing):
         node.supports = [Justification(m.WOULD_NEED(), COMMAS(missing[:10]), kind="missing")]

@@ -19,6 +19,9 @@ OTHERWISE_REFUSED = Wording(
     "test.otherwise-refused",
     "expected the answers to be refused with {expected}, but they are refused with {messages}",
 )
+EXPECTED_GOT = Wording("test.expected-got", "{name}: expected {expected}, got {got}")
+EXPECTED_CF_GOT = Wording("test.expected-cf-got", "{name}: expected cf {expected}, got cf {got}")
+EXPECTS_NOTHING = Wording("test.expects-nothing", "the row expects nothing")
 ONLY_BACKWARD = Wording("test.only-backward", "{failure} (only chaining backward)")
 
 COVERAGE = Wording("coverage.fired", "the tests fired {fired:,} of {rules:,} rules")
