@@ -1,0 +1,1 @@
+"""A consultation in a browser: the pages, and the server and the static site that carry them."""
