@@ -36,6 +36,15 @@ def how(dialogue: Dialogue, subject: str) -> Replies:
     yield Explanation(dialogue.consultation.how(subject.rstrip("? ") or None))
 
 
+def reasons(dialogue: Dialogue, _: str) -> Replies:
+    from educe.explain import public
+
+    result = dialogue.consultation.result()
+    yield Explanation(
+        public.reasons(result.memory, result.log, [(o.attribute, o.key) for o in result.values()])
+    )
+
+
 def why_not(dialogue: Dialogue, subject: str) -> Replies:
     yield Explanation(dialogue.session.why_not(subject))
 

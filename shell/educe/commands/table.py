@@ -74,6 +74,7 @@ def _deferred(module: str, name: str) -> Run:
 COMMANDS = (
     Command("why", "[X]", m.HELP_WHY, interview.why, history="name"),
     Command("how", "[X]", m.HELP_HOW, interview.how, "names", history="name"),
+    Command("reasons", "", m.HELP_REASONS, interview.reasons),
     Command("why not", "X", m.HELP_WHY_NOT, interview.why_not, "rules", history="name"),
     Command("what if", "ANSWERS", m.HELP_WHAT_IF, interview.what_if, "names"),
     Command("back", "", m.HELP_BACK, interview.back),

@@ -70,6 +70,8 @@ class Plain:
         """Its label, or else its name in words. The arguments follow, unless the label has them."""
         labelled = captioned(attribute, key, self.probe)
         label = label_of(labelled, key)
+        if label and not key and attribute.caption and attribute.arity:  # its braces have nothing to show
+            label = None
         subject = label or attribute.name.replace("_", " ")
         if not key or attribute.caption or label != attribute.label:
             return subject

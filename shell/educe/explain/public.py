@@ -67,6 +67,10 @@ class _Reasons(How):
             self.limits[line] = _Limit(instance, operator, self.probe.value(other, bindings)[0])
 
     def of_goal(self, attribute: Attribute, key: Row) -> Justification:
+        if UNKNOWN in key:  # a missing answer would have named its instances
+            return Justification(
+                m.STANDS(subject=capital(self.plain.subject(attribute, ())), value=m.NOT_KNOWN()), kind="goal"
+            )
         roots = self.instance(attribute, key)
         self.finish(roots)
         supports = [support for root in roots for support in root.supports]
@@ -152,8 +156,7 @@ def why_asked(memory: WorkingMemory, need: Need) -> list[Words]:
     said: list[Words] = [m.DECIDES_NEXT()] if needs[-1].rule else []
     if named:
         key = () if UNKNOWN in named[0].key else named[0].key
-        if key or "{" not in (named[0].attribute.label or ""):
-            said = [m.HELPS_WITH(subject=Plain(probe).subject(named[0].attribute, key))]
+        said = [m.HELPS_WITH(subject=Plain(probe).subject(named[0].attribute, key))]
     for each in needs:
         rule = each.rule
         if (

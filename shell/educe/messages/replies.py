@@ -6,6 +6,7 @@ from educe.messages.message import Wording
 
 HELP_WHY = Wording("help.why", "Why this question is asked; again, one level up")
 HELP_HOW = Wording("help.how", "The rules, answers and arithmetic behind X, or the goals")
+HELP_REASONS = Wording("help.reasons", "The reasons for the result, in plain words")
 HELP_WHY_NOT = Wording("help.why-not", "What stops X, and which answers would give it")
 HELP_WHAT_IF = Wording("help.what-if", "What would change; nothing does")
 HELP_BACK = Wording("help.back", "Take the last answer back")

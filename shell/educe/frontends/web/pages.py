@@ -9,6 +9,7 @@ from __future__ import annotations
 import hashlib
 import json
 from collections.abc import Callable
+from typing import Any
 
 from educe.errors import Error
 from educe.frontends.web import asking, results
@@ -97,9 +98,15 @@ def _start(visit: Visit) -> Response:
 
 
 def _download(visit: Visit) -> Response:
+    """A saved consultation with the answers alone: the rest would tell paths, tables and what calls returned."""
     from educe.session.saving.storage import to_dict
 
-    saved = to_dict(visit.consultation)
+    def answers(events: list[dict[str, Any]]) -> list[dict[str, Any]]:
+        return [event for event in events if event["kind"] in ("answer", "overtaken")]
+
+    whole = to_dict(visit.consultation)
+    events = answers([*whole["state"]["changes"], *whole["history"], *whole["kept"]])
+    saved = {name: whole[name] for name in ("format", "version")} | {"state": {"changes": events}}
     return Response(200, json.dumps(saved).encode(), "application/json", filename="answers.json")
 
 

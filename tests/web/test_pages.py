@@ -1,0 +1,244 @@
+"""The pages, without a server."""
+
+import json
+import random
+import re
+
+import pytest
+
+import educe
+from educe.api import Session, consultation_of
+from educe.session.inputs.cases import Entries
+from tests.web.visitor import Visitor
+
+FAMILY = """title "Allowance". locale "en-GB".
+section "Dates". ask began: date "From when?". ask ended: date "Until when?". page began, ended.
+require ended >= began else "It cannot end before it begins.".
+section "Children".
+ask each child "Any children?" more "Another child?" called "{name(?child)}":
+  name: text "Name?"; age: integer 0..17 "How old is {name(?child)}?".
+attribute rate(?c): money unit "GBP" "the rate for {name(?c)}". attribute award: money unit "GBP" "your allowance".
+for child is ?c: if age(?c) < 5 then rate(?c) = 100 else rate(?c) = 10 because "Under-fives get more".
+award = months(began, ended) * sum(rate(?c) for child is ?c).
+document letter: "For {child}: {award}.". goal award, letter.
+"""
+LAMP = """ask others "Do the others work?". ask bulb: one of whole, burnt_out "How is the bulb?".
+ask seen: any of smoke, sparks "What did you see?". ask watts: any number "Which watts?".
+attribute cause: one of power_cut, filament, overload "the cause". goal cause.
+if not others then cause is power_cut because "One fuse serves them all".
+if others and bulb is burnt_out then cause is filament cf 0.9.
+if others and bulb is whole and seen is smoke and sum(?w for watts is ?w) > 100 then cause is overload.
+"""
+
+
+def started(text, **options):
+    visitor = Visitor(educe.parse(text), **options)
+    visitor.post("start")
+    return visitor
+
+
+def family():
+    visitor = started(FAMILY)
+    visitor.post("question", q0="2026-01-01", q1="2026-03-01")
+    visitor.answer("Yes", "Sam", "3", "Yes", "Al", "9", "No")
+    return visitor
+
+
+def value(visitor, name):
+    return Session(visitor.consultation).result()[name].value
+
+
+def test_a_household_from_start_to_letter():
+    visitor = family()
+    assert "How old is Sam? 3" in visitor.page.text
+    text = visitor.follow("See the result").text
+    for words in (
+        "Your allowance £220.00",
+        "The rate for Sam is £100.00",
+        "3, which is below 5",
+        "For Sam, Al: £220.00.",
+    ):
+        assert words in text
+    document = visitor.send("GET", "document?name=letter")
+    assert (document.filename, b"<p>For Sam, Al: " in document.body) == ("letter.html", True)
+
+
+def test_a_change_returns_to_the_answers_and_members_come_and_go():
+    visitor = family()
+    assert visitor.follow("How old is Al?").forms["question"]["q0"] == ["9"]
+    assert (visitor.answer("4").address, value(visitor, "award")) == ("answers", 400)
+    visitor.follow("Add or remove")
+    visitor.follow("Change Sam")
+    visitor.post("question", q0="Bo", q1="7")
+    visitor.follow("Add or remove")
+    assert "Bo" in visitor.post("remove", member="child(2)").text
+    assert visitor.answer("Yes", "Cy", "1", "No").address == "answers"
+    assert value(visitor, "letter") == "For Bo, Cy: £220.00."
+
+
+def test_a_bad_answer_is_told_twice_and_kept():
+    visitor = started(FAMILY)
+    page = visitor.post("question", q0="2026-03-01", q1="soon")
+    assert (page.status, page.text.count("The answer must be a date")) == (422, 2)
+    assert (page.forms["question"]["q0"], page.forms["question"]["q1"]) == (["2026-03-01"], ["soon"])
+    assert visitor.consultation.answers == []
+    assert visitor.post("question", q1="2026-01-01").text.count("It cannot end before it begins.") == 2
+    visitor.post("question", q1="2026-04-01")
+    assert "Choose an answer" in visitor.post("question").text
+
+
+def test_a_form_that_is_sent_again_or_late_adds_no_member():
+    visitor = started(FAMILY)
+    asked = visitor.post("question", q0="2026-01-01", q1="2026-03-01")
+    for _ in range(2):
+        assert "Name?" in visitor.post("question", asked, q0="yes").text
+    visitor.answer("Sam", "3")
+    visitor.post("question", asked, q0="yes")
+    assert visitor.answer("No").address == "answers"
+    assert value(visitor, "award") == 200
+
+
+def test_a_double_click_and_a_reload_repeat_no_call():
+    calls = []
+    kb = educe.parse(
+        'function send(?n). ask n: integer "How many?".'
+        'when n > 0 do call send(n); print "sent {n}"; forget n.',
+        functions={"send": calls.append},
+    )
+    visitor = Visitor(kb)
+    form = visitor.post("start")
+    visitor.post("question", form, q0="2")
+    assert "sent 2" in visitor.post("question", form, q0="2").text
+    visitor.get("question")
+    assert calls == [2]
+    visitor.answer("2")
+    assert calls == [2, 2]
+
+
+def test_a_late_start_loses_nothing_and_start_again_all():
+    visitor = Visitor(educe.parse(LAMP))
+    first = visitor.page
+    visitor.post("start")
+    visitor.answer("Yes")
+    assert "How is the bulb?" in visitor.post("start", first).text
+    visitor.get("")
+    assert "Do the others work?" in visitor.post("start", again="1").text
+
+
+def test_certainty_several_values_and_not_knowing():
+    visitor = started(LAMP)
+    visitor.post("question", q0="yes", q0_sure="probably")
+    assert Session(visitor.consultation).result()["others"].cf == 0.6
+    visitor.answer("Whole")
+    assert "either some" in visitor.post("question", q0=["0"], q0_other="?none").text
+    visitor.post("question", q0=["0", "1"], q0_other=[])
+    visitor.post("question", q0_other="?unknown")
+    assert re.search("still missing.*Which watts", visitor.follow("See the result").text)
+    visitor.follow("Which watts?")
+    visitor.post("question", q0="60\r\n\r\n60")
+    assert "Overload (probably)" in visitor.follow("See the result").text
+
+
+def test_why_and_what_would_change_it():
+    visitor = started(LAMP)
+    assert "helps to work out: the cause. One fuse serves them all" in visitor.page.text
+    assert "Question 1, up to 3 more" in visitor.page.text
+    visitor.answer("Yes", "Burnt out")
+    visitor.get("result")
+    assert "If you answered “No” The cause: Power cut" in visitor.follow("What would change it").text
+
+
+def test_only_a_waiting_or_answered_question_can_be_answered():
+    visitor = started(LAMP)
+    for name in ("cause", "bulb", "nothing(", ""):
+        visitor.post("question", question=name, q0="0")
+    assert visitor.post("question", q0="7").status == 422
+    assert visitor.consultation.answers == []
+
+
+def test_a_downloaded_case_holds_only_answers_and_opens(tmp_path):
+    saved = family().send("GET", "download").body
+    assert set(json.loads(saved)) == {"format", "version", "state"}
+    visitor = Visitor(educe.parse(FAMILY))
+    for content in (b"", b"[]", b"{}", b"\xff", b"[" * 100_000):
+        assert visitor.post("open", files={"case": content}).status == 422
+    assert visitor.post("open", files={"case": saved}).address == "answers"
+    assert value(visitor, "award") == 220
+
+
+def test_markup_stays_text_and_no_answer_is_in_an_address():
+    mark = "<img src=x>'"
+    visitor = started(
+        f"""title "{mark}". section "{mark}". ask who: text "{mark}" help "{mark}".
+        ask liked(?w): one of (a "{mark}"), b "{{?w}}?". attribute out: text "{mark}". goal out, letter.
+        if who is ?w and liked(?w) is a then out = ?w because "{mark}". document letter: "{mark} {{who}}"."""
+    )
+    pages = [visitor.page, visitor.answer(mark + "secret"), visitor.answer(mark)]
+    pages += map(visitor.get, ("", "result", "changes"))
+    for page in pages:
+        assert mark in page.text
+        assert "img" not in page.tags
+        assert not any("secret" in address for address, _ in page.links)
+
+
+def test_an_error_of_the_rules_is_told_only_to_the_author():
+    for author in (False, True):
+        page = started("function f(). go. rule secret: when go do call f().", author=author).page
+        assert (page.status, "was not supplied" in page.text) == (500, author)
+
+
+def test_the_authors_folder(tmp_path):
+    (tmp_path / "a.kb").write_text(LAMP)
+    (folder := tmp_path / "a.web" / "templates").mkdir(parents=True)
+    (folder.parent / "intro.md").write_text("It takes **a minute**.")
+    (folder.parent / "theme.css").write_text(":root { --accent: teal }")
+    (folder.parent / "logo.svg").write_text("<svg/>")
+    (folder / "answers.html").write_text("Mine, for {{ title }}")
+    visitor = Visitor(educe.load(tmp_path / "a.kb"))
+    assert "<strong>a minute</strong>" in visitor.page.html
+    assert visitor.send("GET", "static/style.css").body.endswith(b"teal }")
+    assert visitor.send("GET", "static/logo.svg").body == b"<svg/>"
+    assert visitor.send("GET", "static/intro.md").status == 404
+    visitor.post("start")
+    assert visitor.get("answers").text == "Mine, for Advisor"
+
+
+ADVISORS = "animals car dentist family_tax infection loan panel pneumonia printer qualifying_child redundancy shipping stopping"
+
+
+def random_fields(page, rng):
+    """For each question of the page. Lists are kept short."""
+    fields = {}
+    for name in dict.fromkeys(re.findall(r'name="(q\d+)"', page.html)):
+        if options := page.options.get(name):
+            values = list(options.values())
+            fields[name] = (
+                "no" if "Remove" in page.text else rng.choice(values[:-1] if rng.random() < 0.9 else values)
+            )
+        elif re.search(rf'name="{name}"[^>]*type="date"', page.html):
+            fields[name] = f"{rng.randint(1975, 2026)}-0{rng.randint(1, 9)}-15"
+        else:
+            fields[name] = str(rng.choice([0, 1, 2, 5, 12, 40, 700, 30_000]))
+    return fields
+
+
+@pytest.mark.parametrize("name", ADVISORS.split())
+def test_every_advisor_gives_the_result_of_its_answers_in_plain_words(name):
+    kb, rng = educe.load(name), random.Random(name)
+    visitor = Visitor(kb)
+    page = visitor.post("start")
+    for _ in range(400):
+        if page.address != "question":
+            break
+        fields = random_fields(page, rng)
+        if page.status == 422 and rng.random() < 0.1:  # chance may never meet a requirement
+            fields = {f"{name}_other": "?unknown" for name in fields}
+        page = visitor.post("question", **fields)
+    assert page.address == "answers"
+    if not visitor.site.rulebase.program.action_rules:
+        session = kb.session()
+        consultation_of(session).give(Entries(visitor.consultation.answers, None))
+        assert session.result().to_dict()["goals"] == Session(visitor.consultation).result().to_dict()["goals"]
+    for page in map(visitor.get, ("answers", "result", "changes")):
+        assert page.status == 200
+        assert not re.findall(r"\w+_\w+|\?[a-z]\w*|\.kb\b|\bcf [\d.]|[{}]", page.text)
