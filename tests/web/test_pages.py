@@ -203,7 +203,8 @@ def test_the_authors_folder(tmp_path):
     assert visitor.get("answers").text == "Mine, for Advisor"
 
 
-ADVISORS = "animals car dentist family_tax infection loan panel pneumonia printer qualifying_child redundancy shipping stopping"
+ADVISORS = """animals car dentist family_tax infection loan panel pneumonia printer qualifying_child redundancy
+shipping stopping"""
 
 
 def random_fields(page, rng):
