@@ -239,7 +239,9 @@ def test_every_advisor_gives_the_result_of_its_answers_in_plain_words(name):
     if not visitor.site.rulebase.program.action_rules:
         session = kb.session()
         consultation_of(session).give(Entries(visitor.consultation.answers, None))
-        assert session.result().to_dict()["goals"] == Session(visitor.consultation).result().to_dict()["goals"]
+        assert (
+            session.result().to_dict()["goals"] == Session(visitor.consultation).result().to_dict()["goals"]
+        )
     for page in map(visitor.get, ("answers", "result", "changes")):
         assert page.status == 200
         assert not re.findall(r"\w+_\w+|\?[a-z]\w*|\.kb\b|\bcf [\d.]|[{}]", page.text)
