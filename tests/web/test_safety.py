@@ -1,13 +1,19 @@
 """What a visitor cannot do, and what a server does not give away."""
 
+import html
+import re
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from starlette.applications import Starlette
+from starlette.routing import Mount
 from starlette.testclient import TestClient
 
 import educe
 from educe.api import Session, rulebase_of
+from educe.frontends.web.server import application
+from educe.frontends.web.server_rules import Rules
 from educe.session.visitors import resume_for_visitor
 
 BANK = """
@@ -143,3 +149,65 @@ def test_one_slow_case_does_not_hold_up_the_others():
         assert (client.post("/api/sessions").status_code, slow.done()) == (201, False)
         released.set()
         assert slow.result().status_code == 201
+
+
+def form_of(page):
+    """Its hidden fields."""
+    inputs = [dict(re.findall(r'(\w+)="([^"]*)"', tag)) for tag in re.findall(r"<input[^>]*>", page.text)]
+    return {each["name"]: html.unescape(each["value"]) for each in inputs if each.get("type") == "hidden"}
+
+
+def test_the_cookie_is_guarded_and_a_form_needs_its_token():
+    client, other = client_of(), client_of()
+    start = client.get("/")
+    assert {"httponly", "samesite=lax"} <= set(start.headers["set-cookie"].lower().split("; "))
+    assert "Secure" in client_of(base_url="https://127.0.0.1").get("/").headers["set-cookie"]
+    for token in ("", "é", form_of(other.get("/"))["csrf"]):
+        assert client.post("/start", data={"csrf": token}).status_code == 403
+    assert client_of().post("/start", data=form_of(start)).status_code == 403
+    question = client.post("/start", data=form_of(start))
+    assert (question.status_code, "Income?" in question.text, question.headers["cache-control"]) == (
+        200,
+        True,
+        "no-store",
+    )
+    assert client.get(f"/api/sessions/{next(iter(client.cookies.values()))}").status_code == 404
+
+
+def test_pages_keep_their_session_under_a_prefix_and_over_a_restart():
+    def mounted():
+        return TestClient(Starlette(routes=[Mount("/advice", educe.asgi(educe.parse(f'title "T". {BANK}')))]))
+
+    client = mounted()
+    start = client.get("/advice")
+    assert "Path=/advice" in start.headers["set-cookie"]
+    assert client.post("/advice/start", data=form_of(start)).url.path == "/advice/question"
+    restarted = mounted()
+    restarted.cookies = client.cookies
+    assert "Income?" in restarted.get("/advice/question").text
+    assert restarted.get("/advice/static/style.css").headers["content-type"].startswith("text/css")
+
+
+def test_a_browser_gets_a_refusal_as_a_page():
+    client = client_of()
+    responses = [
+        client.post("/open", content=b" " * 1_000_001, headers={"accept": "text/html"}),
+        client.get("/static/..%2Fsite.py", headers={"accept": "text/html"}),
+        client.get("/nowhere"),
+    ]
+    assert [response.status_code for response in responses] == [413, 404, 404]
+    assert "<h1" in responses[0].text and "<h1" in responses[2].text
+
+
+def test_watching_reloads_keeps_the_answers_and_shows_a_load_error(tmp_path):
+    (path := tmp_path / "k.kb").write_text('ask n: number "N?". twice = n * 2. goal twice.')
+    watched, fixed = (
+        TestClient(application(Rules(rulebase_of(educe.load(path)), watch), None, ()))
+        for watch in (True, False)
+    )
+    session = f"/api/sessions/{watched.post('/api/sessions', json={'case': {'n': 4}}).json()['id']}"
+    path.write_text('ask n: number "N?". twice = n * unheard_of(. goal twice.')
+    assert ["unheard_of" in client.get("/").text for client in (watched, fixed)] == [True, False]
+    path.write_text('ask n: number "N?". twice = n * 20. goal twice.')
+    assert watched.get(session).json()["result"]["goals"]["twice"]["values"][0]["value"] == 80
+    assert "unheard_of" not in watched.get("/").text

@@ -292,6 +292,12 @@ class Result(Mapping[str, Outcome]):
             "fingerprint": self.fingerprint,
         }
 
+    def reasons(self) -> Justification:
+        """The reasons for the goals, for the person who is advised: in questions, labels and `because` texts."""
+        from educe.explain.public import reasons
+
+        return reasons(self.memory, self.log, [(each.attribute, each.key) for each in self.values()])
+
     def summary(self) -> Justification:
         """The goals in words, as the command line shows them."""
         from educe.explain.tree import Justification

@@ -7,12 +7,12 @@ import hmac
 import ipaddress
 import logging
 import traceback
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from functools import lru_cache
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers
-from starlette.responses import JSONResponse
+from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from educe.errors import Error
@@ -73,8 +73,10 @@ def _part_of(url: str, name: bool) -> str:
 class Guard:
     """ASGI middleware. `hosts` are further names that a server on loopback answers to, as behind a proxy."""
 
-    def __init__(self, app: ASGIApp, hosts: Collection[str] = ()) -> None:
+    def __init__(self, app: ASGIApp, hosts: Collection[str], page: Callable[[int, str], Response]) -> None:
+        """`page` words a status for a browser, given its languages."""
         self.app = app
+        self.page = page
         self.hosts = {host.casefold() for host in hosts}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -92,17 +94,20 @@ class Guard:
                 ]
             await send(message)
 
-        refused = self._refusal(scope, Headers(scope=scope))
+        headers = Headers(scope=scope)
+        refused = self._refusal(scope, headers)
         body = b"" if refused else await _body(receive)
         if body is None:
             refused = refusal(413, "the request is larger than 1 MB")
+        if refused and refused.status_code != 400 and "text/html" in headers.get("accept", ""):
+            refused = self.page(refused.status_code, headers.get("accept-language", ""))
 
         async def whole_body() -> Message:
             return {"type": "http.request", "body": body}
 
         await (refused or self.app)(scope, whole_body, with_headers)
 
-    def _refusal(self, scope: Scope, headers: Headers) -> JSONResponse | None:
+    def _refusal(self, scope: Scope, headers: Headers) -> Response | None:
         host, server = headers.get("host", ""), scope.get("server")
         name = _part_of(f"//{host}", True)
         # Another site can point its own name at 127.0.0.1, and its pages could then read the responses.

@@ -20,6 +20,7 @@ from educe.api import KnowledgeBase, rulebase_of
 from educe.frontends.web import api
 from educe.frontends.web.safety import Guard, log_failure, refusal
 from educe.frontends.web.schema import openapi
+from educe.frontends.web.server_pages import Pages, read_request
 from educe.frontends.web.server_rules import Rules
 from educe.frontends.web.store import MOST_SESSIONS, Store, TooLarge, Unavailable
 from educe.session.rulebase import Rulebase
@@ -51,7 +52,7 @@ def application(
     most_sessions: int = MOST_SESSIONS,
 ) -> ASGIApp:
     store = Store(location, rules.name, most_sessions)
-    pool = ThreadPoolExecutor(_THREADS, "educe")
+    pages, pool = Pages(rules, store), ThreadPoolExecutor(_THREADS, "educe")
 
     def in_thread(work: Callable[[], T]) -> Awaitable[T]:
         """So that one slow case does not hold up the other visitors."""
@@ -70,6 +71,10 @@ def application(
         store.read("")
         return 200, {"status": "ok", "fingerprint": rulebase.fingerprint()}
 
+    async def page(request: Request) -> Response:
+        asked = await read_request(request)
+        return await in_thread(lambda: pages.respond(request, asked))
+
     routes = [
         json_route("/api/run", rules.brief, POST=lambda rulebase, _, body: api.run(rulebase, body)),
         json_route("/api/sessions", POST=lambda rulebase, _, body: api.start(rulebase, store, body)),
@@ -86,8 +91,11 @@ def application(
             "/openapi.json", GET=lambda rulebase, request, _: (200, openapi(rulebase, _prefix(request)))
         ),
         json_route("/health", GET=health),
+        *(Route(path, page, methods=["GET", "POST"]) for path in ("/", "/{name}", "/static/{file}")),
     ]
-    return Guard(Starlette(routes=routes, exception_handlers={HTTPException: _no_route}), hosts)
+    return Guard(
+        Starlette(routes=routes, exception_handlers={HTTPException: _no_route}), hosts, pages.problem
+    )
 
 
 def _prefix(request: Request) -> str:
