@@ -128,8 +128,8 @@ def _moves(problem: Problem[S]) -> dict[tuple[S, S], Cost]:
     states, costs = {problem.start}, dict[tuple[S, S], Cost]()
     for state in (queue := [problem.start]):
         for child, cost in problem.successors(state):
-            if child != state:
-                costs[state, child] = min(cost, costs.setdefault((state, child), cost))
+            if child != state and ((state, child) not in costs or cost < costs[state, child]):
+                costs[state, child] = cost
             if child not in states:
                 states.add(child)
                 queue.append(child)
