@@ -20,7 +20,17 @@ from educe.frontends.cli import options, run
 from educe.frontends.cli.completion import complete_kb, completing
 
 _OBJECTS_BETWEEN_COLLECTIONS = 300_000
-_WITHOUT_RULES = ("format", "lsp", "translate", "truth", "clauses", "learn", "convert", "examples", "completion")
+_WITHOUT_RULES = (
+    "format",
+    "lsp",
+    "translate",
+    "truth",
+    "clauses",
+    "learn",
+    "convert",
+    "examples",
+    "completion",
+)
 """The commands that load no knowledge base to run."""
 
 

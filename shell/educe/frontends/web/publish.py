@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 import jinja2
-from educe.frontends.web.site import Site
 
 from educe.errors import Error
 from educe.files import cannot_write, replacing
@@ -18,6 +17,7 @@ from educe.frontends.web.publish_packages import gather_packages
 from educe.frontends.web.publish_rules import packed, refuse_unpublishable
 from educe.frontends.web.publish_runtime import FILES, Runtime, program, run
 from educe.frontends.web.publish_visit import OWN_FILES
+from educe.frontends.web.site import Site
 from educe.messages import publishing as m
 from educe.messages import speaking
 from educe.session.rulebase import Rulebase

@@ -23,7 +23,6 @@ _UNUSED = {
         "agents",
         "batch",
         "convert",
-        "kb",
         "learn",
         "frontends/cli",
         "frontends/repl",
@@ -54,6 +53,10 @@ def gather_packages(
         modules.append("babel")
     for module in modules:
         _copy(module, folder)
+    (
+        folder / "educe" / "kb"
+    ).mkdir()  # saving a case looks among the bundled knowledge bases, of which it has none
+    (folder / "educe" / "kb" / "__init__.py").touch()
     for wheel in wheels:
         with zipfile.ZipFile(wheel) as archive:
             archive.extractall(folder)

@@ -9,11 +9,10 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 from urllib.parse import parse_qsl, urlsplit
 
-from educe.frontends.web.exchange import Request, Response
-from educe.frontends.web.site import Site
-
 from educe.errors import Error
 from educe.frontends.web import pages
+from educe.frontends.web.exchange import Request, Response
+from educe.frontends.web.site import Site
 from educe.session.consultation import Consultation
 from educe.translation import languages
 

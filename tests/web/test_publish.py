@@ -1,0 +1,143 @@
+"""`educe publish`, and the published site in a real browser whose network is cut after loading."""
+
+import shutil
+import threading
+import zipfile
+from contextlib import contextmanager
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import pytest
+import xlsxwriter
+from playwright.sync_api import expect, sync_playwright
+
+from educe.api import load, rulebase_of
+from educe.frontends.web.publish_rules import packed
+
+RULES = """
+title "Rent <b>help</b>".
+locale "en-GB".
+ask name: text "What is your name?".
+ask rent: money 0.. unit "GBP" "What is your rent?".
+ask damp "Is your home damp?".
+attribute grant: money unit "GBP" "your grant".
+attribute urgency: number "how urgent it is".
+goal grant, urgency, letter.
+table grants first from "grants.xlsx".
+fuzzy rent 0..2000: high = rising(500, 1500).
+fuzzy urgency 0..9: great = triangle(3, 6, 9).
+if rent is high and damp then urgency is great.
+document letter: "Dear {name}, you get {grant}.".
+"""
+GERMAN = 'msgid ""\nmsgstr "Language: de\\n"\n\nmsgid "your grant"\nmsgstr "Ihr Zuschuss"\n'
+
+
+@pytest.fixture
+def rent(tmp_path):
+    folder = tmp_path / "private folder"
+    (folder / "rent.web").mkdir(parents=True)
+    (folder / "rent.web" / "theme.css").write_text("h1 { color: rgb(1, 2, 3); }")
+    (folder / "rent.kb").write_text(RULES), (folder / "rent.de.po").write_text(GERMAN)
+    (folder / "salaries.csv").write_text("not for the public")
+    with xlsxwriter.Workbook(folder / "grants.xlsx") as book:
+        sheet = book.add_worksheet()
+        for line, row in enumerate([["rent", "then grant"], ["> 800", "rent / 3"], ["", 0]]):
+            sheet.write_row(line, 0, row)
+    return folder / "rent.kb"
+
+
+class Quiet(SimpleHTTPRequestHandler):
+    def log_message(self, *_):
+        pass
+
+
+@contextmanager
+def hosted(folder):
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Quiet, directory=folder)) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}/"
+        finally:
+            server.shutdown()
+
+
+def test_a_published_site_advises_with_its_network_cut(rent, tmp_path, cli):
+    done = cli("publish", rent, "-o", tmp_path / "host" / "advice")
+    assert done.exit_code == 0, done.stderr
+    assert [Path(line.strip()).name for line in done.stdout.splitlines()[1:]] == [
+        *("rent.kb", "grants.xlsx", "rent.de.po", "theme.css")
+    ]
+    names = zipfile.ZipFile(tmp_path / "host" / "advice" / "app.zip").namelist()
+    assert not [name for name in names if name.endswith(".py") or "salaries" in name or "/fr." in name]
+
+    with hosted(tmp_path / "host") as address, sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        context = browser.new_context(locale="en-GB")
+        page, requests, faults = context.new_page(), [], []
+        page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+        page.set_default_timeout(40_000)
+
+        def press(name):
+            page.get_by_role("button", name=name, exact=True).click()
+
+        page.goto(f"{address}advice/")
+        page.get_by_role("button", name="Start").wait_for()
+        expect(page.locator("h1")).to_have_text("Rent <b>help</b>")
+        expect(page.locator("h1")).to_have_css("color", "rgb(1, 2, 3)")
+        context.set_offline(True)
+        page.on("request", lambda request: requests.append(request.url))
+        press("Start")
+        page.get_by_label("What is your rent?").fill("lots"), press("Continue")
+        page.get_by_text("There is a problem").wait_for()
+        page.get_by_label("What is your rent?").fill("£1,500"), press("Continue")
+        page.get_by_label("Yes").check(), press("Continue")
+        page.get_by_label("What is your name?").wait_for()
+        page.go_back()
+        page.get_by_text("Is your home damp?").wait_for()
+        page.go_forward()
+        page.get_by_label("What is your name?").fill("<i>Ann</i>"), press("Continue")
+        page.get_by_text("See the result").click()
+        page.get_by_text("Dear <i>Ann</i>, you get £500.00.").wait_for()
+        expect(page.get_by_text("How urgent it is").first.locator("..")).to_contain_text("6")
+        with page.expect_download() as download:
+            page.get_by_text("Download your answers").click()
+        press("Deutsch")
+        page.get_by_text("Ihr Zuschuss").first.wait_for()
+        assert [url for url in requests if not url.startswith("blob:")] == []
+
+        context.set_offline(False)
+        page.reload()
+        page.get_by_text("Ihr Zuschuss").first.wait_for()
+        other = context.new_page()
+        other.goto(f"{address}advice/")
+        other.get_by_text("Open answers that you saved").click(timeout=40_000)
+        other.get_by_label("The file that you downloaded").set_input_files(download.value.path())
+        other.get_by_role("button", name="Open", exact=True).click()
+        other.get_by_text("<i>Ann</i>").first.wait_for()
+        assert faults == []
+
+
+def test_no_path_of_the_authors_machine_is_published(rent):
+    content = packed(rulebase_of(load(rent)), rent.parent)
+    assert b"rent.kb" in content and b"private folder" not in content
+
+
+@pytest.mark.parametrize(
+    ("rules", "words"),
+    [
+        ('function notify(x). ask a "?". when a do call notify(1).', "cannot call the function `notify`"),
+        ('ask code: text "?". if matches(code, "[0-9]+") then fine.', "has no `matches`"),
+    ],
+)
+def test_what_a_browser_cannot_do_is_refused(rules, words, tmp_path, cli):
+    (tmp_path / "a.kb").write_text(rules)
+    done = cli("publish", tmp_path / "a.kb", "-o", tmp_path / "site")
+    assert done.exit_code == 2 and words in done.stderr and not (tmp_path / "site").exists()
+
+
+def test_another_site_and_a_folder_without_pyodide_are_refused(tmp_path, cli):
+    (tmp_path / "index.html").write_text("my home page")
+    assert "holds another site" in cli("publish", "car", "-o", tmp_path).stderr
+    assert "has no pyodide.mjs" in cli("publish", "car", "-o", tmp_path / "new", "--runtime", tmp_path).stderr
+    assert [path.name for path in tmp_path.iterdir()] == ["index.html"]
