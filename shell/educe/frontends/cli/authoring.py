@@ -10,6 +10,7 @@ import click
 from educe.errors import Error, LoadError
 from educe.frontends import terminal
 from educe.frontends.cli import options
+from educe.frontends.cli.diff import case_source, table_options
 
 
 @click.command()
@@ -43,21 +44,43 @@ def check(ctx: click.Context, kbs: tuple[str, ...], as_json: bool) -> None:
 @click.command()
 @click.argument("kbs", metavar="KB...", nargs=-1, required=True)
 @click.option("--coverage", is_flag=True, help="List the rules that no test fired.")
+@click.option(
+    "--cases", metavar="TABLE", help="Also run each row; a column named after a goal is what it expects."
+)
+@table_options
 @options.functions
 @options.as_json
 @click.pass_context
 def test(
-    ctx: click.Context, kbs: tuple[str, ...], coverage: bool, functions: Path | None, as_json: bool
+    ctx: click.Context,
+    kbs: tuple[str, ...],
+    coverage: bool,
+    cases: str | None,
+    functions: Path | None,
+    as_json: bool,
+    **table: Any,
 ) -> None:
     """Run the `test` statements, forward and backward."""
     from educe.authoring.coverage import Coverage
     from educe.authoring.testing import run_tests
 
+    if cases and len(kbs) > 1:
+        raise click.UsageError("--cases goes with one knowledge base")
+    if not cases and any(table[name] for name in ("goals", "maps", "ignore", "group", "today")):
+        raise click.UsageError("--goal, --map, --ignore, --group and --today are for the rows of --cases")
     bases = [options.open_rulebase(name, functions) for name in kbs]
     measures = [Coverage(kb) if coverage else None for kb in bases]
     results = [
         result for kb, measure in zip(bases, measures, strict=True) for result in run_tests(kb, measure)
     ]
+    if cases:
+        from educe.authoring.table_tests import TableTests
+
+        with options.usage():
+            tests = TableTests(bases[0], case_source(cases, **table))
+        for warning in tests.cases.warnings:
+            terminal.say_error(warning)
+        results += [tests.run(row, measures[0]) for row in tests.rows]
     failed = sum(not result.passed for result in results)
     if as_json:
         report: dict[str, Any] = {"passed": len(results) - failed, "failed": failed}

@@ -91,7 +91,7 @@ def batch(
             goals,
             why,
             read_today(today),
-            _renames(maps, ignore),
+            renames_of(maps, ignore),
             jobs,
             scheduler,
             assume,
@@ -115,7 +115,7 @@ def batch(
     sys.exit(1 if job.failed else 0)
 
 
-def _renames(maps: tuple[str, ...], ignored: tuple[str, ...]) -> dict[str, str | None]:
+def renames_of(maps: tuple[str, ...], ignored: tuple[str, ...]) -> dict[str, str | None]:
     renames: dict[str, str | None] = dict.fromkeys(ignored)
     for entry in maps:
         column, _, name = (part.strip() for part in entry.rpartition("="))
