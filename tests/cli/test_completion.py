@@ -15,7 +15,7 @@ LINES = {
     "educe check car my\t": "educe check car my\\ rules.kb ",
     "educe run adv\tpl\t": "educe run advisors/plants.kb ",
     "educe run car --cas\tad\t": "educe run car --case advisors/",
-    "educe graph car --kind se\t": "educe graph car --kind semantic ",
+    "educe graph car --kind sem\t": "educe graph car --kind semantic ",
     "educe batch car ro\t": "educe batch car rows.csv ",
     "educe examples infec\t": "educe examples infection ",
 }

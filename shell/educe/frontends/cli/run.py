@@ -86,6 +86,7 @@ def resume(saved: Path, kb: str | None, functions: Path | None) -> None:
 @options.goals
 @options.chain("forward")
 @click.option("--how", is_flag=True, help="Explain each goal.")
+@click.option("--reasons", is_flag=True, help="Give the reasons for each goal in plain words.")
 @click.option(
     "--events",
     type=click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path),
@@ -109,6 +110,7 @@ def run(
     goals: tuple[str, ...],
     chain: str,
     how: bool,
+    reasons: bool,
     events: Path | None,
     trace: bool,
     profile: bool,
@@ -146,8 +148,11 @@ def run(
         written = result.document(document)
         return written.save(output) if output else terminal.say(written.markdown.rstrip("\n"))
     if as_json:
-        return terminal.say_json(result.to_dict() | ({"how": result.how().to_dict()} if how else {}))
-    return _say_result(result, how)
+        more = {"how": result.how().to_dict()} if how else {}
+        return terminal.say_json(
+            result.to_dict() | more | ({"reasons": result.reasons().to_dict()} if reasons else {})
+        )
+    return _say_result(result, how, reasons)
 
 
 @contextmanager
@@ -177,8 +182,8 @@ def _tell_trace(consultation: Consultation, result: Result) -> None:
         terminal.tell(line)
 
 
-def _say_result(result: Result, how: bool) -> None:
-    terminal.say_tree(result.summary())
+def _say_result(result: Result, how: bool, reasons: bool) -> None:
+    terminal.say_tree(result.reasons() if reasons else result.summary())
     if how:
         terminal.say()
         terminal.say_tree(result.how())
