@@ -28,6 +28,7 @@ from educe.ir.scopes import variables
 from educe.messages import Words
 from educe.messages import check as m
 from educe.syntax import nodes as s
+from educe.syntax.tree import walk
 
 _MOST_BOXES = 32
 _MOST_HIDDEN = 100
@@ -162,7 +163,7 @@ class _Table:
         return [rule for rule in attribute.rules if rule.order != self.order and rule.cf > 0]
 
     def gaps(self, table: s.Table) -> Iterator[Fault]:
-        if (output := self._output()) is None:
+        if (output := self._output()) is None or _numbers_its_rows(table):
             return
         others = [_row(self.analysis, rule, _written(rule)) for rule in self._other_rules(output)]
         read = _reads(*(row.condition for row in self.rows))
@@ -219,3 +220,10 @@ def _reads(*conditions: p.Condition) -> set[Attribute]:
 def _holds(memory: WorkingMemory, condition: p.Condition, bindings: Bindings) -> bool:
     memory.ensure(_reads(condition))
     return Probe(memory).strength(condition, bindings) > 0
+
+
+def _numbers_its_rows(table: s.Table) -> bool:
+    """A column such as `?place` gives each row an instance of its own, which is meant to lack a value at times."""
+    scoped = {node.name for part in table.scope for node in walk(part) if isinstance(node, s.Variable)}
+    headings = (cell.text for row in table.rows[:1] for cell in row.cells)
+    return any(text[:1] == "?" and text[1:].isidentifier() and text not in scoped for text in headings)
