@@ -41,10 +41,12 @@ def test_all_that_a_visitor_reads_is_translated(language):
 
 def test_plurals_follow_the_language_and_any_other_language_gets_english():
     said = {}
-    for language in ("de-CH", "fr", "zh-Hans", "fi"):
+    for language in ("de-CH", "es", "fr", "zh-Hans", "fi"):
         with speaking(own_words(language)):
-            said[language] = [str(public.MORE(count=count)) for count in (0, 1)]
-    assert said["de-CH"] == ["0 weitere Gründe", "1 weiterer Grund"]
-    assert said["fr"] == ["0 autre raison", "1 autre raison"]
-    assert said["zh-Hans"] == ["另有0条理由", "另有1条理由"]
-    assert said["fi"] == ["0 more reasons", "1 more reason"] and language_name("vi") == "Tiếng Việt"
+            said[language] = [str(public.MORE(count=count)) for count in (0, 1, 2)]
+    assert said["de-CH"] == ["0 weitere Gründe", "1 weiterer Grund", "2 weitere Gründe"]
+    assert said["es"] == ["0 razones más", "1 razón más", "2 razones más"]
+    assert said["fr"] == ["0 autre raison", "1 autre raison", "2 autres raisons"]
+    assert said["zh-Hans"] == ["另有0条理由", "另有1条理由", "另有2条理由"]
+    assert said["fi"] == ["0 more reasons", "1 more reason", "2 more reasons"]
+    assert language_name("vi") == "Tiếng Việt"
