@@ -139,7 +139,7 @@ def _things(names: Collection[str] | str, facts: Collection[Structure]) -> Set[V
 
 
 def _renaming(rulebase: Rulebase, alike: Mapping[str, str]) -> dict[str, str]:
-    renaming = {}
+    renaming: dict[str, str] = {}
     for pair in alike.items():
         one, other = map(rulebase.attribute, pair)
         if (one.arity, one.valued) != (other.arity, other.valued):

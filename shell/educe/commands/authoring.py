@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import os
+from itertools import takewhile
+from operator import eq
 
 from educe.api import KnowledgeBase
 from educe.authoring import listing, retracting
@@ -19,6 +21,8 @@ from educe.commands.replies import (
     Text,
 )
 from educe.errors import Error
+from educe.explain.chaining_backward import backward_steps
+from educe.explain.chaining_forward import forward_cycles
 from educe.messages import COMMAS
 from educe.messages import replies as m
 from educe.session.consultation import Consultation
@@ -126,15 +130,34 @@ def agenda(dialogue: Dialogue, _: str) -> Replies:
     yield Text(listing.agenda_order(dialogue.consultation))
 
 
-def step(dialogue: Dialogue, count: str) -> Replies:
-    if not (count or "1").isdecimal() or len(count) > 9:
+def step(dialogue: Dialogue, text: str) -> Replies:
+    """Fire action rules. In a file without any, or if a direction is named, show the chaining."""
+    words = text.casefold().split()
+    chain = words.pop(0) if words[:1] in (["forward"], ["backward"]) else None
+    count = " ".join(words) or "1"
+    if not count.isdecimal() or len(count) > 9:
         raise Error(m.STEP_TAKES())
     dialogue.consulting, dialogue.question = False, None  # or the consultation would fire the rest
-    for _ in range(int(count or 1)):
+    program = dialogue.rulebase.program
+    if chain or program.rules and not program.action_rules:
+        yield from _chain(dialogue, chain or "forward", int(count))
+        return
+    for _ in range(int(count)):
         waiting = dialogue.consultation.waiting(1)
         yield Text(m.FIRING(firing=str(waiting[0])) if waiting else m.NOTHING_CAN_FIRE())
         if not dialogue.consultation.step():
             return
+
+
+def _chain(dialogue: Dialogue, chain: str, count: int) -> Replies:
+    """The next steps. It goes back to where the chaining now differs, and begins again after its end."""
+    consultation = dialogue.consultation
+    memory = consultation.memory_for((), "forward")
+    steps = list(forward_cycles(memory) if chain == "forward" else backward_steps(memory, consultation.goals))
+    texts = [list(map(str, lines)) for lines in steps]
+    start = len(list(takewhile(bool, map(eq, texts, dialogue.stepped)))) % len(steps)
+    dialogue.stepped = texts[: start + count]
+    yield from (Text(line) for lines in steps[start : start + count] for line in lines)
 
 
 def run(dialogue: Dialogue, _: str) -> Replies:

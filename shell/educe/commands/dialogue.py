@@ -56,6 +56,8 @@ class Dialogue:
         self.why_level = 0
         self.traced: set[str] | None = None
         """While tracing, the lines that have been shown."""
+        self.stepped: list[list[str]] = []
+        """The steps of chaining that `step` has shown."""
         self.additions = 0
         """How many times statements have been typed in."""
         self.failed = False

@@ -96,7 +96,7 @@ COMMANDS = (
     Command("show", "NAME", m.HELP_SHOW, authoring.show, "rules", history="name"),
     Command("retract", "X", m.HELP_RETRACT, authoring.retract, "rules"),
     Command("agenda", "", m.HELP_AGENDA, authoring.agenda),
-    Command("step", "[N]", m.HELP_STEP, authoring.step, history="any"),
+    Command("step", "[forward|backward] [N]", m.HELP_STEP, authoring.step, history="any"),
     Command("run", "", m.HELP_RUN, authoring.run),
     Command("trace", "[on|off]", m.HELP_TRACE, authoring.trace, history="any"),
     Command("check", "", m.HELP_CHECK, authoring.check),

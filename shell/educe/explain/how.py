@@ -8,6 +8,7 @@ from functools import partial
 from typing import TypeAlias
 
 from educe.engine.belief import TOLERANCE, Belief
+from educe.engine.datalog.inheritance import speaks_of
 from educe.engine.memory import WorkingMemory
 from educe.engine.production.matches import Match, bindings_of, facts_of, rule_of
 from educe.engine.table import Table
@@ -121,7 +122,7 @@ class How(RuleExplainer):
         if attribute.provider:
             return partial(self._provided, attribute.provider, attribute)
         if (detail := belief.detail) and attribute.inherits:
-            return lambda: [self._ancestor(attribute, key[0], ancestor) for ancestor in detail["ancestors"]]
+            return partial(self._inherited, sought, belief, detail["ancestors"])
         return partial(self._rules, sought, belief)
 
     def _answered(self, node: Justification, sought: Proposition, belief: Belief) -> Message:
@@ -223,7 +224,29 @@ class How(RuleExplainer):
 
     # Inheritance
 
-    def _ancestor(self, attribute: Attribute, heir: Value, ancestor: Value) -> Justification:
+    def _inherited(self, sought: Proposition, belief: Belief, ancestors: list[Value]) -> list[Justification]:
+        """Of several values, some may be its own, and each of the others has its own ancestors."""
+        attribute, key, value = sought
+        if attribute.kind is not Kind.MULTI:
+            return [self._ancestor(attribute, key[0], ancestor) for ancestor in ancestors]
+        if value is UNKNOWN:
+            return [
+                self.proposition(Justification(statement(attribute, key, each)), sought._replace(value=each))
+                for each, _ in (*belief.believed, *belief.provisional)
+            ]
+        speaking = [each for each in ancestors if speaks_of(self.probe.belief(attribute, (each,)), value)]
+        if speaks_of(belief, value) or not speaking:
+            return self._rules(sought, belief)
+        agreeing = [
+            each
+            for each in speaking
+            if self.probe.belief(attribute, (each,)).test(value) * belief.test(value) >= 0
+        ]
+        return [self._ancestor(attribute, key[0], ancestor, value) for ancestor in agreeing]
+
+    def _ancestor(
+        self, attribute: Attribute, heir: Value, ancestor: Value, value: Value = UNKNOWN
+    ) -> Justification:
         link = attribute.inherits
         assert link is not None
         path = _path(self.memory.table_of(link), heir, ancestor)
@@ -233,7 +256,12 @@ class How(RuleExplainer):
             )
             for row in path[:MOST_LISTED]
         ]
-        supports = [*shortened(steps, len(path), m.MORE_LINKS), *self.instance(attribute, (ancestor,))]
+        supports = shortened(steps, len(path), m.MORE_LINKS)
+        if value is UNKNOWN:
+            supports += self.instance(attribute, (ancestor,))
+        else:
+            said = Justification(statement(attribute, (ancestor,), value))
+            supports.append(self.proposition(said, Proposition(attribute, (ancestor,), value)))
         claim = m.INHERITED(ancestor=written(ancestor))
         return Justification(claim, m.NEAREST_ANCESTOR(), supports, "inherited")
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
-from itertools import chain
+from itertools import chain, islice
 from pathlib import PurePath
 from typing import Any
 
@@ -15,6 +15,7 @@ from educe.errors import Error, LimitError, printable
 from educe.learn.dataset import Dataset, fresh_name
 from educe.learn.discretization import FEW_VALUES
 from educe.learn.options import Method
+from educe.phrases import abridged
 from educe.reasoners.arrays import Array
 from educe.reasoners.features import LARGEST, Feature, as_classes, read_column, written
 from educe.tables import Column, Reading, Table, open_table
@@ -42,6 +43,9 @@ class Selection:
     warnings: list[str] = field(default_factory=list)
 
 
+_NUMERAL = re.compile(r"[-+]?\d*[.,]?\d+")
+
+
 def name_for(heading: str) -> str:
     """The heading as a name. Where it can, it stays equal to the heading, so that `batch` finds the column."""
     text = re.sub(r"[\s_-]", "_", heading.strip())
@@ -50,9 +54,36 @@ def name_for(heading: str) -> str:
     return re.sub(r"\s", " ", printable(heading.strip())).replace("'", "’")
 
 
+def _refuse_without_header(table: Table, named: Collection[str]) -> None:
+    """A title looks like a cell if it is one of its column's several values, or a number above numbers."""
+    titles = [title.strip().casefold() for title in table.header]
+    if not table.header_line and table.delimiter is None:
+        return
+    rows = [row for _, row in islice(table.records(), 200) if type(row) is list and len(row) == len(titles)]
+    numbers = [int(title) for title in titles if title.isdecimal() and len(title) < 9]
+    numbered = (
+        len(numbers) > 2 and numbers == sorted(set(numbers)) and numbers[-1] - numbers[0] < len(numbers)
+    )
+    like_cells = 0
+    for title, column in zip(titles, zip(*rows, strict=True), strict=False):
+        cells = {str(cell).strip().casefold() for cell in column if cell is not None} - {""}
+        if _NUMERAL.fullmatch(title):
+            like_cells += not numbered and any(map(_NUMERAL.fullmatch, cells))
+        else:
+            like_cells += title in cells and len(cells) > 1
+    unusable = len({*titles}) < len(titles) or any(table.find(name) is None for name in named)
+    if like_cells > 1 and (like_cells == len(titles) or unusable and 2 * like_cells > len(titles)):
+        raise Error(
+            f"{table.name} has no header: its first row ({abridged(table.header, 6)}) looks like a case",
+            help="add a first row that names each column",
+            code="no-header",
+        )
+
+
 def read_dataset(source: Any, method: Method, selection: Selection, reading: Reading | None) -> Dataset:
     named = [*filter(None, [selection.target, selection.count]), *selection.ignore, *selection.keep]
     table = open_table(source, reading, named)
+    _refuse_without_header(table, named)
     names: dict[int, str] = {}
     for title in filter(None, table.header):
         names[table.position(title)] = fresh_name(name_for(title), [*names.values(), *method.reserved])

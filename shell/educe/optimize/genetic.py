@@ -91,7 +91,7 @@ def chances(fitnesses: Sequence[Fitness], selection: str) -> list[float]:
 def _roulette(fitnesses: Sequence[Fitness]) -> list[Fraction]:
     """Only those with the fewest faults get a slice. Negative scores are first raised until the least is 0."""
     fewest = max(fitness.shortfall for fitness in fitnesses)
-    floor = min(0, *(fitness.score for fitness in fitnesses if fitness.shortfall == fewest))
+    floor = min([Fraction(0), *(fitness.score for fitness in fitnesses if fitness.shortfall == fewest)])
     slices = [(score - floor) * (shortfall == fewest) for shortfall, score in fitnesses]
     return slices if any(slices) else [Fraction(fitness.shortfall == fewest) for fitness in fitnesses]
 

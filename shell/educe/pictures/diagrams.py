@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
+from educe.engine.datalog.inheritance import speaks_of
 from educe.engine.memory import WorkingMemory
 from educe.explain.numbers import number
 from educe.explain.tree import Justification
 from educe.explain.values import belief_words
 from educe.ir import program as p
-from educe.ir.attributes import Attribute
+from educe.ir.attributes import Attribute, Kind
 from educe.phrases import abridged, suggest
 from educe.pictures.decision_trees import decision_tree, is_learned_tree
 from educe.pictures.dependencies import Dependencies, name_graph, rule_graph
@@ -167,6 +168,9 @@ def _properties(memory: WorkingMemory, attributes: list[Attribute]) -> Iterator[
                 if thing is not UNKNOWN and belief.believed and not inherited:
                     plain = not attribute.valued and belief.truth == 1
                     yield thing, attribute.name + ("" if plain else f": {belief_words(attribute, belief)}")
+                elif thing is not UNKNOWN and attribute.kind is Kind.MULTI:
+                    if own := [show(value) for value, _ in belief.believed if speaks_of(belief, value)]:
+                        yield thing, f"{attribute.name}: {', '.join(own)}"
 
 
 def tree(consultation: Consultation, name: str | None) -> Graph:

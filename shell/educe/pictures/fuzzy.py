@@ -12,10 +12,10 @@ from educe.ir import program as p
 from educe.ir.attributes import Attribute
 from educe.ir.membership import FuzzyTerm, Polyline, Shape
 from educe.pictures.charts import LineChart, Mark, Series, short_number, spread
-from educe.pictures.degrees import degree
 from educe.pictures.output import PictureError
 from educe.pictures.solvers import concluded_term, providers
 from educe.pictures.sweeps import axis_label, range_of
+from educe.reasoners.degrees import degree
 from educe.reasoners.protocol import rules_run_by
 from educe.session.consultation import Consultation
 from educe.session.result import Outcome

@@ -12,10 +12,10 @@ from educe.ir.attributes import Attribute
 from educe.phrases import abridged, suggest
 from educe.pictures import fuzzy
 from educe.pictures.charts import BarChart, Chart, LineChart, Mark, Series, short_number
-from educe.pictures.degrees import fuzzy_tests
 from educe.pictures.output import PictureError
 from educe.pictures.solvers import bayesian_variables, neural_models
 from educe.pictures.sweeps import sweep
+from educe.reasoners.degrees import fuzzy_tests
 from educe.session.consultation import Consultation
 from educe.session.result import Outcome
 from educe.types.values import fold, is_number

@@ -16,8 +16,8 @@ from educe.ir import program as p
 from educe.ir.attributes import Attribute
 from educe.ir.scopes import free
 from educe.pictures.charts import Chart, LineChart, Series, Surface, spread
-from educe.pictures.degrees import degree, fuzzy_tests
 from educe.pictures.output import PictureError
+from educe.reasoners.degrees import degree, fuzzy_tests
 from educe.session.consultation import Consultation
 from educe.session.queries import Query
 from educe.types.values import fold, from_float, is_number

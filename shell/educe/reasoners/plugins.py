@@ -126,7 +126,8 @@ class Plugins:
         for kind, span in _kinds_used(statements).items():
             with vocabulary.collecting():
                 self.start(kind, span)
-        return {"logic": _Prover(self), **self.started}
+        has_sets = any(type(statement) is s.Fuzzy for statement in statements)
+        return {"logic": _Prover(self), **({"sets": _Sets()} if has_sets else {}), **self.started}
 
     def start(self, kind: str, span: Span) -> Reasoner:
         if kind not in self.started:
@@ -167,6 +168,17 @@ class Plugins:
         for reasoner in list(self.started.values()):
             with vocabulary.collecting():
                 reasoner.finish()
+
+
+class _Sets:
+    """The function of fuzzy sets, which needs no fuzzy inference."""
+
+    functions = ("containment",)
+
+    def call(self, node: s.Call | s.Provable, lowering: Lowering) -> p.Term:
+        from educe.reasoners.containment import containment
+
+        return containment(node, lowering)
 
 
 class _Prover:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from educe.engine.belief import Belief
 from educe.engine.memory import WorkingMemory
-from educe.engine.probe import Bindings, Probe, instantiate
+from educe.engine.probe import Bindings, Probe, instantiate, tested_value
 from educe.errors import AnswerError, Error, LoadError
 from educe.ir import program as p
 from educe.ir.analysis.safety import check_bound
@@ -26,9 +26,10 @@ from educe.types import YESNO
 from educe.types.domains import Domain
 from educe.types.functions import FUNCTIONS, NoValue
 from educe.types.host import from_python
-from educe.types.values import UNKNOWN, Row, Value, sort_key, to_json, to_python
+from educe.types.values import UNKNOWN, Row, Value, from_float, sort_key, to_json, to_python
 from educe.types.words import Lexicon
 
+_MEASURES = ("mb", "md")
 _VARIABLE = re.compile(r"\?\w*")
 
 
@@ -40,6 +41,8 @@ class Query(NamedTuple):
     reads: tuple[Attribute, ...]
     words: Mapping[str, Lexicon]
     """For each variable, the words that a value given for it may spell."""
+    measure: str | None = None
+    """`mb` or `md`, if that is asked of the condition."""
 
 
 class Answer(NamedTuple):
@@ -117,6 +120,9 @@ def lower_query(loader: Loader, text: str, given: tuple[str, ...] = ()) -> Query
     """`given` are the variables whose values come with each call."""
     node, lowering = parse_expression(text), Lowering(loader.vocabulary, in_rule=True)
     attribute = lowering.attribute_of(node)
+    if type(node) is s.Call and node.name.key in _MEASURES and not attribute:
+        if node.name.key not in loader.program.functions:
+            return _lower_measure(loader, node)
     if (
         attribute
         and attribute.valued
@@ -151,6 +157,39 @@ def lower_query(loader: Loader, text: str, given: tuple[str, ...] = ()) -> Query
     )
 
 
+def _lower_measure(loader: Loader, call: s.Call) -> Query:
+    inner = lower_query(loader, call.arguments[0].span.text) if len(call.arguments) == 1 else None
+    if not inner or type(inner.condition) is not p.Atom or free(inner.condition):
+        raise Error(
+            f"`{call.name.text}` takes one proposition, without variables",
+            call.span,
+            f"write `{call.name.text}(fever)` or `{call.name.text}(illness is flu)`",
+            code="wrong-arguments",
+        )
+    return inner._replace(measure=call.name.key)
+
+
+def _measured(memory: WorkingMemory, atom: p.Atom, measure: str) -> Answers:
+    """MYCIN's measure of belief or of disbelief. An answer or a fact is evidence on one side."""
+    attribute, key, value = atom.attribute, Probe(memory).key(atom, {}), tested_value(atom, {})
+    belief = memory.belief(attribute, key)
+    verdict = belief.verdict
+    if attribute.rules and not (verdict or belief.given):
+        verdict = memory.plan.stratum_of[attribute.slot].verdict(memory, attribute, key)
+    cf, sides = belief.certainty(value), None
+    if verdict and value in verdict.tallies:
+        sides = verdict.tallies[value].belief, verdict.tallies[value].disbelief
+    elif cf is not None:
+        weighed = cf > 0 or belief.given or belief.detail or value in (belief.evidence or ())
+        sides = (max(cf, 0), max(-cf, 0)) if weighed else (0, 0)
+    answers = Answers({}, [()] if sides else [])
+    answers.is_expression, answers.status = True, "yes" if sides else "unknown"
+    answers.value = (
+        to_python(from_float(round(float(sides[_MEASURES.index(measure)]), 12))) if sides else None
+    )
+    return answers
+
+
 def given_values(values: Mapping[str, Any], query: Query) -> dict[str, Value]:
     """The host's values for the variables of a query."""
     given = {name: from_python(value, query.words[name]) for name, value in values.items()}
@@ -172,6 +211,8 @@ def _shown(condition: p.Condition) -> set[str]:
 def answer(memory: WorkingMemory, query: Query, given: Bindings) -> Answers:
     memory.ensure(query.reads)
     probe = Probe(memory)
+    if query.measure and type(query.condition) is p.Atom:
+        return _measured(memory, query.condition, query.measure)
     if query.term:
         value, cf = probe.value(query.term, given)
         answers = Answers({}, []) if value is UNKNOWN else Answers({}, [()], [cf])

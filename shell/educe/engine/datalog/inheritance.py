@@ -1,9 +1,15 @@
-"""Semantic networks: an instance without evidence of its own takes after its nearest ancestors."""
+"""Semantic networks: an instance without evidence of its own takes after its nearest ancestors.
+
+A name with several values is inherited value by value, so its values add up along the links.
+"""
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Iterator
+
 from educe.engine.belief import Belief, believe, best_first
 from educe.engine.table import Table
+from educe.ir.attributes import Attribute, Kind
 from educe.types.values import UNKNOWN, Value, sort_key
 
 
@@ -16,16 +22,36 @@ def has_evidence(belief: Belief) -> bool:
     )
 
 
+def speaks_of(belief: Belief, value: Value) -> bool:
+    """Whether it has evidence of its own on one value. `UNKNOWN` stands for those that nothing names."""
+    claims = belief.verdict.claims if belief.verdict else ()
+    return belief.given or any(
+        claim.strength >= 0 and (claim.value == value or claim.value is UNKNOWN and claim.rule.cf < 0)
+        for claim in claims
+    )
+
+
 def inherit(table: Table, links: Table) -> None:
-    """Go down from all that have evidence at once, so that each instance is reached from its nearest."""
     own = {
         key[0]: belief
         for key, belief in table.beliefs.items()
         if has_evidence(belief) and key[0] is not UNKNOWN
     }
     pending = table.beliefs.get((UNKNOWN,))
-    reached: dict[Value, dict[Value, float]] = {node: {node: 1} for node in own}
-    wave = list(own)
+    undecided = pending is not None and has_evidence(pending)
+    if table.attribute.kind is Kind.MULTI:
+        _add_up(table, links, own, undecided)
+        return
+    for heir, sources in _descend(own, links):
+        table.put(
+            (heir,), _take_after(table, {s: (own[s], 0 if undecided else w) for s, w in sources.items()})
+        )
+
+
+def _descend(holders: Iterable[Value], links: Table) -> Iterator[tuple[Value, dict[Value, float]]]:
+    """Each heir, with its nearest holders and the strength of the way to each. It goes down from all at once."""
+    reached: dict[Value, dict[Value, float]] = {node: {node: 1} for node in holders}
+    wave = list(reached)
     while wave:
         found: dict[Value, dict[Value, float]] = {}
         for parent in wave:
@@ -35,12 +61,57 @@ def inherit(table: Table, links: Table) -> None:
                     for source, way in reached[parent].items():
                         sources[source] = max(min(way, strength), sources.get(source, 0))
         for child, sources in found.items():
-            reached[child] = sources = _most_specific(sources, links)
-            undecided = pending is not None and has_evidence(pending)
-            table.put(
-                (child,), _take_after(table, {s: (own[s], 0 if undecided else w) for s, w in sources.items()})
-            )
+            reached[child] = _most_specific(sources, links)
+            yield child, reached[child]
         wave = [child for child in found if child is not UNKNOWN]
+
+
+def _add_up(table: Table, links: Table, own: dict[Value, Belief], undecided: bool) -> None:
+    holders: dict[Value, list[Value]] = {UNKNOWN: [node for node, belief in own.items() if belief.has_gaps]}
+    for node, belief in own.items():
+        for value in belief.strengths:
+            if speaks_of(belief, value):
+                holders.setdefault(value, []).append(node)
+    about_all = [node for node, belief in own.items() if speaks_of(belief, UNKNOWN)]
+    offers: dict[Value, dict[Value, dict[Value, float]]] = {}
+    for value, nodes in holders.items():
+        for heir, sources in _descend([*nodes, *about_all], links):
+            offers.setdefault(heir, {})[value] = dict.fromkeys(sources, 0) if undecided else sources
+    for heir, offered in offers.items():
+        table.put((heir,), _added_up(table.attribute, own.get(heir), offered, own))
+
+
+def _added_up(
+    attribute: Attribute,
+    start: Belief | None,
+    offered: dict[Value, dict[Value, float]],
+    own: dict[Value, Belief],
+) -> Belief:
+    """`offered` has, for each value, the ancestors that decide it and the strength of the way to each."""
+    base = start or believe(attribute, {}, -1)
+    strengths, provisional, status = dict(base.strengths), list(base.provisional), base.status
+    rest = max([base.rest, *(own[source].rest for source in offered.get(UNKNOWN, ()))])
+    for value, sources in offered.items():
+        if value is not UNKNOWN:
+            found = [max(-way, min(way, own[source].test(value))) for source, way in sources.items()]
+            if min(found) < 0 < max(found):
+                provisional.append((value, max(found)))
+                status = "conflict"
+            elif any(own[s].status == "conflict" and value in dict(own[s].provisional) for s in sources):
+                provisional.append((value, 1))
+                status = "conflict"
+            strengths[value] = max(max(found, key=abs) if min(found) * max(found) > 0 else 0, rest)
+    ancestors = sorted({source for sources in offered.values() for source in sources}, key=sort_key)
+    return believe(
+        attribute,
+        strengths,
+        rest,
+        status=status if status == "conflict" else None,
+        evidence=base.evidence,
+        provisional=best_first(provisional),
+        verdict=base.verdict,
+        detail={"ancestors": ancestors},
+    )
 
 
 def _most_specific(sources: dict[Value, float], links: Table) -> dict[Value, float]:

@@ -14,6 +14,7 @@ from educe.frontends.cli import options
 from educe.phrases import aligned
 
 if TYPE_CHECKING:
+    from educe.messages import Message
     from educe.session.consultation import Consultation
     from educe.session.result import Result
 
@@ -92,7 +93,7 @@ def resume(saved: Path, kb: str | None, functions: Path | None) -> None:
     type=click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path),
     help="Act as an agent on percepts, one JSON object a line; - is standard input.",
 )
-@click.option("--trace", is_flag=True, help="List the rules that held, on standard error.")
+@click.option("--trace", is_flag=True, help="Show the chaining step by step, on standard error.")
 @click.option("--profile", is_flag=True, help="List the action rules by their time, on standard error.")
 @click.option("--document", metavar="NAME", help="Give this document, and not the goals.")
 @click.option(
@@ -139,11 +140,13 @@ def run(
         return _write_report(consultation.result(), report) if report else None
     consultation.on_print = None if as_json else terminal.tell if document else terminal.say
     with _profiled(consultation, profile):
-        result = consultation.conclude(chain)
+        fired = _fire_one_by_one(consultation) if trace else []
+        stopped = bool(fired) and consultation.agenda.stopped  # another run would go on after `stop`
+        result = consultation.result(chain) if stopped else consultation.conclude(chain)
     if report:
         _write_report(result, report)
     if trace:
-        _tell_trace(consultation, result)
+        _tell_trace(consultation, result, fired, chain)
     if document:
         written = result.document(document)
         return written.save(output) if output else terminal.say(written.markdown.rstrip("\n"))
@@ -173,13 +176,36 @@ def _profiled(consultation: Consultation, wanted: bool) -> Iterator[None]:
         terminal.tell("\n".join(table) if rows else "there are no action rules to profile")
 
 
-def _tell_trace(consultation: Consultation, result: Result) -> None:
-    from educe.explain.trace import trace
+def _fire_one_by_one(consultation: Consultation) -> list[Message]:
+    """The first firings of a run, each with why it went first."""
+    from educe.authoring.listing import agenda_order
+    from educe.explain.chaining_forward import MOST_CYCLES
+    from educe.messages import chaining as m
 
-    for firing in consultation.firings:
-        terminal.tell(f"fired {firing}")
-    for line in trace(result.memory):
+    lines: list[Message] = []
+    most = min(MOST_CYCLES, consultation.rulebase.limits.firings - 1)
+    while consultation.rulebase.program.action_rules and len(lines) < most:
+        wording = m.FIRED_BECAUSE if len(consultation.waiting(2)) > 1 else m.FIRED_ALONE
+        reason = agenda_order(consultation)
+        if not (firing := consultation.step()):
+            break
+        lines.append(wording(firing=str(firing), reason=reason))
+        if consultation.agenda.stopped:
+            break
+    return lines
+
+
+def _tell_trace(consultation: Consultation, result: Result, fired: list[Message], chain: str) -> None:
+    from educe.explain.chaining_backward import backward_steps
+    from educe.explain.chaining_forward import forward_cycles
+
+    firings, memory = consultation.firings, result.memory
+    later = firings[max(0, len(firings) - (result.fired - len(fired))) :]
+    for line in (*fired, *(f"fired {firing}" for firing in later)):
         terminal.tell(line)
+    for step in forward_cycles(memory) if chain == "forward" else backward_steps(memory, consultation.goals):
+        for words in step:
+            terminal.tell(words)
 
 
 def _say_result(result: Result, how: bool, reasons: bool) -> None:

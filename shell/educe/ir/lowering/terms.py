@@ -219,6 +219,9 @@ class TermLowering(ABC):
         reasoners = self.program.reasoners.values()
         if not attribute and any(name.key in reasoner.functions for reasoner in reasoners):
             return self.external(name.key, node)
+        if name.key == "p" and (node.given or not (attribute or structures)):  # as slides write it
+            if any("prob" in reasoner.functions for reasoner in reasoners):
+                return self.external("prob", node)
         if node.given:
             raise Error("only `prob` takes a `|` here", node.span, _BAR, code="wrong-arguments")
         if name.key == "today":
