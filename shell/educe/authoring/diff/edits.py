@@ -90,6 +90,10 @@ def _identity(rule: p.Labelled, concludes: Attribute | None) -> Hashable:
 
 
 def holds(memory: WorkingMemory, condition: p.Condition) -> bool:
+    """The condition of a clause that runs on demand may hold for some call, which is not known here."""
+    with memory.plan.initial.lock:
+        if memory.plan.compiler.modes.schedule(p.conjuncts(condition), (), patient=True).stuck:
+            return True
     with suppress(Error):
         memory.ensure(reference.attribute for reference in p.references(condition))
         return any(strength > 0 for _, strength in Probe(memory).solutions(condition, {}))

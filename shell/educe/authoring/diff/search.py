@@ -37,7 +37,7 @@ _MOST_OF_A_CAUSE = 3
 _ENOUGH_DIFFERING = 60
 """After so many cases that show only known differences, a rarer one is sought only a little longer."""
 _MOST_WATCHED = 40
-_MOST_BISECTIONS = 30
+_MOST_BISECTIONS = 40
 _CENT = from_ratio(1, 100)
 
 
@@ -127,8 +127,8 @@ class SearchDiff:
                 runs.append(Run(None, error))
         return _Trial(case, runs[0], runs[1], self.versions.differences(*runs))
 
-    def _try(self, case: Case) -> tuple[bool, ...] | None:
-        """Gives how the edited tests come out."""
+    def _try(self, case: Case) -> tuple[Hashable, ...] | None:
+        """Gives how the edited tests come out and, if some name differs, how the goals do."""
         trial = self._run(case)
         self.tried += 1
         if trial.differences:
@@ -152,7 +152,8 @@ class SearchDiff:
             self._seen |= news
         if news or any(differing) and len(self._infected) < 50:
             (self._infected if any(differing) else self._kept).append(case)
-        return outcomes
+        # Where a number differs by a little, the result differs only near the point at which a word turns.
+        return (*outcomes, *(values[:20] if any(differing) else ()))
 
     def _note_missing(self, result: Result) -> None:
         """The arguments for which the rules want an input."""
@@ -161,7 +162,7 @@ class SearchDiff:
                 with suppress(Error):
                     self._inputs.note_keys(result.rulebase.instance(name)[1] for name in outcome.missing[:20])
 
-    def _bisect(self, one: Case, other: Case, name: Name, outcomes: tuple[bool, ...]) -> None:
+    def _bisect(self, one: Case, other: Case, name: Name, outcomes: tuple[Hashable, ...]) -> None:
         partition = self._inputs.partition(*self._inputs.attributes[name[0]][-1])
         ends = [case.answers.get(name, NO_VALUE)[0][0] for case in (one, other)]
         if (
