@@ -62,7 +62,7 @@ def outcome(text, given):
     calls = []
     try:
         result = educe.parse(text, functions={"bill": calls.append}).run(given)
-    except educe.AnswerError:
+    except educe.Error:
         return "refused"
     return [(goal.status, goal.values) for goal in result.values()], result.output, calls
 
@@ -114,7 +114,10 @@ def test_a_member_is_made_up_and_others_are_left_out(diff):
         total = sum(10 for child is ?c and age(?c) < 16 and ill(?c))."""
     (case,) = json.loads(diff(old.replace("< 16", "<= 16"), "--json", old=old).stdout)["cases"][:1]
     assert "age: 16, ill: yes" in case["given"] and "name" not in case["given"]
-    assert educe.parse(old).run(case["given"])["total"].value + 10 == case["changes"][0]["after"]["value"]
+    assert (
+        educe.parse(old).run(case["given"])["total"].value + 10
+        == case["changes"][0]["after"]["values"][0]["value"]
+    )
 
 
 @pytest.mark.parametrize(

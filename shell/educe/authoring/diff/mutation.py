@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 
 from educe.authoring.diff.cases import Case, Inputs, Name
 from educe.authoring.diff.edits import Edit
@@ -16,6 +17,7 @@ from educe.ir import program as p
 from educe.ir.attributes import Attribute, Kind
 from educe.session.inputs.answers import NO_VALUE
 from educe.types import type_of
+from educe.types.arithmetic import add, subtract
 from educe.types.values import NOTHING, UNKNOWN, YES, Row, Value, fold
 
 _MOST_DEEP = 8
@@ -109,7 +111,10 @@ class _Aim:
         if type(node) is p.Not:
             self.at(node.condition, -sign, depth)
         elif isinstance(node, p.Junction):
-            for part in self.random.sample(node.parts, min(node.quorum(sign), len(node.parts))):
+            parts = self.random.sample(node.parts, min(node.quorum(sign), len(node.parts)))
+            for part in sorted(
+                parts, key=lambda part: type(part) is not p.Not
+            ):  # a row's own tests come last
                 self.at(part, sign, depth)
         elif (test := comparison(node)) and type(test.term) is p.Read and self._name(test.term):
             self._compared(test.term, test.operator, test.constant, sign)
@@ -120,9 +125,13 @@ class _Aim:
             numbers = [parts for parts in answers if type_of(parts[0][0]).numeric]
             if numbers:
                 self.case.answers[name] = max(numbers, key=lambda x: sign * node.term.degree(float(x[0][0])))
+        elif test and type_of(test.constant).temporal and sign > 0:
+            self._suggest(test.term, test.constant)
         elif depth < _MOST_DEEP:
             for reference in p.references(node):
                 self._concluded(reference, sign if reference is node else 1, depth + 1)
+            if test and sign > 0 and type_of(test.constant).numeric and self.random.random() < 0.3:
+                self._suggest(test.term, test.constant)
 
     def _name(self, reference: p.Reference) -> Name | None:
         name, inputs = fold(reference.attribute.name), self.inputs
@@ -154,7 +163,34 @@ class _Aim:
                 place = count - 1 if (operator[0] == "<") == (sign > 0) else 0
             value = partition.example(r.nth(regions, place))
             if value is not NOTHING:
-                self.case.answers[name] = ((value, 1),)
+                self._move(name, value)
+
+    def _move(self, name: Name, value: Value) -> None:
+        """The other dates mostly move along with a date, so that their order, which rules often require, is kept."""
+        answers, line = self.case.answers, type_of(value)
+        now = answers.get(name, ((UNKNOWN, 1),))[0][0]
+        if line.temporal and line.holds(now) and self.random.random() < 0.7:
+            shift = subtract(line.position(value), line.position(now))
+            for other, ((day, cf), *_) in answers.items():
+                with suppress(ValueError):  # beyond the calendar
+                    if line.holds(day):
+                        answers[other] = ((line.at(add(line.position(day), shift)), cf),)
+        answers[name] = ((value, 1),)
+
+    def _suggest(self, term: p.Term, constant: Value) -> None:
+        """A formula often follows one of its inputs closely, so one of those is put at or near the constant."""
+        line, plan = type_of(constant), self.version.rulebase.forward
+        under = plan.cone(reference.attribute for reference in p.references(term))
+        names = {
+            fold(attribute.name): attribute for attribute in under if attribute.domain.family == line.family
+        }
+        if fitting := [
+            name for name in self.case.answers if name[0] in names and name[0] in self.inputs.attributes
+        ]:
+            name, away = self.random.choice(fitting), self.random.choice((-30, -1, 0, 0, 1, 30))
+            with suppress(ValueError):
+                if names[name[0]].domain.admits(value := line.at(add(line.position(constant), away))):
+                    self._move(name, value)
 
     def _answered(self, name: Name, atom: p.Atom, sign: int) -> None:
         value, answers = tested_value(atom, {}), self.case.answers
