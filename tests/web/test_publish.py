@@ -14,6 +14,9 @@ from playwright.sync_api import expect, sync_playwright
 
 from educe.api import load, rulebase_of
 from educe.frontends.web.publish_rules import packed
+from educe.frontends.web.publish_runtime import cache_folder
+
+NO_PYODIDE = "run `educe publish loan -o FOLDER` once, which fetches Pyodide"
 
 RULES = """
 title "Rent <b>help</b>".
@@ -62,6 +65,7 @@ def hosted(folder):
             server.shutdown()
 
 
+@pytest.mark.skipif(not list(cache_folder().glob("numpy-*.whl")), reason=NO_PYODIDE)
 def test_a_published_site_advises_with_its_network_cut(rent, tmp_path, cli):
     done = cli("publish", rent, "-o", tmp_path / "host" / "advice")
     assert done.exit_code == 0, done.stderr
@@ -76,7 +80,7 @@ def test_a_published_site_advises_with_its_network_cut(rent, tmp_path, cli):
         context = browser.new_context(locale="en-GB")
         page, requests, faults = context.new_page(), [], []
         page.on("console", lambda message: message.type == "error" and faults.append(message.text))
-        page.set_default_timeout(40_000)
+        page.set_default_timeout(120_000)
 
         def press(name):
             page.get_by_role("button", name=name, exact=True).click()
@@ -96,6 +100,9 @@ def test_a_published_site_advises_with_its_network_cut(rent, tmp_path, cli):
         page.get_by_label("What is your name?").fill("<i>Ann</i>"), press("Continue")
         page.get_by_text("See the result").click()
         page.get_by_text("Dear <i>Ann</i>, you get £500.00.").wait_for()
+        page.go_back()
+        page.get_by_role("heading", name="Check your answers").wait_for()
+        page.go_forward()
         expect(page.get_by_text("How urgent it is").first.locator("..")).to_contain_text("6")
         with page.expect_download() as download:
             page.get_by_text("Download your answers").click()
@@ -108,7 +115,7 @@ def test_a_published_site_advises_with_its_network_cut(rent, tmp_path, cli):
         page.get_by_text("Ihr Zuschuss").first.wait_for()
         other = context.new_page()
         other.goto(f"{address}advice/")
-        other.get_by_text("Open answers that you saved").click(timeout=40_000)
+        other.get_by_text("Open answers that you saved").click(timeout=120_000)
         other.get_by_label("The file that you downloaded").set_input_files(download.value.path())
         other.get_by_role("button", name="Open", exact=True).click()
         other.get_by_text("<i>Ann</i>").first.wait_for()

@@ -38,7 +38,7 @@ def run(command: list[str], job: str, mend: str | None = None) -> None:
         raise Error(f"cannot {job}: {cause}", help=mend, code="cannot-publish")
 
 
-def _cache() -> Path:
+def cache_folder() -> Path:
     return user_cache_path("educe") / f"pyodide-{PYODIDE}"
 
 
@@ -46,7 +46,7 @@ class Runtime:
     """`folder` holds Pyodide, and may hold wheels for it. Without one, the cached copy is used."""
 
     def __init__(self, folder: Path | None = None) -> None:
-        self.folder = folder or _cache()
+        self.folder = folder or cache_folder()
         if folder is None and not all((self.folder / name).is_file() for name in FILES):
             self._fetch()
         for name in FILES:
@@ -80,7 +80,7 @@ class Runtime:
 
     def wheel(self, name: str, version: str | None = None) -> Path:
         pattern = f"{name}-{version or '*'}-*_{self._abi}_wasm32.whl"
-        found = [*self.folder.glob(pattern), *_cache().glob(pattern)]
+        found = [*self.folder.glob(pattern), *cache_folder().glob(pattern)]
         if found:
             return found[0]
         wanted = f"{name}=={version}" if version else name
@@ -90,7 +90,7 @@ class Runtime:
             mend = f"without a network or pip, put its wheel, {pattern}, in the folder of `--runtime`"
             run([*command, "--dest", scratch], f"fetch {wanted} for Pyodide with pip", mend)
             [fetched] = Path(scratch).glob("*.whl")
-            _cache().mkdir(parents=True, exist_ok=True)
-            with replacing(_cache() / fetched.name) as copy:
+            cache_folder().mkdir(parents=True, exist_ok=True)
+            with replacing(cache_folder() / fetched.name) as copy:
                 shutil.copyfile(fetched, copy)
-        return _cache() / fetched.name
+        return cache_folder() / fetched.name
