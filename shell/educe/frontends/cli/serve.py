@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from educe.frontends.cli import options
 from educe.limits import Limits
 
 _SECONDS_FOR_A_CASE = 10.0
+_OBJECTS_BETWEEN_COLLECTIONS = 10_000
 
 
 @click.command()
@@ -71,6 +73,8 @@ def serve(
     )  # or else a body waits for its header's ACK
     address = f"[{host}]" if ":" in host else host
     terminal.say(f"Serving {kb} at http://{address}:{listener.getsockname()[1]}/ (Ctrl-C stops it)")
+    gc.freeze()  # the knowledge base lasts, and what requests leave behind should not wait as it does in a command
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     # There is no access log, since an address may hold the id of a session.
     config = uvicorn.Config(app, access_log=False, log_level="warning", server_header=False)
     with suppress(KeyboardInterrupt):

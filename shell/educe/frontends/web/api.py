@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from educe.errors import AnswerError, Error
 from educe.files import parse_json
 from educe.frontends.web.store import Store, new_id
+from educe.ir.program import Goal
 from educe.session.consultation import Consultation
 from educe.session.rulebase import Rulebase
 from educe.session.runs import run_case
@@ -37,7 +38,9 @@ def _fields(body: bytes, required: Mapping[str, type], optional: Mapping[str, ty
     for name, value in fields.items():
         if name not in kinds:
             faults.append((name, f"there is no such field; the fields are {', '.join(kinds)}"))
-        elif not isinstance(value, kinds[name]) or kinds[name] is list and set(map(type, value)) - {str}:
+        elif (
+            not isinstance(value, kinds[name]) or kinds[name] is list and set(map(type, fields[name])) - {str}
+        ):
             faults.append((name, f"`{name}` must be {_NOUNS[kinds[name]]}"))
     if faults:
         raise Refused(422, *faults[:100])
@@ -56,10 +59,16 @@ def _fitting(name: str | None, work: Callable[[], Any]) -> Any:
         raise Refused(422, (name, error.message)) from None
 
 
+def _goals(rulebase: Rulebase, fields: Mapping[str, Any]) -> Sequence[Goal]:
+    if "goals" not in fields:
+        return rulebase.program.goals
+    goals: Sequence[Goal] = _fitting("goals", lambda: goals_for_visitor(rulebase, fields["goals"]))
+    return goals
+
+
 def run(rulebase: Rulebase, body: bytes) -> Reply:
     fields = _fields(body, {"case": dict}, {"goals": list, "how": bool})
-    goals = _fitting("goals", lambda: goals_for_visitor(rulebase, fields.get("goals", ())))
-    case = fields["case"]
+    case, goals = fields["case"], _goals(rulebase, fields)
     try:
         plain = case.keys() <= rulebase.questions
         result = run_case(rulebase, case, goals) if plain and rulebase.quick else None
@@ -90,9 +99,7 @@ def _stored_as(id: str) -> str:
 
 def start(rulebase: Rulebase, store: Store, body: bytes) -> Reply:
     fields, id = _fields(body, {}, {"case": dict, "goals": list}), new_id()
-    consultation = Consultation(
-        rulebase, _fitting("goals", lambda: goals_for_visitor(rulebase, fields.get("goals", ())))
-    )
+    consultation = Consultation(rulebase, _goals(rulebase, fields))
     _fitting(None, lambda: consultation.give(read_for_visitor(rulebase, fields.get("case", {}))))
     store.create(_stored_as(id), json.dumps(to_dict(consultation)), "case" in fields)  # before any call
     return 201, _go_on(rulebase, store, id) if rulebase.program.action_rules else _state(id, consultation)

@@ -7,11 +7,10 @@ import hmac
 import ipaddress
 import logging
 import traceback
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from functools import lru_cache
 from urllib.parse import urlsplit
 
-from starlette.datastructures import Headers
 from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -63,6 +62,7 @@ def _is_loopback(host: str) -> bool:
         return host == "localhost" or host.endswith(".localhost")
 
 
+@lru_cache(maxsize=64)
 def _part_of(url: str, name: bool) -> str:
     try:
         return (urlsplit(url).hostname or "") if name else urlsplit(url).netloc
@@ -94,7 +94,7 @@ class Guard:
                 ]
             await send(message)
 
-        headers = Headers(scope=scope)
+        headers = {name.decode("latin-1"): value.decode("latin-1") for name, value in scope["headers"]}
         refused = self._refusal(scope, headers)
         body = b"" if refused else await _body(receive)
         if body is None:
@@ -107,7 +107,7 @@ class Guard:
 
         await (refused or self.app)(scope, whole_body, with_headers)
 
-    def _refusal(self, scope: Scope, headers: Headers) -> Response | None:
+    def _refusal(self, scope: Scope, headers: Mapping[str, str]) -> Response | None:
         host, server = headers.get("host", ""), scope.get("server")
         name = _part_of(f"//{host}", True)
         # Another site can point its own name at 127.0.0.1, and its pages could then read the responses.

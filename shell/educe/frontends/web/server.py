@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import json
 import os
 from collections.abc import Awaitable, Callable, Collection
 from concurrent.futures import ThreadPoolExecutor
@@ -24,7 +25,7 @@ from educe.frontends.web.server_pages import Pages, read_request
 from educe.frontends.web.server_rules import Rules
 from educe.frontends.web.store import MOST_SESSIONS, Store, TooLarge, Unavailable
 from educe.session.rulebase import Rulebase
-from educe.types.exact_json import dumps
+from educe.types.exact_json import ExactFloat, dumps
 
 T = TypeVar("T")
 Handler = Callable[[Rulebase, Request, bytes], api.Reply]
@@ -123,5 +124,18 @@ def _json(work: Callable[[], api.Reply]) -> Response:
         log_failure(error)
         return refusal(500, "the case could not be worked out")
     return Response(
-        None if content is None else dumps(content), status, media_type=content and "application/json"
+        None if content is None else _encoded(content), status, media_type=content and "application/json"
     )
+
+
+def _encoded(content: object) -> str:
+    """Only a number with more digits than a float has needs the slower encoder."""
+    parts = [content]
+    for part in parts:
+        if type(part) is dict:
+            parts += part.values()
+        elif type(part) is list or type(part) is tuple:
+            parts += part
+        elif type(part) is ExactFloat:
+            return dumps(content)
+    return json.dumps(content)

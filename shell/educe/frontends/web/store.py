@@ -206,12 +206,11 @@ class Store:
             WHERE id = :key AND expires >= :now AND leased_until < :now RETURNING content"""
         pause, end = 0.005, time.time() + LEASE_SECONDS + 1
         while (now := time.time()) < end:
-            content: str | None
             _, content = self._database.execute(
                 sql, key=self._key(id), lease=lease, until=now + LEASE_SECONDS, now=now
             )
             if content is not None or self.read(id) is None:
-                return content
+                return None if content is None else str(content)
             time.sleep(pause := min(2 * pause, 0.25))
         raise Unavailable("the session is busy", code=Unavailable.code)
 
