@@ -249,6 +249,7 @@ async def test_definition_references_and_rename_cross_files(client, edit, tmp_pa
         ("x = ‸round(1.5).", "r", "word of the language"),
         ("‸a. if a then.", "b", "mend the errors"),
         ('p(‸gold). if p("Gold") then q.', "silver", "spells the same word"),
+        ('p(‸gold). when p(?x) do print "{?x}!". test "t": expect printed "gold!".', "tin", "expects text"),
         ('relation r(‸kind) from "r.csv".', "sort", "data"),
         ('relation r(kind) from "r.csv". if r(‸gold) then q.', "silver", "data"),
         ('ask ‸kind: text "K?". table t from "t.csv".', "sort", "t.csv"),
@@ -330,3 +331,12 @@ async def test_a_lens_runs_its_test_and_makes_no_call(client, edit):
         )
     assert passed == [(5, True), (6, False), (9, True)]
     assert client.messages[-2].message.startswith("Failed: wrong\nmain.kb:7")
+
+
+async def test_a_variable_is_renamed_in_its_own_statement_and_inside_a_formula(edit):
+    rule = "if man(?p) and provable(mortal(?p)) then dies(?p).\n"
+    buffer = edit(
+        f"man(a). old(?p) if man(?p).\n{rule.replace('?p', '?‸p', 1)}axiom forall x: man(x) -> mortal(x)."
+    )
+    edits = (await buffer.rename("who")).changes[buffer.uri]
+    assert applied(buffer.text, edits) == buffer.text.replace(rule, rule.replace("?p", "?who"))

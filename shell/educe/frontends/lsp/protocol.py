@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import gc
+import sys
 from collections.abc import Callable, Sequence
 from itertools import islice
 from pathlib import Path
@@ -49,7 +50,8 @@ def serve(allow: Sequence[str], limits: Limits | None) -> None:
     form_parser()
     gc.freeze()
     gc.disable()  # a collection in the middle of a load would double its time; the server collects in pauses
-    server.start_io()
+    with open(sys.stdout.fileno(), "wb", closefd=False) as output:  # pygls closes the stream that it is given
+        server.start_io(stdout=output)
 
 
 def feature(method: str, options: object = None) -> Callable[[_Handler], _Handler]:

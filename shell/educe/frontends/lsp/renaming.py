@@ -11,7 +11,6 @@ from pathlib import Path
 from educe.errors import Error, Span
 from educe.frontends.lsp.symbols import Mention, Role, Symbol
 from educe.frontends.lsp.workspace import Analysis, Workspace, real
-from educe.ir.expansion.documents import documents
 from educe.ir.membership import HEDGES
 from educe.keywords import GRAMMAR_WORDS, KEYWORDS
 from educe.syntax import nodes as s
@@ -129,13 +128,23 @@ def _check_no_text_spells(analysis: Analysis, *keys: str) -> None:
         for node in () if isinstance(statement, s.Setting) else walk(statement):
             if isinstance(node, s.Literal) and not node.shown and fold(str(node.value)) in keys:
                 raise _refusal(f"the text {node.span.text} at {node.span.place} spells the same word")
+            if isinstance(node, s.Expectation) and any(_has_word(text, keys[0]) for text in _expected(node)):
+                raise _refusal(f"the test at {node.span.place} expects text with the word `{keys[0]}` in it")
+
+
+def _expected(expectation: s.Expectation) -> list[str]:
+    literals = (node.value for node in walk(expectation) if isinstance(node, s.Literal))
+    return [str(text) for text in (expectation.printed, expectation.refused, *literals) if text]
+
+
+def _has_word(text: str, key: str) -> bool:
+    return bool(re.search(rf"(?<![^\W_]){re.escape(key)}(?![^\W_])", fold(text)))
 
 
 def _check_reachable(analysis: Analysis, symbol: Symbol) -> None:
     """A workbook, a data file or another tool's model cannot be edited from here."""
     program = analysis.program
-    origins = (each.origin for each in documents(program).values())
-    templates = {real(file_of(each.span).parent / each.location) for each in origins if each}
+    templates = {real(source.path) for source, _ in analysis.symbols.templates.values() if source.path}
     editable = analysis.parsed.keys() | templates
     for source in {each.span.source for each in _mentions(analysis, symbol)}:
         if file_of(source.whole) not in editable:

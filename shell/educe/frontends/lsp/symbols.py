@@ -5,31 +5,30 @@ from __future__ import annotations
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from enum import Enum
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from educe.documents import template as t
 from educe.errors import Error, Source, Span
-from educe.files import read_text
 from educe.ir.expansion.tables_outline import CONCLUDING
 from educe.ir.program import Program
 from educe.keywords import CONSTANTS
 from educe.syntax import nodes as s
 from educe.syntax.cells import within
-from educe.syntax.parser import source_of
-from educe.syntax.shown import placer
 from educe.syntax.tokens import tokens
 from educe.syntax.tree import Node, children, walk
-from educe.tables.access import Access
 from educe.types.functions import FUNCTIONS
 from educe.types.words import fold
 
 _QUANTIFIED = re.compile(r"(?i)(?:\b(?:forall|exists)\b|[∀∃])([^:.]*):")
 _LOGICAL_WORDS = frozenset("forall exists and or not iff implies xor".split())
+
+Template: TypeAlias = tuple[Source, Callable[[Span], Span]]
+"""Its text, and what moves a span of that to where the author wrote it."""
 
 
 class Role(Enum):
@@ -62,10 +61,10 @@ class Mention(NamedTuple):
 class Symbols:
     """Nothing is worked out until it is asked for, since most loads only serve to find errors."""
 
-    def __init__(self, program: Program, access: Access, texts: Mapping[Path, str]) -> None:
+    def __init__(self, program: Program, templates: Mapping[Span, Template]) -> None:
+        """`templates` are by the span of their `document` statement."""
         self.program = program
-        self.access = access
-        self.texts = texts
+        self.templates = templates
 
     @cached_property
     def mentions(self) -> list[Mention]:
@@ -82,16 +81,9 @@ class Symbols:
         return (each for each in self.program.expanded if isinstance(written[each[0]], s.Table))
 
     def _template(self, statement: s.Statement) -> list[s.Expression]:
-        if isinstance(statement, s.Document):
+        if isinstance(statement, s.Document) and statement.span in self.templates:
             with suppress(Error):
-                if statement.text:
-                    source = Source(statement.span.source.name, statement.text.value)
-                    return list(_expressions(t.parse_template(source, placer(statement.text), [])))
-                if origin := statement.origin:
-                    path = self.access.locate(origin.location, origin.span)
-                    text = self.texts.get(Path(os.path.realpath(path))) or read_text(path)
-                    source = source_of(str(path), text, path)
-                    return list(_expressions(t.parse_template(source, lambda span: span, [])))
+                return list(_expressions(t.parse_template(*self.templates[statement.span], [])))
         return []
 
     @cached_property
@@ -308,8 +300,11 @@ class _Reader:
         found = [token for token in tokens(formula) if token.kind != "comment"]
         for number, token in enumerate(found):
             key = fold(token.text.strip("'‘’"))
-            if token.kind in ("word", "quoted") and key not in _LOGICAL_WORDS:
-                name = s.Name(token.text, key, Span(formula.source, token.start, token.end))
+            span = Span(formula.source, token.start, token.end)
+            if token.kind == "variable":
+                self._variable(s.Variable(token.text.casefold(), span))
+            elif token.kind in ("word", "quoted") and key not in _LOGICAL_WORDS:
+                name = s.Name(token.text, key, span)
                 following = found[number + 1].text if number + 1 < len(found) else ""
                 if key in bound and following != "(":
                     self.found.append(Mention(Symbol(Role.VARIABLE, key, self.order), name.span))

@@ -10,9 +10,10 @@ from pathlib import Path
 from typing import TypeAlias
 
 from educe.check import Fault, check
+from educe.documents.lowering import Documents
 from educe.errors import Error, LoadError, Source, Span
 from educe.files import read_text
-from educe.frontends.lsp.symbols import Symbols
+from educe.frontends.lsp.symbols import Symbols, Template
 from educe.ir import program as p
 from educe.ir.loader import read_source, with_includes
 from educe.ir.lowering.conditions import Lowering
@@ -40,21 +41,41 @@ class _Files(Confined):
         super().__init__(Access(root.parent, workspace.allow), workspace.limits)
         self.texts = dict(workspace.texts)
         self.parsed: dict[Path, Parsed] = {}
+        self.templates: dict[Span, Template] = {}
         self.vocabulary = Vocabulary(p.Program([]))
 
     def read(self, path: Path, span: Span | None) -> Parsed | None:
         parsed = super().read(path, span)
         if parsed is None:
-            text = self.texts.get(real(path))
-            text = read_text(path, span) if text is None else text
-            parsed = self.parsed[real(path)] = parse_statements(source_of(str(path), text, path))
+            parsed = self.parsed[real(path)] = parse_statements(self.source(path, span))
         return parsed
 
     def open(
         self, statements: list[s.Statement], vocabulary: Vocabulary
     ) -> Mapping[str, FunctionSource[Lowering, p.Term]]:
         self.vocabulary = vocabulary
-        return super().open(statements, vocabulary)
+        reasoners = dict(super().open(statements, vocabulary))
+        if "documents" in reasoners:
+            reasoners["documents"] = _Templates(vocabulary, self)
+        return reasoners
+
+    def source(self, path: Path, span: Span | None) -> Source:
+        text = self.texts.get(real(path))
+        return source_of(str(path), read_text(path, span) if text is None else text, path)
+
+
+class _Templates(Documents):
+    """Reads a template as the editor has it, and keeps it for finding the names in it."""
+
+    def __init__(self, vocabulary: Vocabulary, files: _Files) -> None:
+        super().__init__(vocabulary, files.locate)
+        self.files = files
+
+    def _text(self, document: s.Document) -> Template:
+        source, place = super()._text(document)
+        template = (self.files.source(source.path, None) if source.path else source), place
+        self.files.templates[document.span] = template
+        return template
 
 
 class Analysis:
@@ -77,7 +98,7 @@ class Analysis:
         self.program = files.vocabulary.program
         """With errors, as much of it as could be made."""
         self.stamps = {path: workspace.stamp(path) for path in map(real, (root, *files.access.used))}
-        self.symbols = Symbols(self.program, files.access, files.texts)
+        self.symbols = Symbols(self.program, files.templates)
 
     def _parse(self, files: _Files) -> Parsed:
         parsed = read_source(self.root, files)

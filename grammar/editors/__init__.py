@@ -1,0 +1,1 @@
+"""What editors and highlighters need to know of the language."""
