@@ -9,9 +9,9 @@ import sys
 from pathlib import Path
 
 import pytest
+from educe.grammar.editors.lexer import EduceLexer
 from pygments.token import Comment, Error, Keyword, Name, Number, String
 
-from educe.grammar.editors.lexer import EduceLexer
 from educe.keywords import KEYWORDS
 
 ROOT = Path(__file__).parents[2]

@@ -10,6 +10,8 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 from pytest_lsp import ClientServerConfig, LanguageClient
 
+from educe.frontends.lsp.highlighting import LEGEND
+
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
 CAR = """\
@@ -296,8 +298,6 @@ async def test_outline(client, edit):
 async def test_highlighting_tells_roles_apart(client, edit):
     buffer = edit('ask title: text "🚗\n?". # c\nif title is gold then page = 2 because "a {title}".')
     data = (await client.text_document_semantic_tokens_full_async(types.SemanticTokensParams(buffer.id))).data
-    from educe.frontends.lsp.highlighting import LEGEND
-
     found, line, column = [], 0, 0
     for down, right, length, kind, _ in zip(*[iter(data)] * 5, strict=True):
         line, column = line + down, right + column * (not down)
@@ -340,3 +340,16 @@ async def test_a_variable_is_renamed_in_its_own_statement_and_inside_a_formula(e
     )
     edits = (await buffer.rename("who")).changes[buffer.uri]
     assert applied(buffer.text, edits) == buffer.text.replace(rule, rule.replace("?p", "?who"))
+
+
+async def test_a_large_file_is_coloured_only_when_the_typing_pauses(client, edit):
+    buffer = edit('ask spare "S?".\n' + "".join(f"fact({number}).\n" for number in range(3000)))
+    outdated = client.text_document_semantic_tokens_full_async(types.SemanticTokensParams(buffer.id))
+    outdated = asyncio.ensure_future(outdated)
+    await asyncio.sleep(0)
+    buffer.type(buffer.text + "last.")
+    with pytest.raises(JsonRpcException, match="has changed"):
+        await outdated
+    await buffer.shows("unused-question")
+    colours = await client.text_document_semantic_tokens_full_async(types.SemanticTokensParams(buffer.id))
+    assert len(colours.data) == 5 * (3 + 2 * 3000 + 1)

@@ -28,10 +28,12 @@ from educe.frontends.lsp.workspace import Analysis, real
 from educe.keywords import STATEMENTS
 from educe.limits import Limits
 from educe.syntax import nodes as s
+from educe.syntax.forms import form_parser
 from educe.syntax.layout import formatted
-from educe.syntax.parser import form_parser
 
 RUN_TEST = "educe.runTest"
+_OBJECTS_BETWEEN_COLLECTIONS = 4_000_000
+"""A collection in the middle of a load would double its time, so the server collects when the author pauses."""
 _MOST_FIXED = 3
 """Each fix is tried by a load, so only so many problems of a selection get theirs."""
 
@@ -49,7 +51,7 @@ def serve(allow: Sequence[str], limits: Limits | None) -> None:
     server.command(RUN_TEST)(run_one_test)
     form_parser()
     gc.freeze()
-    gc.disable()  # a collection in the middle of a load would double its time; the server collects in pauses
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     with open(sys.stdout.fileno(), "wb", closefd=False) as output:  # pygls closes the stream that it is given
         server.start_io(stdout=output)
 
@@ -86,7 +88,7 @@ def _mention(ls: Server, params: _At | _Renaming) -> tuple[Path, Analysis, Menti
 
 @feature(types.INITIALIZE)
 def initialize(ls: Server, params: types.InitializeParams) -> None:
-    uris = [folder.uri for folder in params.workspace_folders or ()] or [params.root_uri]
+    uris = [params.root_uri, *(folder.uri for folder in params.workspace_folders or ())]
     ls.files.folders = [ls.path_of(uri) for uri in uris if uri]
 
 
@@ -141,7 +143,8 @@ def completion(ls: Server, params: types.CompletionParams) -> list[types.Complet
 
 
 @feature(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions([types.CodeActionKind.QuickFix]))
-def quick_fixes(ls: Server, params: types.CodeActionParams) -> list[types.CodeAction]:
+async def quick_fixes(ls: Server, params: types.CodeActionParams) -> list[types.CodeAction]:
+    await ls.pause(params.text_document.uri)
     uri, path = params.text_document.uri, ls.path_of(params.text_document.uri)
     positions = ls.positions(path)
     first, last = params.range.start.line + 1, params.range.end.line + 1
@@ -253,13 +256,15 @@ def references(ls: Server, params: types.ReferenceParams) -> list[types.Location
 
 
 @feature(types.TEXT_DOCUMENT_DOCUMENT_SYMBOL)
-def document_symbols(ls: Server, params: types.DocumentSymbolParams) -> list[types.DocumentSymbol]:
+async def document_symbols(ls: Server, params: types.DocumentSymbolParams) -> list[types.DocumentSymbol]:
+    await ls.pause(params.text_document.uri)
     uri = params.text_document.uri
     return outline(_statements(ls, uri), ls.positions(ls.path_of(uri)))
 
 
 @feature(types.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL, types.SemanticTokensLegend(LEGEND, []))
-def semantic_tokens(ls: Server, params: types.SemanticTokensParams) -> types.SemanticTokens:
+async def semantic_tokens(ls: Server, params: types.SemanticTokensParams) -> types.SemanticTokens:
+    await ls.pause(params.text_document.uri)
     path, analysis = _analysis(ls, params.text_document.uri)
     return types.SemanticTokens(highlight(analysis.symbols.by_file.get(path, ()), ls.positions(path)))
 

@@ -55,7 +55,7 @@ def references(analyses: Iterable[Analysis], symbol: Symbol) -> list[Mention]:
 
 
 def replaced(text: str, spans: Iterable[Span], new: str) -> str:
-    parts, taken = [], 0
+    parts, taken = list[str](), 0
     for span in sorted(spans, key=lambda span: span.start):
         parts += text[taken : span.start], new
         taken = span.end

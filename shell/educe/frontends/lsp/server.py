@@ -11,6 +11,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from lsprotocol import types
+from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path
 
@@ -27,7 +28,8 @@ _PATIENCE = 0.1
 """How long after a change the errors may wait for `check`, so that a small file's diagnostics come at once."""
 _PAUSE = 0.3
 """A longer job starts only when the author has stopped typing for this long."""
-_LOADS_BETWEEN_COLLECTIONS = 15
+_LARGE = 30_000
+"""In a file of more characters than this, work that nobody waits for would hold up the next key's errors."""
 _NOWHERE = types.Range(types.Position(0, 0), types.Position(0, 0))
 
 
@@ -40,7 +42,6 @@ class Server(LanguageServer):
         """As the editor spells them, for the open files."""
         self._checker = ThreadPoolExecutor(1)
         self._refresh: asyncio.Task[None] | None = None
-        self._uncollected = 0
 
     def path_of(self, uri: str) -> Path:
         """A buffer that was never saved counts as a file in the editor's first folder."""
@@ -88,6 +89,14 @@ class Server(LanguageServer):
             or None,
         )
 
+    async def pause(self, uri: str) -> None:
+        """Editors ask for colours, fixes and the outline after each key. In a large file, only the last is answered."""
+        path = self.path_of(uri)
+        if len(text := self.files.texts.get(path, "")) > _LARGE:
+            await asyncio.sleep(_PAUSE)
+            if self.files.texts.get(path) is not text:
+                raise JsonRpcException("the file has changed", types.LSPErrorCodes.ContentModified.value)
+
     def refresh(self, first: Path | None = None) -> None:
         """Work out the diagnostics of all open files anew, in place of any such work that is under way."""
         if self._refresh:
@@ -97,12 +106,9 @@ class Server(LanguageServer):
     async def _diagnose(self, first: Path | None) -> None:
         deadline = time.monotonic() + _PATIENCE
         await asyncio.sleep(_BURST)
-        self._uncollected += 1
         for path in sorted(self.files.texts, key=lambda path: path != first):
             await self._diagnose_file(path, deadline)
-        if self._uncollected < _LOADS_BETWEEN_COLLECTIONS:
-            await asyncio.sleep(2 * _PAUSE)
-        self._uncollected = 0
+        await asyncio.sleep(3 * _PAUSE)
         gc.collect()
 
     async def _diagnose_file(self, path: Path, deadline: float) -> None:
@@ -123,8 +129,8 @@ class Server(LanguageServer):
                     checking.cancel()
         self._publish(path, analyses)
 
-    def _check(self, analyses: list[Analysis]) -> asyncio.Future[object]:
-        return asyncio.wrap_future(self._checker.submit(lambda: [each.check() for each in analyses]))
+    def _check(self, analyses: list[Analysis]) -> asyncio.Future[list[None]]:
+        return asyncio.gather(*(asyncio.wrap_future(self._checker.submit(each.check)) for each in analyses))
 
     def _publish(self, path: Path, analyses: list[Analysis]) -> None:
         uri, found = self.uris[path], problems(analyses, path)

@@ -40,6 +40,7 @@ class _Files(Confined):
     def __init__(self, workspace: Workspace, root: Path) -> None:
         super().__init__(Access(root.parent, workspace.allow), workspace.limits)
         self.texts = dict(workspace.texts)
+        self.parse = workspace.parse
         self.parsed: dict[Path, Parsed] = {}
         self.templates: dict[Span, Template] = {}
         self.vocabulary = Vocabulary(p.Program([]))
@@ -47,7 +48,7 @@ class _Files(Confined):
     def read(self, path: Path, span: Span | None) -> Parsed | None:
         parsed = super().read(path, span)
         if parsed is None:
-            parsed = self.parsed[real(path)] = parse_statements(self.source(path, span))
+            parsed = self.parsed[real(path)] = self.parse(self.source(path, span))
         return parsed
 
     def open(
@@ -136,15 +137,18 @@ class Workspace:
         """Of the open files."""
         self._analyses: dict[Path, Analysis] = {}
         self._includes: dict[Path, tuple[Stamp, list[Path]]] = {}
+        self._parsed: dict[str, tuple[str, Parsed]] = {}
 
     def edited(self, texts: Mapping[Path, str]) -> Workspace:
         """A workspace in which to try a change out."""
         trial = Workspace(self.allow, self.limits)
         trial.folders, trial.texts = self.folders, {**self.texts, **texts}
+        trial._parsed, trial._includes = dict(self._parsed), dict(self._includes)
         return trial
 
     def close(self, path: Path) -> None:
         self.texts.pop(path, None)
+        self._parsed.clear()
         self._analyses = {
             root: each for root, each in self._analyses.items() if each.stamps.keys() & self.texts.keys()
         }
@@ -154,6 +158,12 @@ class Workspace:
 
     def source(self, path: Path) -> Source:
         return source_of(str(path), self.text(path), path)
+
+    def parse(self, source: Source) -> Parsed:
+        """Of the files of a knowledge base, only the one that was edited is parsed again."""
+        if source.name not in self._parsed or self._parsed[source.name][0] != source.text:
+            self._parsed[source.name] = source.text, parse_statements(source)
+        return self._parsed[source.name][1]
 
     def stamp(self, path: Path) -> Stamp:
         if path in self.texts:
