@@ -17,7 +17,7 @@ from educe.phrases import abridged
 from educe.types.arithmetic import WrongType
 from educe.types.functions import AGGREGATES, FAILURES, NoValue, compare, is_member
 from educe.types.host import from_python
-from educe.types.temporal import same_day
+from educe.types.temporal import TEMPORAL, same_day
 from educe.types.values import (
     EMPTY,
     NO,
@@ -280,4 +280,4 @@ def best_of(matches: Iterable[tuple[int | None, Row, Row, float]]) -> Iterable[t
 
 
 NAMES: dict[str, Any] = {name: value for name, value in globals().items() if not p.is_anonymous(name)}
-NAMES |= {"FAILURES": FAILURES, "NO": NO, "is_member": is_member, "same_day": same_day}
+NAMES |= {"FAILURES": FAILURES, "NO": NO, "is_member": is_member, "same_day": same_day, "TEMPORAL": TEMPORAL}

@@ -258,14 +258,14 @@ class Agenda(Network):
                         del stack[-1]
                         continue
                     scan = source.scan
-                    entry = stack[-1] = [scan(fact, time), entry, None]
+                    matches = scan(fact, time)
+                    entry = stack[-1] = [matches, entry, None]
                 else:
-                    source, fact, _ = entry[1]
+                    matches, (source, fact, _), _ = entry
                     live = source.live
                 place = len(stack) - 1
-                urgent = stack is stacks[0]  # nothing can come before its top, so that needs no new search
                 try:
-                    for match in entry[0]:
+                    for match in matches:
                         start = journal.began = memory.clock
                         before = left
                         previous = entry[2]
@@ -278,13 +278,19 @@ class Agenda(Network):
                         left -= 1
                         firing = None
                         if live is not None and fact[0] not in live:
-                            # A host function that looks at the agenda rearranges it.
-                            if len(stack) > place and stack[place] is entry:
-                                del stack[place]
+                            continue  # the scan sees that too and ends, which costs less than closing it
+                        if (
+                            not (left and stack and stack[-1] is entry and entry[0] is matches)
+                            or self.stopped
+                        ):
                             break
-                        if not (urgent and left and stack and stack[-1] is entry) or self.stopped:
+                        for first in stacks:
+                            if first:
+                                break
+                        if first is not stack:
                             break
                     else:
+                        # A host function that looks at the agenda rearranges it.
                         if len(stack) > place and stack[place] is entry:
                             del stack[place]
                 except Replanned:

@@ -16,6 +16,9 @@ from educe.ir import program as p
 from educe.ir.scopes import free
 from educe.types.values import List, type_of
 
+_DATED = "#dated "
+"""Before the name of a variable in a scope: the local that tells whether its value is a date or a time."""
+
 
 def is_quick(test: p.Node) -> bool:
     """Whether it only compares variables and constants, and so takes no time and raises no error."""
@@ -24,10 +27,20 @@ def is_quick(test: p.Node) -> bool:
     return isinstance(test, p.ValueTest) and all(isinstance(side, p.Var | p.Const) for side in test.children)
 
 
-def _cannot_fail(node: p.Node) -> bool:
-    return (
-        not isinstance(node, p.ValueTest) or isinstance(node, p.Comparison) and node.operator in ("=", "!=")
+def turn_of(test: p.Node) -> tuple[bool, bool]:
+    """Orders tests: the quick ones first, and among them last those that nearly every fact passes."""
+    unequal = isinstance(test, p.Comparison) and test.operator == "!="
+    return not is_quick(test), is_quick(test) and (
+        unequal or type(test) is p.Not and _equates(test.condition)
     )
+
+
+def _equates(node: p.Node) -> bool:
+    return isinstance(node, p.Comparison) and node.operator in ("=", "!=")
+
+
+def _cannot_fail(node: p.Node) -> bool:
+    return not isinstance(node, p.ValueTest) or _equates(node)
 
 
 class ConditionWriter(CrispWriter):
@@ -73,6 +86,22 @@ class ConditionWriter(CrispWriter):
         return type(part) is not p.Var or not part.anonymous or part.name in self._tested
 
     # Tests
+
+    def note_dates(self, tests: Sequence[p.Condition], scope: Scope) -> None:
+        """Before a loop: find out once whether the values that it compares with need more than `==`."""
+        for node in filter(_equates, p.walk(*tests)):
+            names = [side.name for side in node.children if type(side) is p.Var]
+            known = [name for name in names if name in scope]
+            if len(names) == 2 and len(known) == 1 and _DATED + known[0] not in scope:
+                flag = scope[_DATED + known[0]] = self.fresh()
+                self.emit(f"{flag} = type({scope[known[0]]}) in TEMPORAL")
+
+    def equality(self, left: p.Term, right: p.Term, scope: Scope) -> str:
+        if type(left) is p.Var and type(right) is p.Var:
+            if flag := scope.get(_DATED + left.name) or scope.get(_DATED + right.name):
+                one, other = self.term(left, scope), self.term(right, scope)
+                return f"({one} == {other} or {flag} and same_day({one}, {other}))"
+        return super().equality(left, right, scope)
 
     def holds(self, node: p.Condition, scope: Scope) -> str:
         if type(node) is p.Member and type(node.collection) is p.Const and free(node) <= scope.keys():
@@ -146,6 +175,7 @@ class ConditionWriter(CrispWriter):
                 self.emit(f"return {self._strength(negation.condition, scope)} >= 0")
         self.emit(f"facts = {self.bucket(access, scope)}")
         self.emit("if not facts: return False")
+        self.note_dates(negation.tests, scope)
         with self.block(f"if len(facts) <= {SMALL if access.range else 3 * SMALL}:"):
             self.emit("seed.credit -= len(facts)")
             with self.block("for fact in facts:"):
@@ -177,5 +207,5 @@ class ConditionWriter(CrispWriter):
     def _try_blocker(self, number: int, negation: Negation, known: Collection[int], scope: Scope) -> None:
         inner = dict(scope)
         self.unpack(number, "fact", "_", known, inner, "continue")
-        for test in sorted(negation.tests, key=is_quick, reverse=True):
+        for test in sorted(negation.tests, key=turn_of):
             self.test(test, inner, "continue", unknown_passes=True)

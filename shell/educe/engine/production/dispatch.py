@@ -338,7 +338,8 @@ class Dispatch:
                     offers += [(-fact[0], place.rank, place, fact) for fact in passed]
         offers.sort(key=itemgetter(0, 1), reverse=True)
         for _, _, place, fact in offers:
-            self.seed(place).offer(fact, int(fact[0]))
+            seed = self.seed(place)
+            seed.stack.append((seed, fact, int(fact[0])))  # the filter has done the work of an offer
 
     def concerned(self, gone: Sequence[Fact], come: Sequence[Fact]) -> Iterable[tuple[Place, Fact]]:
         """For a change to several facts at once."""

@@ -11,7 +11,7 @@ from typing import Any
 from educe.engine.codegen.compiler import Compiler
 from educe.engine.codegen.terms import Scope
 from educe.engine.codegen.unit import tuple_of
-from educe.engine.production.conditions import ConditionWriter, is_quick
+from educe.engine.production.conditions import ConditionWriter, is_quick, turn_of
 from educe.engine.production.joins import START, Access, binds, seed_tests
 from educe.engine.production.ranges import bounds_on
 from educe.engine.production.stores import SMALL
@@ -58,6 +58,8 @@ class Loops:
         self.lapses: list[list[str]] = [[]]
         """For the seed and then each loop that yields: the tests of whether what it matched no longer holds."""
         self.nesting = 0
+        self.is_split = False
+        """Its inner loops are in a function of their own."""
         self.timeless = False
         """It matches facts of any age."""
 
@@ -90,7 +92,7 @@ class Loops:
         while True:
             for tests in (self.tests, self.blocking):
                 ready = [test for test in tests if free(test) <= scope.keys() and allowed(test)]
-                for test in sorted(ready, key=is_quick, reverse=True):
+                for test in sorted(ready, key=turn_of):
                     tests.remove(test)
                     writer.test(test, scope, self.leave, unknown_passes=tests is self.blocking)
             equation = next(
@@ -154,6 +156,7 @@ class Loops:
                 self._yield()
                 break
             if self.nesting >= _MOST_NESTED:
+                self.is_split = True
                 with self._continued(["lapsed"]) as call:
                     self._blocks(blocks[place:])
                     writer.emit("return lapsed")
@@ -173,7 +176,8 @@ class Loops:
                     writer.emit(f"if lapsed < {level}: break")
                     writer.emit("lapsed = 0")
             elif len(self.lapses) > 2:
-                writer.emit("if lapsed < 0: break")
+                if self.is_split:
+                    writer.emit("if lapsed < 0: break")
                 writer.emit("lapsed = 0")
             writer.depth = depth
 
@@ -188,7 +192,7 @@ class Loops:
         writer.emit(f"yield {tuple_of([writer.constant(pattern), 't', *facts, *values])}")
         levels = [(level, " or ".join(each)) for level, each in enumerate(self.lapses[:-1]) if each]
         if levels and not levels[0][0]:
-            writer.emit(f"if {levels.pop(0)[1]}: return -1")
+            writer.emit(f"if {levels.pop(0)[1]}: return{' -1' * self.is_split}")
         if levels:
             writer.emit(f"lapsed = {''.join(f'{level} if {lapse} else ' for level, lapse in levels)}0")
 
@@ -227,6 +231,7 @@ class Loops:
         direct = (
             1 if lazy else SMALL
         )  # a firing may change any bucket, and an inner scan may sweep a large one
+        writer.note_dates(self.tests, self.scope)
         writer.emit(f"size = len({bucket})")
         with writer.block(f"if 1 < size <= {4 * SMALL}:"):  # no loop over one fact can make a join long
             writer.emit("seed.credit -= size")

@@ -240,6 +240,8 @@ class Seed:
         """Check the limits, and plan the join again each time that its work has grown by `_GROWTH`."""
         meter, tried = self.matching.meter, self.tried
         meter.work += (tried - self._counted) * self._weight()
+        for store in set(self.stores):
+            store.charge(tried - self._counted)
         self._counted, self.credit = tried, _CREDIT
         meter.check(self.pattern.rule)
         before, runs = self._planned

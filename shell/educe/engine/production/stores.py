@@ -27,7 +27,7 @@ Bound = Callable[[Value], bool] | None
 
 SMALL = 16
 USED: Index = {None: [(0, ())]}
-_ROOM = 20_000
+_ROOM = 2000
 _WORTH_FREEZING = 200
 
 
@@ -44,6 +44,7 @@ class FactStore:
         "on_new_index",
         "ordered",
         "room",
+        "swept_room",
         "used",
     )
 
@@ -65,7 +66,7 @@ class FactStore:
         self.gaps: dict[int, int] = {}
         """How many rows that is, by column."""
         self.on_new_index: Callable[[], None] = lambda: None
-        self.room = _ROOM
+        self.room = self.swept_room = _ROOM
         """How many more removed facts the large buckets may list before the next sweep."""
 
     def index(self, positions: Positions) -> Index:
@@ -86,7 +87,7 @@ class FactStore:
         if len(facts) < _WORTH_FREEZING or not positions:
             return {}
         key_of = itemgetter(*positions)
-        if len({key_of(row) for _, row in islice(facts, SMALL)}) < SMALL:
+        if len({key_of(row) for _, row in islice(facts, _WORTH_FREEZING)}) < _WORTH_FREEZING:
             return {}
         index: dict[Value, Any] = dict(
             zip(map(key_of, map(itemgetter(1), facts)), zip(facts, strict=True), strict=True)
@@ -161,11 +162,18 @@ class FactStore:
 
     def sweep(self) -> None:
         """Clear the removed facts out of all buckets. Scans do that too as they go, so this only saves memory."""
-        self.room = _ROOM + 2 * len(self.live) * len(self.indexes)
+        self.room = self.swept_room = _ROOM + 2 * len(self.live) * len(self.indexes)
         for index in self.indexes.values():
             for bucket in index.values():
                 if len(bucket) > SMALL:
                     self._sweep(bucket)
+
+    def charge(self, tried: int) -> None:
+        """A join has tried this many facts. If some may have been removed ones, that brings the sweep nearer."""
+        if self.room < self.swept_room:
+            self.room -= tried
+            if self.room < 0:
+                self.sweep()
 
     def _sweep(self, bucket: Bucket) -> None:
         live = self.live
