@@ -33,7 +33,7 @@ def use_every_feature(workspace, path, text):
     analysis.check()
     for problem in problems(analyses, path)[-1:]:
         if problem.span and not problem.is_elsewhere:
-            assert positions.offset(positions.range(problem.span).end) == problem.span.end
+            assert positions.offset(positions.range(problem.span).end) == min(problem.span.end, len(text))
             list(fixes(workspace, analysis, path, problem.error))
     mentions = analysis.symbols.by_file.get(path, [])
     assert min(highlight(mentions, positions), default=0) >= 0

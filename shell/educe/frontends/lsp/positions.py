@@ -26,7 +26,7 @@ class Positions:
         self.units = units
 
     def position(self, offset: int) -> types.Position:
-        number, column = (each - 1 for each in self.source.position(offset))
+        number, column = (each - 1 for each in self.source.position(min(offset, len(self.source.text))))
         line = self.lines[number]
         if line.isascii():
             return types.Position(number, column)
