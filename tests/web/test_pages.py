@@ -87,6 +87,12 @@ def test_a_bad_answer_is_told_twice_and_kept():
     assert "Choose an answer" in visitor.post("question").text
 
 
+def test_a_question_of_a_page_may_stay_blank_only_if_it_is_not_needed():
+    text = 'ask a: number "A?". ask b: number "B?". page a, b. ok if a > 0 or b > 0. goal ok.'
+    assert started(text).post("question", q0="1").address == "answers"
+    assert "Enter an answer" in started(text).post("question", q0="0").text
+
+
 def test_a_form_that_is_sent_again_or_late_adds_no_member():
     visitor = started(FAMILY)
     asked = visitor.post("question", q0="2026-01-01", q1="2026-03-01")

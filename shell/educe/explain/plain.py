@@ -9,7 +9,7 @@ from educe.engine.probe import Probe
 from educe.explain.numbers import displayed, rounded
 from educe.explain.templates import called, captioned, fill, label_of, prompt_of
 from educe.explain.tree import MOST_LISTED
-from educe.ir.attributes import Attribute
+from educe.ir.attributes import Attribute, Kind
 from educe.ir.expansion.documents import is_document
 from educe.ir.members import list_of
 from educe.messages import COMMAS, Words
@@ -64,7 +64,9 @@ class Plain:
             return COMMAS([*shown[:most], "…"] if len(shown) > most else shown)
         if belief.status == "unknown":
             return m.NOT_ANSWERED() if attribute.asked and not belief.given else m.NOT_KNOWN()
-        return m.UNSETTLED() if belief.status == "conflict" else m.NONE()
+        if belief.status == "conflict":
+            return m.UNSETTLED()
+        return m.NONE() if attribute.kind is Kind.MULTI else m.DOES_NOT_APPLY()  # "none" could be taken for 0
 
     def subject(self, attribute: Attribute, key: Row) -> Words:
         """Its label, or else its name in words. The arguments follow, unless the label has them."""

@@ -5,6 +5,7 @@ from educe.messages.message import Wording
 YES = Wording("public.yes", "yes")
 NO = Wording("public.no", "no")
 NONE = Wording("public.none", "none")
+DOES_NOT_APPLY = Wording("public.does-not-apply", "does not apply")
 NOT_KNOWN = Wording("public.not-known", "not known")
 NOT_ANSWERED = Wording("public.not-answered", "not answered")
 UNSETTLED = Wording("public.unsettled", "the rules disagree")

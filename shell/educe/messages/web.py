@@ -16,6 +16,9 @@ OPEN_CASE = Wording("web.open-case", "Open answers that you saved")
 CASE_FILE = Wording("web.case-file", "The file that you downloaded")
 OPEN = Wording("web.open", "Open")
 NOT_A_CASE = Wording("web.not-a-case", "Choose a file that you downloaded from this site")
+SOME_DROPPED = Wording(
+    "web.some-dropped", "Some of your saved answers no longer fit the questions, and were left out."
+)
 
 BACK = Wording("web.back", "Back")
 NUMBER = Wording("web.number", "Question {number}")
@@ -66,6 +69,7 @@ MISSING = Wording("web.missing", "What is still missing")
 MISSING_HELP = Wording("web.missing-help", "These answers could still change the result.")
 WHAT_WOULD_CHANGE = Wording("web.what-would-change", "What would change it")
 IF_YOU_ANSWERED = Wording("web.if-you-answered", "If you answered “{answer}”")
+DEPENDS = Wording("web.depends", "Depends on more answers")
 NOTHING_WOULD_CHANGE = Wording("web.nothing-would-change", "No single other choice would change the result.")
 ONLY_CHOICES = Wording(
     "web.only-choices", "One choice is changed at a time. To try another number or date, change that answer."

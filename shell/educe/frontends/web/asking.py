@@ -141,8 +141,16 @@ def submit(visit: Visit) -> Response:
     if not any(control.error for control in controls):
         for control, answer in answers:
             _enter(visit, control, answer)
+        need = consultation.advance()
+        for control in controls:
+            question = control.question
+            if (
+                need
+                and not control.entered
+                and (need.attribute, need.key) == (question.attribute, question.need.key)
+            ):
+                control.error = m.CHOOSE_AN_ANSWER() if control.options else m.GIVE_AN_ANSWER()
     if any(control.error for control in controls):
-        consultation.advance()
         return _page(visit, first, controls, whole_member)
     return visit.onward()
 

@@ -118,6 +118,8 @@ def _open(visit: Visit) -> Response:
         visit.begun = resume_for_visitor(visit.rulebase, saved)
     except (ValueError, RecursionError, Error):
         return _first_page(visit, m.NOT_A_CASE())
+    if visit.begun.dropped:
+        visit.state["notice"] = str(m.SOME_DROPPED())
     return visit.onward()
 
 

@@ -85,7 +85,9 @@ def answers(visit: Visit) -> Response:
     asked = sorted((given for given in consultation.answers if given.attribute.asked), key=order)
     consultation.memory.ensure({given.attribute for given in asked})
     groups = [(*heads, list(map(row, members))) for heads, members in groupby(asked, group)]
-    return visit.page("answers", groups=groups, finished=visit.question is None)
+    return visit.page(
+        "answers", groups=groups, notice=visit.state.get("notice"), finished=visit.question is None
+    )
 
 
 def _goals(result: Result) -> list[Outcome]:
@@ -94,13 +96,15 @@ def _goals(result: Result) -> list[Outcome]:
     ]
 
 
-def _standing(plain: Plain, outcome: Outcome) -> tuple[str, str]:
+def _standing(plain: Plain, outcome: Outcome, unknown: Words = "") -> tuple[str, str]:
     """A goal that only has probabilities stands at its likeliest value."""
     key = () if UNKNOWN in outcome.key else outcome.key
     subject, belief = capital(plain.subject(outcome.attribute, key)), outcome.belief
     if not belief.believed and (charts := _charts(plain, outcome)):
         likeliest = max(charts[0][1], key=lambda bar: bar.value)
         return subject, f"{likeliest.label} ({likeliest.figure})"
+    if unknown and belief.status == "unknown" and not belief.believed:
+        return subject, str(unknown)
     return subject, capital(plain.belief(outcome.attribute, outcome.key, belief))
 
 
@@ -153,6 +157,7 @@ def result(visit: Visit) -> Response:
     return visit.page(
         "result",
         findings=findings,
+        long=len(findings) > 3 or any(len(finding.value) > 32 for finding in findings),
         more=max(0, len(goals) - _MOST_OUTCOMES),
         printed=consultation.output[-200:],
         missing=_missing(visit, found, plain),
@@ -199,7 +204,8 @@ def changes(visit: Visit) -> Response:
     consultation, deadline = visit.consultation, time.process_time() + _SECONDS_OF_TRIALS
 
     def standing(found: Result) -> list[tuple[str, str]]:
-        return [_standing(Plain(Probe(found.memory)), outcome) for outcome in _goals(found)[:_MOST_OUTCOMES]]
+        plain, outcomes = Plain(Probe(found.memory)), _goals(found)[:_MOST_OUTCOMES]
+        return [_standing(plain, outcome, unknown=m.DEPENDS()) for outcome in outcomes]
 
     now, known = set(standing(consultation.result())), addresses(consultation)
     rows, complete = [], True
