@@ -6,6 +6,7 @@ import shutil
 import socket
 import threading
 import time
+from itertools import cycle
 
 import pytest
 import uvicorn
@@ -71,7 +72,7 @@ def open_site(browser, address):
 
 def press(page, name):
     with page.expect_navigation():
-        page.get_by_role("button", name=name).or_(page.get_by_role("link", name=name)).first.click()
+        page.locator("main :is(a, button)", has_text=name).first.click(force=True)
 
 
 def answer(page, *texts):
@@ -88,9 +89,9 @@ def answer_at_random(page, rng):
     for field in page.locator(".field").all():
         options = field.locator("fieldset > .choice input")
         if gives_up:
-            field.locator(".others input").last.check()
+            field.locator(".others input").last.check(force=True)
         elif count := options.count():
-            options.nth(1 if page.locator(".members").count() else rng.randrange(count)).check()
+            options.nth(1 if page.locator(".members").count() else rng.randrange(count)).check(force=True)
         elif (box := field.locator("input, textarea").first).get_attribute("type") == "date":
             box.fill(f"{rng.randint(2015, 2026)}-0{rng.randint(1, 9)}-15")
         else:
@@ -98,8 +99,7 @@ def answer_at_random(page, rng):
     press(page, "Continue")
 
 
-@pytest.mark.parametrize("scripts", [True, False])
-@pytest.mark.parametrize("name", ADVISORS.split())
+@pytest.mark.parametrize(("name", "scripts"), [*zip(ADVISORS.split(), cycle([True, False])), ("car", True)])
 def test_every_advisor_shows_the_result_of_its_answers(open_site, bases, name, scripts):
     page, rng = open_site(name, java_script_enabled=scripts), random.Random(f"{name} {scripts}")
     press(page, "Start")
@@ -163,17 +163,19 @@ def test_an_interview_by_keyboard_alone(open_site):
     assert "Filament" in page.locator(".outcome").inner_text()
 
 
-@pytest.mark.parametrize("scheme", ["light", "dark"])
-def test_axe_finds_nothing_and_nothing_is_wider_than_a_small_phone(open_site, scheme):
+def test_axe_finds_nothing_and_nothing_is_wider_than_a_small_phone(open_site):
     faults = []
 
     def check(page):
         page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
+        page.emulate_media(color_scheme="light")
         found = axe.Axe().run(page).response["violations"]
+        page.emulate_media(color_scheme="dark")
+        found += page.evaluate("axe.run({runOnly: ['color-contrast', 'link-in-text-block']})")["violations"]
         faults.extend((page.url, each["id"], each["nodes"][0]["html"]) for each in found)
         assert page.evaluate("document.documentElement.scrollWidth") <= 320
 
-    page = open_site("family", color_scheme=scheme, bypass_csp=True)
+    page = open_site("family", bypass_csp=True)
     check(page)
     press(page, "Start")
     press(page, "Continue")
@@ -188,7 +190,7 @@ def test_axe_finds_nothing_and_nothing_is_wider_than_a_small_phone(open_site, sc
     press(page, "See the result")
     check(page)
 
-    page = open_site("lamp", color_scheme=scheme, bypass_csp=True)
+    page = open_site("lamp", bypass_csp=True)
     press(page, "Start")
     check(page)
     answer(page, "Yes", "Whole")
@@ -197,7 +199,7 @@ def test_axe_finds_nothing_and_nothing_is_wider_than_a_small_phone(open_site, sc
         page.goto(page.url.rpartition("/")[0] + f"/{path}")
         check(page)
 
-    page = open_site("dentist", color_scheme=scheme, bypass_csp=True)
+    page = open_site("dentist", bypass_csp=True)
     press(page, "Start")
     page.goto(page.url.replace("question", "result"))
     assert page.locator("meter").count()

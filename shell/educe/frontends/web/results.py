@@ -65,8 +65,10 @@ def answers(visit: Visit) -> Response:
 
     def order(given: Given) -> list[int]:
         owners = lineage(program, given.key[0]) if given.key else []
-        places = [x for members, member in owners for x in (members.attribute.position, member.arguments[-1])]
-        return [*places, given.attribute.position]
+        places = [
+            x for members, member in owners for x in (members.attribute.position or 0, member.arguments[-1])
+        ]
+        return [*places, given.attribute.position or 0]
 
     def group(given: Given) -> tuple[str | None, str | None]:
         owners = lineage(program, given.key[0]) if given.key else []
