@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from educe.planning.methods import METHODS
+from educe.planning.methods import COMPARED
 
 
 def test_json(cli):
@@ -34,7 +34,7 @@ def test_the_trace_gives_g_h_and_f_in_order(cli):
 
 def test_compare_agrees_with_each_method_alone(cli):
     table = json.loads(cli("plan", "route", "--compare", "--json").stdout)["searches"]
-    assert tuple(table) == METHODS
+    assert tuple(table) == COMPARED
     for method, row in table.items():
         alone = json.loads(cli("plan", "route", "--search", method, "--json").stdout)
         assert row | {"seconds": 0} == alone | {"seconds": 0}

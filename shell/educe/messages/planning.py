@@ -3,6 +3,15 @@
 from educe.messages import Wording
 
 NO_PLAN = Wording("plan.none", "no sequence of moves reaches the goal")
+NO_SURE_PLAN = Wording("plan.none-sure", "no plan without a loop reaches the goal whatever happens")
+TOO_LONG = Wording("plan.too-long", "there is a plan, but written out it has more than {steps:,} moves")
+TOO_DEEPLY_BRANCHED = Wording(
+    "plan.too-deeply-branched", "there is a plan, but its branches nest too deeply to write"
+)
+DEAD_END = Wording(
+    "plan.dead-end", "it walked into a dead end at {state}, from where no move leads anywhere new"
+)
+WORST_CASE = Wording("plan.worst-case", "cost {cost} at worst")
 TOO_DEEP = Wording("plan.depth-limit", "there is no plan of at most {depth} moves, and it looked no deeper")
 NODE_LIMIT = Wording("plan.node-limit", "it reached the limit of {nodes:,} nodes")
 TIME_LIMIT = Wording("plan.time-limit", "it reached the limit of {seconds:g} seconds")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from random import Random
 
 from educe.ir import program as p
-from educe.planning import bidirectional, frontier, local
+from educe.planning import bidirectional, frontier, local, online
 from educe.planning.methods import DEPTH, INFORMED, Settings
 from educe.planning.problem import Budget, NotApplicable, Problem, S
 from educe.planning.space import StateSpace
@@ -35,6 +35,8 @@ def find_path(
         case "hill" | "anneal":
             walk = local.climb if method == "hill" else local.anneal
             return walk(problem, budget, Random(settings.seed), settings.restarts, trace)
+        case "lrta":
+            return online.explore(problem, budget, trace)
         case "bidirectional" if isinstance(problem, StateSpace):
             return bidirectional.search(problem, budget, trace)
         case "bidirectional":

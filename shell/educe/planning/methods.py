@@ -2,17 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from educe.errors import Error
 from educe.phrases import suggest
 
-METHODS = ("bfs", "dfs", "dls", "ids", "ucs", "greedy", "astar", "bidirectional", "hill", "anneal")
+COMPARED = ("bfs", "dfs", "dls", "ids", "ucs", "greedy", "astar", "bidirectional", "hill", "anneal")
+METHODS = (*COMPARED, "andor", "lrta")
+"""The last two know less than the others: how a move will turn out, or where it leads."""
 INFORMED = ("greedy", "hill", "anneal")
 """These cannot do without an estimate."""
 CHEAPEST = ("ucs", "astar", "bidirectional")
-_OTHER_NAMES = {"a*": "astar", "a_star": "astar", "a star": "astar", "a-star": "astar"}
+_OTHER_NAMES = {
+    "a*": "astar",
+    "a_star": "astar",
+    "a star": "astar",
+    "a-star": "astar",
+    "and-or": "andor",
+    "lrta*": "lrta",
+}
 
 DEPTH = 20
 SECONDS_TO_COMPARE = 3.0
@@ -29,6 +38,8 @@ class Settings(NamedTuple):
     seed: int = 0
     restarts: int = 100
     trace: bool = False
+    sense: Sequence[str] = ()
+    """For `andor`: the names that the agent perceives. Without any, it perceives the whole state."""
     progress: Callable[[int, int], None] | None = None
     """Is told now and then how many nodes have been expanded, and how many wait."""
 
@@ -58,4 +69,6 @@ def read_settings(given: dict[str, Any]) -> Settings:
             raise Error(
                 f"`{name}` takes a number, 0 or more, and not {value!r}", code="invalid-search-setting"
             )
+    if isinstance(given.get("sense"), str):
+        given = given | {"sense": [given["sense"]]}
     return Settings(**{name: value for name, value in given.items() if value is not None})

@@ -14,8 +14,9 @@ from educe.messages import planning as m
 from educe.phrases import suggest
 from educe.planning import frontier
 from educe.planning.admissibility import EstimateCheck, check_estimate
+from educe.planning.contingency import AndOrSearch, sensed_names
 from educe.planning.dispatch import find_path
-from educe.planning.methods import METHODS, SECONDS_TO_COMPARE, find_method, read_settings
+from educe.planning.methods import COMPARED, SECONDS_TO_COMPARE, find_method, read_settings
 from educe.planning.plans import Comparison, FrontierEntry, Overshoot, Plan, PlanStep, TraceFrame
 from educe.planning.problem import Budget, GaveUp, NotApplicable, Problem, S
 from educe.planning.samples import Samples, collect
@@ -54,21 +55,29 @@ class Planner:
         self.starts = starts
         self.plan = find_plan(starts[0].plan.program, name)
 
-    def _problem(self) -> tuple[StateSpace, Problem[Any]]:
+    def _problem(self, beliefs: bool = False) -> tuple[StateSpace, Problem[Any]]:
         space = StateSpace(self.starts, self.plan)
-        if len(self.starts) == 1:
+        if len(self.starts) == 1 and not beliefs:
             return space, space
         return space, Sensorless(space, [space.store.state_of(memory) for memory in self.starts])
 
     def search(self, method: str = "astar", **settings: Any) -> Plan:
         """`settings` are the fields of `Settings`."""
         method, chosen = find_method(method), read_settings(settings)
-        space, problem = self._problem()
+        if chosen.sense and method != "andor":
+            raise NotApplicable(f"{method} does not sense", help="use andor, or name nothing to sense")
+        if chosen.trace and method == "andor":
+            raise NotApplicable("andor has no trace", help="its plan shows each branch")
+        space, problem = self._problem(beliefs=method == "andor")
         result = Plan(self.plan.name, method, "none", trace=[] if chosen.trace else None)
         budget = Budget(problem, chosen.seconds, chosen.megabytes, chosen.progress)
         path = None
         try:
-            path = find_path(problem, method, chosen, budget, self.plan, _tracer(problem, result))
+            if method != "andor" or not isinstance(problem, Sensorless):
+                path = find_path(problem, method, chosen, budget, self.plan, _tracer(problem, result))
+            elif found := AndOrSearch(problem, sensed_names(space, chosen.sense), budget).run():
+                result.status, result.contingency, result.cost = "found", found[0], to_python(found[1])
+                result.moves = found[0].moves
         except GaveUp as gave_up:
             result.status, result.reason_words = "gave_up", gave_up.reason
         result.expanded, result.largest_frontier = budget.expanded, budget.largest_frontier
@@ -78,7 +87,7 @@ class Planner:
         if result.status == "none" and undecided:  # a missing answer is not a no
             result.status, result.reason_words = "gave_up", undecided
         elif result.status == "none":
-            result.reason_words = m.NO_PLAN()
+            result.reason_words = m.NO_SURE_PLAN() if method == "andor" else m.NO_PLAN()
         elif undecided:
             result.note_words.append(m.OTHER_PLANS(cause=undecided))
         if space.estimator and space.estimator.lacking:
@@ -102,7 +111,7 @@ class Planner:
         if settings.get("seconds") is None:
             settings["seconds"] = SECONDS_TO_COMPARE
         found = Comparison()
-        for method in METHODS:
+        for method in COMPARED:
             try:
                 found[method] = self.search(method, **settings)
             except NotApplicable as error:

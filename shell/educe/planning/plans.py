@@ -39,6 +39,41 @@ class PlanStep(NamedTuple):
         return found | ({"printed": list(self.printed)} if self.printed else {})
 
 
+@dataclass
+class Branch:
+    condition: str | None
+    """On what the agent perceives. None is `else`."""
+    plan: Contingency
+
+
+@dataclass
+class Contingency:
+    """A plan with branches: some moves, and then the first branch whose condition holds, if any does."""
+
+    moves: list[PlanStep]
+    branches: list[Branch]
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.moves and not self.branches
+
+    def __str__(self) -> str:
+        def shown(plan: Contingency) -> str:
+            return str(plan)[1:-1] if len(plan.moves) == 1 and not plan.branches else str(plan)
+
+        arms = (
+            f"if {x.condition} then {shown(x.plan)}" if x.condition else shown(x.plan) for x in self.branches
+        )
+        steps = [
+            f"{x.move}({x.text.removeprefix(f'{x.move}: ')})" if x.bindings else x.move for x in self.moves
+        ]
+        return f"[{', '.join(filter(None, [*steps, ' else '.join(arms)]))}]"
+
+    def to_dict(self) -> dict[str, Any]:
+        branches = [{"if": branch.condition, **branch.plan.to_dict()} for branch in self.branches]
+        return {"moves": [step.to_dict() for step in self.moves], "branches": branches}
+
+
 class FrontierEntry(NamedTuple):
     """A node of the frontier, as a trace shows it."""
 
@@ -106,6 +141,8 @@ class Plan:
     """Of all the moves, if a plan was found."""
     end: str | None = None
     """The state that the moves lead to, in words."""
+    contingency: Contingency | None = None
+    """From `andor`. Then `moves` are those before the first branch, and `cost` is that of the worst case."""
     expanded: int = 0
     largest_frontier: int = 0
     seconds: float = 0
@@ -142,11 +179,15 @@ class Plan:
             "overshoot": self.overshoot and {k: to_json(v) for k, v in self.overshoot._asdict().items()},
             "notes": self.notes,
         }
+        if self.contingency:
+            found["branches"] = self.contingency.to_dict()["branches"]
         return found | ({} if self.trace is None else {"trace": [frame.to_dict() for frame in self.trace]})
 
     def __str__(self) -> str:
         lines: list[Words]
-        if self.found:
+        if self.contingency and not self.contingency.is_empty:
+            lines = [str(self.contingency), m.WORST_CASE(cost=show(self.cost))]
+        elif self.found:
             rows = [
                 [f"{number}.", step.text, str(m.COST(cost=show(step.cost))), "; ".join(step.printed)]
                 for number, step in enumerate(self.moves, 1)

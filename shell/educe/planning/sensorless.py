@@ -84,14 +84,18 @@ class Sensorless:
                 self._remembered += 1
         return self._outcomes[state]
 
-    def _options(self, possible: BeliefState) -> Iterator[_Option]:
+    def choices(self, possible: BeliefState) -> Iterator[tuple[CompiledMove, dict[int, Value], Results]]:
+        """Each move with each way to choose its variables, and where that leads from the states in which it applies."""
         outcomes = [self._from(state) for state in possible]
         for move, variables in self._variables.items():
             places, choices = _choices([found[move] for found in outcomes], variables)
             for choice, results in choices.items():
-                children = {results[i][0] if i in results else state for i, state in enumerate(possible)}
-                cost = max(cost for _, cost in results.values())
-                yield _Option(move, dict(zip(places, choice, strict=True)), tuple(sorted(children)), cost)
+                yield move, dict(zip(places, choice, strict=True)), results
+
+    def _options(self, possible: BeliefState) -> Iterator[_Option]:
+        for move, choice, results in self.choices(possible):
+            children = {results[i][0] if i in results else state for i, state in enumerate(possible)}
+            yield _Option(move, choice, tuple(sorted(children)), max(cost for _, cost in results.values()))
 
     def successors(self, possible: BeliefState) -> list[tuple[BeliefState, Cost]]:
         return [(option.child, option.cost) for option in self._options(possible)]

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from educe.engine.belief import Belief
 from educe.engine.memory import WorkingMemory
 from educe.engine.statespace.moves import CompiledMove, Edges
 from educe.engine.statespace.queries import GoalTest, Query
@@ -114,6 +115,23 @@ class StateSpace:
                 texts.append(f"{'+' if number > 0 else '-'}{_stated(attribute, row)}")
         more = f", and {len(texts) - _MOST_DESCRIBED} more" if texts[_MOST_DESCRIBED:] else ""
         return ", ".join(texts[:_MOST_DESCRIBED]) + more or "the start"
+
+    def perceived(self, state: State, sensed: Sequence[Attribute]) -> tuple[str, ...]:
+        """The facts of these names that hold in it; without any names, all its changing facts."""
+        store = self.store
+        store.load(state)
+        if not sensed:
+            return tuple(text for attribute in store.changing for text in self._facts(attribute))
+        store.memory.ensure(sensed)
+        facts = []
+        for attribute in sensed:
+            contents = store.memory.contents(attribute)
+            if isinstance(contents, Belief):
+                rows = [row for row, strength in contents.rows(attribute, ()) if strength > 0]
+            else:
+                rows = list(filter(contents.holds, contents.rows))
+            facts += [_stated(attribute, row) for row in rows]
+        return tuple(sorted(facts))
 
     def _facts(self, attribute: Attribute) -> list[str]:
         snapshot = Snapshot.take(self.store.memory, attribute)

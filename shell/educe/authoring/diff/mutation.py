@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
@@ -20,6 +21,8 @@ from educe.types import type_of
 from educe.types.arithmetic import add, subtract
 from educe.types.values import NOTHING, UNKNOWN, YES, Row, Value, fold
 
+_Target = tuple[Version, p.Labelled, Attribute | None]
+"""A rule to aim at, and what it concludes."""
 _MOST_DEEP = 8
 _MOST_SILENCED = 6
 
@@ -28,7 +31,6 @@ class Mutator:
     def __init__(self, inputs: Inputs, edits: Sequence[Edit]) -> None:
         self.inputs = inputs
         self.random = inputs.random
-        self.edits = edits
         self.rules = {
             version: [*version.program.rules, *version.program.action_rules]
             + [rule for attribute in version.program.attributes for rule in reasoner_rules(attribute)]
@@ -38,6 +40,20 @@ class Mutator:
         for rule in (rule for rules in self.rules.values() for rule in rules):
             for attribute in dict.fromkeys(reference.attribute for reference in p.references(rule.condition)):
                 self.readers[attribute].append(rule)
+        self.targets = [(x.version, x.rule, x.concludes) for x in edits] or self._reading_edited_statements()
+
+    def _reading_edited_statements(self) -> list[_Target]:
+        """Where no rule is edited but, say, a fuzzy set or a fact is: the rules that read what its statement names."""
+        old, new = (
+            {each.span.text for each in version.program.statements} for version in self.inputs.versions
+        )
+        words = {fold(word) for text in old ^ new for word in re.findall(r"\w+", text)}
+        return [
+            (version, rule, rule.head.attribute if isinstance(rule, p.Rule) else None)
+            for version in self.inputs.versions
+            for name, attribute in version.program.names.items()
+            for rule in (self.readers[attribute] if name in words else ())
+        ]
 
     def changed(self, case: Case) -> tuple[Case, Name | None]:
         """With one answer changed or left out. It gives the name too, if that alone differs."""
@@ -80,8 +96,8 @@ class Mutator:
         """So that an edited rule holds, and perhaps those that lead from it to a goal; or else any rule."""
         random = self.random
         version = random.choice(list(self.rules))
-        if self.edits and random.random() < 0.7:
-            version, rule, concludes, _ = random.choice(self.edits)
+        if self.targets and random.random() < 0.7:
+            version, rule, concludes = random.choice(self.targets)
         elif self.rules[version]:
             rule, concludes = random.choice(self.rules[version]), None
         else:
@@ -129,7 +145,7 @@ class _Aim:
             self._suggest(test.term, test.constant)
         elif depth < _MOST_DEEP:
             for reference in p.references(node):
-                self._concluded(reference, sign if reference is node else 1, depth + 1)
+                self._concluded(reference, sign if isinstance(node, p.Reference) else 1, depth + 1)
             if test and sign > 0 and type_of(test.constant).numeric and self.random.random() < 0.3:
                 self._suggest(test.term, test.constant)
 

@@ -70,6 +70,7 @@ def case_source(
 @click.pass_context
 def diff(
     ctx: click.Context,
+    /,
     old: str,
     new: str,
     cases: str | None,
