@@ -13,6 +13,7 @@ import xlsxwriter
 from playwright.sync_api import expect, sync_playwright
 
 from educe.api import load, rulebase_of
+from educe.frontends.web.publish_packages import gather_packages
 from educe.frontends.web.publish_rules import packed
 from educe.frontends.web.publish_runtime import cache_folder
 
@@ -120,6 +121,18 @@ def test_a_published_site_advises_with_its_network_cut(rent, tmp_path, cli):
         other.get_by_role("button", name="Open", exact=True).click()
         other.get_by_text("<i>Ann</i>").first.wait_for()
         assert faults == []
+
+
+def test_numpy_and_babel_are_shipped_only_where_they_are_needed(tmp_path):
+    class NoWheels:
+        def wheel(self, name, version=None):
+            asked.append(name)
+            zipfile.ZipFile(tmp_path / "empty.whl", "w").close()
+            return tmp_path / "empty.whl"
+
+    asked = []
+    gather_packages(rulebase_of(load("car")).program, ["en"], False, NoWheels(), tmp_path / "car")
+    assert asked == ["pydantic_core"] and not (tmp_path / "car" / "babel").exists()
 
 
 def test_no_path_of_the_authors_machine_is_published(rent):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeGuard
 
 from educe.errors import Source, Span
 from educe.ir.program import Program
@@ -39,7 +39,7 @@ def with_texts(program: Program, translate: Translate) -> Iterator[s.Statement]:
             yield _statement(statement, translate)
 
 
-def _is_question(statement: s.Statement) -> bool:
+def _is_question(statement: s.Statement) -> TypeGuard[s.Declaration]:
     return isinstance(statement, s.Declaration) and statement.word == "ask"
 
 

@@ -53,6 +53,7 @@ def check(ctx: click.Context, kbs: tuple[str, ...], as_json: bool) -> None:
 @click.pass_context
 def test(
     ctx: click.Context,
+    /,
     kbs: tuple[str, ...],
     coverage: bool,
     cases: str | None,

@@ -201,8 +201,10 @@ def _tell_trace(consultation: Consultation, result: Result, fired: list[Message]
 
     firings, memory = consultation.firings, result.memory
     later = firings[max(0, len(firings) - (result.fired - len(fired))) :]
-    for line in (*fired, *(f"fired {firing}" for firing in later)):
+    for line in fired:
         terminal.tell(line)
+    for firing in later:
+        terminal.tell(f"fired {firing}")
     for step in forward_cycles(memory) if chain == "forward" else backward_steps(memory, consultation.goals):
         for words in step:
             terminal.tell(words)

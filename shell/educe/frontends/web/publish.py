@@ -21,6 +21,7 @@ from educe.frontends.web.site import Site
 from educe.messages import publishing as m
 from educe.messages import speaking
 from educe.session.rulebase import Rulebase
+from educe.syntax import nodes as s
 from educe.tables.access import files_under
 from educe.translation import languages, own_words, translated
 from educe.translation.languages import po_files
@@ -74,7 +75,8 @@ def _refuse_other_site(out: Path) -> None:
 def _add_rules(rulebase: Rulebase, own: list[Path], packages: Path) -> None:
     assert rulebase.path is not None
     folder = rulebase.path.parent
-    (packages / "rules.pickle").write_bytes(packed(rulebase, folder))
+    run_by_visitors = [each for each in rulebase.parsed.statements if not isinstance(each, s.Test)]
+    (packages / "rules.pickle").write_bytes(packed(rulebase.reworded(run_by_visitors), folder))
     (packages / OWN_FILES).mkdir()
     for path in own:
         if not path.resolve().is_relative_to(folder.resolve()):

@@ -32,7 +32,7 @@ _UNUSED = {
     "pydantic": ("v1",),
     "numpy": ("f2py", "testing", "_core/include", "_core/lib", "random/lib"),
 }
-_WITHOUT_NUMPY = {"evidence", "logic", "document", "documents"}
+_WITHOUT_NUMPY = {"documents", "evidence", "logic", "sets"}
 """The kinds of reasoner that run on plain Python."""
 _NOT_RUN = shutil.ignore_patterns(
     "__pycache__", "*.so", "*.pyd", "*.pyi", "*.c", "py.typed", "publish_assets"

@@ -154,3 +154,4 @@ await act(async () => {
   return visit.get(addressed());
 }, false);
 document.getElementById("loading-note")?.remove();
+if (visit) setTimeout(store, 100); // the first saving is slow, and is best done while the first page is read
