@@ -53,11 +53,20 @@ def _from_mend(error: Error, span: Span) -> Iterator[list[Fix]]:
     source = span.source
     around = re.compile(r"[\w-]+").finditer(source.text, span.start - span.column + 1, span.end + 40)
     words = {word[0]: Span(source, *word.span()) for word in around if word.start() <= span.start}
-    for text in _QUOTED.findall(error.help or ""):
+    for text in (quoted.removesuffix("(…)") for quoted in _QUOTED.findall(error.help or "")):
         if not _FORM.search(text):
             close = [words[word] for word in get_close_matches(text, words.keys() - {text}, 1, 0.72)]
             title = f"Write `{text}`" if span.text else f"Add `{text}`"
-            yield [Fix(title, place, text) for place in (span, *close)]
+            yield [Fix(title, place, _fitted(text, place)) for place in (span, *close)]
+
+
+def _fitted(text: str, span: Span) -> str:
+    """Without a first word that already stands before the span, and apart from the words on either side."""
+    before, after = span.source.text[max(0, span.start - 20) : span.start], span.source.text[span.end :][:1]
+    first, _, rest = text.partition(" ")
+    text = rest if rest and before.split()[-1:] == [first] else text
+    left, right = before[-1:].isalnum() and text[0].isalnum(), text[-1].isalnum() and after.isalnum()
+    return " " * left + text + " " * right
 
 
 def _from_kind(analysis: Analysis, path: Path, error: Error, span: Span) -> Iterator[list[Fix]]:
