@@ -251,3 +251,24 @@ def test_every_advisor_gives_the_result_of_its_answers_in_plain_words(name):
     for page in map(visitor.get, ("answers", "result", "changes")):
         assert page.status == 200
         assert not re.findall(r"\w+_\w+|\?[a-z]\w*|\.kb\b|\bcf [\d.]|[{}]", page.text)
+
+
+def test_a_switch_of_language_keeps_the_answers(tmp_path):
+    (tmp_path / "a.kb").write_text(LAMP)
+    (tmp_path / "a.de.po").write_text('msgid "How is the bulb?"\nmsgstr "Wie ist die Birne?"\n')
+    visitor = Visitor(educe.load(tmp_path / "a.kb"))
+    assert b'<html lang="de">' in visitor.send("GET", "", accept_language="de-AT,en;q=0.5").body
+    visitor.post("start")
+    visitor.answer("Yes")
+    assert "Wie ist die Birne?" in visitor.post("language", language="de").text
+    visitor.post("question", q0="1")
+    assert value(visitor, "cause") == "filament"
+
+
+def test_a_fuzzy_output_is_shown_on_its_scale():
+    visitor = started(
+        """ask x: number 0..10 "X?". fuzzy x 0..10: high = rising(0, 10).
+        fuzzy tip 0..30: fair = triangle(10, 15, 20). if x is high then tip is fair. goal tip."""
+    )
+    visitor.answer("10")
+    assert '<meter min="0.0" max="30.0" value="15.0"' in visitor.get("result").html
