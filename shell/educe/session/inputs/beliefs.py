@@ -13,6 +13,8 @@ from educe.types.notation import UNSETTLED, Notation, plain_number
 from educe.types.values import NOTHING, UNKNOWN
 
 _MOST_REMEMBERED = 1000
+_LONGEST_REMEMBERED = 200
+"""Longer text seldom recurs, and a server would keep whatever its visitors sent."""
 
 
 class Beliefs(dict[Any, Belief]):
@@ -45,7 +47,8 @@ class Beliefs(dict[Any, Belief]):
             belief = self.read(raw)
         # Python takes True for 1, so only a yes/no input may remember either.
         if len(self) < _MOST_REMEMBERED and kind in (str, bool, int, type(None)):
-            if raw not in (0, 1) or not self.attribute.valued:
+            short = kind is not str or len(raw) <= _LONGEST_REMEMBERED
+            if short and (raw not in (0, 1) or not self.attribute.valued):
                 self[raw] = belief
         return belief
 

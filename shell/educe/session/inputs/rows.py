@@ -15,6 +15,7 @@ from educe.types.values import UNKNOWN, Row, Value
 from educe.types.words import fold
 
 _MOST_REMEMBERED = 10_000
+_LONGEST_REMEMBERED = 200
 
 
 class Rows:
@@ -51,7 +52,7 @@ class Rows:
         if type(raw) is str and (value := known.get(raw)) is not None:
             return value
         value = self.domains[position].read(raw, f"{self.names[position]} of {self.attribute.name}")
-        if type(raw) is str:
+        if type(raw) is str and len(raw) <= _LONGEST_REMEMBERED:
             if len(known) > _MOST_REMEMBERED:
                 known.clear()
                 self.unchanged.clear()
