@@ -55,6 +55,9 @@ _POSITIVE = click.FloatRange(0, min_open=True)
 )
 @click.option("--seed", type=int, help=f"For hill, anneal and samples.  [default: {_DEFAULT.seed}]")
 @click.option(
+    "--sense", metavar="NAME", multiple=True, help="For andor: the agent perceives only these names."
+)
+@click.option(
     "--seconds",
     type=_POSITIVE,
     help=f"Give up after this.  [default: {_DEFAULT.seconds:g}; {SECONDS_TO_COMPARE:g} each to compare]",

@@ -53,10 +53,10 @@ def gather_packages(
         modules.append("babel")
     for module in modules:
         _copy(module, folder)
-    (
-        folder / "educe" / "kb"
-    ).mkdir()  # saving a case looks among the bundled knowledge bases, of which it has none
-    (folder / "educe" / "kb" / "__init__.py").touch()
+    bundled = folder / "educe" / "kb"  # saving a case looks in it, so it stays, but empty
+    shutil.rmtree(bundled, ignore_errors=True)
+    bundled.mkdir()
+    (bundled / "__init__.py").touch()
     for wheel in wheels:
         with zipfile.ZipFile(wheel) as archive:
             archive.extractall(folder)
