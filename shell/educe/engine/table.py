@@ -9,7 +9,7 @@ from operator import itemgetter
 from educe.engine.belief import TRUE, Belief, Match, absent, believe, certain
 from educe.ir.analysis.binding import Positions
 from educe.ir.attributes import Attribute, Kind
-from educe.types.values import UNKNOWN, Row, Value
+from educe.types.values import UNKNOWN, Row, Structure, Value
 
 Bucket = dict[Row, None] | tuple[Row, ...]
 """A few rows stand in a tuple, which takes a quarter of the memory and is quicker to read."""
@@ -182,6 +182,10 @@ class Table:
         if not (self.grades or self.masks or self.open):
             return zip(self.lookup(positions, key), repeat(1))
         arity = self.attribute.arity
+        if self.attribute.owned and arity in positions and (owner := _owner(key[-1])) is not UNKNOWN:
+            if 0 in positions and key[0] != owner:
+                return ()
+            positions, key = (0, 1), (owner, key[-1])
         if positions[:arity] == tuple(range(arity)):
             belief = self.belief(key[:arity])
             if len(positions) == arity:
@@ -236,6 +240,8 @@ class Table:
 
     def test(self, row: Row) -> float:
         if self.grades or self.masks or self.open or UNKNOWN in row:
+            if self.attribute.owned and row[0] is not UNKNOWN and _owner(row[1]) not in (row[0], UNKNOWN):
+                return -1
             return self.belief(row[:-1]).test(row[-1]) if self.attribute.valued else self.belief(row).truth
         return 1 if row in self.rows else -1
 
@@ -245,6 +251,11 @@ class Table:
 
     def holds(self, row: Row) -> bool:
         return row in self.rows and self.grades.get(row, 1) > 0
+
+
+def _owner(member: Value) -> Value:
+    """A member of a nested list is in its own owner's list alone, however open the other lists are."""
+    return member.arguments[0] if type(member) is Structure and member.arguments else UNKNOWN
 
 
 def _enter(index: Index, get: Callable[[Row], Value], rows: Collection[Row]) -> None:

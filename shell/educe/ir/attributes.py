@@ -78,6 +78,8 @@ class Attribute:
     hidden: bool = False
     selects: bool = False
     """It is the hidden selector of a long `else if` chain: its value is the number of the branch that applies."""
+    owned: bool = False
+    """It is a list within each member of another. Each of its values names its owner: `job(adult(1), 2)`."""
     prompt: Term | None = None
     caption: Term | None = None
     """Its label, if that holds an expression."""

@@ -98,6 +98,7 @@ def link_owner(vocabulary: Vocabulary, statement: s.AskEach) -> None:
         message = f"`{members.name}` would belong to its own members"
         raise Error(message, written.span, "leave out `of`, or name another list", code="bad-list")
     members.owner, owner.lists[members.key] = owner, members
+    members.attribute.owned = True
 
 
 def lower_list_texts(vocabulary: Vocabulary, statement: s.AskEach) -> None:
