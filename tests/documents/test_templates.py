@@ -171,3 +171,33 @@ def test_how_lists_the_parts_and_not_the_text():
     assert "name is Al: as answered" in text
     assert "✗ n > 5: n is 2" in text
     assert "Hello" not in text
+
+
+CONCLUDED = """minor(?c) if child is ?c and age(?c) < 18. boss = ?a if adult is ?a and first(?a) = "Zo".
+work(?j) if adult is ?a and job(?a) is ?j. minors = count(?c for minor(?c))."""
+PEOPLE = {
+    "child": [{"age": 30}, {"age": 3}],
+    "adult": [{"first": "Al", "job": [{"trade": "cook"}]}, {"first": "Zo", "job": []}],
+}
+
+
+@pytest.mark.parametrize(
+    ("template", "text"),
+    [
+        ("{for minor(?c)}{?c}{end}", "child 2"),
+        ("{boss} has {minors}", "Zo has 1"),
+        ("{for work(?j)}{?j}{end}", "cook of Al"),
+        ("{for first(?a) is ?n and adult is ?a}{?a}/{?n} {end}", "Al/Al Zo/Zo "),
+    ],
+)
+@pytest.mark.parametrize("chain", ["forward", "backward"])
+def test_a_member_goes_by_its_name_whatever_gave_it(template, text, chain):
+    result = load(template, CONCLUDED).run(PEOPLE, chain=chain)
+    assert result.document().markdown == text
+    assert "′" not in str(result.how("letter"))
+
+
+def test_how_does_not_show_how_a_member_is_named():
+    text = str(load("{for adult is ?a}{?a}{end}").run(PEOPLE).how("letter"))
+    assert "first(Al) is Al" in text
+    assert "Al = Al" not in text

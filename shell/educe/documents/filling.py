@@ -2,7 +2,7 @@
 
 Each slot of a template has one term. A slot that holds others has a list for its value: a `Choice` gives the number
 of its branch and then the values of that branch's slots; a `Loop` gives, for each match, the values of its variables
-and then those of its slots.
+and then those of its slots; an `Untyped` gives its value, and then the matches of each of its loops.
 """
 
 from __future__ import annotations
@@ -17,7 +17,7 @@ from educe.explain.tree import Justification
 from educe.ir.attributes import Kind
 from educe.ir.solver import Readings, Wanted
 from educe.types.domains import Domain
-from educe.types.values import UNKNOWN, List, Structure, Value, sort_key
+from educe.types.values import EMPTY, UNKNOWN, List, Structure, Value, sort_key
 
 
 class Shown(NamedTuple):
@@ -40,7 +40,14 @@ class Loop(NamedTuple):
     between: str = ""
 
 
-Slot: TypeAlias = Shown | Included | Choice | Loop
+class Untyped(NamedTuple):
+    """A value that may turn out to be a member of a list. Each loop has one turn for a member of its own list."""
+
+    shown: Shown
+    as_member: Sequence[Loop]
+
+
+Slot: TypeAlias = Shown | Included | Choice | Loop | Untyped
 Body: TypeAlias = Sequence[str | Slot]
 
 
@@ -76,6 +83,11 @@ class Filler:
             elif isinstance(piece, Choice):
                 branch, *inner = next(values)
                 yield from self._filled(piece.branches[branch], inner)
+            elif isinstance(piece, Untyped):
+                value, *turns = next(values)
+                named = (each for each in zip(piece.as_member, turns, strict=True) if each[1] is not EMPTY)
+                slot, value = next(named, (piece.shown, value))
+                yield from self._filled([slot], [value])
             else:
                 yield from self._repeated(piece, [list(match) for match in next(values)])
 

@@ -15,7 +15,7 @@ from educe.explain.domains import bound_by, domain_of
 from educe.files import read_text
 from educe.ir import program as p
 from educe.ir.attributes import Kind
-from educe.ir.expansion.documents import FILL, documents
+from educe.ir.expansion.documents import FILL, NAMING, documents
 from educe.ir.lowering.conditions import Lowering
 from educe.ir.lowering.vocabulary import Vocabulary
 from educe.ir.members import Members
@@ -24,6 +24,7 @@ from educe.messages import documents as m
 from educe.syntax import nodes as s
 from educe.syntax.parser import source_of
 from educe.syntax.shown import placer
+from educe.types import ANY
 from educe.types.domains import Domain
 from educe.types.values import EMPTY, fold
 
@@ -109,7 +110,12 @@ class _Slots:
         domain = domain_of(term, bound) or self.plain
         for members in self.program.lists.values():
             if domain is members.attribute.domain:
-                return self._member(members, term)
+                return _Slot(*self._member(members, term))
+        if self.program.lists and type(term) in (p.Var, p.Read) and domain.type is ANY:
+            loops, turns = zip(
+                *(self._member(each, term) for each in self.program.lists.values()), strict=True
+            )
+            return _Slot(f.Untyped(self._in(domain), loops), _list([term, *turns]))
         return _Slot(self._in(domain), term)
 
     def _in(self, domain: Domain | None) -> f.Shown:
@@ -137,16 +143,16 @@ class _Slots:
                     bodies.append(body)
         return _Slot(f.Choice(bodies), term)
 
-    def _member(self, members: Members, member: p.Term) -> _Slot:
+    def _member(self, members: Members, member: p.Term) -> tuple[f.Loop, p.Term]:
         """By the list's `called`, or else by its number. A loop of one turn binds the variables of `called`."""
         span, statements = members.attribute.span, self.program.statements
         names: dict[str, p.Var] = {}
         numbers, equations = [], []
-        part, inner = members, self.lowering.fresh("?′", span)
+        part, inner = members, self.lowering.fresh(NAMING, span)
         equations.append(p.Unify(inner, member))
         while True:
             names[f"?{part.key}"] = inner
-            owner, number = self.lowering.fresh("?′", span), self.lowering.fresh("?′", span)
+            owner, number = self.lowering.fresh(NAMING, span), self.lowering.fresh(NAMING, span)
             numbers.append(number)
             equations.append(p.Unify(p.Build(part.key, (owner, number) if part.owner else (number,)), inner))
             if part.owner is None:
@@ -161,7 +167,7 @@ class _Slots:
             else p.Template((p.Const(f"{members.name} "), numbers[0]))
         )
         slots, parts = self._parts(text, names)
-        return _Slot(f.Loop(0, slots), _matches(p.And(tuple(equations)), parts))
+        return f.Loop(0, slots), _matches(p.And(tuple(equations)), parts)
 
     def _choice(self, block: t.If, bound: Bound) -> _Slot:
         bodies: list[f.Body] = []

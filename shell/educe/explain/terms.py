@@ -18,7 +18,7 @@ from educe.explain.tree import MOST_LISTED, Justification, shortened
 from educe.explain.values import amount, belief_words, listed, value_words, written
 from educe.ir import program as p
 from educe.ir.attributes import Attribute
-from educe.ir.expansion.documents import is_document
+from educe.ir.expansion.documents import is_document, names_a_member
 from educe.ir.printer import Printer
 from educe.ir.scopes import free
 from educe.messages import Message, Words
@@ -145,6 +145,8 @@ class TermExplainer(ABC):
     def _turns(self, loop: p.Aggregate, bindings: Bindings) -> list[Justification]:
         """One node for each match of a `{for}`."""
         found = [match for match in self.probe.solutions(loop.condition, bindings) if match[1] >= 0]
+        if names_a_member(loop.condition):
+            return [node for match, strength in found if strength for node in self.contents(loop.term, match)]
         nodes = []
         for match, strength in found[:MOST_LISTED]:
             inner = self.contents(loop.term, {**bindings, **match}) if strength else []
