@@ -37,12 +37,13 @@ def shown_names(dialogue: Dialogue) -> dict[str, str]:
 
 def _spellings(dialogue: Dialogue) -> Iterator[tuple[Structure, set[str]]]:
     probe, shown = Probe(dialogue.consultation.memory), shown_names(dialogue)
+    names = MemberNames(probe)
     for members in dialogue.rulebase.program.lists.values():
         for member in all_members(probe, members):
             name, number = called(members, member, probe), str(numbered(members, member, probe))
             short = f"{members.name} {member.arguments[-1]}"
             ways = (spell(member), shown[spell(member)], name, f"{members.name} {name}", number, short)
-            yield member, set(map(_plain, ways))
+            yield member, set(map(_plain, (*ways, str(names.number(members, member)))))
 
 
 class Roster:
@@ -59,7 +60,8 @@ class Roster:
         found = self.by_name.get(_plain(text), [])
         if len(found) > 1:
             probe, lists = Probe(self.dialogue.consultation.memory), self.dialogue.rulebase.program.lists
-            ways = [f"`{numbered(lists[each.name], each, probe)}`" for each in found]
+            names = MemberNames(probe)
+            ways = [f"`{names.number(lists[each.name], each)}`" for each in found]
             raise Error(
                 m.WHICH_MEMBER(name=text.strip()), help=m.WRITE_ONE_OF(ways=abridged(ways, _MOST_NAMED))
             )

@@ -43,10 +43,19 @@ class MemberNames:
             self._names[members] = {
                 spell(each): name
                 if times[name] == 1
-                else str(m.NAME_AND_NUMBER(name=name, number=numbered(members, each, self.probe)))
+                else str(m.NAME_AND_NUMBER(name=name, number=self.number(members, each)))
                 for each, name in names.items()
             }
         return self._names[members]
+
+    def number(self, members: Members, member: Structure) -> Message:
+        """What tells it from all others: "job 1 of Kim", or "job 1 of adult 2" if two adults are called Kim."""
+        if members.owner:
+            owner = member.arguments[0]
+            if self.of_list(members.owner).get(spell(owner)) != called(members.owner, owner, self.probe):
+                number = self.number(members.owner, owner)
+                return m.MEMBER_OF(list=members.name, number=member.arguments[-1], owner=str(number))
+        return numbered(members, member, self.probe)
 
     def in_text(self, text: str) -> str:
         if not self.lists:
