@@ -36,6 +36,10 @@ def analyse(vocabulary: Vocabulary, modes: Modes) -> None:
     for rule in acting:
         with collecting():
             check_bound(modes, rule.condition, action_terms(rule), rule.span)
+    for requirement in program.requirements:
+        if requirement.attribute.on_demand:  # nothing calls it, so its `for` must bind its variables
+            with collecting():
+                check_bound(modes, requirement.attribute.rules[0].condition, [], requirement.span)
     for plan in program.plans.values():
         with collecting():
             check_bound(modes, plan.until, [], plan.span)

@@ -67,6 +67,7 @@ def settle_ranges_of_rules(
     readers = [_reading(rule) for attribute in program.attributes for rule in attribute.rules]
     readers += [(condition, results, set()) for condition, results in others]
     wanted = [goal.attribute for goal in program.goals if UNKNOWN in goal.key]
+    wanted += [requirement.attribute for requirement in program.requirements]
     for condition, results, given in readers:
         if not settle_ranges(modes, condition, results, given):
             wanted += [reference.attribute for reference in p.references(condition, *results)]
