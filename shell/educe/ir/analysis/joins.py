@@ -223,6 +223,15 @@ class Joins:
             else None
         )
 
+    def _stated_moment(self, origin: Origin) -> ValueType | None:
+        """Date or time, if its values come from untyped facts in the file that are all the one or all the other."""
+        types: set[ValueType] = set()
+        for source in self.sources(origin):
+            if not isinstance(source, Column) or source.attribute.origin:
+                return None
+            types |= _held(source) - {ANY}
+        return types.pop() if len(types) == 1 and all(each.temporal for each in types) else None
+
     def infer(self, errors: list[Error]) -> None:
         """Refuse the joins that can never match, and note what each untyped field is expected to hold."""
         groups: dict[Column, list[Column]] = {}
@@ -232,6 +241,9 @@ class Joins:
             if left and right:
                 errors += _mismatch(join, left, right, rule)
                 continue
+            if join.exact and (known := left or right) and known.temporal:
+                stated = self._stated_moment(join.right if left else join.left) or known
+                errors += _mismatch(join, left or stated, right or stated, rule)
             lefts, rights = ([s for s in self.sources(side) if isinstance(s, Column)] for side in join[:2])
             for columns, known in ((lefts, right), (rights, left)):
                 for column in columns if known else ():
