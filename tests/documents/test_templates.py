@@ -92,7 +92,7 @@ def test_it_asks_only_for_what_it_would_show():
     [
         ("{if rich}a{else}b{end}", {}, "no answer for rich"),
         ("{for child is ?c}x{end}", {}, "no answer for child"),
-        ("{1 / n}", {"n": 0}, "a part of it has no value"),
+        ("{1 / n}", {"n": 0}, "cannot be written: division by zero"),
     ],
 )
 def test_it_never_has_a_gap(template, case, words):

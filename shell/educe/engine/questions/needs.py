@@ -61,16 +61,26 @@ class Needs:
             case p.External(solver, parts):
                 wanted = solver.seek(self.probe.readings(parts, bindings), 0)
                 return [
-                    need._replace(reason=why) for i, why in wanted for need in self.of(parts[i], bindings)
+                    need._replace(reason=why)
+                    for i, why in wanted
+                    for need in self._of_reading(parts[i], bindings)
                 ]
         # A term that reads a test, as `certainty` does, reads the strength of its failure too.
         needs = self._of_each(node.children, bindings, 1, type(node) is p.Certainty)
         if isinstance(node, p.Reference):
             needs += self._of_reference(node, bindings, exact or sign < 0 or isinstance(node, p.Term))
-        elif self.faults and isinstance(node, p.ValueTest):
-            if not self.probe.strength(node, bindings) and (fault := self.probe.failure(node, bindings)):
-                needs.append(Need(self.traits.plan.program.attributes[0], (), fault=fault))
+        elif self.faults and isinstance(node, p.ValueTest) and not self.probe.strength(node, bindings):
+            needs += self._fault_of(node, bindings)
         return needs
+
+    def _of_reading(self, node: p.Reading, bindings: Bindings) -> list[Need]:
+        """For a part of a document or the term of an aggregate, whose fault no test around it reports."""
+        needs = self.of(node, bindings)
+        return needs + self._fault_of(node, bindings) if isinstance(node, p.Term) else needs
+
+    def _fault_of(self, node: p.Reading, bindings: Bindings) -> list[Need]:
+        fault = self.faults and self.probe.failure(node, bindings)
+        return [Need(self.traits.plan.program.attributes[0], (), fault=fault)] if fault else []
 
     def _of_each(
         self, nodes: tuple[p.Reading, ...], bindings: Bindings, sign: int, exact: bool
@@ -84,9 +94,11 @@ class Needs:
         if not term and any(strength == 1 for _, strength in matches) and self.traits.is_steady(node):
             return []
         needs = []
-        for found, _ in matches:
+        for found, strength in matches:
             bound = dict.fromkeys(free(node), UNKNOWN) | found
-            needs += self.of(node, bound, sign, exact) + (self.of(term, bound) if term else [])
+            needs += self.of(node, bound, sign, exact)
+            if term:
+                needs += self._of_reading(term, bound) if strength > 0 else self.of(term, bound)
         return needs
 
     def _of_junction(self, node: p.Junction, bindings: Bindings, sign: int, exact: bool) -> list[Need]:
