@@ -56,7 +56,7 @@ def read_for_visitor(rulebase: Rulebase, case: Mapping[str, Any]) -> Entries:
     names = rulebase.program.names
     entries: list[Entry] = []
     faults: list[Fault] = []
-    for name, raw in flattened(case, lambda name: "(" in name or "[" in name or fold(name) in names):
+    for name, raw in flattened(case, lambda name: "(" in name or "[" in name or fold(name) in names, names):
         try:
             attribute = open_to_visitors(rulebase, name)
             if (

@@ -82,7 +82,7 @@ def read_mapping(kb: Names, case: Any) -> Entries:
 
     entries: list[Entry] = []
     today = None
-    for name, raw in flattened(fields, is_name):
+    for name, raw in flattened(fields, is_name, names):
         if name == "today" and name not in names:
             today = read_today(raw)
         elif isinstance(name, str) and "(" not in name and "[" not in name:

@@ -116,7 +116,7 @@ def read_fields(
         mend = m.ITS_FIELDS(fields=COMMAS(_names(members)))
         return _note(faults, path, AnswerError(m.NOT_A_MEMBER(path=path), help=mend))
     found: list[Given] = []
-    for name, value in flattened(fields, lambda name: _has(members, name)):
+    for name, value in flattened(fields, lambda name: _has(members, name), members.fields):
         try:
             found += _read_field(members, member, str(name), value, f"{path}.{name}", faults)
         except AnswerError as error:

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import dataclasses
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from typing import Any
+
+from educe.types.words import fold
 
 _DEEPEST = 20
 
@@ -25,15 +27,28 @@ def as_mapping(raw: Any) -> Mapping[Any, Any] | None:
 
 
 def flattened(
-    fields: Mapping[Any, Any], is_name: Callable[[Any], bool], prefix: str = "", depth: int = 0
+    fields: Mapping[Any, Any],
+    is_name: Callable[[Any], bool],
+    names: Collection[str],
+    prefix: str = "",
+    depth: int = 0,
 ) -> Iterator[tuple[Any, Any]]:
-    """An object under a key that names nothing gives its own fields: `loan` with `rate` is `loan_rate`."""
+    """An object under a key that names nothing gives its own fields: `loan` with `rate` is `loan_rate`.
+
+    One that is None or empty gives none, if it begins any of the folded `names`.
+    """
     for key, raw in fields.items():
         name = f"{prefix}{key}" if prefix else key
-        if not is_name(name) and depth < _DEEPEST and (inner := as_mapping(raw)):
-            yield from flattened(inner, is_name, f"{name}_", depth + 1)
-        else:
+        if is_name(name) or depth >= _DEEPEST:
             yield name, raw
+        elif inner := as_mapping(raw):
+            yield from flattened(inner, is_name, names, f"{name}_", depth + 1)
+        elif not ((raw is None or inner is not None) and _begins_any(fold(str(name)), names)):
+            yield name, raw
+
+
+def _begins_any(start: str, names: Collection[str]) -> bool:
+    return any(name.startswith(f"{start}_") for name in names)
 
 
 def records(rows: Any) -> Iterable[Any]:
