@@ -13,7 +13,8 @@ from educe.ir import program as p
 from educe.session.inputs.answers import NO_ANSWER, Given
 from educe.session.inputs.members import is_awaiting, list_named
 from educe.session.instances import instances
-from educe.types.values import UNKNOWN, Row
+from educe.types.values import UNKNOWN, Row, Structure
+from educe.types.words import fold
 
 
 class RequirementError(AnswerError):
@@ -68,7 +69,20 @@ def later_answers(changed: Given, answers: Sequence[Given]) -> list[Given]:
         for given in answers[:place]
         if (given.attribute.position or 0) > (changed.attribute.position or 0)
     )
-    return [given for given in (*declared_later, *answers[place + 1 :]) if given.attribute.asked]
+    later = (*declared_later, *answers[place + 1 :])
+    return [given for given in later if given.attribute.asked and not _lists_subject(given, changed.key)]
+
+
+def _lists_subject(given: Given, key: Row) -> bool:
+    """Whether it is the list of the member that an answer is about, or of one of that member's owners.
+
+    Such a list is closed after its members are described, but to take it back would lose them all.
+    """
+    while key and type(member := key[0]) is Structure:
+        key = member.arguments[:-1]
+        if given.key == key and fold(given.attribute.name) == member.name:
+            return True
+    return False
 
 
 def to_ask_again(
