@@ -121,7 +121,7 @@ def test_a_member_is_made_up_and_others_are_left_out(diff):
 
 
 @pytest.mark.parametrize(
-    ("name", "old", "new"), [("redundancy", "| 508 ", "| 507 "), ("loan", "> 45", "> 46")]
+    ("name", "old", "new"), [("redundancy", "| 508 ", "| 507 "), ("loan", "(60, 80, 100)", "(60, 81, 100)")]
 )
 def test_a_change_to_a_bundled_advisor(cli, tmp_path, name, old, new):
     shutil.copytree(bundled()[name].parent, tmp_path / "kb")

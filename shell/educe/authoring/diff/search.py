@@ -48,6 +48,21 @@ class Finding(NamedTuple):
     cause: tuple[Message, ...]
 
 
+class _Signature(NamedTuple):
+    edited: tuple[bool, ...]
+    """How the edited tests come out."""
+    turning: tuple[bool, ...]
+    """How the comparisons of concluded names come out."""
+    infected: bool
+    """Whether some concluded name differs."""
+
+    def turns(self, other: _Signature) -> bool:
+        """Whether a threshold that is worth finding lies between the two cases."""
+        return (
+            self.edited != other.edited or (self.infected or other.infected) and self.turning != other.turning
+        )
+
+
 class _Trial(NamedTuple):
     case: Case
     before: Run
@@ -76,6 +91,7 @@ class SearchDiff:
             for old, new in self._blame.pairs[: 10 * _MOST_WATCHED]
             if not edited or any(fold(name.name) in edited for name in plan.cone([new]))
         ][:_MOST_WATCHED]
+        self._thresholds = list(islice(self._tests_of_numbers(), _MOST_WATCHED))
         self._seen: set[Hashable] = set()
         self._kept: list[Case] = []
         self._infected: list[Case] = []
@@ -97,6 +113,19 @@ class SearchDiff:
             )
             yield from ((version, test) for test in islice(tests, 6))
 
+    def _tests_of_numbers(self) -> Iterator[p.Condition]:
+        """The old version's comparisons of what may differ. A slight difference shows only where one of them turns."""
+        names = {old for old, _ in self._downstream if old.derived}
+        for node in p.walk(
+            *(rule.condition for rule in self.versions.old.program.rules[: 50 * _MOST_WATCHED])
+        ):
+            if (
+                type(node) is p.Compare
+                and not free(node)
+                and any(x.attribute in names for x in p.references(node))
+            ):
+                yield node
+
     def _search(self, tries: int) -> None:
         random, inputs = self._random, self._inputs
         for case in list(inputs.of_tests()):
@@ -110,11 +139,11 @@ class SearchDiff:
             case = random.choice(pool) if pool and way < 0.75 else inputs.fresh()
             if way < 0.2 or 0.75 <= way < 0.92:
                 case = self._mutator.aimed(case)
-            outcomes = self._try(case) if way < 0.2 or way >= 0.75 or random.random() < 0.3 else None
+            outcomes = self._try(case) if way < 0.2 or way >= 0.75 or random.random() < 0.5 else None
             for _ in range(random.randint(1, 3) if way < 0.8 else 0):
                 other, name = self._mutator.changed(case)
                 now = self._try(other)
-                if name and outcomes and now and now != outcomes:
+                if name and outcomes and now and now.turns(outcomes):
                     self._bisect(case, other, name, outcomes)
                 case, outcomes = other, now
 
@@ -127,8 +156,7 @@ class SearchDiff:
                 runs.append(Run(None, error))
         return _Trial(case, runs[0], runs[1], self.versions.differences(*runs))
 
-    def _try(self, case: Case) -> tuple[Hashable, ...] | None:
-        """Gives how the edited tests come out and, if some name differs, how the goals do."""
+    def _try(self, case: Case) -> _Signature | None:
         trial = self._run(case)
         self.tried += 1
         if trial.differences:
@@ -152,8 +180,8 @@ class SearchDiff:
             self._seen |= news
         if news or any(differing) and len(self._infected) < 50:
             (self._infected if any(differing) else self._kept).append(case)
-        # Where a number differs by a little, the result differs only near the point at which a word turns.
-        return (*outcomes, *(values[:20] if any(differing) else ()))
+        turning = tuple(holds(before.memory, test) for test in self._thresholds)
+        return _Signature(outcomes, turning, any(differing))
 
     def _note_missing(self, result: Result) -> None:
         """The arguments for which the rules want an input."""
@@ -162,7 +190,7 @@ class SearchDiff:
                 with suppress(Error):
                     self._inputs.note_keys(result.rulebase.instance(name)[1] for name in outcome.missing[:20])
 
-    def _bisect(self, one: Case, other: Case, name: Name, outcomes: tuple[Hashable, ...]) -> None:
+    def _bisect(self, one: Case, other: Case, name: Name, outcomes: _Signature) -> None:
         partition = self._inputs.partition(*self._inputs.attributes[name[0]][-1])
         ends = [case.answers.get(name, NO_VALUE)[0][0] for case in (one, other)]
         if (
@@ -177,7 +205,9 @@ class SearchDiff:
         while abs(same - turned) > 1 and not self._deadline.passed:
             middle = (same + turned) // 2
             case = Case(one.answers | {name: ((line.at(multiply(middle, step)), 1),)}, one.today)
-            same, turned = (middle, turned) if self._try(case) == outcomes else (same, middle)
+            same, turned = (
+                (middle, turned) if (now := self._try(case)) and now[:2] == outcomes[:2] else (same, middle)
+            )
 
     # Findings
 
