@@ -263,3 +263,12 @@ def test_a_yes_or_no_may_be_copied_into_an_untyped_name():
 def test_an_inner_list_can_be_asked_of_what_is_no_member():
     session = educe.parse(FAMILY.replace("{name(?adult)} a", "{?adult} a") + "x if job(bob) is _.").session()
     assert session.next_question().prompt == "Has bob a job?"
+
+
+def test_the_days_of_decades_are_consulted_and_explained():
+    kb = educe.parse("ask last: date. mondays = count(?d for ?d in 2027-01-04..last and weekday(?d) = 1).")
+    session = kb.session()
+    session.give({"last": date(2027, 1, 4) + timedelta(weeks=3000)})
+    assert session.next_question() is None
+    assert session.result()["mondays"].value == 3001
+    assert "✓ 2027-01-11 in 2027-01-04..last" in str(session.result().how("mondays"))

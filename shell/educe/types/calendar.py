@@ -8,7 +8,7 @@ from math import ceil, floor
 
 from educe.errors import LimitError
 from educe.messages import values as m
-from educe.types.arithmetic import WrongType, as_number, as_whole, multiply
+from educe.types.arithmetic import WrongType, as_number, as_whole, is_number, multiply
 from educe.types.failures import Failure
 from educe.types.markers import Value
 from educe.types.temporal import TEMPORAL, moment
@@ -57,14 +57,25 @@ def add_seconds(start: Value, count: Value) -> datetime:
         raise Failure(m.BEYOND_CALENDAR()) from None
 
 
-def values_between(first: Value, last: Value) -> List:
-    """The whole numbers, or the days, from one end to the other. Empty if the last comes before the first."""
-    days = type(first) in TEMPORAL
-    if days:
+def _steps(first: Value, last: Value) -> range:
+    if type(first) in TEMPORAL:
         low, high = first.toordinal(), moment(last).toordinal()
     else:
         low, high = ceil(as_number(first)), floor(as_number(last))
     if high - low >= MOST_IN_RANGE:
         raise LimitError(m.RANGE_TOO_LONG(first=spell(first), last=spell(last), most=MOST_IN_RANGE))
-    numbers = range(low, high + 1)
-    return make_list(map(date.fromordinal, numbers) if days else numbers)
+    return range(low, high + 1)
+
+
+def is_between(value: Value, first: Value, last: Value) -> bool:
+    """Whether `values_between` lists it, without the cost of the list."""
+    steps = _steps(first, last)
+    if type(first) in TEMPORAL:
+        return type(value) in TEMPORAL and value.toordinal() in steps
+    return is_number(value) and steps.start <= value < steps.stop and value == floor(value)
+
+
+def values_between(first: Value, last: Value) -> List:
+    """The whole numbers, or the days, from one end to the other. Empty if the last comes before the first."""
+    steps = _steps(first, last)
+    return make_list(map(date.fromordinal, steps) if type(first) in TEMPORAL else steps)

@@ -15,7 +15,8 @@ from educe.ir import program as p
 from educe.ir.analysis.binding import Modes
 from educe.ir.attributes import Attribute, Kind
 from educe.ir.scopes import free, is_pattern
-from educe.types.functions import BUILT_IN
+from educe.types.calendar import is_between
+from educe.types.functions import BUILT_IN, RANGE
 from educe.types.values import List, type_of
 
 Scope = dict[str, str]
@@ -146,6 +147,9 @@ class TermWriter(Unit, ABC):
         return f"({one} == {other} or type({one}) is not type({other}) and same_day({one}, {other}))"
 
     def membership(self, node: p.Member, scope: Scope) -> str:
+        if type(node.collection) is p.Apply and node.collection.function == RANGE:
+            terms = [self.term(each, scope) for each in (node.item, *node.collection.parts)]
+            return f"{self.constant(is_between)}({', '.join(terms)})"
         item, collection = self.term(node.item, scope), f"items({self.term(node.collection, scope)})"
         listed = node.collection.value if type(node.collection) is p.Const else None
         if (
