@@ -16,6 +16,7 @@ test: $(VENV)/.dev
 lint: $(VENV)/.dev
 	$(VENV)/bin/ruff check .
 	$(VENV)/bin/ruff format --check .
+	$(VENV)/bin/educe format --check kb
 	$(VENV)/bin/mypy --strict
 	$(VENV)/bin/lint-imports
 
