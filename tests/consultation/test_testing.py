@@ -68,7 +68,8 @@ def test_a_recorded_test_passes_and_notices_a_change(seed):
 )
 def test_real_cases_can_be_recorded_saved_and_asked_why_not(path, tmp_path):
     kb = educe.load(path)
-    for test in rulebase_of(kb).program.tests[:2]:
+    tests = [t for t in rulebase_of(kb).program.tests if all(e.refused is None for e in t.expectations)]
+    for test in tests[:2]:
         session = kb.session(today=test.today)
         given = test.span.text.partition("given")[2].rpartition("expect")[0] if test.given else ""
         session.give(assume=given)

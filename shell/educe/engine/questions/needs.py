@@ -90,13 +90,14 @@ class Needs:
     def _of_matches(
         self, node: p.Condition, bindings: Bindings, sign: int, exact: bool, term: p.Term | None = None
     ) -> list[Need]:
-        matches = self.probe.solutions(node, bindings)
-        if not term and any(strength == 1 for _, strength in matches) and self.traits.is_steady(node):
+        matches, steady = self.probe.solutions(node, bindings), self.traits.is_steady(node)
+        if not term and steady and any(strength == 1 for _, strength in matches):
             return []
-        needs = []
+        needs, unbound = [], dict.fromkeys(free(node), UNKNOWN)
         for found, strength in matches:
-            bound = dict.fromkeys(free(node), UNKNOWN) | found
-            needs += self.of(node, bound, sign, exact)
+            bound = unbound | found
+            if strength != 1 or not steady:  # a match that holds for good needs nothing more
+                needs += self.of(node, bound, sign, exact)
             if term:
                 needs += self._of_reading(term, bound) if strength > 0 else self.of(term, bound)
         return needs
