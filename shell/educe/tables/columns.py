@@ -107,9 +107,16 @@ class Column(dict[Any, Value]):
 
     def with_numerals(self, texts: Collection[str]) -> Column:
         """The reader for an untyped column of these numbers. They are codes if two, like 1.10 and 1.1, would merge."""
-        self.respelt = not _SHORTEST_NUMBERS.fullmatch("\n".join(texts) + "\n")
-        values = [self.attempt(text) for text in set(map(str.strip, texts))] if self.respelt else []
-        numbers = [value for value in values if value is not UNKNOWN]
+        lines = "\n".join(texts) + "\n"
+        self.respelt = not _SHORTEST_NUMBERS.fullmatch(lines)
+        if not self.respelt:
+            return self
+        if self.notation.decimal != "comma" and _PLAIN_NUMBERS.fullmatch(lines) and "-0" not in lines:
+            # They differ from their shortest forms only by zeros at the end, so no cell need be read.
+            numbers = [text.rstrip("0").rstrip(".") if "." in text else text for text in texts]
+        else:
+            values = map(self.attempt, set(map(str.strip, texts)))
+            numbers = [value for value in values if value is not UNKNOWN]
         return self.as_codes() if len(set(numbers)) < len(numbers) else self
 
     def is_numeral_kept_as_text(self, cell: Any) -> bool:
