@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from itertools import groupby
@@ -154,13 +154,11 @@ class _ByRange:
         ]
         self.column = column
         self.ends = ends = sorted({end for each in bounds if each for end in each[1:] if end is not None})
-        numbers = {end: number for number, end in enumerate(ends)}
-        spans = [
-            (numbers.get(b.low, 0), numbers.get(b.high, len(ends))) if b else (0, len(ends)) for b in bounds
-        ]
+        numbers, last = {end: 2 * number + 1 for number, end in enumerate(ends)}, 2 * len(ends)
+        spans = [(numbers.get(b.low, 0), numbers.get(b.high, last)) if b else (0, last) for b in bounds]
 
         def between(number: int | None) -> list[Offered]:
-            """For the values above the end before this one, and up to it."""
+            """An odd number stands for an end, and an even one for the values between two ends."""
             pairs = zip(places, spans, strict=True)
             return dispatch.offered(
                 [place for place, (low, high) in pairs if number is None or low <= number <= high]
@@ -169,12 +167,14 @@ class _ByRange:
         self.seeds = Remembered(between)
 
     def offer(self, fact: Fact, time: int) -> None:
+        value, ends = fact[1][self.column], self.ends
         try:
-            seeds = self.seeds[bisect_left(self.ends, fact[1][self.column])]
+            seeds = self.seeds[bisect_left(ends, value) + bisect_right(ends, value)]
         except FAILURES:
             seeds = self.seeds[None]
         for seed in seeds:
-            seed.offer(fact, time)
+            offer = seed.offer  # quicker than calling it as a method
+            offer(fact, time)
 
 
 class _Asleep(NamedTuple):

@@ -67,7 +67,7 @@ class FactStore:
         """How many rows that is, by column."""
         self.on_new_index: Callable[[], None] = lambda: None
         self.room = self.swept_room = _ROOM
-        """How many more removed facts the large buckets may list before the next sweep."""
+        """How many more removed facts the large buckets may list before a sweep, now and just after one."""
 
     def index(self, positions: Positions) -> Index:
         if positions not in self.indexes:
@@ -162,18 +162,22 @@ class FactStore:
 
     def sweep(self) -> None:
         """Clear the removed facts out of all buckets. Scans do that too as they go, so this only saves memory."""
-        self.room = self.swept_room = _ROOM + 2 * len(self.live) * len(self.indexes)
+        spent, self.swept_room = self.swept_room - self.room, _ROOM + len(self.live) * len(self.indexes)
+        if spent <= self.swept_room:  # the store has grown, and a sweep would not pay yet
+            self.room = self.swept_room - spent
+            return
+        self.room = self.swept_room
         for index in self.indexes.values():
             for bucket in index.values():
                 if len(bucket) > SMALL:
                     self._sweep(bucket)
 
     def charge(self, tried: int) -> None:
-        """A join has tried this many facts. If some may have been removed ones, that brings the sweep nearer."""
-        if self.room < self.swept_room:
-            self.room -= tried
-            if self.room < 0:
-                self.sweep()
+        """A join has tried this many facts. The likely share of removed ones brings the sweep nearer."""
+        spent = self.swept_room - self.room
+        self.room -= tried * spent // (spent + 2 * self.swept_room)
+        if self.room < 0:
+            self.sweep()
 
     def _sweep(self, bucket: Bucket) -> None:
         live = self.live
