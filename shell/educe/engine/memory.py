@@ -211,8 +211,10 @@ class WorkingMemory:
             self._restart_followers(attribute.slot)
 
     def _restart_followers(self, slot: int) -> None:
+        pending = self.pending
         for stratum in (*self.listeners.get(slot, ()), *self.plan.readers.get(slot, ())):
-            self.restart(stratum)
+            if stratum in self.fresh or pending.get(stratum) is not None:
+                self.restart(stratum)
 
     def restart(self, stratum: Stratum) -> None:
         if stratum in self.pending:
@@ -280,7 +282,7 @@ class WorkingMemory:
             self.restart(self.plan.stratum_of[slot])
         elif attribute in self.plan.scalars:
             self.state[slot] = belief or self.plan.start[slot]
-            self.lose_track([attribute])
+            self._restart_followers(slot)
         else:
             self.touch(slot, self.own(attribute).put(key, belief))
 

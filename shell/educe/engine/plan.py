@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from functools import cached_property
 from typing import Any
 
-from educe.engine.belief import absent
+from educe.engine.belief import Belief, absent, answered
 from educe.engine.codegen.compiler import Compiler
 from educe.engine.combination import Combiner
 from educe.engine.initial import InitialFacts
@@ -15,6 +15,9 @@ from educe.engine.strata import Stratum
 from educe.engine.table import Table
 from educe.ir import program as p
 from educe.ir.attributes import Attribute
+from educe.types.values import Value
+
+_MOST_ANSWERS = 10_000
 
 
 class EvaluationPlan:
@@ -38,6 +41,7 @@ class EvaluationPlan:
         """By slot, the strata that must start over when it changes."""
         self.start: list[Any] = [self._start(attribute) for attribute in program.attributes]
         self.start += [None] * len(initial.hidden)
+        self._answers: dict[tuple[Attribute, Any], Belief] = {}
         self.eager: list[Stratum] = []
         """Those that forward chaining runs. The others serve incremental aggregates, and run when one is read."""
 
@@ -59,6 +63,17 @@ class EvaluationPlan:
 
     def combiner(self, attribute: Attribute, recursive: Collection[p.Rule] = ()) -> Combiner:
         return Combiner(attribute, self.program.threshold, self.program.strategy, recursive)
+
+    def answered(self, attribute: Attribute, parts: tuple[tuple[Value, float], ...]) -> Belief:
+        """The belief that an answer gives. Sessions share those of yes, no and the declared choices."""
+        if attribute.valued and not attribute.domain.choices:
+            return answered(attribute, parts, self.program.threshold)
+        belief = self._answers.get((attribute, parts))
+        if belief is None:
+            if len(self._answers) > _MOST_ANSWERS:
+                self._answers.clear()
+            belief = self._answers[attribute, parts] = answered(attribute, parts, self.program.threshold)
+        return belief
 
     def _start(self, attribute: Attribute) -> Any:
         if attribute not in self.scalars:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
+from collections import defaultdict, deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
@@ -71,9 +72,7 @@ class FactStore:
 
     def index(self, positions: Positions) -> Index:
         if positions not in self.indexes:
-            index = self._unique_index(positions)
-            if not index:
-                _enter(index, positions, self.live.values())
+            index = self._unique_index(positions) or _grouped(positions, self.live.values())
             self.on_new_index()
             self.indexes[positions] = index
         return self.indexes[positions]
@@ -131,7 +130,10 @@ class FactStore:
         self.thaw()
         self.live.update(zip(map(itemgetter(0), facts), facts, strict=True))
         for positions, index in self.indexes.items():
-            _enter(index, positions, facts)
+            if index or len(facts) <= SMALL:
+                _enter(index, positions, facts)
+            else:
+                index.update(_grouped(positions, facts))
         for ordered in self.ordered.values():
             ordered.add_all(facts)
 
@@ -216,13 +218,20 @@ class FactStore:
                 size *= 4
 
 
-def _enter(index: Index, positions: Positions, facts: Collection[Fact]) -> None:
+def _grouped(positions: Positions, facts: Collection[Fact]) -> Index:
+    """An index of these facts, made without a loop in Python."""
     if not positions:
-        if facts:
-            index.setdefault((), []).extend(facts)
-        return
-    for key, fact in zip(map(itemgetter(*positions), map(itemgetter(1), facts)), facts, strict=True):
-        if key in index:
+        return {(): list(facts)} if facts else {}
+    index: Index = defaultdict(list)
+    buckets = map(index.__getitem__, map(itemgetter(*positions), map(itemgetter(1), facts)))
+    deque(map(list.append, buckets, facts), maxlen=0)
+    return dict(index)
+
+
+def _enter(index: Index, positions: Positions, facts: Collection[Fact]) -> None:
+    key_of = getter(positions)
+    for fact in facts:
+        if (key := key_of(fact[1])) in index:
             index[key].append(fact)
         else:
             index[key] = [fact]
@@ -235,9 +244,10 @@ class OrderedIndex:
     ordered among the others is a candidate in every search, and a search whose test has no value gives None.
     """
 
-    __slots__ = ("column", "key_of", "sorted", "unordered")
+    __slots__ = ("column", "key_of", "positions", "sorted", "unordered")
 
     def __init__(self, positions: Positions, column: int) -> None:
+        self.positions = positions
         self.key_of = getter(positions)
         self.column = column
         self.sorted: dict[Value, tuple[list[Value], list[Fact]]] = {}
@@ -255,6 +265,10 @@ class OrderedIndex:
         for group in sorted(by_type.values(), key=len, reverse=True):
             with suppress(*FAILURES):
                 group = sorted(group, key=lambda fact: fact[1][self.column])
+                if not self.sorted and len(group) > 1:
+                    for key, same in _grouped(self.positions, group).items():
+                        self.sorted[key] = [row[self.column] for _, row in same], same
+                    continue
             for fact in group:
                 self.add(fact)
 
@@ -319,8 +333,18 @@ class OrderedIndex:
         found.sort()
         return found
 
-    def walk(self, key: Value, lower: Bound, upper: Bound) -> Iterator[Fact]:
+    def walk(self, key: Value, lower: Bound, upper: Bound) -> Iterable[Fact]:
         """The same facts in no particular order, for a search that ends at the first that fits."""
+        if key in self.sorted and not self.unordered:
+            values = self.sorted[key][0]
+            try:
+                if upper and not upper(values[0]) or lower and not lower(values[-1]):
+                    return ()
+            except FAILURES:
+                pass
+        return self._walk(key, lower, upper)
+
+    def _walk(self, key: Value, lower: Bound, upper: Bound) -> Iterator[Fact]:
         values, facts = self.sorted.get(key) or ([], [])
         try:
             if upper is None:
