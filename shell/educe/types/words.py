@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Mapping
-from functools import lru_cache
+from collections.abc import Callable, Mapping
 from typing import TypeAlias
 
 from educe.keywords import RESERVED
@@ -23,10 +22,20 @@ _SEPARATORS = re.compile(r"[\s_-]")
 _WORD = re.compile(r"[^\W\d_]\w*")
 
 
-@lru_cache(maxsize=65_536)
-def fold(text: str) -> str:
-    """The form in which names and words compare: no case, one separator, composed accents."""
-    return _SEPARATORS.sub("_", unicodedata.normalize("NFC", text.strip().casefold()))
+class _Folded(dict[str, str]):
+    """A cache that visitors cannot fill: it keeps a bounded number of short texts."""
+
+    def __missing__(self, text: str) -> str:
+        folded = _SEPARATORS.sub("_", unicodedata.normalize("NFC", text.strip().casefold()))
+        if len(text) <= 100:
+            if len(self) >= 16_384:
+                self.clear()
+            self[text] = folded
+        return folded
+
+
+fold: Callable[[str], str] = _Folded().__getitem__
+"""The form in which names and words compare: no case, one separator, composed accents."""
 
 
 def bare(key: str) -> str:
