@@ -1,12 +1,12 @@
 """The served pages in Chromium: with and without JavaScript, by keyboard alone, and under axe-core."""
 
-import json
 import random
 import shutil
 import socket
+import subprocess
+import sys
 import threading
 import time
-from itertools import cycle
 
 import pytest
 import uvicorn
@@ -14,8 +14,6 @@ from starlette.applications import Starlette
 from starlette.routing import Mount
 
 import educe
-from educe.api import consultation_of, rulebase_of
-from educe.session.inputs.cases import Entries
 from tests.web.test_pages import ADVISORS, FAMILY, LAMP
 
 playwright = pytest.importorskip("playwright.sync_api")
@@ -99,8 +97,9 @@ def answer_at_random(page, rng):
     press(page, "Continue")
 
 
-@pytest.mark.parametrize(("name", "scripts"), [*zip(ADVISORS.split(), cycle([True, False])), ("car", True)])
-def test_every_advisor_shows_the_result_of_its_answers(open_site, bases, name, scripts):
+@pytest.mark.parametrize("scripts", [True, False])
+@pytest.mark.parametrize("name", ADVISORS.split())
+def test_every_advisor_shows_the_result_of_educe_run(open_site, tmp_path, name, scripts):
     page, rng = open_site(name, java_script_enabled=scripts), random.Random(f"{name} {scripts}")
     press(page, "Start")
     for _ in range(100):
@@ -110,15 +109,14 @@ def test_every_advisor_shows_the_result_of_its_answers(open_site, bases, name, s
     press(page, "See the result")
     shown = page.locator(".outcome dd").all_inner_texts()
     assert shown or page.locator(".outcome p").count()
-    kb = bases[name]
-    if not rulebase_of(kb).program.action_rules:  # those may forget answers, which a download then lacks
-        saved = json.loads(page.request.get(page.url.replace("result", "download")).body())
-        session = kb.session()
-        consultation_of(session).give(Entries(kb.resume(saved).answers, None))
-        result = session.result()
-        goals = [goal.claim.casefold() for goal in result.reasons().supports]
-        for value, goal in zip(shown, goals, strict=True):
-            assert goal.endswith(value.casefold()) or value.endswith("%)")  # a probability has no value
+    saved = tmp_path / "answers.json"
+    saved.write_bytes(page.request.get(page.url.replace("result", "download")).body())
+    command = [sys.executable, "-m", "educe", "run", name, "--session", saved, "--reasons"]
+    printed = subprocess.run(command, capture_output=True, text=True).stdout
+    goals = [line.casefold() for line in printed.splitlines() if line[:1].isalnum()]
+    assert goals
+    for value in shown:  # a probability has no value
+        assert any(value.casefold() in goal for goal in goals) or value.endswith("%)")
 
 
 def test_a_household_is_changed_from_its_answers_and_back_and_reload_lose_nothing(open_site):

@@ -164,12 +164,23 @@ def test_only_a_waiting_or_answered_question_can_be_answered():
 
 def test_a_downloaded_case_holds_only_answers_and_opens(tmp_path):
     saved = family().send("GET", "download").body
-    assert set(json.loads(saved)) == {"format", "version", "state"}
+    assert set(json.loads(saved)) == {"format", "version", "state", "fingerprint", "outcomes"}
     visitor = Visitor(educe.parse(FAMILY))
     for content in (b"", b"[]", b"{}", b"\xff", b"[" * 100_000):
         assert visitor.post("open", files={"case": content}).status == 422
     assert visitor.post("open", files={"case": saved}).address == "answers"
     assert value(visitor, "award") == 220
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "award", "told"), [("= 100", "= 150", 320, True), ("< 5", "< 4", 220, False)]
+)
+def test_a_case_that_is_opened_under_other_rules_says_if_its_result_changed(old, new, award, told):
+    visitor = Visitor(educe.parse(FAMILY.replace(old, new)))
+    visitor.post("open", files={"case": family().send("GET", "download").body})
+    assert value(visitor, "award") == award
+    for page in ("answers", "result"):
+        assert ("The rules have changed" in visitor.get(page).text) is told
 
 
 def test_markup_stays_text_and_no_answer_is_in_an_address():

@@ -16,6 +16,9 @@ OPEN_CASE = Wording("web.open-case", "Open answers that you saved")
 CASE_FILE = Wording("web.case-file", "The file that you downloaded")
 OPEN = Wording("web.open", "Open")
 NOT_A_CASE = Wording("web.not-a-case", "Choose a file that you downloaded from this site")
+RULES_CHANGED = Wording(
+    "web.rules-changed", "The rules have changed since you answered, and so has the result."
+)
 SOME_DROPPED = Wording(
     "web.some-dropped", "Some of your saved answers no longer fit the questions, and were left out."
 )

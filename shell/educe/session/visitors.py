@@ -140,6 +140,7 @@ def resume_for_visitor(rulebase: Rulebase, saved: Mapping[str, Any]) -> Consulta
     their calls do not reach the host.
     """
     from educe.session.saving.fitting import Fitter
+    from educe.session.saving.outcomes import changes
     from educe.session.saving.storage import read
 
     fitter, consultation = Fitter(rulebase), Consultation(rulebase, rehearsal=True)
@@ -154,6 +155,8 @@ def resume_for_visitor(rulebase: Rulebase, saved: Mapping[str, Any]) -> Consulta
                 rows.append(Facts(event.attribute, event.rows, event.gaps))
     consultation.give(Entries([*rows, *answers.values()], None))
     consultation.advance()
+    if taken.fingerprint and taken.fingerprint != rulebase.fingerprint():
+        consultation.changed = changes(taken.outcomes, consultation)
     consultation.calls.rehearsing = False
     consultation.dropped = list(fitter.dropped)
     return consultation

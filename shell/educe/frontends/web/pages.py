@@ -60,8 +60,14 @@ def _serve(visit: Visit) -> Response | None:
     if visit.begun and visit.begun.rulebase is not visit.rulebase:
         visit.begun = carry_on(visit.begun, visit.rulebase)
     if request.method != "POST":
+        _tell_of_new_rules(visit)
         return _PAGES[request.path](visit) if request.path in _PAGES else None
     return _act(visit, _ACTIONS[request.path]) if request.path in _ACTIONS else None
+
+
+def _tell_of_new_rules(visit: Visit) -> None:
+    if visit.begun and visit.begun.changed:
+        visit.state.setdefault("notice", str(m.RULES_CHANGED()))
 
 
 def _act(visit: Visit, action: Callable[[Visit], Response]) -> Response:
@@ -76,6 +82,9 @@ def _act(visit: Visit, action: Callable[[Visit], Response]) -> Response:
     printed = len(visit.begun.output) if visit.begun and action is not _start else 0
     state.pop("notice", None)
     response = action(visit)
+    _tell_of_new_rules(visit)
+    if visit.begun:
+        visit.begun.changed = ()
     if response.location:
         state.update(sent=sent, went=response.location, step=state.get("step", 0) + 1)
         if action is not _switch_language:
@@ -98,7 +107,7 @@ def _start(visit: Visit) -> Response:
 
 
 def _download(visit: Visit) -> Response:
-    """A saved consultation with the answers alone: the rest would tell paths, tables and what calls returned."""
+    """Only the answers and outcomes: the rest of a saved consultation tells paths, tables and what calls gave."""
     from educe.session.saving.storage import to_dict
 
     def answers(events: list[dict[str, Any]]) -> list[dict[str, Any]]:
@@ -106,7 +115,9 @@ def _download(visit: Visit) -> Response:
 
     whole = to_dict(visit.consultation)
     events = answers([*whole["state"]["changes"], *whole["history"], *whole["kept"]])
-    saved = {name: whole[name] for name in ("format", "version")} | {"state": {"changes": events}}
+    saved = {name: whole[name] for name in ("format", "version", "fingerprint", "outcomes")} | {
+        "state": {"changes": events}
+    }
     return Response(200, json.dumps(saved).encode(), "application/json", filename="answers.json")
 
 

@@ -159,6 +159,7 @@ def result(visit: Visit) -> Response:
     return visit.page(
         "result",
         findings=findings,
+        notice=visit.state.get("notice"),
         long=len(findings) > 3 or any(len(finding.value) > 32 for finding in findings),
         more=max(0, len(goals) - _MOST_OUTCOMES),
         printed=consultation.output[-200:],
