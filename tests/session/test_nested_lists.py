@@ -40,3 +40,14 @@ def test_a_question_about_one_owner_is_not_explained_by_the_member_of_another():
     session = KB.session()
     session.give({"adult": [AL, {"name": "Bo"}]})
     assert "of Al" not in str(session.next_question().why())
+
+
+@pytest.mark.parametrize("chain", ["forward", "backward"])
+def test_the_same_holds_three_lists_deep(chain):
+    kb = educe.parse("""
+        ask each firm "?": exempt "?". ask each site of firm "?". ask each van of site "?": weight: number "?".
+        for firm is ?f and site(?f) is ?s and van(?s) is ?v:
+          if exempt(?f) then duty(?v) = 0 else duty(?v) = weight(?v) * 2.
+        goal duty(?v).""")
+    firms = [{"exempt": False, "site": [{"van": [{"weight": 7}]}]}, {"exempt": True}]
+    assert kb.run({"firm": firms}, chain=chain)["duty(van(site(firm(1), 1), 1))"].value == 14

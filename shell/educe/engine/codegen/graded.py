@@ -141,7 +141,12 @@ class GradedWriter(TermWriter):
         """Leave the writer inside the loops over all matches, with `scope` extended. Gives their strength."""
         steps, _, stuck = self.modes.schedule(parts, scope, patient=True)
         assert not stuck
-        return self._steps(steps, scope, counting)
+        strength = self._steps(steps, scope, counting)
+        nested = [step for step in steps if type(step) is p.Atom and step.attribute.owned]
+        for atom in nested:  # an inner list may have told which member an open list left unknown
+            if any(inner.parts[0] == atom.parts[1] for inner in nested):
+                self.emit(f"if {self.atom(atom, scope)} == -1: continue")
+        return strength
 
     def _steps(self, steps: list[p.Condition], scope: Scope, counting: bool) -> str:
         strength, loops = "1", 0
