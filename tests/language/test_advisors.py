@@ -266,9 +266,26 @@ def test_an_inner_list_can_be_asked_of_what_is_no_member():
 
 
 def test_the_days_of_decades_are_consulted_and_explained():
-    kb = educe.parse("ask last: date. mondays = count(?d for ?d in 2027-01-04..last and weekday(?d) = 1).")
+    kb = educe.parse(
+        "attribute last: date. mondays = count(?d for ?d in 2027-01-04..last and weekday(?d) = 1)."
+    )
     session = kb.session()
     session.give({"last": date(2027, 1, 4) + timedelta(weeks=3000)})
     assert session.next_question() is None
     assert session.result()["mondays"].value == 3001
     assert "✓ 2027-01-11 in 2027-01-04..last" in str(session.result().how("mondays"))
+
+
+@pytest.mark.parametrize(
+    ("locale", "line"),
+    [
+        ("", "£1,234.50 £411.50 2027-03-04 0.5 Al"),
+        ('locale "de".', "1.234,50 £ 411,50 £ 4. März 2027 0,5 Al"),
+    ],
+)
+def test_printed_text_shows_money_and_heeds_the_locale(locale, line):
+    kb = educe.parse(f"""{locale} attribute pay: money unit "GBP". attribute day: date.
+        attribute share: number. who("Al").
+        when pay is ?p and who(?w) do print "{{?p}} {{pay / 3}} {{day}} {{share}} {{?w}}".""")
+    [printed] = kb.run({"pay": 1234.5, "day": "2027-03-04", "share": 0.5}).output
+    assert printed.split() == line.split()

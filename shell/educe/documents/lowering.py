@@ -11,10 +11,10 @@ from typing import NamedTuple, TypeAlias, TypeVar, cast
 from educe.documents import filling as f
 from educe.documents import template as t
 from educe.errors import Error, Source, Span
-from educe.explain.domains import bound_by, domain_of
 from educe.files import read_text
 from educe.ir import program as p
 from educe.ir.attributes import Kind
+from educe.ir.domains import bound_by, domain_of
 from educe.ir.expansion.documents import FILL, NAMING, documents
 from educe.ir.lowering.conditions import Lowering
 from educe.ir.lowering.vocabulary import Vocabulary

@@ -7,10 +7,10 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from educe.engine.probe import Bindings, Probe
-from educe.explain.domains import bound_by, domain_of
 from educe.explain.numbers import displayed, value_figure
 from educe.ir import program as p
 from educe.ir.attributes import Attribute
+from educe.ir.domains import bound_by, domain_of
 from educe.ir.members import Members, list_of
 from educe.ir.scopes import variables
 from educe.messages import Message

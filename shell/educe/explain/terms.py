@@ -10,7 +10,6 @@ from collections.abc import Sequence
 
 from educe.engine.memory import WorkingMemory
 from educe.engine.probe import Bindings, Probe, instantiate
-from educe.explain.domains import domain_of
 from educe.explain.numbers import rounded
 from educe.explain.propositions import Proposition
 from educe.explain.templates import captioned
@@ -18,6 +17,7 @@ from educe.explain.tree import MOST_LISTED, Justification, shortened
 from educe.explain.values import amount, belief_words, listed, value_words, written
 from educe.ir import program as p
 from educe.ir.attributes import Attribute
+from educe.ir.domains import domain_of
 from educe.ir.expansion.documents import is_document, names_a_member
 from educe.ir.printer import Printer
 from educe.ir.scopes import free

@@ -89,6 +89,8 @@ ONE_AT_A_TIME = Wording("list.one-at-a-time", "answer yes or no; the details of 
 
 WRONG_WIDTH = Wording("fact.wrong-width", "{name} takes {wanted} values, not {given}")
 NO_SUCH_FIELD = Wording("fact.no-such-field", "{name} has no field `{field}`")
+NAMED_TWICE = Wording("case.named-twice", "the case gives {name} two values, as `{first}` and as `{second}`")
+KEEP_ONE = Wording("case.keep-one", "keep one of them")
 FIELD_TWICE = Wording("fact.field-twice", "{name} is given two values for `{field}`")
 ITS_FIELDS = Wording("fact.its-fields", "its fields are {fields}")
 WORKED_OUT = Wording("fact.worked-out", "{name} is worked out, so it has no facts to change")

@@ -30,8 +30,8 @@ class Breach(NamedTuple):
     key: Row
 
     def message(self, memory: WorkingMemory) -> str:
-        from educe.explain.domains import bound_by
         from educe.explain.templates import fill
+        from educe.ir.domains import bound_by
 
         bindings = dict(zip(self.requirement.variables, self.key, strict=True))
         return fill(self.requirement.message, Probe(memory), bindings, bound_by(self.requirement.scope))

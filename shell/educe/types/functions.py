@@ -29,9 +29,11 @@ from educe.types.arithmetic import (
     total,
 )
 from educe.types.base import ValueType
+from educe.types.domains import Domain
 from educe.types.failures import FAILURES as FAILURES
 from educe.types.failures import Failure as Failure
 from educe.types.failures import NoValue as NoValue
+from educe.types.locales import Locale
 from educe.types.markers import NO, YES, Value
 from educe.types.numbers import NUMBER
 from educe.types.patterns import whole_match
@@ -228,9 +230,19 @@ YIELDING = {
 """The functions whose names a file may use for something of its own, which then wins."""
 FUNCTIONS |= YIELDING
 
-TO_CURRENCY, RANGE = "money", "range"
+
+def _displayed(value: Value, kind: str, unit: str, tag: str) -> str:
+    """Empty text stands for no unit, or no locale."""
+    domain = Domain(
+        money.MONEY if kind == TO_CURRENCY else ANY, unit=unit or None, locale=Locale(tag) if tag else None
+    )
+    return domain.display(domain.rounded(value))
+
+
+TO_CURRENCY, RANGE, DISPLAY = "money", "range", "display"
 _INTERNAL = {
     TO_CURRENCY: Function(money.to_currency, 2, 2, NUMBER),
+    DISPLAY: Function(_displayed, 4, 4, TEXT),
     RANGE: Function(calendar.values_between, 2, 2, LIST),
 }
 """What lowering applies, and no author can call."""

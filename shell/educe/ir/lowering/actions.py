@@ -5,6 +5,7 @@ from __future__ import annotations
 from educe.errors import Error
 from educe.ir import program as p
 from educe.ir.attributes import Attribute
+from educe.ir.domains import bound_by, domain_of
 from educe.ir.lowering.conclusions import lower_claim
 from educe.ir.lowering.conditions import Lowering
 from educe.ir.lowering.fields import place_fields
@@ -12,6 +13,9 @@ from educe.ir.lowering.money import rounded_for
 from educe.ir.lowering.vocabulary import names_fields
 from educe.phrases import suggest
 from educe.syntax import nodes as s
+from educe.types.domains import Domain
+from educe.types.functions import DISPLAY, TO_CURRENCY
+from educe.types.locales import Locale
 from educe.types.values import UNKNOWN
 
 
@@ -22,17 +26,33 @@ def lower_actions(
     facts = {
         atom.fact: atom.attribute for atom in p.conjuncts(condition) if type(atom) is p.Atom and atom.fact
     }
-    return condition, tuple(_lower(lowering, action, facts) for action in reaction.actions)
+    return condition, tuple(_lower(lowering, action, facts, condition) for action in reaction.actions)
 
 
-def _lower(lowering: Lowering, action: s.Action, facts: dict[str, Attribute]) -> p.Action:
+def _displayed(term: p.Term, condition: p.Condition, locale: Locale | None) -> p.Term:
+    """Printed text is read by the person who is advised, so it shows money as such, and heeds the locale."""
+    if type(term) is p.Template:
+        return p.Template(tuple(_displayed(part, condition, locale) for part in term.parts))
+    if type(term) is p.Const:
+        return term
+    domain = domain_of(term, bound_by(condition)) or Domain()
+    if not (locale or domain.currency):
+        return term
+    style = (TO_CURRENCY if domain.currency else "", domain.unit or "", locale.tag if locale else "")
+    return p.Apply(DISPLAY, (term, *map(p.Const, style)))
+
+
+def _lower(
+    lowering: Lowering, action: s.Action, facts: dict[str, Attribute], condition: p.Condition
+) -> p.Action:
     verb, target, span = action.verb, action.target, action.span
     if target is None:
         return p.Action(verb, span)
     node = target if isinstance(target, s.Variable) else target.claim
     if verb == "print":
         text = isinstance(node, s.Literal) and type(node.value) is str
-        return p.Action(verb, span, terms=(lowering.template(node) if text else lowering.term(node),))  # type: ignore[arg-type]
+        term = lowering.template(node) if text else lowering.term(node)  # type: ignore[arg-type]
+        return p.Action(verb, span, terms=(_displayed(term, condition, lowering.program.locale),))
     if verb == "call":
         return p.Action(verb, span, terms=(_host_call(lowering, node),))
     if isinstance(node, s.Variable) and verb in ("remove", "change"):

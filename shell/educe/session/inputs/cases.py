@@ -82,14 +82,22 @@ def read_mapping(kb: Names, case: Any) -> Entries:
 
     entries: list[Entry] = []
     today = None
+    named: dict[Attribute, tuple[str, list[Given]]] = {}
     for name, raw in flattened(fields, is_name, names):
         if name == "today" and name not in names:
             today = read_today(raw)
         elif isinstance(name, str) and "(" not in name and "[" not in name:
             attribute = names.get(name) or kb.attribute(name)
-            entries += (
-                _instances(kb, name, raw) if attribute.arity else read_answers(kb.program, attribute, (), raw)
-            )
+            if attribute.arity:
+                entries += _instances(kb, name, raw)
+                continue
+            answers = read_answers(kb.program, attribute, (), raw)
+            other, earlier = named.setdefault(attribute, (name, answers))
+            if earlier != answers:
+                raise AnswerError(
+                    m.NAMED_TWICE(name=attribute.name, first=other, second=name), help=m.KEEP_ONE()
+                )
+            entries += answers
         elif isinstance(name, str) and (member := kb.member(name)):
             entries += read_fields(kb.program.lists[member.name], member, raw, name)
         else:
