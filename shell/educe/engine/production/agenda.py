@@ -204,10 +204,7 @@ class Agenda(Network):
             self.deferred = True
             self._resume()
         self.stopped = False
-        for stack in self.stacks:
-            if stack:
-                break
-        else:
+        if not any(self.stacks):
             return 0
         before, journal = self.fired, self.journal
         try:
@@ -277,8 +274,8 @@ class Agenda(Network):
                         page.append(memory.clock)
                         left -= 1
                         firing = None
-                        if live is not None and fact[0] not in live:
-                            continue  # the scan sees that too and ends, which costs less than closing it
+                        if live is not None and (fact[0] not in live or source.once):
+                            continue  # the scan ends at once, which costs less than closing it
                         if (
                             not (left and stack and stack[-1] is entry and entry[0] is matches)
                             or self.stopped

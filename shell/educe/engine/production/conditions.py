@@ -27,6 +27,17 @@ def is_quick(test: p.Node) -> bool:
     return isinstance(test, p.ValueTest) and all(isinstance(side, p.Var | p.Const) for side in test.children)
 
 
+def is_sum(test: p.Node) -> bool:
+    """Whether it compares sums and differences of variables and constants. That is quick too, but may fail."""
+
+    def adds(term: p.Node) -> bool:
+        if type(term) is p.Apply and term.operators and set(term.operators) <= {"+", "-"}:
+            return all(map(adds, term.parts))
+        return isinstance(term, p.Var | p.Const)
+
+    return type(test) is p.Compare and all(map(adds, test.children))
+
+
 def turn_of(test: p.Node) -> tuple[bool, bool]:
     """Orders tests: the quick ones first, and among them last those that nearly every fact passes."""
     unequal = isinstance(test, p.Comparison) and test.operator == "!="

@@ -13,7 +13,7 @@ from __future__ import annotations
 
 from educe.engine.codegen.compiler import Compiler
 from educe.engine.codegen.unit import Code, tuple_of
-from educe.engine.production.conditions import ConditionWriter, is_quick
+from educe.engine.production.conditions import ConditionWriter, is_quick, is_sum
 from educe.engine.production.joins import JoinPlan
 from educe.engine.production.loops import Loops
 from educe.engine.production.patterns import Pattern
@@ -59,6 +59,11 @@ class _Functions(Loops):
             for test in [test for test in self.tests if is_quick(test) and free(test) <= self.scope.keys()]:
                 self.tests.remove(test)
                 writer.test(test, self.scope, self.leave)
+            for test in [test for test in self.tests if is_sum(test) and free(test) <= self.scope.keys()]:
+                self.tests.remove(test)
+                with writer.block("try:"):
+                    writer.step(test, self.scope, leave=self.leave)
+                writer.emit("except Exception: pass")  # the scan meets it again, and decides or reports it
             for access in [
                 each for each in self.negations if writer.is_lookup(each) and self._is_ready(each, True)
             ]:
@@ -85,7 +90,9 @@ class _Functions(Loops):
         """Whether a loop over the next atom could show an offer to be pointless."""
         if not self.atoms or self.atoms[0].number not in self.buckets:
             return False
-        if any(each.number not in self.buckets for each in self.atoms) or any(map(is_quick, self.tests)):
+        if any(each.number not in self.buckets for each in self.atoms):
+            return True
+        if any(is_quick(test) or is_sum(test) for test in self.tests):
             return True
         unchecked = (
             part

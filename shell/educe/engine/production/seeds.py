@@ -20,6 +20,7 @@ from educe.engine.production.stores import Bucket, Fact, FactStore
 from educe.engine.table import Table
 from educe.ir import program as p
 from educe.ir.attributes import Attribute
+from educe.ir.scopes import free
 from educe.types.values import UNKNOWN
 
 Entry = Any
@@ -75,6 +76,7 @@ class Seed:
         "matching",
         "number",
         "offer",
+        "once",
         "pattern",
         "recheck",
         "runs",
@@ -93,6 +95,8 @@ class Seed:
         self.stores = [matching.stores[atom.attribute] for atom in pattern.conditions]
         self.live = self.stores[self.number].live if 0 <= self.number < len(pattern.atoms) else None
         """For an atom: its entry on a stack is dead once its fact is not in here."""
+        self.once = len(pattern.atoms) == 1 and free(*pattern.tests) <= free(*pattern.atoms)
+        """For an atom: whether a scan has at most one match."""
         self.unblocked = matching.unblocked
         self.last_blocker: dict[int, list[Fact]] = defaultdict(list)
         self._plan: JoinPlan | None = None
