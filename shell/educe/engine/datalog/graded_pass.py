@@ -129,6 +129,8 @@ class GradedPass(Pass):
         table = self.state[attribute.slot]
         held = self._instances(attribute, positions, keys)
         beliefs = self.stratum.settlers[attribute].decide(self.memory, rules, positions, keys)
+        if self.budget:  # a round may settle the whole table again
+            self.budget.spend(30 * len(beliefs))
         if positions and any(UNKNOWN in key for key in beliefs):
             raise Everything
         changed = [row for key in held if key not in beliefs for row in table.put(key, None)]
