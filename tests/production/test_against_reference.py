@@ -2,6 +2,7 @@
 
 import os
 import random
+from datetime import date, datetime
 
 import pytest
 
@@ -124,3 +125,18 @@ def test_many_rules_of_one_shape_share_their_tests(at_once):
         == [machine.describe(key)[::2] for key in machine.waiting()]
         != []
     )
+
+
+@pytest.mark.parametrize(
+    ("condition", "fired"),
+    [
+        ("b(?y) and ?x != ?y", 2),
+        ("b(?y) and (?x = ?y or ?y = 7)", 2),
+        ("not (b(?y) and ?y != 7 and (?x = ?y or ?y = 8))", 0),
+    ],
+)
+def test_a_join_takes_a_time_as_equal_to_its_day(condition, fired):
+    session = educe.parse(f"relation a(x). relation b(y). when a(?x) and {condition} do print ?x.").session()
+    session.add_all("b", [(datetime(2024, 3, 1, 9),), (datetime(2024, 3, 2, 9),), (7,)])
+    session.add("a", date(2024, 3, 1))
+    assert session.run() == fired
