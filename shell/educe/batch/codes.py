@@ -18,7 +18,7 @@ UNFIT = np.inf
 _LARGEST = 1e15
 """Up to here a float holds every whole number."""
 _FEW_VALUES = 100
-_PLAIN_NUMBERS = re.compile(r"(?:-?\d{1,15}(?:\.\d{1,17})?\0)*+", re.ASCII)
+_PLAIN_NUMBERS = re.compile(r"(?>-?\d{1,15}(?:\.\d{1,17})?\0)*+", re.ASCII)
 
 
 class Factor:

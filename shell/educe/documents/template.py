@@ -18,7 +18,7 @@ MOST_NESTED = 40
 """Each `{else if}` counts as a level, since it becomes a nested expression of generated code."""
 
 _TOKEN = re.compile(
-    r"""\\(?P<escaped>[{}\\])|\{(?P<tag>(?:[^{}"]|"(?:[^"\\\n]|\\.)*+")*+)\}|(?P<stray>[{}])"""
+    r"""\\(?P<escaped>[{}\\])|\{(?P<tag>(?>[^{}"]|"(?>[^"\\\n]|\\.)*+")*+)\}|(?P<stray>[{}])"""
 )
 _KEYWORD = re.compile(r"(?i)(if|for|else\s+if)(?![\w'])\s*|(else|end)$")
 _FOREIGN_TAG = re.compile(r"(?i)(end\s*(if|for)|/\s*(if|for)|(elif|elsif|elseif)\s.*|[%#].*)", re.DOTALL)

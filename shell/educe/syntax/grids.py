@@ -8,14 +8,14 @@ from educe.errors import Error, Span
 from educe.syntax import nodes as s
 
 _COMMENT = r"\#[^\n]*"
-_LINES = rf"\|[^\n]*(?:(?:\n[ \t]*{_COMMENT})*\n[ \t]*\|[^\n]*)*+"
-GRID = rf":(?:\s|{_COMMENT})*+(?<![^\n \t])(?P<grid>{_LINES})(?:\s*\.(?![.\d]))?"
+_LINES = rf"\|[^\n]*(?>(?:\n[ \t]*{_COMMENT})*\n[ \t]*\|[^\n]*)*+"
+GRID = rf":(?>\s|{_COMMENT})*+(?<![^\n \t])(?P<grid>{_LINES})(?:\s*\.(?![.\d]))?"
 """A colon and the lines after it that start with a bar. Comments may stand between them, and a full stop after."""
 STRAY_ROWS = rf"(?<=\n)[ \t]*+(?=\|[^\n]*\|[ \t]*(?:\n|$))(?P<stray>{_LINES})"
 """Such lines without the colon. The first must also end with a bar, since `| ?rest]` may start a line."""
 _QUOTED = r""" "(?:[^"\\]|\\.)*" | [“„][^”“]*[”“] | (?<!\w)'[^']+'(?!\w) | ‘[^’]+’ """
 _BRACKETED = r""" \w\( (?: [^()] | \([^()]*\) )* \) | \[ [^\[\]()]* \| [^\[\]()]* \] """
-_CELL = re.compile(rf"\| \s*+ ( (?: \s*+ (?: {_QUOTED} | {_BRACKETED} | [^|\s\#] ) )*+ ) \s*+", re.VERBOSE)
+_CELL = re.compile(rf"\| \s*+ ( (?> \s*+ (?: {_QUOTED} | {_BRACKETED} | [^|\s\#] ) )*+ ) \s*+", re.VERBOSE)
 """A bar inside quotes, a call or a list does not end a cell. A `#` outside them ends the line."""
 _DASHES = re.compile(r"[-|:+\s]*--[-|:+\s]*")
 

@@ -23,7 +23,7 @@ from educe.types.values import fold
 _FULL_STOP = re.compile(rf"{OPAQUE}|\.\.|\.\d|(\.)", re.DOTALL)
 _STATEMENT_END = re.compile(rf"{OPAQUE}|\.\.|\.\d|(\.)|{GRID}|{STRAY_ROWS}", re.DOTALL)
 _CALLED = re.compile(rf"""('[^'\n]+'|‘[^’\n]+’|[\w\u0300-\u1dff]++)(?=\s*\()|\w+|{OPAQUE}""", re.DOTALL)
-_BLANK = re.compile(r"(?:\s|#[^\n]*|\u200b)*+")
+_BLANK = re.compile(r"(?>\s|#[^\n]*|\u200b)*+")
 _GOES_ON = re.compile(r"(and|or|then|else|because|cf|do|expect|unless)\b|[^\w']", re.IGNORECASE)
 _MOST_MENDED = 100
 """After so many errors, forgotten full stops are no longer looked for: each search parses again."""

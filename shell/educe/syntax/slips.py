@@ -16,7 +16,7 @@ from educe.errors import Error, Span
 from educe.syntax import nodes as s
 
 _THOUSANDS = re.compile(r"-?[1-9]\d{0,2},\d{3}(\.\d+)?")
-_DIGIT_GROUPS = re.compile(r"(?<![\w.])\d++(?:[-−/]\d++)++(?!\w|\.\d)")
+_DIGIT_GROUPS = re.compile(r"(?<![\w.])\d++(?>[-−/]\d++)++(?!\w|\.\d)")
 _SIGN = re.compile(r"[-−/]")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _LEADING_ZERO = re.compile(r"0\d+")

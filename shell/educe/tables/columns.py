@@ -20,10 +20,10 @@ from educe.types.words import TRUTHS, TYPED_TRUTHS, Lexicon, fold, read_word
 
 REMEMBERED = 4096
 _PLAIN_NUMBER = re.compile(r"(?!-0$)-?(0|[1-9]\d{0,99})(\.\d{0,27}[1-9])?", re.ASCII)
-_EXACT = r"(?:0|[1-9]\d{0,7}+)(?:\.\d{1,20}+)?+|[1-9]\d{8,14}+(?:\.\d{1,12}+)?+"
+_EXACT = r"(?:0|[1-9]\d{0,7}+)(?>\.\d{1,20}+)?+|[1-9]\d{8,14}+(?>\.\d{1,12}+)?+"
 """Numbers of at most 28 digits, which need no rounding."""
-_PLAIN_NUMBERS = re.compile(rf"(?:-?(?:{_EXACT})\n|\n)*+", re.ASCII)
-_SHORTEST_NUMBERS = re.compile(r"(?:(?:0|-?[1-9]\d*+)?\n|-?(?:0|[1-9]\d*+)\.\d++(?<!0)\n)*+", re.ASCII)
+_PLAIN_NUMBERS = re.compile(rf"(?>-?(?:{_EXACT})\n|\n)*+", re.ASCII)
+_SHORTEST_NUMBERS = re.compile(r"(?>(?:0|-?[1-9]\d*+)?\n|-?(?:0|[1-9]\d*+)\.\d++(?<!0)\n)*+", re.ASCII)
 _PLAIN_DATE = re.compile(r"\d{4}-\d\d-\d\d(T\d\d:\d\d(:\d\d)?)?")
 
 

@@ -25,7 +25,7 @@ _READ_ONLY = {
 }
 # Not a comment that MySQL runs, `/*! … */`, nor one that PostgreSQL would nest.
 _COMMENT = r"--[^\n]*\n|/\*(?!M?!)(?:(?!/\*).)*?\*/"
-_QUERY = re.compile(rf"(?is)(?:\s|\(|{_COMMENT})*+(select|with|values|table)\b(?!.*\b(outfile|dumpfile)\b).*")
+_QUERY = re.compile(rf"(?is)(?>\s|\(|{_COMMENT})*+(select|with|values|table)\b(?!.*\b(outfile|dumpfile)\b).*")
 _WRITES = re.compile(
     r"(?i)\b(insert|update|delete|merge|drop|alter|create|truncate|grant|revoke|exec|execute|call|commit|into)\b"
 )

@@ -21,9 +21,9 @@ from educe.types.words import fold
 
 ROUNDING = 0.02
 """How far from 1 a row may sum, and still be renormalised."""
-_QUOTED = r'"(?:[^"\\\n]|\\.)*+"'
+_QUOTED = r'"(?>[^"\\\n]|\\.)*+"'
 # The two slashes of an address start no comment, and neither do any within a property of one line.
-_KEPT = rf'{_QUOTED}|://|\b(?i:property)[ \t](?:{_QUOTED}|[^";{{}}\n])*+;'
+_KEPT = rf'{_QUOTED}|://|\b(?i:property)[ \t](?>{_QUOTED}|[^";{{}}\n])*+;'
 _KEPT_OR_COMMENT = re.compile(rf"({_KEPT})|//[^\n]*|(?s:/\*.*?(?:\*/|\Z))")
 _QUOTED_OR_BAR = re.compile(rf"({_QUOTED})|\|")
 _NAME_THE_ENCODING = (

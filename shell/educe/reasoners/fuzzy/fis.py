@@ -68,7 +68,7 @@ _HEDGES = {0: [], 5: ["somewhat"], 20: ["very"], 40: ["very", "very"]}
 """By the hundredths of an index. Octave and fuzzylite differ on the others."""
 _IGNORED = {"disablestructuralchecks", "impmethod", "aggmethod"}  # Sugeno has no use for the last two
 _NEUTRAL = {"enabled": "1", "lockvalid": "0", "lockrange": "0", "lockprevious": "0"}
-_TERM = re.compile(r"'((?:[^']|'')*+)'\s*:\s*'([^']*)'\s*,\s*\[([^\]]*)\]")
+_TERM = re.compile(r"'((?>[^']|'')*+)'\s*:\s*'([^']*)'\s*,\s*\[([^\]]*)\]")
 _QUOTED_OR_COMMENT = re.compile(r"('[^']*')|[%#].*")
 
 _Lower: TypeAlias = Callable[[str, str, Span], s.Expression]

@@ -22,7 +22,7 @@ from educe.reasoners.logic.formulas import Formula, Premise, Problem, Term
 from educe.syntax.grammars import load_grammar
 
 _COMMENT = r"%[^\n]*|/\*.*?(?:\*/|\Z)"
-_BLANK = re.compile(r"(?:\s|%[^\n]*|/\*.*?\*/)*+", re.DOTALL)
+_BLANK = re.compile(r"(?>\s|%[^\n]*|/\*.*?\*/)*+", re.DOTALL)
 _END = re.compile(rf"""{_COMMENT}|'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*"|(\.)(?!\d)""", re.DOTALL)
 _START = re.compile(r"(?:[a-z]{3}|include)\s*(?:\(|%|/\*)|/\*|\Z")
 _ASSERTED = {
