@@ -189,6 +189,7 @@ class ConditionWriter(CrispWriter):
         self.note_dates(negation.tests, scope)
         with self.block(f"if len(facts) <= {SMALL if access.range else 3 * SMALL}:"):
             self.emit("seed.credit -= len(facts)")
+            self.emit("if seed.credit < 0: seed.review()")
             with self.block("for fact in facts:"):
                 self._try_blocker(number, negation, access.key, scope)
                 self.emit(f"if fact[0] in {self.live(number)}: return True")

@@ -118,7 +118,7 @@ class Planner:
     def first_plan(self) -> JoinPlan:
         atoms = [Access(n, self._stable_key(n, bound)) for n, bound in self._walk(self._order(self._written))]
         negations = (
-            Access(number, key_positions(negation.atom, set(negation.shared)))
+            Access(number, self._negated_key(number, set(negation.shared)))
             for number, negation in enumerate(self.pattern.negations, len(self.names))
         )
         return JoinPlan(tuple(atoms), tuple(negations))
@@ -135,10 +135,16 @@ class Planner:
 
     def _stable_key(self, number: int, bound: set[str]) -> Positions:
         """Rules share an index on the fields that never change, and test the others in the loop."""
-        atom = self.pattern.atoms[number]
+        atom = self.pattern.conditions[number]
         key = key_positions(atom, bound)
         stable = tuple([i for i in key if i not in self.changing.get(atom.attribute, ())])
         return stable if any(type(atom.parts[i]) is not p.Const for i in stable) else key
+
+    def _negated_key(self, number: int, shared: set[str]) -> Positions:
+        """A whole row is looked up in the table, and needs no index."""
+        atom = self.pattern.conditions[number]
+        key = key_positions(atom, shared)
+        return key if len(key) == len(atom.parts) else self._stable_key(number, shared)
 
     # Planning again
 
@@ -212,6 +218,9 @@ class Planner:
 
     def _negated(self, access: Access, sizes: _Sizes) -> Access:
         negation, found = self.pattern.negations[access.number - len(self.names)], []
+        exact = key_positions(negation.atom, set(negation.shared))
+        if access.key != exact and sizes.bucket(access.number, access.key) > 2 * _FEW:
+            access = access._replace(key=exact)
         if negation.tests and sizes.bucket(access.number, access.key) > _WORTH_ORDERING:
             for column, part in enumerate(negation.atom.parts):
                 if type(part) is p.Var and part.name not in negation.shared:

@@ -200,7 +200,7 @@ class Loops:
         """As `matches.key_of` has it."""
         stamps = [self.stamps[number] for number in range(len(self.pattern.atoms))]
         values = [self.scope[name] for name in self.pattern.computed]
-        return tuple_of([self.writer.constant(self.pattern), *stamps, *values])
+        return tuple_of([self.writer.hoist("id(seed.pattern)"), *stamps, *values])
 
     def _skip_if_unblocked_later(self) -> None:
         if self.pattern.negations:

@@ -54,9 +54,12 @@ def identity_of(match: Match) -> Identity:
 
 
 def key_of(match: Match) -> tuple[Any, ...]:
-    """What makes it the same match in this agenda, at whatever time it became true."""
+    """What makes it the same match in this agenda, at whatever time it became true.
+
+    The cyclic collector soon stops tracking a tuple of plain values, so the pattern stands here as a number.
+    """
     end = 2 + len(match[0].atoms)
-    return match[0], *[fact[0] for fact in match[2:end]], *match[end:]
+    return id(match[0]), *[fact[0] for fact in match[2:end]], *match[end:]
 
 
 def precedence(match: Match) -> tuple[list[float], list[Any]]:
