@@ -65,6 +65,7 @@ def restless(monkeypatch):
     monkeypatch.setattr(joins, "_WORTH_ORDERING", 1)
     monkeypatch.setattr(joins, "_SAMPLE", 2)
     monkeypatch.setattr(stores, "_WORTH_FREEZING", 1)
+    monkeypatch.setattr(stores, "_ROOM", 1)
     monkeypatch.setattr(loops, "_MOST_NESTED", 2)
     monkeypatch.setattr(dispatch, "_WORTH_SHARING", 2)
     updates.update_code.cache_clear()

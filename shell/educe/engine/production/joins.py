@@ -229,14 +229,18 @@ class Planner:
         return access._replace(range=_tightest(found) or access.range)
 
 
-def sharing_indexes(plan: JoinPlan, stores: Sequence[FactStore]) -> JoinPlan:
-    """Where a large store has an index on part of a key that finds only a few facts, that spares a second one."""
+def sharing_indexes(plan: JoinPlan, stores: Sequence[FactStore], wakes: bool) -> JoinPlan:
+    """Where a large store has an index on part of a key that finds only a few facts, that spares a second one.
+
+    The seed that `wakes` a rule seldom runs, so its outermost loop takes such an index however much it finds.
+    """
 
     def shared(access: Access) -> Access:
         store = stores[access.number]
         if len(store.live) > _SAMPLE and access.key not in store.indexes:
             for key, index in store.indexes.items():
-                if set(key) < set(access.key) and len(store.live) <= _FEW * len(index):
+                will_do = len(store.live) <= _FEW * len(index) or wakes and key and access is plan.atoms[0]
+                if set(key) < set(access.key) and will_do:
                     return access._replace(key=key)
         return access
 

@@ -125,7 +125,8 @@ class Seed:
             shape = self.pattern.anatomy.shape or self.pattern
             key = JoinPlan, self.pattern.templates, shape, self.number
             plan = self.matching.compiler.once(key, lambda: self._planner().first_plan())
-            self._plan = sharing_indexes(plan, self.stores) if plan.atoms else plan
+            wakes = self.pattern.guard is not None and self.pattern.guard.number == self.number
+            self._plan = sharing_indexes(plan, self.stores, wakes) if plan.atoms else plan
         return self._plan
 
     def _bound(self, purpose: str) -> Any:
