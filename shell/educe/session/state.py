@@ -8,7 +8,6 @@ from datetime import date, datetime
 from functools import partial
 from typing import NamedTuple
 
-from educe.engine.belief import answered
 from educe.engine.codegen.runtime import Context
 from educe.engine.memory import WorkingMemory
 from educe.engine.plan import EvaluationPlan
@@ -240,7 +239,7 @@ class State:
         if stated and (self.opened or program.action_rules):
             self._admit_uncertainty(attribute)
         silent = parts == NO_ANSWER and attribute.derived
-        self.memory.answer(attribute, key, None if silent else answered(attribute, parts, program.threshold))
+        self.memory.answer(attribute, key, None if silent else self.memory.plan.answered(attribute, parts))
         if self.opened:
             self.opened.catch_up()
 

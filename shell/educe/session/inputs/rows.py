@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
-from itertools import count, repeat
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cached_property
+from itertools import repeat
 from typing import Any
 
+from educe.engine.codegen.unit import Unit, tuple_of
 from educe.errors import AnswerError
 from educe.ir.attributes import Attribute
 from educe.messages import COMMAS, Message
@@ -39,10 +41,6 @@ class Rows:
             for domain in self.domains
         ]
         """For each field, whether any whole number fits it."""
-        self.plain = all(self.unbounded)
-        self.untyped = all(domain.type.untyped and not domain.expected for domain in self.domains)
-        self.unchanged: set[str] = set()
-        """Text that any field takes as it is."""
         self.known: list[dict[str, Value]] = [{} for _ in self.domains]
 
     def cell(self, position: int, raw: Any) -> Value:
@@ -55,15 +53,24 @@ class Rows:
         if type(raw) is str and len(raw) <= _LONGEST_REMEMBERED:
             if len(known) > _MOST_REMEMBERED:
                 known.clear()
-                self.unchanged.clear()
             known[raw] = value
-            if (
-                self.untyped
-                and all(domain.words.get(fold(raw), raw) == raw for domain in self.domains)
-                and value == raw
-            ):
-                self.unchanged.add(raw)
         return value
+
+    @cached_property
+    def _read(self) -> Callable[[Rows, Row], Row]:
+        """Gives a row of the right width, and calls `cell` only for what is no whole number and no known text."""
+        unit, names = Unit(), [f"raw{i}" for i in range(self.width)]
+        cells = [
+            f"{raw} if type({raw}) is int else " * self.unbounded[i]
+            + f"type({raw}) is str and {unit.constant(self.known[i].get)}({raw}) or rows.cell({i}, {raw})"
+            for i, raw in enumerate(names)
+        ]
+        with unit.function("rows", "values") as name:
+            unit.emit(f"{tuple_of(names)} = values")
+            if names and all(self.unbounded):
+                unit.emit(f"if {' is '.join(f'type({raw})' for raw in names)} is int: return values")
+            unit.emit(f"return {tuple_of(cells)}")
+        return unit.function_of(name)
 
     def row(self, values: tuple[Any, ...]) -> Row:
         if len(values) != self.width:
@@ -79,13 +86,8 @@ class Rows:
                 m.WRONG_WIDTH(name=self.attribute.name, wanted=len(self.names), given=len(values)),
                 help=self._fields(),
             )
-        if self.plain:
-            for raw in values:
-                if type(raw) is not int and (type(raw) is not str or raw not in self.unchanged):
-                    break
-            else:
-                return values
-        return tuple(map(self.cell, count(), values))
+        read = self._read
+        return read(self, values)
 
     def _fields(self) -> Message | None:
         return m.ITS_FIELDS(fields=COMMAS(self.names)) if self.attribute.field_domains else None
