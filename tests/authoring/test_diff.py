@@ -129,3 +129,9 @@ def test_a_change_to_a_bundled_advisor(cli, tmp_path, name, old, new):
     assert text.count(old) == 1
     (tmp_path / "kb" / "new.kb").write_text(text.replace(old, new))
     assert cli("diff", name, tmp_path / "kb" / "new.kb").exit_code == 1
+
+
+def test_a_difference_where_two_inputs_are_equal_is_found(diff):
+    old = 'ask began: date "?". ask ended: date "?". require ended >= began else "Too early.". long if ended > began.'
+    done = diff(old.replace(">=", ">"), old=old)
+    assert done.exit_code == 1 and "accepted → refused (Too early.)" in done.stdout

@@ -71,9 +71,18 @@ class Mutator:
         elif name not in case.answers or random.random() > 0.1:
             other.answers[name] = inputs.answer(name, case.answers)
             if name[0] not in inputs.lists:
+                if random.random() < 0.15:
+                    self._equal_another(other, name)
                 return other, name
             self._fill_members(other, case)
         return other, None
+
+    def _equal_another(self, case: Case, name: Name) -> None:
+        """A comparison of two inputs turns where they are equal, which chance would seldom bring."""
+        line, domain = type_of(case.answers[name][0][0]), self.inputs.attributes[name[0]][-1][1].domain
+        values = [parts[0][0] for other, parts in case.answers.items() if other != name]
+        if line.ordered and (fitting := [x for x in values if type_of(x) is line and domain.admits(x)]):
+            case.answers[name] = ((self.random.choice(fitting), 1),)
 
     def _fill_members(self, case: Case, before: Case) -> None:
         """Those that were there before keep their answers."""
