@@ -155,8 +155,7 @@ def resume_for_visitor(rulebase: Rulebase, saved: Mapping[str, Any]) -> Consulta
                 rows.append(Facts(event.attribute, event.rows, event.gaps))
     consultation.give(Entries([*rows, *answers.values()], None))
     consultation.advance()
-    if taken.fingerprint and taken.fingerprint != rulebase.fingerprint():
-        consultation.changed = changes(taken.outcomes, consultation)
+    consultation.changed = changes(taken, consultation)
     consultation.calls.rehearsing = False
     consultation.dropped = list(fitter.dropped)
     return consultation

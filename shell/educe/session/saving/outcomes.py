@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from contextlib import suppress
 from itertools import islice
 
@@ -46,7 +47,11 @@ def _kept(outcome: Outcome) -> shot.Outcome:
     )
 
 
-def changes(before: dict[str, shot.Outcome], consultation: Consultation) -> list[Message]:
+def changes(taken: shot.Snapshot, consultation: Consultation) -> Sequence[Message]:
+    """The saved outcomes that differ now, if other rules gave them."""
+    if not taken.fingerprint or taken.fingerprint == consultation.rulebase.fingerprint():
+        return ()
+    before = taken.outcomes
     after = outcomes_of(consultation, {outcome.goal for outcome in before.values()})
     found = []
     for name in before | after:

@@ -65,8 +65,7 @@ def rebuild(kb: Rulebase, taken: shot.Snapshot) -> Consultation:
     consultation.memory.context.time = taken.now
     _restore_state(consultation, taken.state, fitter)
     _replay_history(consultation, taken, fitter)
-    if taken.fingerprint and taken.fingerprint != kb.fingerprint():
-        consultation.changed = changes(taken.outcomes, consultation)
+    consultation.changed = changes(taken, consultation)
     if not (taken.pinned and taken.today):
         consultation.unpin()  # only now, so that what has happened was replayed on its own dates
     for retired in taken.retired:
