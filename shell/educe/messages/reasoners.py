@@ -7,7 +7,6 @@ from educe.messages.message import COMMAS, Message, Separator, Wording, Words
 WHAT_IS = Wording("reasoner.what-is", "What is {name}?")
 WHETHER = Wording("reasoner.whether", "{name}?")
 
-NAMED = Wording("reasoner.named", "reasoner {name}")
 NEEDS = Wording("reasoner.needs", "{name} needs {inputs}")
 LEAST_CF = Wording("reasoner.least-cf", "the cf of the least certain input")
 FUNCTION_OF = Wording("reasoner.function-of", "by reasoner {name} ({place})")
