@@ -11,7 +11,7 @@ from educe.api import KnowledgeBase, load, rulebase_of
 from educe.engine.memory import WorkingMemory
 from educe.engine.verdict import Claim
 from educe.errors import Error
-from educe.explain.citations import cite, conclusion_of
+from educe.explain.citations import conclusion_of
 from educe.explain.numbers import number
 from educe.ir import program as p
 from educe.ir.attributes import Attribute, Kind
@@ -175,7 +175,7 @@ class _Judge:
             grounds = (c for c in claims if c.value == known and (c.rule.cf > 0) == holds)
             said = attribute.proposition(key, known, not holds)
             reason = next(
-                (f"{cite(claim.rule)} gives {said}" for claim in grounds), f"it is known that {said}"
+                (f"{claim.rule.cite()} gives {said}" for claim in grounds), f"it is known that {said}"
             )
             return "confirmed" if (strength > 0) != denied else "refuted", reason
         opposite = fact.name.removeprefix(_DENIED) == fact.name and fact.arguments
@@ -216,4 +216,4 @@ def _contradictions(memory: WorkingMemory) -> Iterator[str]:
                     yield f"{attribute.instance(key)} is in conflict"
                 for loser, (winner, _) in belief.verdict.defeats.items() if belief.verdict else ():
                     if loser.rule.stated:
-                        yield f"{cite(winner.rule)} gives {conclusion_of(winner, key)}, against {cite(loser.rule)}"
+                        yield f"{winner.rule.cite()} gives {conclusion_of(winner, key)}, against {loser.rule.cite()}"

@@ -12,7 +12,6 @@ from educe.check.faults import conclusion
 from educe.engine.memory import WorkingMemory
 from educe.engine.probe import Bindings, Probe
 from educe.errors import Error
-from educe.explain.citations import cite
 from educe.ir import program as p
 from educe.ir.printer import is_lifted
 from educe.messages import Message
@@ -98,9 +97,9 @@ class Coverage:
         if rule in self._requirements:
             return m.REQUIREMENT_AT(place=rule.span.place)
         return (
-            m.RULE_FOR(rule=cite(rule), conclusion=conclusion(rule))
+            m.RULE_FOR(rule=rule.cite(), conclusion=conclusion(rule))
             if isinstance(rule, p.Rule)
-            else cite(rule)
+            else rule.cite()
         )
 
     def to_dict(self) -> dict[str, Any]:

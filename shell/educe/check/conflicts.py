@@ -14,7 +14,6 @@ from educe.check.redundancy import contradicts
 from educe.check.witness import Witnesses, as_given
 from educe.engine.memory import WorkingMemory
 from educe.engine.probe import Bindings, instantiate
-from educe.explain.citations import cite
 from educe.ir.attributes import Attribute, Kind
 from educe.ir.specificity import canonical_conditions
 from educe.messages import check as m
@@ -83,7 +82,7 @@ def _shows(one: Clause, other: Clause, memory: WorkingMemory, bindings: Bindings
 
 def _fault(earlier: Clause, later: Clause, answers: str) -> Fault:
     one, other, name = earlier.rule, later.rule, earlier.head.attribute.name
-    sides = {"rule": cite(one), "one": conclusion(one), "other": cite(other), "another": conclusion(other)}
+    sides = {"rule": one.cite(), "one": conclusion(one), "other": other.cite(), "another": conclusion(other)}
     if answers and one.title and one.order == other.order:
         return Fault(
             "conflict", m.ROWS_OVERLAP(answers=answers, **sides), other.span, m.SEPARATE_ROWS(), name, answers

@@ -11,7 +11,6 @@ from educe.check.formulas import meet
 from educe.engine.belief import passes
 from educe.engine.combination import combine
 from educe.engine.probe import tested_value
-from educe.explain.citations import cite
 from educe.explain.numbers import number
 from educe.ir import program as p
 from educe.ir.attributes import Attribute
@@ -42,9 +41,9 @@ def never_holds(analysis: RuleAnalysis, rule: p.Labelled, branch: bool = False) 
     """`branch` says that other branches of its statement can hold."""
     cause, mend = _cause(analysis, rule.condition)
     if branch and type(rule) is p.Rule:
-        message = m.BRANCH_NEVER_HOLDS(conclusion=conclusion(rule), rule=cite(rule), cause=cause)
+        message = m.BRANCH_NEVER_HOLDS(conclusion=conclusion(rule), rule=rule.cite(), cause=cause)
     else:
-        message = m.NEVER_HOLDS(rule=cite(rule), cause=cause)
+        message = m.NEVER_HOLDS(rule=rule.cite(), cause=cause)
     return Fault("never-holds", message, rule.span, mend)
 
 
@@ -80,7 +79,7 @@ def baseless_recursion(analysis: RuleAnalysis) -> Iterator[Fault]:
         if component.recursive and all(is_closed(name) and not name.declared for name in names):
             needs = ([part for part in p.conjuncts(r.condition) if type(part) is p.Atom] for r in rules)
             if all(any(atom.attribute in names for atom in atoms) for atoms in needs):
-                message = m.NEVER_HOLDS(rule=cite(rules[0]), cause=m.NO_BASE_CASE(name=names[0].name))
+                message = m.NEVER_HOLDS(rule=rules[0].cite(), cause=m.NO_BASE_CASE(name=names[0].name))
                 yield Fault("never-holds", message, rules[0].span, m.ADD_BASE_CASE())
 
 

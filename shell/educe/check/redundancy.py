@@ -12,7 +12,6 @@ from educe.check.formulas import subjects
 from educe.check.index import Groups, bits
 from educe.check.translation import substitute
 from educe.engine.combination import combine
-from educe.explain.citations import cite
 from educe.explain.numbers import number
 from educe.ir import program as p
 from educe.ir.attributes import Attribute, Kind
@@ -82,7 +81,7 @@ def _redundancy(analysis: RuleAnalysis, clause: Clause, general: Clause) -> Faul
     same = level and analysis.implies(general, clause)
     if same and _place(other) > _place(rule):
         return None  # the later of the two is reported
-    pair = {"rule": cite(rule), "other": cite(other)}
+    pair = {"rule": rule.cite(), "other": other.cite()}
     if rule.head.attribute.score:
         if same and canonical_conditions(rule) == canonical_conditions(other):
             return Fault("duplicate", m.DUPLICATE_POINTS(**pair), rule.span, m.REMOVE_ONE())
@@ -137,7 +136,7 @@ def overruled_rules(analysis: RuleAnalysis) -> Iterator[Fault]:
         for clause in clauses:
             for other in general.of(clause, above[clause.rule.priority]):
                 if other.key == clause.key and _overrules(other, clause):
-                    message = m.OVERRULED(rule=cite(clause.rule), other=cite(other.rule))
+                    message = m.OVERRULED(rule=clause.rule.cite(), other=other.rule.cite())
                     yield Fault("unreachable", message, clause.rule.span, m.RAISE_OR_NARROW())
                     break
 
@@ -168,7 +167,7 @@ def duplicate_action_rules(analysis: RuleAnalysis) -> Iterator[Fault]:
         )
         other = first.setdefault((frozenset(parts), actions), rule)
         if other is not rule:
-            message = m.DUPLICATE_ACTIONS(rule=cite(rule), other=cite(other))
+            message = m.DUPLICATE_ACTIONS(rule=rule.cite(), other=other.cite())
             yield Fault("duplicate", message, rule.span, m.REMOVE_ONE())
 
 
@@ -182,5 +181,5 @@ def duplicate_reasoner_rules(analysis: RuleAnalysis) -> Iterator[Fault]:
             said = frozenset(" ".join(text.casefold().split()) for text in written)
             other = first.setdefault((frozenset(p.conjuncts(rule.condition)), said), rule)
             if other.order != rule.order:
-                message = m.DUPLICATE(rule=cite(rule), other=cite(other))
+                message = m.DUPLICATE(rule=rule.cite(), other=other.cite())
                 yield Fault("duplicate", message, rule.span, m.REMOVE_ONE())

@@ -20,7 +20,6 @@ from educe.check.translation import substitute
 from educe.check.witness import Answers, Witnesses, as_given
 from educe.engine.memory import WorkingMemory
 from educe.engine.probe import Bindings, Probe, instantiate
-from educe.explain.citations import cite
 from educe.ir import program as p
 from educe.ir.attributes import Attribute, Kind
 from educe.ir.printer import is_lifted
@@ -136,7 +135,7 @@ class _Table:
         shared = meet(box, cover.boxes[position]) or box
         answers = self.witnesses.find(of_box(shared), both_hold)
         case = self._case(Columns(self.analysis, (), self.names), shared, answers)
-        message = wording(row=cite(row.branch), other=cite(other.branch), case=case)
+        message = wording(row=row.branch.cite(), other=other.branch.cite(), case=case)
         return Fault("hidden", message, row.branch.span, m.MOVE_ROW_UP(), answers=self._given(answers))
 
     def _case(self, columns: Columns, box: Box, answers: Answers | None) -> Words:

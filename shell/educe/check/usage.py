@@ -9,7 +9,6 @@ from collections.abc import Iterator
 from educe.check.faults import Fault
 from educe.engine.plan import EvaluationPlan
 from educe.errors import Span
-from educe.explain.citations import cite
 from educe.ir import program as p
 from educe.ir.attributes import Attribute
 from educe.ir.lowering.rules import action_terms
@@ -69,9 +68,9 @@ def unreachable_rules(plan: EvaluationPlan) -> Iterator[Fault]:
             rule, others = attribute.rules[0], len({rule.order for rule in attribute.rules}) - 1
             name = attribute.name
             if others:
-                message = m.UNREACHABLE_WITH_MORE(rule=cite(rule), more=others, name=name)
+                message = m.UNREACHABLE_WITH_MORE(rule=rule.cite(), more=others, name=name)
             else:
-                message = m.UNREACHABLE(rule=cite(rule), name=name)
+                message = m.UNREACHABLE(rule=rule.cite(), name=name)
             yield Fault(
                 "unreachable", message, rule.span, suggest(name, names) or m.USE_CONCLUSION(name=name), name
             )

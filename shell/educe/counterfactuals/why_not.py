@@ -10,7 +10,6 @@ from educe.counterfactuals.search import RemedySearch
 from educe.counterfactuals.trials import Target, Trials
 from educe.engine.memory import WorkingMemory
 from educe.errors import Error
-from educe.explain.citations import cite
 from educe.explain.how import DEPTH
 from educe.explain.tree import Justification, state_of
 from educe.explain.why_not import WhyNotExplainer, reason_in
@@ -172,7 +171,7 @@ def _root(explainer: WhyNotExplainer, target: Target, holds: bool) -> Justificat
     matches = probe.solutions(target.condition, {})
     bindings, strength = max(matches, key=lambda match: match[1], default=({}, -1))
     if type(rule) is p.Rule:
-        node = Justification(cite(rule), place=rule.span.place, state=state_of(strength), kind="rule")
+        node = Justification(rule.cite(), place=rule.span.place, state=state_of(strength), kind="rule")
         node.note_words = m.FOR_CONCLUSION(
             conclusion=Printer(bindings, rule.condition).atom(rule.head, rule.cf < 0)
         )

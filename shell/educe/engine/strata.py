@@ -77,7 +77,7 @@ def may_invent(rule: p.Rule) -> bool:
 
 def runaway(rule: p.Labelled, what: str, limit: str = "facts") -> LimitError:
     return LimitError(
-        f"{rule.cite()} ran away: {what}",
+        f"{rule.cite().render()} ran away: {what}",
         rule.span,
         f"add a condition that ends it, such as `?n < 100`. To allow more, pass `--limit {limit}=…`, "
         "or `limits=` from Python",

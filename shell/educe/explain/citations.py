@@ -11,17 +11,6 @@ from educe.messages import reasons as m
 from educe.types.values import Row
 
 
-def cite(rule: p.Labelled) -> Message:
-    place = rule.span.place
-    if rule.title:
-        return m.TITLED_RULE(title=rule.title, place=place)
-    if isinstance(rule, p.Rule) and rule.stated:
-        return m.FACT_AT(place=place)
-    if rule.name:
-        return m.NAMED_RULE(name=rule.name, place=place)
-    return m.DEFAULT_AT(place=place) if rule.priority == p.DEFAULT_PRIORITY else m.RULE_AT(place=place)
-
-
 def more_of(rules: Iterable[p.Labelled]) -> Wording:
     """The words for those of the rules that are not listed."""
     return m.MORE_ROWS if all(rule.title for rule in rules) else m.MORE_RULES
@@ -36,8 +25,8 @@ def conflict_between(key: Row, one: Claim, other: Claim) -> Message:
     name = one.rule.head.attribute.name
     first, second = conclusion_of(one, key), conclusion_of(other, key)
     if one.rule is other.rule:
-        return m.RULE_CONFLICTS_WITH_ITSELF(rule=cite(one.rule), one=first, other=second, name=name)
+        return m.RULE_CONFLICTS_WITH_ITSELF(rule=one.rule.cite(), one=first, other=second, name=name)
     same_table = one.rule.title and one.rule.order == other.rule.order
     return (m.ROWS_CONFLICT if same_table else m.RULES_CONFLICT)(
-        rule=cite(one.rule), one=first, other_rule=cite(other.rule), other=second, name=name
+        rule=one.rule.cite(), one=first, other_rule=other.rule.cite(), other=second, name=name
     )

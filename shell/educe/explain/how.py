@@ -12,7 +12,6 @@ from educe.engine.datalog.inheritance import speaks_of
 from educe.engine.memory import WorkingMemory
 from educe.engine.production.matches import Match, bindings_of, facts_of, rule_of
 from educe.engine.table import Table
-from educe.explain.citations import cite
 from educe.explain.members import name_members
 from educe.explain.numbers import cf_figure, value_figure
 from educe.explain.propositions import Proposition, only_rules_conclude
@@ -182,7 +181,7 @@ class How(RuleExplainer):
         firing = next((match for start, end, match in reversed(self.log) if start < time <= end), None)
         if firing:
             rule = rule_of(firing)
-            node.kind, node.place, origin = "added", rule.span.place, m.ADDED_BY(rule=cite(rule))
+            node.kind, node.place, origin = "added", rule.span.place, m.ADDED_BY(rule=rule.cite())
         elif time > self.memory.plan.initial.clock:
             origin = m.ADDED()
         else:

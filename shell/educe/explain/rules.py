@@ -10,7 +10,7 @@ from educe.engine.combination import combine
 from educe.engine.memory import WorkingMemory
 from educe.engine.probe import Bindings
 from educe.engine.verdict import Claim, Tally, Verdict
-from educe.explain.citations import cite, conclusion_of, conflict_between, more_of
+from educe.explain.citations import conclusion_of, conflict_between, more_of
 from educe.explain.conditions import ConditionExplainer
 from educe.explain.numbers import cf_figure
 from educe.explain.proofs import Proofs
@@ -62,7 +62,7 @@ class RuleExplainer(ConditionExplainer):
 
     def rule(self, claim: Claim, key: Row, note: Words, bindings: Bindings | None = None) -> Justification:
         rule = claim.rule
-        node = Justification(cite(rule), note, kind="rule", place=rule.span.place)
+        node = Justification(rule.cite(), note, kind="rule", place=rule.span.place)
         node.cf = claim.contribution or None
         if rule.stated:
             node.kind = "fact"
@@ -113,7 +113,7 @@ class RuleExplainer(ConditionExplainer):
             wording = m.NO_ROW_ABOVE if place.above[0].title else m.NO_BRANCH_BEFORE
             return Justification(wording(count=len(place.above)), kind="test", state="holds")
         number, row, found, strength = in_the_way[0]
-        name = cite(row) if row.title else m.BRANCH(number=number)
+        name = row.cite() if row.title else m.BRANCH(number=number)
         claim = m.APPLIES_FIRST(row=name) if strength else m.UNDECIDED_FIRST(row=name)
         supports = self.grounds(row.condition, found)
         return Justification(
@@ -195,20 +195,20 @@ class RuleExplainer(ConditionExplainer):
         tally, kind = verdict.tallies.get(claim.value), "outranked"
         if claim in verdict.defeats:
             winner, method = verdict.defeats[claim]
-            kind, note = "defeated", m.LOST_TO[method](rule=cite(winner.rule))
+            kind, note = "defeated", m.LOST_TO[method](rule=winner.rule.cite())
         elif tally is None:
             return None
         elif claim.rule.priority < tally.priority:
-            note = m.OUTRANKED_BY(rule=cite(tally.claims[0].rule))
+            note = m.OUTRANKED_BY(rule=tally.claims[0].rule.cite())
         elif claim.value in verdict.overridden and claim.rule.cf > 0 and passes(tally.cf, self.threshold):
             kept = verdict.tallies[verdict.kept[0]]
             wording = (
                 m.OVERRIDDEN_BY_PRIORITY if kept.priority > tally.priority else m.OVERRIDDEN_BY_CERTAINTY
             )
-            note = wording(rule=cite(kept.claims[0].rule))
+            note = wording(rule=kept.claims[0].rule.cite())
         else:
             return None
-        said = m.WOULD_CONCLUDE(rule=cite(claim.rule), conclusion=conclusion_of(claim, key))
+        said = m.WOULD_CONCLUDE(rule=claim.rule.cite(), conclusion=conclusion_of(claim, key))
         return Justification(said, note, kind=kind)
 
     def _threat(self, claim: Claim, key: Row) -> Justification:

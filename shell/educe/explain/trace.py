@@ -10,7 +10,7 @@ from educe.engine.memory import WorkingMemory
 from educe.engine.strata import Stratum
 from educe.engine.table import Table
 from educe.engine.verdict import Verdict
-from educe.explain.citations import cite, conclusion_of
+from educe.explain.citations import conclusion_of
 from educe.explain.numbers import cf_figure
 from educe.explain.values import belief_words
 from educe.ir.attributes import Attribute
@@ -48,7 +48,9 @@ def _instance(attribute: Attribute, key: Row, belief: Belief, verdict: Verdict |
     for claim in claims:
         wording = m.RULE_GIVES_BUT_LOSES if verdict and claim in verdict.defeats else m.RULE_GIVES
         yield wording(
-            rule=cite(claim.rule), conclusion=conclusion_of(claim, key), cf=cf_figure(abs(claim.contribution))
+            rule=claim.rule.cite(),
+            conclusion=conclusion_of(claim, key),
+            cf=cf_figure(abs(claim.contribution)),
         )
     if len(claims) > 1 or attribute.provider and belief.believed:
         yield m.SO(subject=attribute.instance(key), value=belief_words(attribute, belief))

@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from educe.engine.memory import WorkingMemory
 from educe.engine.probe import Bindings, instantiate
 from educe.engine.questions.needs import Need
-from educe.explain.citations import cite
 from educe.explain.how import How
 from educe.explain.rows import place_of
 from educe.explain.templates import captioned, reason_of
@@ -54,7 +53,7 @@ def why(memory: WorkingMemory, need: Need) -> Justification:
         goal = goal.parent if goal.attribute.selects and goal.parent else goal
         key = goal.key if bindings == need.bindings else _key(rule, bindings)
         wording = m.NEEDED_TO_TRY if rule.title else m.NEEDED_TO_WORK_OUT
-        claim = wording(subject=subject, rule=cite(rule), goal=goal.attribute.instance(key))
+        claim = wording(subject=subject, rule=rule.cite(), goal=goal.attribute.instance(key))
     elif isinstance(rule, p.Rule):
         claim = _to_conclude(subject, rule, need, show)
     else:
@@ -120,17 +119,17 @@ def _to_conclude(subject: str, rule: p.Rule, need: Need, show: Printer) -> Messa
     attribute, parts = rule.head.attribute, rule.head.parts
     if attribute.score:
         score = show.subject(attribute, parts)
-        return m.NEEDED_TO_ADD(subject=subject, rule=cite(rule), points=show(parts[-1]), score=score)
+        return m.NEEDED_TO_ADD(subject=subject, rule=rule.cite(), points=show(parts[-1]), score=score)
     aim = m.AS_WRITTEN(text=show.atom(rule.head, rule.cf < 0))
     if rule.cf > 0:
         key = _key(rule, need.bindings)
         aim = glossed(aim, attribute, instantiate(parts[-1], {}) if attribute.valued else UNKNOWN, key)
     if not rule.strict:
         aim = m.WITH_CERTAINTY(text=aim, certainty=certainty(abs(rule.cf)))
-    return m.NEEDED_TO_CONCLUDE(subject=subject, rule=cite(rule), conclusion=aim)
+    return m.NEEDED_TO_CONCLUDE(subject=subject, rule=rule.cite(), conclusion=aim)
 
 
 def _to_act(subject: str, rule: p.Labelled) -> Message:
     actions = rule.actions if isinstance(rule, p.ActionRule) else ()
     verbs = dict.fromkeys(f"{a.verb} {a.attribute.name}" if a.attribute else a.verb for a in actions)
-    return m.NEEDED_TO_ACT(subject=subject, rule=cite(rule), actions=COMMAS(verbs))
+    return m.NEEDED_TO_ACT(subject=subject, rule=rule.cite(), actions=COMMAS(verbs))

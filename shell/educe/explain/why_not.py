@@ -11,7 +11,7 @@ from educe.engine.probe import Bindings, instantiate
 from educe.engine.production.agenda import Agenda
 from educe.engine.production.matches import rule_of
 from educe.engine.verdict import Claim, Verdict
-from educe.explain.citations import cite, conclusion_of, conflict_between, more_of
+from educe.explain.citations import conclusion_of, conflict_between, more_of
 from educe.explain.how import How, Supports, first_row
 from educe.explain.numbers import cf_figure
 from educe.explain.propositions import Proposition, comparison, concluding, stating
@@ -91,9 +91,9 @@ class WhyNotExplainer(How):
         bound = {**(self.probe.head_bindings(rule, key) or {}), **bound}
         bindings, strength = self.best_match(rule.condition, bound)
         gives = instantiate(rule.head.parts[-1], bindings) if attribute.valued else YES
-        node = Justification(cite(rule), place=rule.span.place)
+        node = Justification(rule.cite(), place=rule.span.place)
         if value is UNKNOWN and attribute.valued and gives is not UNKNOWN:
-            node.claim = m.RULE_FOR(rule=cite(rule), conclusion=attribute.proposition(key, gives))
+            node.claim = m.RULE_FOR(rule=rule.cite(), conclusion=attribute.proposition(key, gives))
         if strength <= 0:
             return self._unmet(node, rule, bindings, strength)
         claim = next((c for c in verdict.claims if c.rule is rule and c.value == gives), None)
@@ -129,12 +129,12 @@ class WhyNotExplainer(How):
         """Why a rule that holds has no effect: one of `REASONS`, the cause in words, and the rules to blame."""
         if claim in verdict.defeats:
             winner, method = verdict.defeats[claim]
-            cause = m.HOLDS_BUT_LOSES[method](rule=cite(winner.rule))
+            cause = m.HOLDS_BUT_LOSES[method](rule=winner.rule.cite())
             return "outranked", cause, [winner]
         tally = verdict.tallies[claim.value]
         if claim.rule.priority < tally.priority:
             others = [other for other in tally.claims if other.rule.cf < 0]
-            return "outranked", m.HOLDS_BUT_PRIORITY(rule=cite(tally.claims[0].rule)), others
+            return "outranked", m.HOLDS_BUT_PRIORITY(rule=tally.claims[0].rule.cite()), others
         for pair in verdict.conflicts:
             if claim.value in (pair[0].value, pair[1].value):
                 return "conflict", conflict_between(key, *pair), [other for other in pair if other != claim]
@@ -152,7 +152,7 @@ class WhyNotExplainer(How):
             kept = verdict.tallies[verdict.kept[0]]
             winners = [other for other in kept.claims if other.rule.cf > 0]
             wording = m.HOLDS_BUT_PRIORITY if kept.priority > tally.priority else m.HOLDS_BUT_CERTAIN
-            return "outranked", wording(rule=cite(winners[0].rule)), winners
+            return "outranked", wording(rule=winners[0].rule.cite()), winners
         if verdict.conflicts:
             return "conflict", conflict_between(key, *verdict.conflicts[0]), list(verdict.conflicts[0])
         threats = verdict.waits.get(claim.value) or [c for claims in verdict.waits.values() for c in claims]
@@ -172,7 +172,7 @@ class WhyNotExplainer(How):
     def action_rule(self, rule: p.ActionRule, bound: Bindings) -> Justification:
         """Why it does not fire now, for these bindings."""
         self.memory.ensure(reference.attribute for reference in p.references(rule.condition))
-        node = Justification(cite(rule), place=rule.span.place)
+        node = Justification(rule.cite(), place=rule.span.place)
         bindings, strength = self.best_match(rule.condition, bound)
         fired = sum(rule_of(match) is rule for _, _, match in self.log)
         has_fired = m.HAS_FIRED_TIMES(count=fired) if fired else m.HAS_FIRED()
@@ -193,9 +193,9 @@ class WhyNotExplainer(How):
         """Why a rule on the agenda has not fired: one of `REASONS`, and the cause in words."""
         first = rule_of(self.waiting[0])
         if self.stopped:
-            stopper = cite(rule_of(self.log[-1][2])) if self.log else m.SOME_RULE()
+            stopper = rule_of(self.log[-1][2]).cite() if self.log else m.SOME_RULE()
             return "outranked", m.HOLDS_BUT_STOPPED(rule=stopper)
         if first is rule:
             return "waiting", m.HOLDS_AND_NEXT()
         wording = m.HOLDS_BUT_PRIORITY if first.priority > rule.priority else m.HOLDS_BUT_LATER
-        return "waiting", wording(rule=cite(first))
+        return "waiting", wording(rule=first.cite())

@@ -15,6 +15,7 @@ from educe.ir.membership import Hedge
 from educe.ir.nodes import *  # noqa: F403
 from educe.ir.solver import FunctionSource, Solver
 from educe.messages import Message
+from educe.messages import reasons as m
 from educe.syntax import nodes as syntax
 from educe.types.locales import Locale
 from educe.types.values import Row, Value
@@ -45,12 +46,13 @@ class Labelled:
     def label(self) -> str:
         return self.name or self.span.place
 
-    def cite(self) -> str:
+    def cite(self) -> Message:
+        place = self.span.place
         if self.title:
-            return f"{self.title} ({self.span.place})"
+            return m.TITLED_RULE(title=self.title, place=place)
         if self.name:
-            return f"rule {self.name} ({self.span.place})"
-        return f"the {'default' if self.is_default else 'rule'} at {self.span.place}"
+            return m.NAMED_RULE(name=self.name, place=place)
+        return m.DEFAULT_AT(place=place) if self.is_default else m.RULE_AT(place=place)
 
 
 @dataclass(eq=False, slots=True, kw_only=True)
@@ -66,8 +68,8 @@ class Rule(Labelled):
     def strict(self) -> bool:
         return self.cf == 1 or self.cf == -1
 
-    def cite(self) -> str:
-        return f"the fact at {self.span.place}" if self.stated else Labelled.cite(self)
+    def cite(self) -> Message:
+        return m.FACT_AT(place=self.span.place) if self.stated else Labelled.cite(self)
 
 
 class Action(NamedTuple):

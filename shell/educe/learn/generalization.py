@@ -148,7 +148,7 @@ class Regression:
             else:
                 self.leaves.append(general)
             return []
-        self.rules[rule.cite()], self.cf = None, min(self.cf, cf * rule.cf)
+        self.rules[rule.cite().render()], self.cf = None, min(self.cf, cf * rule.cf)
         self.substitution.unify(general.parts, renamed(rule.head, self.uses).parts)
         return [Subgoal(rule.condition, bindings, self.uses, cf * rule.cf)]
 

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from educe.errors import Error
-from educe.explain.citations import cite
 from educe.explain.tree import Justification
 from educe.ir import program as p
 from educe.ir.attributes import Attribute
@@ -25,7 +24,7 @@ class ClaimedRule(p.Labelled):
     def justification(
         self, note: Words, supports: list[Justification], reads: Sequence[p.Reading], readings: Sequence[Any]
     ) -> Justification:
-        node = Justification(cite(self), note, supports, "rule", place=self.span.place)
+        node = Justification(self.cite(), note, supports, "rule", place=self.span.place)
         if isinstance(self.because, p.Const):
             node.because = show(self.because.value)
         elif self.because:

@@ -11,7 +11,6 @@ from itertools import islice, product
 
 from educe.engine.belief import UNDECIDED, Belief, Exactly
 from educe.errors import Error, LimitError
-from educe.explain.citations import cite
 from educe.explain.numbers import cf_figure
 from educe.explain.tree import Justification, shortened
 from educe.ir import program as p
@@ -165,7 +164,7 @@ class Combination:
         blamed = [(self.rules[index], masses) for index, masses in functions if self.whole not in masses]
         blamed = blamed or [(self.rules[index], masses) for index, masses in functions]
         rules = SEMICOLONS(
-            m.RULE_GIVES(rule=cite(rule), masses=self.listed(masses)) for rule, masses in blamed
+            m.RULE_GIVES(rule=rule.cite(), masses=self.listed(masses)) for rule, masses in blamed
         )
         return Error(
             m.TOTAL_CONFLICT(name=self.attribute.name, rules=rules), blamed[-1][0].span, m.LEAVE_SOME_DOUBT()
@@ -177,7 +176,7 @@ class Combination:
     def seek(self, readings: Sequence[float], output: int) -> Wanted:
         for index, rule in enumerate(self.rules):
             masses = {focal: float(mass) for focal, mass in rule.masses.items()}
-            yield index, m.WOULD_GIVE(rule=cite(rule), masses=self.listed(masses))
+            yield index, m.WOULD_GIVE(rule=rule.cite(), masses=self.listed(masses))
 
     def explain(self, readings: Sequence[float], output: int, grounds: Grounds) -> list[Justification]:
         def rule(index: int, note: Message) -> Justification:

@@ -98,7 +98,7 @@ class Outcome:
         rules = ((need.fault, need.rule) for need in needs if need.fault)
         return list(
             dict.fromkeys(
-                f"{fault} in {rule.cite()}" for fault, rule in rules if isinstance(rule, p.Labelled)
+                f"{fault} in {rule.cite().render()}" for fault, rule in rules if isinstance(rule, p.Labelled)
             )
         )
 

@@ -14,7 +14,6 @@ from educe.engine.memory import WorkingMemory
 from educe.engine.probe import Probe
 from educe.engine.production.matches import rule_of
 from educe.errors import Error
-from educe.explain.citations import cite
 from educe.explain.rows import place_of
 from educe.ir import program as p
 from educe.ir.attributes import Attribute
@@ -77,10 +76,10 @@ def find_edits(versions: Versions) -> list[Edit]:
     for identity in {**places[0], **places[1]}:
         before, after = (list(side[identity].values()) for side in places)
         for one, other in zip(before, after, strict=False):
-            labels[one.span] = labels[other.span] = m.CHANGED(rule=cite(other))
+            labels[one.span] = labels[other.span] = m.CHANGED(rule=other.cite())
         for wording, rules_ in ((m.REMOVED, before[len(after) :]), (m.ADDED, after[len(before) :])):
             for rule in rules_:
-                labels.setdefault(rule.span, wording(rule=cite(rule)))
+                labels.setdefault(rule.span, wording(rule=rule.cite()))
     sides = zip(versions, (old, new), strict=True)
     return [Edit(version, rule, name, labels[rule.span]) for version, rules in sides for rule, name in rules]
 

@@ -112,7 +112,7 @@ class Context:
 def blame(error: Error, rule: p.Labelled) -> Error:
     """Name the rule in an error that arose while it ran."""
     if not error.blamed:
-        error.message = f"in {rule.cite()}: {error.message}"
+        error.message = f"in {rule.cite().render()}: {error.message}"
         error.span = error.span or rule.span
         error.blamed = True
     return error

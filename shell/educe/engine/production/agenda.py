@@ -325,9 +325,9 @@ class Agenda(Network):
         busiest = Counter(rule_of(match) for _, _, match in self.log).most_common(3)
         message, culprit = f"the run {failure.what}", failure.rule or (busiest[0][0] if busiest else None)
         if failure.rule:
-            message += f" and was matching {failure.rule.cite()}"
+            message += f" and was matching {failure.rule.cite().render()}"
         if busiest:
-            named = ", ".join(f"{rule.cite()}: {count:,}" for rule, count in busiest)
+            named = ", ".join(f"{rule.cite().render()}: {count:,}" for rule, count in busiest)
             message += f"; the busiest rules of its last {len(self.log):,} firings were {named}"
         mend = "`change` and `set` make a new fact, which may match again: add a condition that ends the loop"
         if failure.rule and len(self.log) < _FIRINGS_BETWEEN_CHECKS:

@@ -169,7 +169,7 @@ def _profiled(consultation: Consultation, wanted: bool) -> Iterator[None]:
         yield
     finally:
         rows = [
-            [f"{row.seconds:.3f}", f"{row.firings:,}", f"{row.tried:,}", str(row.rule.cite())]
+            [f"{row.seconds:.3f}", f"{row.firings:,}", f"{row.tried:,}", row.rule.cite().render()]
             for row in consultation.agenda.profile()
         ]
         table = aligned([["seconds", "firings", "facts tried", "rule"], *rows], right={0, 1, 2})

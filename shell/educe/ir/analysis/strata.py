@@ -168,7 +168,7 @@ class _Cycle:
             if through:
                 steps = [rule, *self._path(name, rule, inside)]
                 chain = "\n".join(
-                    f"  {_name(step)} needs {_name(following)}, by {step.cite()}"
+                    f"  {_name(step)} needs {_name(following)}, by {step.cite().render()}"
                     for step, following in zip(steps, [*steps[1:], rule], strict=True)
                 )
                 message = f"`{_name(rule)}` depends on itself through {through}:\n{chain}"

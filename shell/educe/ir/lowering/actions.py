@@ -132,7 +132,7 @@ def check_targets(rule: p.ActionRule) -> None:
                     code="cannot-change",
                 )
         elif attribute.rules or attribute.provider:
-            origin = attribute.rules[0].cite() if attribute.rules else "a reasoner"
+            origin = attribute.rules[0].cite().render() if attribute.rules else "a reasoner"
             raise Error(
                 f"an action cannot change `{attribute.name}`, because {origin} concludes it",
                 action.span,

@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 
 from educe.engine.belief import UNDECIDED, Belief, Exactly
-from educe.explain.citations import cite
 from educe.explain.tree import Justification
 from educe.ir import program as p
 from educe.ir.attributes import Attribute
@@ -170,9 +169,9 @@ class System(ABC):
     def _says(self, rule: FuzzyRule) -> Message:
         output, term = self.attribute.name, str(rule.term)
         if rule.condition == p.ALWAYS:
-            return m.RULE_SAYS(rule=cite(rule), output=output, term=term)
+            return m.RULE_SAYS(rule=rule.cite(), output=output, term=term)
         condition = Printer(None, rule.condition)(rule.condition)
-        return m.RULE_SAYS_IF(rule=cite(rule), output=output, term=term, condition=condition)
+        return m.RULE_SAYS_IF(rule=rule.cite(), output=output, term=term, condition=condition)
 
     def explain(self, readings: Sequence[Any], output: int, grounds: Grounds) -> list[Justification]:
         rules = RulesExplanation(self.attribute.name, self.gates, self.reads, readings, grounds)

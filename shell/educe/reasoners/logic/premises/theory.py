@@ -12,7 +12,6 @@ from itertools import combinations
 from math import comb
 
 from educe.errors import Span
-from educe.explain.citations import cite
 from educe.ir import program as p
 from educe.ir.attributes import Attribute, Fact
 from educe.reasoners.logic import formulas as f
@@ -132,7 +131,7 @@ class Theory:
                     continue
                 formula = head if condition == f.TRUE else Formula("implies", (condition, head))
                 if not f.too_deep(formula):
-                    found[rule] = Premise(f.closed(formula), cite(rule))
+                    found[rule] = Premise(f.closed(formula), rule.cite())
         return found
 
     @cached_property
