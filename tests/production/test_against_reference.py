@@ -64,6 +64,7 @@ def restless(monkeypatch):
     monkeypatch.setattr(seeds, "_TRIED_BY_A_GOOD_RUN", 0)
     monkeypatch.setattr(joins, "_WORTH_ORDERING", 1)
     monkeypatch.setattr(joins, "_SAMPLE", 2)
+    monkeypatch.setattr(joins, "_LARGE", 2)
     monkeypatch.setattr(stores, "_SAMPLE", 1)
     monkeypatch.setattr(stores, "_ROOM", 1)
     monkeypatch.setattr(loops, "_MOST_NESTED", 2)

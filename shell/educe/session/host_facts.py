@@ -17,18 +17,19 @@ def add(timeline: Timeline, name: str, values: tuple[Any, ...], fields: dict[str
     if writer is None and timeline.rulebase.names_list(name):
         member = values[0] if len(values) == 1 and not fields else values or fields
         return spell(Editor(timeline).add_members(name, [member])[0])
-    rows, port, required = writer or timeline.state.writer(name)
+    rows, port, update, required = writer or timeline.state.writer(name)
     row = rows.named(values, fields) if fields else rows.row(values)
     if required or timeline.journal or UNKNOWN in row:
         with _guard(timeline, required):
             return bool(timeline.add_rows(port.attribute, [row], UNKNOWN in row, once=True))
-    return port.add(row)
+    apply = update.apply
+    return apply(row)
 
 
 def add_all(timeline: Timeline, name: str, given: Iterable[Any]) -> int:
     if timeline.rulebase.names_list(name):
         return len(Editor(timeline).add_members(name, given))
-    rows, port, required = timeline.state.writer(name)
+    rows, port, _, required = timeline.state.writer(name)
     read, gaps = rows.many(given)
     with _guard(timeline, required):
         return timeline.add_rows(port.attribute, read, gaps)
@@ -38,7 +39,7 @@ def remove(timeline: Timeline, name: str, values: tuple[Any, ...], fields: dict[
     writer = timeline.state.writers.get(name)
     if writer is None and timeline.rulebase.names_list(name):
         return Editor(timeline).remove_member(name, values, fields)
-    rows, port, required = writer or timeline.state.writer(name)
+    rows, port, _, required = writer or timeline.state.writer(name)
     if fields:
         cells = {i: rows.cell(i, raw) for i, raw in sorted(rows.cells(values, fields).items())}
     elif required or timeline.journal:

@@ -15,6 +15,7 @@ from educe.engine.plan import EvaluationPlan
 from educe.engine.production.agenda import Agenda
 from educe.engine.production.matches import Identity, Match, identity_of
 from educe.engine.production.ports import AnswerPort, Port
+from educe.engine.production.sites import Site, Update
 from educe.errors import AnswerError, Error
 from educe.ir.attributes import Attribute, Kind
 from educe.messages import answers as m
@@ -23,7 +24,7 @@ from educe.session.inputs.rows import Rows
 from educe.session.rulebase import Rulebase
 from educe.types.values import NOTHING, UNKNOWN, Row
 
-Writer = tuple[Rows, Port | AnswerPort, bool]
+Writer = tuple[Rows, Port | AnswerPort, Update, bool]
 """What reads the host's facts of a name, what states them, and whether a requirement rests on them."""
 
 
@@ -209,7 +210,7 @@ class State:
             raise AnswerError(m.WORKED_OUT(name=attribute.name), help=m.OVERRULE_IT())
         port = self.ready_agenda().port(attribute)
         required = attribute in self.rulebase.read_by_requirements()
-        found = self.writers[name] = self.rulebase.rows(attribute), port, required
+        found = self.writers[name] = self.rulebase.rows(attribute), port, port.update(Site("add")), required
         return found
 
     def add_rows(self, attribute: Attribute, rows: list[Row], gaps: bool, once: bool = False) -> int:

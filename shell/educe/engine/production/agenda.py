@@ -70,7 +70,7 @@ class Agenda(Network):
             store.unique = {positions: set() for positions in store.unique}
         for port in self.ports.values():
             for update in port.updates.values() if isinstance(port, StorePort) else ():
-                del update.apply
+                update.close()
         for dispatch in self.dispatch.values():
             dispatch.close()
         for part in (*self.ports.values(), self.effects, self.journal):
@@ -254,35 +254,27 @@ class Agenda(Network):
         self.room = room = len(page) + 2 * most
         while (mark := len(page)) < self.room:
             for stack in stacks:
-                while stack:
-                    source, fact, time, running, after = stack[-1]
-                    if source.live is not None and fact[0] not in source.live:
-                        del stack[-1]
-                        continue
-                    place = len(stack) - 1
-                    try:
-                        try:
-                            if running is None:
-                                act = source.act  # quicker than calling it as a method
-                                running = act(fact, time, after)
-                            if running is not None and (after := next(running, None)):
-                                stack[place] = source, fact, time, running, after
-                            else:
-                                del stack[place]
-                        except Replanned:
-                            self._break_off((source, fact, time, None, None), stack, place, mark)
-                    except BaseException as failure:
-                        self._recover(failure, (source, fact, time, None, None), stack, place, mark)
-                        raise
-                    if len(page) > mark:
-                        break
-                else:
-                    continue
-                break
+                if stack:
+                    break
             else:
                 if self.matching.unblocked:
                     self.matching.unblocked.clear()
-                return any(stacks)  # a host function in a condition may have added facts
+                return False
+            source, fact, time, running, after = stack[place := len(stack) - 1]
+            try:
+                try:
+                    if running is None:
+                        act = source.act  # quicker than calling it as a method
+                        running = act(fact, time, after)
+                    if running is not None and (after := next(running, None)):
+                        stack[place] = source, fact, time, running, after
+                    else:
+                        del stack[place]
+                except Replanned:
+                    self._break_off((source, fact, time, None, None), stack, place, mark)
+            except BaseException as failure:
+                self._recover(failure, (source, fact, time, None, None), stack, place, mark)
+                raise
         if not self.room:
             return not self.stopped and self.fire((room - len(page)) // 2)
         return True

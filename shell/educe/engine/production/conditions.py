@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from educe.engine.codegen.compiler import Compiler
@@ -70,7 +71,8 @@ class ConditionWriter(CrispWriter):
     def __init__(self, compiler: Compiler) -> None:
         super().__init__(compiler.modes, lambda attribute: False, lambda attribute: True)
         self.compiler = compiler
-        self._cells: dict[str, list[str]] = {}
+        self.cells: dict[str, list[str]] = {}
+        """The locals that hold the cells of some facts already."""
         self.origins: dict[str, tuple[int, int]] = {}
         """For each local that holds a cell: the number of the condition, and the position."""
 
@@ -96,20 +98,31 @@ class ConditionWriter(CrispWriter):
     def bucket(self, access: Access, scope: Scope) -> str:
         """An expression for what the index has under the key, or None."""
         if access.transient:
-            return f"{self.seed}.select({access.number}, {access.key}, {self._key(access, scope)})"
+            return f"{self.seed}.select({access.number}, {access.key}, {self._key(access, scope)}, t)"
         return f"{self._index(access)}.get({self._key(access, scope)})"
 
     def has_key(self, access: Access, scope: Scope) -> str:
+        if access.transient:
+            key, store = self._key(access, scope), f"{self.seed}.stores[{access.number}]"
+            known = (
+                f"{self.hoist(f'{store}.witnesses({access.key})')}.get({key}) in {self.live(access.number)}"
+            )
+            return f"({known} or {self.seed}.find_witness({access.number}, {access.key}, {key}))"
         return f"({self._key(access, scope)} in {self._index(access)})"
 
     def check_epoch(self) -> None:
         """For wherever other code has run, which may have changed the form of a store."""
         self.emit(f"if seed.epoch is not {self.hoist('seed.epoch')}: seed.start_again()")
 
-    def unpack_all(self, fact: str, width: int) -> None:
+    @contextmanager
+    def unpacked(self, fact: str, width: int) -> Iterator[None]:
         """For a fact that several rules look at."""
-        self._cells[fact] = [self.fresh() for _ in range(width)]
-        self.emit(f"_, {tuple_of(self._cells[fact])} = {fact}")
+        known = self.cells
+        if width and fact not in known:
+            self.cells = {**known, fact: [self.fresh() for _ in range(width)]}
+            self.emit(f"_, {tuple_of(self.cells[fact])} = {fact}")
+        yield
+        self.cells = known
 
     def unpack(
         self, number: int, fact: str, stamp: str, known: Collection[int], scope: Scope, leave: str
@@ -117,9 +130,9 @@ class ConditionWriter(CrispWriter):
         """Match the cells of a fact against its atom, but for those at the `known` positions."""
         parts = self.conditions[number].parts
         wanted = [i for i, part in enumerate(parts) if i not in known and self._matters(part)]
-        cells = self._cells.get(fact) or [self.fresh() if i in wanted else "_" for i in range(len(parts))]
+        cells = self.cells.get(fact) or [self.fresh() if i in wanted else "_" for i in range(len(parts))]
         self.origins.update({cells[i]: (number, i) for i in wanted})
-        if wanted and fact not in self._cells:
+        if wanted and fact not in self.cells:
             self.emit(f"{stamp}, {tuple_of(cells)} = {fact}")
         elif stamp != "_":
             self.emit(f"{stamp} = {fact}[0]")
@@ -235,7 +248,7 @@ class ConditionWriter(CrispWriter):
             with self.block(f"if {self.hoist(f'{self.seed}.stores[{number}]')}.gap_columns & {columns}:"):
                 self.emit(f"seed.credit -= len({self.live(number)})")
                 self.emit(f"return {self._strength(negation.condition, scope)} >= 0")
-        self.emit(f"facts = {self.bucket(access, scope)}")
+        self.emit(f"facts = {self.bucket(access._replace(transient=False), scope)}")
         self.emit("if not facts: return False")
         if number in self.unique:
             self.emit("fact = facts")
@@ -262,7 +275,7 @@ class ConditionWriter(CrispWriter):
             self.emit("return False")
             return
         # The fact that blocked it last time is the likeliest to do so again.
-        last = self.hoist(f"seed.last_blocker[{number}]")
+        last = self.hoist(f"[]  # {number}")
         with self.block(f"for fact in {last}:"):
             self._try_blocker(number, negation, (), scope)
             self.emit(f"if fact[0] in {self.live(number)}: return True")

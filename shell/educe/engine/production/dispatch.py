@@ -2,26 +2,25 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from itertools import compress, groupby
+from itertools import compress, groupby, starmap
 from operator import itemgetter
 from typing import Any, NamedTuple, TypeVar
 
 from educe.engine.codegen.unit import Unit, tuple_of
-from educe.engine.datalog.prefilter import Filter, Prefilter
+from educe.engine.datalog.prefilter import Bounds, Prefilter
 from educe.engine.production.meter import Meter
-from educe.engine.production.patterns import Pattern
+from educe.engine.production.places import Place, Places
 from educe.engine.production.routes import Group, Offered, Route
 from educe.engine.production.seeds import Matching, Seed, offer_together
+from educe.engine.production.sites import Cells, Site
 from educe.engine.production.stores import USED, Fact, FactStore, Index
-from educe.engine.table import getter
 from educe.ir import program as p
 from educe.ir.analysis.binding import Positions
-from educe.types.functions import FAILURES
-from educe.types.values import UNKNOWN, Row, Value
+from educe.types.values import Row, Value
 
 Key = TypeVar("Key")
 Found = TypeVar("Found")
@@ -31,6 +30,7 @@ _WORTH_SHARING = 5
 _MOST_SHARED = 12
 _MANY_FACTS = 500
 _MANY_RULES = 40
+_NONE = Places()
 
 
 class Remembered(dict[Key, Found]):
@@ -48,57 +48,8 @@ class Remembered(dict[Key, Found]):
         return found
 
 
-class Place(NamedTuple):
-    """One condition of one rule."""
-
-    rank: tuple[float, ...]
-    """The number of the rule's stack, and then what orders the seeds of one change there. The least fires first."""
-    pattern: Pattern
-    number: int
-    columns: frozenset[int] = frozenset()
-    """Those that the condition reads."""
-    row_filter: Filter = Filter(None, [])
-    """What the rule's tests and its other atoms ask of a row, as far as many rules can check it together."""
-
-
-class Places:
-    """The atoms, or the negated atoms, on one name."""
-
-    def __init__(self) -> None:
-        self.groups: dict[Positions, dict[Row, list[Place]]] = {}
-        self.positions: Positions = ()
-        """Where any of them has a constant."""
-        self.key_of = getter(())
-        self.narrowed = 0
-        """How many have a filter that holds rows back."""
-        self.columns: set[int] = set()
-        """Those that any of them reads."""
-
-    def enter(self, atom: p.Atom, place: Place) -> None:
-        positions, constants = p.constants_of(atom)
-        if positions not in self.groups:
-            self.positions = tuple(sorted({*self.positions, *positions}))
-            self.key_of = getter(self.positions)
-        self.columns |= place.columns
-        self.narrowed += any(place.row_filter)
-        self.groups.setdefault(positions, {}).setdefault(constants, []).append(place)
-
-    def fitting(self, key: Value, unknown_fits: bool) -> list[Place]:
-        """`key` has a row's cells at `positions`, as an index would."""
-        cells = dict(zip(self.positions, (key,) if len(self.positions) == 1 else key, strict=True))
-        found: list[Place] = []
-        for positions, by_constants in self.groups.items():
-            values = tuple([cells[i] for i in positions])
-            if unknown_fits and UNKNOWN in values:
-                for constants, places in by_constants.items():
-                    if all(
-                        value is UNKNOWN or value == each
-                        for value, each in zip(values, constants, strict=True)
-                    ):
-                        found += places
-            else:
-                found += by_constants.get(values, ())
-        return found
+def _by_key(places: Places, unknown_fits: bool) -> Remembered[Value, list[Place]]:
+    return Remembered(lambda key: places.fitting((key,) if len(places.positions) == 1 else key, unknown_fits))
 
 
 class _Together(NamedTuple):
@@ -120,54 +71,47 @@ class _Toll(NamedTuple):
         self.meter.work += self.work
 
 
-class _Function(NamedTuple):
+class _Switch(NamedTuple):
+    """Offers a fact to those of many seeds that can take it, which it finds by one test for them all."""
+
     offer: Callable[[Fact, int], None]
 
 
-def _first_lookup(seed: Seed) -> tuple[FactStore, Positions, tuple[int | p.Const, ...]] | None:
-    """A lookup that must find something, by constants and by the cells of the seed's fact at some positions."""
+class _Lookup(NamedTuple):
+    """One that must find a fact, by constants and by the cells of the seed's fact at some positions."""
+
+    store: FactStore
+    positions: Positions
+    key: tuple[int | p.Const, ...]
+
+
+def _first_lookup(seed: Seed) -> tuple[_Lookup | None, Cells]:
+    """With the constants that the fact must have besides."""
     own = seed.pattern.atoms[seed.number].parts
     for access in seed.plan.atoms:
-        parts = [seed.pattern.atoms[access.number].parts[i] for i in access.key]
+        atom = seed.pattern.atoms[access.number]
+        parts = [atom.parts[i] for i in access.key]
         if p.Var in map(type, parts) and all(type(part) is p.Const or part in own for part in parts):
             key = tuple([part if type(part) is p.Const else own.index(part) for part in parts])
-            return seed.stores[access.number], access.key, key
-    return None
+            wanted = [cell for cell in zip(*p.constants_of(atom), strict=True) if cell[0] not in access.key]
+            return _Lookup(seed.stores[access.number], access.key, key), tuple(wanted)
+    return None, ()
 
 
-class _ByRange:
-    """Offers a fact to those of many seeds whose bounds let its number through."""
+class Routes(Remembered[Value, Route | None]):
+    """For one site, by the cells of its old row and then its new row that conditions have constants for."""
 
-    def __init__(self, dispatch: Dispatch, places: list[Place], column: int) -> None:
-        bounds = [
-            place.row_filter.bounds
-            if place.row_filter.bounds and place.row_filter.bounds.column == column
-            else None
-            for place in places
-        ]
-        self.column = column
-        self.ends = ends = sorted({end for each in bounds if each for end in each[1:] if end is not None})
-        numbers, last = {end: 2 * number + 1 for number, end in enumerate(ends)}, 2 * len(ends)
-        spans = [(numbers.get(b.low, 0), numbers.get(b.high, last)) if b else (0, last) for b in bounds]
+    __slots__ = ("keyed",)
 
-        def between(number: int | None) -> list[Offered]:
-            """An odd number stands for an end, and an even one for the values between two ends."""
-            pairs = zip(places, spans, strict=True)
-            return dispatch.offered(
-                [place for place, (low, high) in pairs if number is None or low <= number <= high]
-            )
+    def __init__(self, dispatch: Dispatch, negated: Places, atoms: Places) -> None:
+        size, bare = len(negated.positions), len(negated.positions) + len(atoms.positions) == 1
 
-        self.seeds = Remembered(between)
+        def find(key: Value) -> Route | None:
+            cells = (key,) if bare else key
+            return dispatch.route(negated.fitting(cells[:size], True) + atoms.fitting(cells[size:], False))
 
-    def offer(self, fact: Fact, time: int) -> None:
-        value, ends = fact[1][self.column], self.ends
-        try:
-            seeds = self.seeds[bisect_left(ends, value) + bisect_right(ends, value)]
-        except FAILURES:
-            seeds = self.seeds[None]
-        for seed in seeds:
-            offer = seed.offer  # quicker than calling it as a method
-            offer(fact, time)
+        super().__init__(find)
+        self.keyed = (negated.positions, atoms.positions) if negated.groups or atoms.groups else None
 
 
 class Dispatch:
@@ -177,30 +121,27 @@ class Dispatch:
         self.matching = matching
         self.atoms = atoms
         self.negated = negated
-        self._shared: dict[tuple[int, ...], Route] = {}
-        self.atoms_by_key: Remembered[Value, list[Place]] = Remembered(lambda key: atoms.fitting(key, False))
-        self.negated_by_key: Remembered[Value, list[Place]] = Remembered(
-            lambda key: negated.fitting(key, True)
-        )
-        self.added: Remembered[Value, Route | None] = Remembered(
-            lambda key: self._routes(self.atoms_by_key[key])
-        )
-        self.removed: Remembered[Value, Route | None] = Remembered(
-            lambda key: self._routes(self.negated_by_key[key])
-        )
+        self._routes: dict[tuple[int, ...], Route] = {}
+        self._seeds: dict[tuple[int, ...], list[Offered]] = {}
+        self.atoms_by_key, self.negated_by_key = _by_key(atoms, False), _by_key(negated, True)
+        self.added = Routes(self, _NONE, atoms)
 
-    def changed(self, fields: Positions) -> Remembered[Any, Route | None]:
-        """The routes of a change to these fields, by the old row's key and the new row's.
+    def routes(self, site: Site) -> Routes:
+        """With a phase, they leave out the rules that some other fact of that name must wake."""
 
-        If a negation reads none of the fields, the new fact blocks all that the old one did.
-        """
+        def is_awake(place: Place) -> bool:
+            guard, phase = place.pattern.guard, site.phase
+            return not (guard and phase and guard[:2] == phase[:2] and guard.key != phase.key)
 
-        def freed(key: Value) -> list[Place]:
-            return [place for place in self.negated_by_key[key] if not place.columns.isdisjoint(fields)]
+        def is_freed(place: Place) -> bool:
+            """If a negation reads none of the changed fields, the new fact blocks all that the old one did."""
+            return is_awake(place) and (site.verb == "remove" or not place.columns.isdisjoint(site.fields))
 
-        if not self.atoms.groups:
-            return Remembered(lambda key: self._routes(freed(key)))
-        return Remembered(lambda keys: self._routes(freed(keys[0]) + self.atoms_by_key[keys[1]]))
+        def concerned() -> tuple[Places, Places]:
+            atoms = _NONE if site.verb == "remove" else self.atoms.given(site.new, is_awake)
+            return self.negated.given(site.old, is_freed), atoms
+
+        return Routes(self, *self.matching.compiler.once((self.atoms, site), concerned))
 
     def seed(self, place: Place) -> Seed:
         return self.matching.seed(place.pattern, place.number)
@@ -215,16 +156,15 @@ class Dispatch:
                 return stores[atom.attribute].used, None
         return USED, None
 
-    def _routes(self, places: list[Place]) -> Route | None:
+    def route(self, places: list[Place]) -> Route | None:
         """Many keys fit the same places, and then share their route."""
-        identity = tuple(map(id, places))
-        if places and identity not in self._shared:
-            heat = self.matching.compiler.once((Route, identity), lambda: [0])
-            self._shared[identity] = Route(self.matching, self._groups(places), heat)
-        return self._shared.get(identity)
+        identity = tuple(sorted(map(id, places)))
+        if places and identity not in self._routes:
+            self._routes[identity] = Route(self.matching, self._groups(places), identity)
+        return self._routes.get(identity)
 
     def close(self) -> None:
-        for route in self._shared.values():
+        for route in self._routes.values():
             del route.offer
         vars(self).clear()
 
@@ -236,7 +176,7 @@ class Dispatch:
         level, earliest = -1.0, 0
         for place in sorted(places, key=itemgetter(0), reverse=True):
             index, key = self.guard_of(place)
-            removed = place.number >= len(place.pattern.atoms)
+            removed = place.is_negated
             if place.rank[0] != level:
                 level, earliest = place.rank[0], 0
             if latest.get((id(index), key, removed), -1) < earliest:
@@ -251,47 +191,79 @@ class Dispatch:
         return groups
 
     def _woken(self, places: list[Place]) -> list[Offered]:
-        bounds = (place.row_filter.bounds for place in places)
-        columns = Counter(each.column for each in bounds if each).most_common(1)
-        if columns and columns[0][1] > 3:
-            return [_ByRange(self, places, columns[0][0])]
-        return self.by_lookups(places) or self.offered(places)
+        identity = tuple(map(id, places))
+        if identity not in self._seeds:
+            self._seeds[identity] = self._by_range(places) or self._by_lookups(places) or self._each(places)
+        return self._seeds[identity]
 
-    def offered(self, places: list[Place]) -> list[Offered]:
+    def _each(self, places: list[Place]) -> list[Offered]:
         found: list[Offered] = []
         for _, group in groupby(places, itemgetter(0)):
             seeds = list(map(self.seed, group))
             found.append(_Together(seeds) if seeds[1:] else seeds[0])
         return found if len(found) <= _MANY else [*found, _Toll(self.matching.meter, 2 * len(found))]
 
-    def by_lookups(self, places: list[Place]) -> list[Offered]:
-        """Where many seeds would begin with the same few lookups: make each once, and offer to those that pass."""
-        if len(places) < _WORTH_SHARING or any(
-            place.number >= len(place.pattern.written) for place in places
-        ):
-            return []
-        lookups = [_first_lookup(self.seed(place)) for place in places]
-        distinct = [each for each in dict.fromkeys(lookups) if each]
-        if not 0 < len(distinct) <= min(2 * len(places) // 3, _MOST_SHARED):
-            return []
-
-        def passing(found: tuple[bool, ...]) -> list[Offered]:
-            failed = {each for each, passed in zip(distinct, found, strict=True) if not passed}
-            return self.offered(
-                [place for place, each in zip(places, lookups, strict=True) if each not in failed]
-            )
-
-        unit, tests = Unit(), []
-        for store, positions, parts in distinct:
-            cells = [f"row[{part}]" if isinstance(part, int) else unit.constant(part) for part in parts]
-            tests.append(
-                f"{tuple_of(cells) if cells[1:] else cells[0]} in {unit.constant(store.index(positions))}"
-            )
+    def _switch(self, unit: Unit, test: str, passing: Callable[[Any], Iterable[Place]]) -> list[Offered]:
+        """`passing` gives the places for an outcome of the test of `row`, which is None if the test has no value."""
+        seeds = unit.constant(Remembered(lambda outcome: self._each(list(passing(outcome)))))
         with unit.function("fact", "t") as name:
             unit.emit("row = fact[1]")
-            unit.open(f"for seed in {unit.constant(Remembered(passing))}[{tuple_of(tests)}]:")
-            unit.emit("offer = seed.offer; offer(fact, t)")
-        return [_Function(unit.function_of(name))]
+            unit.emit(f"try: outcome = {test}")
+            unit.emit("except FAILURES: outcome = None")
+            unit.emit(f"for seed in {seeds}[outcome]: offer = seed.offer; offer(fact, t)")
+        return [_Switch(unit.function_of(name))]
+
+    def _by_range(self, places: list[Place]) -> list[Offered]:
+        """Where many rules bound one column by numbers."""
+        filters = [place.row_filter.bounds for place in places]
+        ((column, count),) = Counter(each.column for each in filters if each).most_common(1) or [(0, 0)]
+        if count <= 3:
+            return []
+        bounds = [each if each and each.column == column else Bounds(column, None, None) for each in filters]
+        ends = sorted({end for each in bounds for end in each[1:] if end is not None})
+        numbers = {end: number for number, end in enumerate(ends)}
+        spans = [(numbers.get(low, -1), numbers.get(high, len(ends))) for _, low, high in bounds]
+
+        def passing(below: int | None) -> Iterable[Place]:
+            """So many ends are below the value. It may equal the next."""
+            return compress(places, [below is None or low <= below <= high for low, high in spans])
+
+        unit = Unit()
+        return self._switch(
+            unit, f"{unit.constant(bisect_left)}({unit.constant(ends)}, row[{column}])", passing
+        )
+
+    def _by_lookups(self, places: list[Place]) -> list[Offered]:
+        """Where many seeds would begin with the same few lookups."""
+        if len(places) < _WORTH_SHARING or any(each.number >= len(each.pattern.written) for each in places):
+            return []
+        lookups = [_first_lookup(self.seed(place)) for place in places]
+        read: dict[_Lookup, set[int]] = {}
+        for lookup, wanted in lookups:
+            if lookup:
+                read.setdefault(lookup, set()).update(dict(wanted))
+        if not 0 < len(read) <= min(2 * len(places) // 3, _MOST_SHARED):
+            return []
+
+        def passing(outcome: tuple[bool | Row, ...]) -> Iterable[Place]:
+            """Each lookup gives whether there is a fact or, where a unique index has one, the cells that rules read."""
+            found = dict(zip(read, outcome, strict=True))
+
+            def passes(lookup: _Lookup | None, wanted: Cells) -> bool:
+                if lookup is None or isinstance(cells := found[lookup], bool):
+                    return lookup is None or bool(found[lookup])
+                return set(wanted) <= set(zip(read[lookup], cells, strict=True))
+
+            return compress(places, starmap(passes, lookups))
+
+        unit, tests = Unit(), []
+        for (store, positions, parts), columns in read.items():
+            cells = [f"row[{part}]" if isinstance(part, int) else unit.constant(part) for part in parts]
+            key, index = tuple_of(cells) if cells[1:] else cells[0], unit.constant(store.index(positions))
+            fetched = tuple_of(f"held[1][{i}]" for i in columns)
+            unique = f"{fetched} if type(held := {index}.get({key})) is tuple else held is not None"
+            tests.append(unique if columns else f"{key} in {index}")
+        return self._switch(unit, tuple_of(tests), passing)
 
     def offer_each(self, facts: Sequence[Fact]) -> None:
         """New facts that are each a change of their own, oldest first."""

@@ -17,6 +17,9 @@ from educe.types.domains import Domain
 from educe.types.functions import describe_failure
 from educe.types.values import UNKNOWN, Value, spell
 
+FEW_LEVELS = 8
+"""So many stacks are quicker to test one by one."""
+
 
 def _no_value(action: p.Action, failure: Exception) -> Error:
     return Error(
@@ -60,8 +63,11 @@ def write_firing(writer: ConditionWriter, facts: Mapping[int, str], bound: Scope
 def must_give_way(writer: ConditionWriter) -> str:
     """An expression for whether something newer or more urgent waits after a firing, or the agenda calls a halt."""
     agenda, stack = writer.hoist("seed.matching.agenda"), writer.hoist("seed.stack")
-    page, higher = writer.hoist(f"{agenda}.firings.page"), writer.hoist("seed.higher")
-    return f"{stack}[-1][2] > t or len({page}) >= {agenda}.room or any({higher})"
+    page, level = writer.hoist(f"{agenda}.firings.page"), writer.matched.level
+    urgent = [writer.hoist(f"{agenda}.stacks[{each}]") for each in range(level)]
+    if level > FEW_LEVELS:
+        urgent = [f"any({writer.hoist(f'{agenda}.stacks[:seed.pattern.level]')})"]
+    return " or ".join([f"len({stack}) > depth", f"len({page}) >= {agenda}.room", *urgent])
 
 
 class _Reader(GradedWriter):
@@ -111,7 +117,7 @@ class _Actions:
             return self.emit(f"{self.agenda}.stopped = True; {self.agenda}.room = 0")
         values = self._operands(action)
         if action.attribute:
-            return self._change(action, action.attribute, values)
+            return self._change(number, action, action.attribute, values)
         if action.verb == "call":
             operand = f"{self.constant(action.terms[0])}, {tuple_of(values)}"
         else:
@@ -154,8 +160,8 @@ class _Actions:
         bound = self.hoist(f"{self.constant(reader.finish(function, 'S'))}(S)")
         return f"{bound}({', '.join(self.scope[name] for name in names)})"
 
-    def _change(self, action: p.Action, attribute: Attribute, values: list[str]) -> None:
-        port, verb = self.hoist(f"{self.agenda}.port({self.constant(attribute)})"), action.verb
+    def _change(self, number: int, action: p.Action, attribute: Attribute, values: list[str]) -> None:
+        verb = action.verb
         positions, row = tuple(i for i, term in enumerate(action.terms) if term is not None), tuple_of(values)
         domains = _domains(attribute) if verb in ("add", "set", "change") else {}
         for i, value in zip(positions, values, strict=True):
@@ -163,19 +169,20 @@ class _Actions:
             if type(action.terms[i]) is not p.Const and domains.get(i, Domain()) != Domain():
                 unfit = f"{self.constant(check_cells)}({self.constant(action)}, [({i}, {value})])"
                 self.emit(f"if not {self.constant(domains[i].admits)}({value}): {unfit}")
-        if action.fact:
-            fact, update = self.facts[action.fact], self.hoist(f"{port}.update({verb!r}, {positions})")
-            self.emit(f"apply = {update}.apply")  # quicker than calling it as a method
+        if action.fact or verb == "add" and action.cf == 1:
+            self.emit(
+                f"apply = {self.hoist(f'seed.update({number})')}.apply"
+            )  # quicker than calling it as a method
+            call = f"apply({', '.join([self.facts[action.fact], *values]) if action.fact else row})"
             if verb == "change":
-                changed = self.facts[action.fact] = self.writer.fresh("f")
-                self.emit(f"{changed} = apply({fact}, {', '.join(values)})")
-            else:
-                self.emit(f"apply({fact})")
-        elif verb == "remove" and len(positions) == len(action.terms):
-            self.emit(f"{port}.remove({row})")
-        elif verb in ("remove", "forget"):
-            self.emit(f"{port}.remove_matching({positions}, {row})")
-        elif action.cf != 1:
-            self.emit(f"{port}.state({row}, {self.constant(action.cf)}, {verb == 'set'})")
-        else:
-            self.emit(f"apply = {port}.{verb}; apply({row})")
+                self.facts[action.fact] = self.writer.fresh("f")
+                call = f"{self.facts[action.fact]} = {call}"
+            return self.emit(call)
+        port = self.hoist(f"{self.agenda}.port({self.constant(attribute)})")
+        if verb == "remove" and len(positions) == len(action.terms):
+            return self.emit(f"{port}.remove({row})")
+        if verb in ("remove", "forget"):
+            return self.emit(f"{port}.remove_matching({positions}, {row})")
+        if action.cf != 1:
+            return self.emit(f"{port}.state({row}, {self.constant(action.cf)}, {verb == 'set'})")
+        return self.emit(f"{port}.set({row})")

@@ -7,11 +7,12 @@ many facts for each run is planned again, from the sizes in its own session. No 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from collections.abc import Set as Names
 from itertools import islice
 from typing import NamedTuple
 
+from educe.engine.codegen.crisp import is_plain_lookup
 from educe.engine.production.patterns import Pattern, named
 from educe.engine.production.ranges import bounds_on, may_bound, side_of
 from educe.engine.production.stores import FactStore
@@ -26,6 +27,9 @@ START = -1
 _WORTH_ORDERING = 24
 _SAMPLE = 400
 _FEW = 3
+_LARGE = 200
+Changing = Mapping[Attribute, set[int]]
+"""The fields that some action changes."""
 
 
 class Range(NamedTuple):
@@ -48,7 +52,7 @@ class Access(NamedTuple):
     partners: tuple[int, ...] = ()
     """The later atoms with which this one forms a join of its own, whose result is worth remembering."""
     transient: bool = False
-    """Its facts are picked out for each run, which spares keeping an index up to date."""
+    """It does without an index that is kept up to date: an atom reads a snapshot, and a negation has a witness."""
 
 
 class JoinPlan(NamedTuple):
@@ -82,8 +86,7 @@ def seed_tests(pattern: Pattern, seed: int) -> Sequence[p.Condition]:
 
 
 class Planner:
-    def __init__(self, pattern: Pattern, seed: int, changing: Mapping[Attribute, Collection[int]]) -> None:
-        """`changing` gives the fields that some action changes."""
+    def __init__(self, pattern: Pattern, seed: int, changing: Changing) -> None:
         self.pattern = pattern
         self.seed = seed
         self.changing = changing
@@ -150,8 +153,10 @@ class Planner:
 
     # Planning again
 
-    def better_plan(self, plan: JoinPlan, stores: Sequence[FactStore], tried: float) -> JoinPlan:
-        """`tried` is the number of facts that a run of the present plan has tried on average."""
+    def better_plan(
+        self, plan: JoinPlan, stores: Sequence[FactStore], tried: float, repeats: bool
+    ) -> JoinPlan:
+        """`tried` is the number of facts that a run of the present plan has tried on average, if it `repeats`."""
         sizes = _Sizes(self.pattern, stores)
 
         def narrowest(left: list[int], bound: set[str]) -> int:
@@ -166,8 +171,8 @@ class Planner:
             self._access(number, bound, keys[number], order[place + 1 :], sizes)
             for place, (number, bound) in enumerate(self._walk(order))
         ]
-        if atoms and atoms[0]._replace(transient=True) == plan.atoms[0]:
-            atoms[0] = plan.atoms[0]
+        if atoms and plan.atoms[0].transient and atoms[0][:3] == plan.atoms[0][:3]:
+            atoms[0] = atoms[0]._replace(transient=True) if repeats else plan.atoms[0]
         return JoinPlan(tuple(atoms), tuple(self._negated(access, sizes) for access in plan.negations))
 
     def _found(self, number: int, bound: set[str], sizes: _Sizes) -> float:
@@ -223,6 +228,8 @@ class Planner:
     def _negated(self, access: Access, sizes: _Sizes) -> Access:
         negation, found = self.pattern.negations[access.number - len(self.names)], []
         exact = key_positions(negation.atom, set(negation.shared))
+        if access.transient:
+            return access
         if access.key != exact and sizes.bucket(access.number, access.key) > 2 * _FEW:
             access = access._replace(key=exact)
         if negation.tests and sizes.bucket(access.number, access.key) > _WORTH_ORDERING:
@@ -233,23 +240,36 @@ class Planner:
         return access._replace(range=_tightest(found) or access.range)
 
 
-def sharing_indexes(plan: JoinPlan, stores: Sequence[FactStore], wakes: bool) -> JoinPlan:
-    """Where a large store has an index on part of a key that finds only a few facts, that spares a second one.
+def sharing_indexes(
+    plan: JoinPlan, pattern: Pattern, stores: Sequence[FactStore], changing: Changing, wakes: bool
+) -> JoinPlan:
+    """Spares large stores some indexes, which cost time to make and at every change.
 
-    The seed that `wakes` a rule seldom runs, so its outermost loop does without one.
+    The seed that `wakes` a rule seldom runs, so its outermost loop needs none that is kept up to date. Nor does a
+    negation that only asks whether some fact is in a certain state.
     """
 
     def shared(access: Access) -> Access:
-        store = stores[access.number]
-        if len(store.live) > _SAMPLE and access.key not in store.indexes:
-            if wakes and access is plan.atoms[0]:
-                return access._replace(transient=True)
-            for key, index in store.indexes.items():
-                if set(key) < set(access.key) and len(store.live) <= _FEW * len(index):
-                    return access._replace(key=key)
+        store, atom = stores[access.number], pattern.conditions[access.number]
+        if len(store.live) <= _LARGE or access.key in store.indexes:
+            return access
+        if wakes and access is plan.atoms[0]:
+            return access._replace(transient=True)
+        if access.number >= len(pattern.atoms):
+            negation = pattern.negations[access.number - len(pattern.atoms)]
+            exists = not negation.tests and is_plain_lookup(atom, set(negation.shared))
+            of_state = access.key and changing.get(atom.attribute, set()).issuperset(access.key)
+            return access._replace(transient=True) if exists and of_state else access
+        joined = [i for i in access.key if type(atom.parts[i]) is not p.Const]
+        for key in (*store.unique, *zip(joined), tuple(joined), access.key):
+            if set(key) <= set(access.key) and store.seems_unique(key):
+                return access._replace(key=key)
+        for key, index in store.indexes.items():
+            if set(key) < set(access.key) and len(store.live) <= _FEW * len(index):
+                return access._replace(key=key)
         return access
 
-    return plan._replace(atoms=tuple(map(shared, plan.atoms)))
+    return JoinPlan(tuple(map(shared, plan.atoms)), tuple(map(shared, plan.negations)))
 
 
 def _tightest(ranges: list[Range]) -> Range | None:

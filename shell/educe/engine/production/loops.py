@@ -232,12 +232,15 @@ class Loops:
                 writer.emit("after = None")
         consumed = pattern.consumed if self.acts else ()
         if self.seed >= len(pattern.atoms) and not consumed:
-            writer.emit(f"{writer.hoist('seed.unblocked')}[{self._key()}] = t")
+            writer.emit(f"{writer.hoist('seed.matching.unblocked')}[{self._key()}] = t")
         gone = {f"{self.stamps[number]} not in {writer.live(number)}" for number in consumed}
         ends = next((level for level, each in enumerate(self.lapses) if gone & {*each}), len(self.lapses) - 1)
         if self.acts:
+            is_last = ends == 0 and not self.is_split  # and so it needs no generator
+            if not is_last:
+                writer.emit(f"depth = len({writer.hoist('seed.stack')})")
             write_firing(writer, self.facts, self.scope)
-            if ends == 0 and not self.is_split:  # no other match is left, and so it needs no generator
+            if is_last:
                 writer.emit("return")
                 return
         with writer.block(f"if {must_give_way(writer)}:") if self.acts else nullcontext():
@@ -264,7 +267,7 @@ class Loops:
 
     def _skip_if_unblocked_later(self) -> None:
         if self.pattern.negations:
-            unblocked = self.writer.hoist("seed.unblocked")
+            unblocked = self.writer.hoist("seed.matching.unblocked")
             self.writer.emit(f"if {unblocked} and {unblocked}.get({self._key()}, 0) > t: {self.leave}")
 
     def _locals(self) -> list[str]:

@@ -15,7 +15,7 @@ from __future__ import annotations
 from educe.engine.codegen.compiler import Compiler
 from educe.engine.codegen.unit import Code, tuple_of
 from educe.engine.production.conditions import ConditionWriter, Forms, is_quick, is_sum
-from educe.engine.production.firing import write_firing
+from educe.engine.production.firing import FEW_LEVELS, write_firing
 from educe.engine.production.joins import JoinPlan
 from educe.engine.production.loops import Loops
 from educe.engine.production.patterns import Pattern
@@ -46,7 +46,8 @@ def join_code(
         return writer.finish(name, "S", "seed")
 
     anatomy = pattern.acting if purpose in ("act", "fire") else pattern.anatomy
-    return pattern.templates.code((purpose, seed, plan, forms), anatomy, write)
+    level = min(pattern.level, FEW_LEVELS + 1) if purpose == "act" else 0
+    return pattern.templates.code((purpose, seed, plan, forms, level), anatomy, write)
 
 
 def write_offer(writer: ConditionWriter, seed: int, fact: str) -> None:
@@ -147,8 +148,7 @@ class _Functions(Loops):
         if is_atom:
             self.facts[self.seed], self.stamps[self.seed] = "fact", "stamp"
             self.lapses[0].append(gone := f"stamp not in {writer.live(self.seed)}")
-            if not self.acts:  # the agenda has looked
-                writer.emit(f"if {gone}: return")
+            writer.emit(f"if {gone}: return")
         if any(self._too_new(access.number) == "u" for access in self.atoms):
             writer.emit("u = t + 1")
             self.given.append("u")

@@ -11,12 +11,13 @@ from typing import Any
 from educe.engine.datalog.prefilter import Filter, filter_of
 from educe.engine.memory import WorkingMemory
 from educe.engine.plan import EvaluationPlan
-from educe.engine.production.dispatch import Dispatch, Place, Places
+from educe.engine.production.dispatch import Dispatch
 from educe.engine.production.entries import NO_FACT, Stack, restart
 from educe.engine.production.joins import START
 from educe.engine.production.log import Log
 from educe.engine.production.meter import Meter
 from educe.engine.production.patterns import Sorter
+from educe.engine.production.places import Place, Places
 from educe.engine.production.ports import AnswerPort, Observer, Port
 from educe.engine.production.seeds import Matching, offer_together
 from educe.engine.production.solutions import Definition, DirectSolutions, Solutions, Switches
@@ -70,7 +71,7 @@ class Wiring:
                     else Filter(None, [])
                 )
                 place = Place(ranking, pattern, number, frozenset(columns), row_filter)
-                self.places[atom.attribute][number >= len(pattern.atoms)].enter(atom, place)
+                self.places[atom.attribute][number >= len(pattern.atoms)].enter(*p.constants_of(atom), place)
             if not pattern.atoms:
                 self.unconditional.append(Place((pattern.level, *rank, pattern.number), pattern, START))
         self.unconditional.sort(key=itemgetter(0), reverse=True)

@@ -12,6 +12,7 @@ from educe.engine.belief import Belief, answered
 from educe.engine.memory import WorkingMemory
 from educe.engine.probe import Probe
 from educe.engine.production.journal import Journal
+from educe.engine.production.sites import Site, Update
 from educe.engine.production.stores import Fact
 from educe.engine.production.views import View
 from educe.errors import Error
@@ -72,13 +73,6 @@ class Observer:
             raise
         finally:
             journal.busy = busy
-
-
-class Update:
-    """Holds the function that removes a matched fact, or gives it new values for some fields and returns it."""
-
-    __slots__ = ("apply",)
-    apply: Callable[..., Any]
 
 
 class Port:
@@ -214,11 +208,10 @@ class Port:
             self.mirror.drop(found, self.journal, self.memory.clock + 1)
         return found is not None
 
-    def update(self, verb: str, fields: Positions = ()) -> Update:
-        """For `remove ?f` or `change ?f`."""
-        update = Update()
-        update.apply = self._remove_fact if verb == "remove" else partial(self._change_fact, fields)
-        return update
+    def update(self, site: Site) -> Update:
+        if site.verb == "change":
+            return Update(partial(self._change_fact, site.fields))
+        return Update(self.add if site.verb == "add" else self._remove_fact)
 
     def _remove_fact(self, fact: Fact) -> None:
         if self._drop(fact):
@@ -366,6 +359,10 @@ class AnswerPort:
 
     def add(self, row: Row) -> bool:
         return self.state(row, 1, False)
+
+    def update(self, site: Site) -> Update:
+        """Its facts have no names, and so can only be added."""
+        return Update(self.add)
 
     def add_all(self, rows: Iterable[Row]) -> int:
         attribute, new = self.attribute, 0

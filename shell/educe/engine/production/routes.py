@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from typing import Any, NamedTuple, Protocol
 
 from educe.engine.codegen.compiler import Compiler
@@ -15,9 +15,9 @@ from educe.engine.production.seeds import Matching, Seed
 from educe.engine.production.stores import Fact, Index
 from educe.types.values import Value
 
-_STRIDE = 32
-_HOT = 1000
-"""Compiling a route costs about as much as its loop loses in this many changes."""
+_STRIDE = 16
+_HOT = 500
+"""The uses, in all sessions of a program, that earn a site or a route code of its own."""
 _MOST_INLINED = 8
 _MOST_GROUPS = 40
 
@@ -54,7 +54,7 @@ class _Inlined(NamedTuple):
     forms: Forms
 
 
-class _Outline(NamedTuple):
+class Outline(NamedTuple):
     """All that the code for a group depends on."""
 
     guarded: bool
@@ -63,17 +63,36 @@ class _Outline(NamedTuple):
     """None for one that is called."""
 
 
+class Heat:
+    """Counts the uses of general code, to tell when special code should replace it."""
+
+    __slots__ = ("_left", "_stride", "_total")
+
+    def __init__(self, compiler: Compiler, key: Hashable) -> None:
+        self._total = compiler.once((Heat, key), lambda: [0])
+        self._left = self._stride = _STRIDE
+
+    def is_hot(self) -> bool:
+        """Counts one use. After each yes it waits twice as long, since special code may soon be out of date."""
+        self._left -= 1
+        if self._left > 0:
+            return False
+        self._total[0] += self._stride
+        if hot := self._total[0] > _HOT:
+            self._stride *= 2
+        self._left = self._stride
+        return hot
+
+
 class Route:
     """For one kind of change. The least urgent group comes first, as a stack takes them."""
 
-    __slots__ = ("groups", "heat", "matching", "offer", "uses")
+    __slots__ = ("groups", "heat", "matching", "offer")
 
-    def __init__(self, matching: Matching, groups: list[Group], heat: list[int]) -> None:
-        """`heat` holds how often all sessions of the program have used this route."""
+    def __init__(self, matching: Matching, groups: list[Group], key: Hashable) -> None:
         self.matching = matching
         self.groups = groups
-        self.heat = heat
-        self.uses = 0
+        self.heat = Heat(matching.compiler, key)
         self.unbind()
 
     def unbind(self) -> None:
@@ -85,44 +104,54 @@ class Route:
                 for seed in group.seeds or group.wake():
                     offer = seed.offer  # quicker than calling it as a method
                     offer(gone if group.removed else come, time)
-        self.uses += 1
-        if not self.uses % _STRIDE:
-            self.heat[0] += _STRIDE
-            if self.heat[0] > _HOT and len(self.groups) <= _MOST_GROUPS and not self.matching.profiler:
-                self._bind()
+        if self.heat.is_hot() and (outlines := self.outlines(self.unbind)):
+            compiler = self.matching.compiler
+            code = compiler.once(outlines, lambda: _write(compiler, outlines))
+            self.offer = code(self.matching.state, self.groups, self.unbind)
 
-    def _bind(self) -> None:
-        """Each seed that it inlines has been offered a fact before, and so its indexes exist."""
-        compiler, outlines = self.matching.compiler, []
+    def outlines(self, unbind: Callable[[], None], held: Group | None = None) -> tuple[Outline, ...] | None:
+        """For code that `unbind` will drop when it is out of date, and that runs only while a guard is `held`.
+
+        A seed is inlined only if it has been offered a fact before, and so has its indexes.
+        """
+        if len(self.groups) > _MOST_GROUPS or self.matching.profiler:
+            return None
+        for group in self.groups:
+            if group.key in group.index and not group.seeds:
+                group.wake()
+        outlines = []
         for group in self.groups:
             seeds: list[_Inlined | None] = [None] * len(group.seeds)
             for place, seed in enumerate(group.seeds if len(group.seeds) <= _MOST_INLINED else ()):
                 if isinstance(seed, Seed) and seed.has_offered:
-                    seed.dependents.add(self.unbind)
+                    seed.dependents.add(unbind)
                     seeds[place] = _Inlined(seed.pattern, seed.number, seed.plan, seed.forms())
             for_good = group.key is None and None in group.index
-            outlines.append(_Outline(not for_good, group.removed, tuple(seeds)))
-        code = compiler.once(tuple(outlines), lambda: _write(compiler, outlines))
-        self.offer = code(self.matching.state, self.groups, self)
-
-    def wake(self, group: Group, fact: Fact, time: int) -> None:
-        self.unbind()
-        for seed in group.wake():
-            seed.offer(fact, time)
+            holds = for_good or held is not None and held.index is group.index and held.key == group.key
+            outlines.append(Outline(not holds, group.removed, tuple(seeds)))
+        return tuple(outlines)
 
 
-def _write(compiler: Compiler, outlines: Sequence[_Outline]) -> Code:
+def _write(compiler: Compiler, outlines: Sequence[Outline]) -> Code:
     writer = ConditionWriter(compiler)
     with writer.function("gone", "come", "t") as name:
-        for number, (guarded, removed, seeds) in enumerate(outlines):
-            group, fact = writer.hoist(f"groups[{number}]"), "gone" if removed else "come"
-            with writer.nested():
-                if guarded:
-                    writer.open(f"if {writer.hoist(f'{group}.key')} in {writer.hoist(f'{group}.index')}:")
-                if not seeds:
-                    writer.emit(f"route.wake({group}, {fact}, t)")
-                if first := next(filter(None, seeds), None):
-                    writer.unpack_all(fact, len(first.pattern.conditions[first.number].parts))
+        write_offers(writer, outlines)
+    return writer.finish(name, "S", "groups", "unbind")
+
+
+def write_offers(writer: ConditionWriter, outlines: Sequence[Outline]) -> None:
+    """The code has the facts as `gone` and `come`, and is bound to the route's `groups` and to `unbind`."""
+    for number, (guarded, removed, seeds) in enumerate(outlines):
+        group, fact = writer.hoist(f"groups[{number}]"), "gone" if removed else "come"
+        first = next(filter(None, seeds), None)
+        width = len(first.pattern.conditions[first.number].parts) if first else 0
+        with writer.nested():
+            if guarded:
+                writer.open(f"if {writer.hoist(f'{group}.key')} in {writer.hoist(f'{group}.index')}:")
+            if not seeds:
+                writer.emit("unbind()")
+                writer.emit(f"for each in {group}.wake(): each.offer({fact}, t)")
+            with writer.unpacked(fact, width):
                 for place, each in enumerate(seeds):
                     seed = writer.hoist(f"{group}.seeds[{place}]")
                     if each:
@@ -130,4 +159,3 @@ def _write(compiler: Compiler, outlines: Sequence[_Outline]) -> Code:
                         write_offer(writer, each.number, fact)
                     else:
                         writer.emit(f"offer = {seed}.offer; offer({fact}, t)")
-    return writer.finish(name, "S", "groups", "route")

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 from typing import Any
@@ -12,11 +11,12 @@ from typing import Any
 from educe.engine.codegen.compiler import Compiler, State
 from educe.engine.production.conditions import Forms
 from educe.engine.production.entries import NO_FACT, Stack, Stepping, later_than, merged
-from educe.engine.production.joins import START, JoinPlan, Planner, sharing_indexes
+from educe.engine.production.joins import START, Changing, JoinPlan, Planner, sharing_indexes
 from educe.engine.production.matcher import join_code
 from educe.engine.production.matches import Match, bindings_of, key_of, precedence
 from educe.engine.production.meter import Meter, Profiler
 from educe.engine.production.patterns import Pattern
+from educe.engine.production.sites import Update, site_of
 from educe.engine.production.stores import Bucket, Fact, FactStore
 from educe.engine.table import Table
 from educe.ir import program as p
@@ -40,7 +40,7 @@ class Matching:
     compiler: Compiler
     state: State
     stores: Mapping[Attribute, FactStore]
-    changing: Mapping[Attribute, Collection[int]]
+    changing: Changing
     meter: Meter
     agenda: Any
     """Only generated code reaches through it."""
@@ -57,10 +57,10 @@ class Matching:
 
     def holds(self, match: Match) -> bool:
         """Whether a match has held ever since its time."""
-        return self.seed(match[0], None).recheck(match)
+        return bool(self.seed(match[0], None).function("recheck")(match))
 
     def fire(self, match: Match) -> None:
-        self.seed(match[0], None).fire(match)
+        self.seed(match[0], None).function("fire")(match)
 
 
 class Seed:
@@ -68,25 +68,21 @@ class Seed:
 
     __slots__ = (
         "_counted",
+        "_functions",
         "_plan",
         "_planned",
         "act",
         "credit",
         "dependents",
         "epoch",
-        "fire",
-        "last_blocker",
         "live",
         "matching",
         "number",
         "offer",
         "pattern",
-        "recheck",
         "runs",
-        "scan",
         "stack",
         "stores",
-        "unblocked",
     )
     NEVER = math.inf
 
@@ -98,8 +94,6 @@ class Seed:
         self.stores = [matching.stores[atom.attribute] for atom in pattern.conditions]
         self.live = self.stores[self.number].live if 0 <= self.number < len(pattern.atoms) else None
         """For an atom: its entry on a stack is dead once its fact is not in here."""
-        self.unblocked = matching.unblocked
-        self.last_blocker: dict[int, list[Fact]] = defaultdict(list)
         self._plan: JoinPlan | None = None
         self.credit = _CREDIT
         """Generated code takes off the facts that it tries, and calls `review` when none is left."""
@@ -122,14 +116,19 @@ class Seed:
         while self.dependents:
             self.dependents.pop()()
         self.offer: Callable[[Fact, int], None] = self._first_offer
-        self.scan: Callable[[Fact, int], Iterator[Match]] = self._first_scan
         self.act: Callable[[Fact, int, Match | None], Iterator[Match] | None] = self._first_act
-        self.recheck: Callable[[Match], bool] = self._first_recheck
-        self.fire: Callable[[Match], None] = self._first_fire
+        self._functions: dict[str, Any] = {}
 
     def close(self) -> None:
         self.dependents.clear()
-        del self.offer, self.scan, self.act, self.recheck, self.fire
+        del self.offer, self.act, self._functions
+
+    def function(self, purpose: str) -> Any:
+        """`scan`, `recheck` or `fire`, which a run itself seldom needs."""
+        if purpose not in self._functions:
+            function = self._bound(purpose)
+            self._functions[purpose] = self._with_gaps(function) if self._frees_gaps else function
+        return self._functions[purpose]
 
     def _planner(self) -> Planner:
         return Planner(self.pattern, self.number, self.matching.changing)
@@ -140,22 +139,26 @@ class Seed:
             shape = self.pattern.anatomy.shape or self.pattern
             key = JoinPlan, self.pattern.templates, shape, self.number
             plan = self.matching.compiler.once(key, lambda: self._planner().first_plan())
-            wakes = self.pattern.guard is not None and self.pattern.guard.number == self.number
-            self._plan = sharing_indexes(plan, self.stores, wakes) if plan.atoms else plan
+            guard = self.pattern.guard
+            wakes = guard is not None and guard.number == self.number and bool(plan.atoms)
+            self._plan = sharing_indexes(plan, self.pattern, self.stores, self.matching.changing, wakes)
         return self._plan
 
     def _bound(self, purpose: str) -> Any:
         compiler, pattern, number, plan = self.matching.compiler, self.pattern, self.number, self.plan
-        forms, bound = self.forms(), None
-        while forms != bound:  # binding makes the indexes, and may prove a guess about one wrong
+        while True:
+            forms = self.forms()
             code = compiler.once(
                 (pattern, number, purpose, forms, plan),
                 lambda: join_code(compiler, purpose, pattern, number, plan, forms),  # noqa: B023
             )
+            guessed = any(each.key not in self.stores[each.number].indexes for each in chain(*plan))
             function = code(self.matching.state, self)
-            forms, bound = self.forms(), forms
-        for access in (*plan.atoms, *plan.negations):
-            self.stores[access.number].unique.get(access.key, set()).add(self.outdate)
+            if not guessed or forms == self.forms():  # binding makes the indexes, and may prove a guess wrong
+                break
+        for access in chain(*plan):
+            if access.number in forms.unique:
+                self.stores[access.number].unique.get(access.key, set()).add(self.outdate)
         profiler = self.matching.profiler
         return (
             profiler.timed_steps(pattern.rule, function, purpose in ("act", "scan")) if profiler else function
@@ -178,24 +181,14 @@ class Seed:
         self.offer = self._bound("offer")
         self.offer(fact, time)
 
-    def _first_scan(self, fact: Fact, time: int) -> Iterator[Match]:
-        self.scan = self._with_gaps(self._bound("scan")) if self._frees_gaps else self._bound("scan")
-        return self.scan(fact, time)
-
     def _first_act(self, fact: Fact, time: int, after: Match | None) -> Iterator[Match] | None:
+        if self.live is not None and fact[0] not in self.live:
+            return None
         if self._frees_gaps:
             return Stepping(self.matching, self.matches(fact, time, after))
         self.act = self._bound("act")
         running: Iterator[Match] | None = self.act(fact, time, after)
         return running
-
-    def _first_recheck(self, match: Match) -> bool:
-        self.recheck = self._bound("recheck")
-        return bool(self.recheck(match))
-
-    def _first_fire(self, match: Match) -> None:
-        self.fire = self._bound("fire")
-        self.fire(match)
 
     def _with_gaps(
         self, scan: Callable[[Fact, int], Iterator[Match]]
@@ -212,23 +205,25 @@ class Seed:
             table.add(fact[1])
             table.note_gaps(fact[1])
             blocks = matching.compiler.strength(negation.condition, negation.shared)
-            for match in matching.seed(self.pattern, START).scan(NO_FACT, time):
+            for match in matching.seed(self.pattern, START).matches(NO_FACT, time, None):
                 values = bindings_of(match, negation.shared).values()
                 if blocks(state, *values) >= 0:
-                    self.unblocked[key_of(match)] = time
+                    matching.unblocked[key_of(match)] = time
                     yield match
 
         return lambda fact, time: (freed if any(fact[1][i] is UNKNOWN for i in named) else scan)(fact, time)
 
     def matches(self, fact: Fact, time: int, after: Match | None) -> Iterator[Match]:
-        return later_than(after, self.scan(fact, time))
+        return later_than(after, self.function("scan")(fact, time))
 
     # For generated code
 
-    @property
-    def higher(self) -> list[Stack]:
-        stacks: list[Stack] = self.matching.agenda.stacks
-        return stacks[: self.pattern.level]
+    def update(self, number: int) -> Update:
+        """For the rule's action with this number."""
+        pattern, matching = self.pattern, self.matching
+        site = matching.compiler.once((pattern, number), lambda: site_of(pattern, number))
+        update: Update = matching.agenda.port(pattern.rule.actions[number].attribute).update(site)
+        return update
 
     @staticmethod
     def start_again() -> None:
@@ -242,14 +237,25 @@ class Seed:
     def tried(self) -> int:
         return self._counted + _CREDIT - self.credit
 
-    def select(self, number: int, positions: Positions, key: Value) -> Bucket:
+    def select(self, number: int, positions: Positions, key: Value, time: int) -> Bucket | None:
         """Where an index would now cost less, the seed starts again with one."""
-        if (facts := self.stores[number].select(positions, key)) is not None:
-            return facts
-        first, *others = self.plan.atoms
-        self._plan = self.plan._replace(atoms=(first._replace(transient=False), *others))
-        self.unbind()
+        if (snapshot := self.stores[number].snapshot(positions, time)) is not None:
+            return snapshot.get(key)
+        self._use_index(number)
         raise Replanned
+
+    def find_witness(self, number: int, positions: Positions, key: Value) -> bool:
+        store = self.stores[number]
+        if positions in store.indexes:
+            self._use_index(number)
+        return store.find_witness(positions, key)
+
+    def _use_index(self, number: int) -> None:
+        self._plan = JoinPlan._make(
+            tuple([each._replace(transient=False) if each.number == number else each for each in accesses])
+            for accesses in self.plan
+        )
+        self.unbind()
 
     def newest_first(self, number: int, bucket: Bucket, below: float) -> Iterator[Fact]:
         """The last fact, of whatever age, and then those below a stamp. Often the first is enough."""
@@ -320,7 +326,7 @@ class Seed:
             average = (tried - before) / max(1, self.runs - runs)
             if average > _TRIED_BY_A_GOOD_RUN:
                 present = self.plan
-                plan = self._planner().better_plan(present, self.stores, average)
+                plan = self._planner().better_plan(present, self.stores, average, self.runs > 1)
                 if plan != present:
                     self._plan = plan
                     self.unbind()

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import partial
 from operator import itemgetter
 from typing import Any
 
 from educe.engine.production.dispatch import Dispatch
-from educe.engine.production.ports import Observer, Port, Update
+from educe.engine.production.ports import Observer, Port
+from educe.engine.production.routes import Group, Heat
+from educe.engine.production.sites import Site, Update
 from educe.engine.production.solutions import DirectSolutions, Feed
 from educe.engine.production.stores import USED, Fact, FactStore
-from educe.engine.production.updates import Layout, update_code
+from educe.engine.production.updates import Layout, inlining_code, update_code
 from educe.engine.production.views import View
 from educe.ir.analysis.binding import Positions
 from educe.ir.attributes import Attribute
@@ -21,12 +22,65 @@ Change = tuple[Attribute, Sequence[Fact], Sequence[Fact]]
 """The facts that one change removed from a store, and those that it added."""
 
 
-class StorePort(Port):
-    """Its `add` and its updates are generated code, which is written anew whenever the store gains an index.
+class SiteUpdate(Update):
+    """Its function is generated, and written anew whenever the store gains an index.
 
-    So a caller must look `add` up for each row, and not keep it.
+    A site that knows nothing has code at once, which serves the other sites of its kind until they are hot.
     """
 
+    __slots__ = ("_general", "_heat", "_plain", "_port", "_site", "epoch", "phase", "routes")
+
+    def __init__(self, port: StorePort, site: Site) -> None:
+        self._port, self._site = port, site
+        self._heat = Heat(port.dispatch.matching.compiler, (port.attribute, site))
+        self._plain = self if site == Site(*site[:2]) else port.at(Site(*site[:2]))
+        self.unbind()
+
+    def unbind(self) -> None:
+        self.epoch = object()
+        self._general: Callable[..., Any] | None = None
+        self.apply = self._counting
+
+    def close(self) -> None:
+        del self.apply, self._general, self._plain, self._port
+
+    def _counting(self, *arguments: Any) -> Any:
+        if self._heat.is_hot():
+            self.apply = self._bound(True)
+            return self.apply(*arguments)
+        plain = self._plain
+        general = plain._general = plain._general or plain._bound(False)
+        return general(*arguments)
+
+    def _bound(self, inlines: bool) -> Any:
+        port, site, matching = self._port, self._site, self._port.dispatch.matching
+        store, self.phase = port.store, None
+        if site.phase and (phases := matching.stores[site.phase.attribute]).has_one_at_most(self.unbind):
+            self.phase = Group(phases.index(site.phase.positions), site.phase.key, False, list)
+        self.routes = port.dispatch.routes(site if self.phase else site._replace(phase=None))
+        if site.verb == "add":
+            store.used |= USED
+        route = self.routes[()] if self.routes.keyed == ((), ()) else None
+        outlines = route.outlines(self.unbind, self.phase) if route and inlines else None
+        layout = Layout(
+            *site[:2],
+            port.table.width,
+            tuple([(positions, positions in store.unique) for positions in store.indexes]),
+            tuple(store.ordered),
+            port.has_gaps,
+            port.is_followed,
+            self.routes.keyed,
+            self.phase is not None,
+        )
+        if not (route and outlines):
+            return update_code(layout)(port, self)
+        code = matching.compiler.once(
+            (layout, outlines), lambda: inlining_code(matching.compiler, layout, outlines)
+        )
+        return code(port, self, matching.state, route.groups, self.unbind)
+
+
+class StorePort(Port):
     def __init__(
         self,
         observer: Observer,
@@ -50,59 +104,29 @@ class StorePort(Port):
             facts += [(stamp, row) for stamp in self.twins[row] if stamp != self.rows[row]]
         self.store = FactStore(attribute, sorted(facts, key=itemgetter(0)))
         self.store.on_new_index = self._unbind
-        self.updates: dict[tuple[str, Positions], Update] = {}
-        self._remove = self.update("remove")
-        self._set = self.update("change", (attribute.arity,))
+        self.updates: dict[Site, SiteUpdate] = {}
+        self._add, self._remove = self.at(Site("add")), self.at(Site("remove"))
+        self._set = self.at(Site("change", (attribute.arity,)))
         self.store.has_gaps = self.has_gaps
         for _, row in facts if self.has_gaps else ():
             self.store.count_gaps(row, 1)
-        self._unbind()
 
     def _unbind(self) -> None:
-        if not self.single:
-            self.add = self._first_add  # type: ignore[method-assign]
-        for (verb, fields), update in self.updates.items():
-            update.apply = partial(self._first, update, verb, fields)
+        for update in self.updates.values():
+            update.unbind()
 
-    def update(self, verb: str, fields: Positions = ()) -> Update:
-        if (verb, fields) not in self.updates:
-            update = Update()
-            update.apply = partial(self._first, update, verb, fields)
-            self.updates[verb, fields] = update
-        return self.updates[verb, fields]
+    def at(self, site: Site) -> SiteUpdate:
+        if site not in self.updates:
+            self.updates[site] = SiteUpdate(self, site)
+        return self.updates[site]
 
-    def _first_add(self, row: Row) -> bool:
-        self.store.used |= USED
-        add: Callable[[Row], bool] = self._compile("add", ())
-        self.add = add  # type: ignore[assignment]
-        return add(row)
+    def update(self, site: Site) -> Update:
+        if site.verb == "add" and self.single:
+            return super().update(site)
+        return self.at(site.narrowed(self.dispatch.negated.positions, self.dispatch.atoms.positions))
 
-    def _first(self, update: Update, verb: str, fields: Positions, *arguments: Any) -> Any:
-        update.apply = self._compile(verb, fields)
-        return update.apply(*arguments)
-
-    def _compile(self, verb: str, fields: Positions) -> Any:
-        store, dispatch = self.store, self.dispatch
-        frees = verb == "remove" or verb == "change" and not dispatch.negated.columns.isdisjoint(fields)
-        atoms = dispatch.atoms.positions if dispatch.atoms.groups else None
-        negated = dispatch.negated.positions if frees and dispatch.negated.groups else None
-        routes = (
-            dispatch.removed
-            if verb == "remove"
-            else dispatch.added
-            if negated is None
-            else dispatch.changed(fields)
-        )
-        layout = Layout(
-            self.table.width,
-            tuple([(positions, positions in store.unique) for positions in store.indexes]),
-            tuple(store.ordered),
-            self.has_gaps,
-            self.is_followed,
-            atoms,
-            negated,
-        )
-        return update_code(verb, fields, layout)(self, routes)
+    def add(self, row: Row) -> bool:
+        return super().add(row) if self.single else bool(self._add.apply(row))
 
     def admit_gaps(self) -> None:
         self.has_gaps = self.store.has_gaps = True
@@ -141,6 +165,9 @@ class StorePort(Port):
         else:
             self._touch(((gone or come)[0][1],), bool(come))
         return self.observer.is_behind and self.spread([(self.attribute, gone, come)], time, True)
+
+    def offer(self, gone: Sequence[Fact], come: Sequence[Fact], time: int) -> None:
+        self.spread([(self.attribute, gone, come)], time, False)
 
     def _touch(self, rows: Sequence[Row], wakes: bool, replaced: bool = False) -> None:
         if self.listeners:
@@ -206,7 +233,7 @@ class StorePort(Port):
             for fact in new:
                 self.enlist(fact)
             self._touch([*gone, *come], bool(come))
-            self.spread([(self.attribute, old, new)], time, False)
+            self.offer(old, new, time)
         except BaseException:
             self.journal.abandon(time - 1)
             raise

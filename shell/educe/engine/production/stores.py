@@ -6,8 +6,8 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict, deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import compress, islice
-from operator import itemgetter
+from itertools import islice
+from operator import indexOf, itemgetter
 from typing import Any
 
 from educe.engine.table import gaps, getter
@@ -31,11 +31,16 @@ SMALL = 16
 USED: Index = {None: (0, ())}
 _ROOM = 2000
 _SAMPLE = 200
+_SEARCH = 40
+"""What starting a search costs, in facts."""
 
 
 class FactStore:
     __slots__ = (
-        "_passed",
+        "_guesses",
+        "_searched",
+        "_snapshots",
+        "_witnesses",
         "attribute",
         "changed",
         "gap_columns",
@@ -61,7 +66,10 @@ class FactStore:
         """Empty until the store has had a fact. It has the form of an index, so that it can guard a rule."""
         self.unique: dict[Positions, set[Callable[[], None]]] = {}
         """The indexes in which no two facts have shared a key so far, each with whom to tell when that ends."""
-        self._passed: dict[Positions, int] = {}
+        self._snapshots: dict[Positions, tuple[int, Index]] = {}
+        self._witnesses: dict[Positions, dict[Value, float]] = {}
+        self._searched = 0
+        self._guesses: dict[Positions, tuple[int, bool]] = {}
         self.changed = 0
         """The time of its latest change."""
         self.has_gaps = False
@@ -92,8 +100,21 @@ class FactStore:
         """Sure if the index exists, and otherwise a guess that spares making it."""
         if positions in self.indexes:
             return positions in self.unique
-        sample = list(islice(self.live.values(), _SAMPLE))
-        return len(_keyed(positions, sample)) == len(sample)
+        size, verdict = self._guesses.get(positions, (-1, False))
+        if size != len(self.live):
+            rows = list(map(itemgetter(1), islice(self.live.values(), _SAMPLE)))
+            _, verdict = self._guesses[positions] = (
+                len(self.live),
+                len({*map(getter(positions), rows)}) == len(rows),
+            )
+        return verdict
+
+    def has_one_at_most(self, tell: Callable[[], None]) -> bool:
+        """If so, `tell` is called when that ends."""
+        if len(self.live) <= 1:
+            self.index(())
+        self.unique.get((), set()).add(tell)
+        return () in self.unique
 
     def widen(self, positions: Positions, facts: Collection[Fact]) -> None:
         """Give a unique index buckets, and enter these facts. It stays the same dictionary."""
@@ -119,16 +140,41 @@ class FactStore:
             return []
         return [found] if positions in self.unique else [fact for fact in found if fact[0] in self.live]
 
-    def select(self, positions: Positions, key: Value) -> Bucket | None:
-        """As an index would give them, by one pass. None unless a third of the facts are new since the last pass."""
-        third = next(islice(reversed(self.live), len(self.live) // 3, None), -1)
-        if positions in self.indexes or third < self._passed.get(positions, 0):
-            return None
-        facts, self._passed[positions] = self.live.values(), self.changed + 1
-        if not positions:
-            return list(facts)
-        keys = map(itemgetter(*positions), map(itemgetter(1), facts))
-        return list(compress(facts, map({key}.__contains__, keys)))
+    def snapshot(self, positions: Positions, time: int) -> Index | None:
+        """An index of at least the facts as of a time. It has buckets, which may end in removed facts.
+
+        None if an index that is kept up to date would cost less: unless a third of the facts are new since the last.
+        """
+        taken, index = self._snapshots.get(positions, (-1, {}))
+        if taken < min(time, self.changed):
+            third = next(islice(reversed(self.live), len(self.live) // 3, None), -1)
+            if positions in self.indexes or third < taken + 1:
+                self._snapshots.pop(positions, None)
+                return None
+            index = _grouped(positions, self.live.values())
+            self._snapshots[positions] = max(time, self.changed), index
+        return index
+
+    def witnesses(self, positions: Positions) -> dict[Value, float]:
+        """For some keys, the stamp of a fact that has the key. It may have been removed."""
+        return self._witnesses.setdefault(positions, {})
+
+    def find_witness(self, positions: Positions, key: Value) -> bool:
+        """Whether a fact has the key. It notes the oldest, which the order of firing leaves for last.
+
+        Once such searches have cost more than an index would have, it makes one.
+        """
+        if positions in self.indexes or self._searched > 2 * (self.changed + len(self.live)):
+            return key in self.index(positions)
+        keys = map(getter(positions), map(itemgetter(1), self.live.values()))
+        try:
+            place = indexOf(keys, key)
+        except ValueError:
+            self._searched += _SEARCH + len(self.live)
+            return False
+        self._searched += _SEARCH + place + len(self.live) // 16  # it also steps over what was removed
+        self._witnesses[positions][key] = next(islice(self.live, place, None))
+        return True
 
     def count_gaps(self, row: Row, step: int) -> None:
         """For a row that comes, with a `step` of 1, or goes, with -1."""
@@ -206,6 +252,9 @@ class FactStore:
         removed += self.live.values()
         facts = sorted({fact[0]: fact for fact in removed if fact[0] < time + 1}.values())
         self.live.clear()
+        self._snapshots.clear()
+        for witnesses in self._witnesses.values():
+            witnesses.clear()
         for index in self.indexes.values():
             index.clear()
         for ordered in self.ordered.values():
@@ -222,13 +271,15 @@ class FactStore:
         live, size = self.live, 8
         while end := bisect_left(bucket, (below,)):
             start = end - size if end > size else 0
-            below = bucket[start][0]
-            part = bucket[start:end]
+            part, above, below = bucket[start:end], below, bucket[start][0]
             if self.room < self.swept_room:
                 part = bucket[start:end] = [fact for fact in part if fact[0] in live]
             part.reverse()
             yield part
-            if size < 2048:
+            # If the join has used them all up, their memory is free for the facts that it makes next.
+            if live.keys().isdisjoint(map(itemgetter(0), part)):
+                del bucket[bisect_left(bucket, (below,)) : bisect_left(bucket, (above,))]
+            if size < 128:
                 size *= 4
 
 

@@ -9,113 +9,123 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from educe.engine.codegen.compiler import Compiler
 from educe.engine.codegen.unit import Code, Unit, tuple_of
+from educe.engine.production.conditions import ConditionWriter
+from educe.engine.production.routes import Outline, write_offers
 from educe.engine.production.stores import SMALL
 from educe.ir.analysis.binding import Positions
 
 
 class Layout(NamedTuple):
-    """All that the code depends on."""
+    """All that the code for a change depends on, but for the seeds that it inlines."""
 
+    verb: str
+    fields: Positions
     width: int
     indexed: tuple[tuple[Positions, bool], ...]
     """Each with whether it is unique."""
     ordered: tuple[tuple[Positions, int], ...]
     gaps: bool
     followed: bool
-    atoms: Positions | None
-    negated: Positions | None
-    """These two are where the conditions of rules have constants, or None if no such condition is concerned."""
+    keyed: tuple[Positions, Positions] | None
+    """The cells of the old row and of the new one that choose its route, or None if it concerns no condition."""
+    phased: bool
+    """Its routes are right only while a guard holds."""
 
 
 @lru_cache(maxsize=1024)
-def update_code(verb: str, fields: Positions, layout: Layout) -> Code:
-    """Bound to a `StorePort` and its routes, it gives the function for `add`, `remove`, or `change` of some fields."""
-    writer = _Writer(layout, fields if verb == "change" else range(layout.width))
-    parameters = {"add": ["new"], "remove": ["gone"], "change": ["gone", *(writer.new[i] for i in fields)]}
-    with writer.function(*parameters[verb]) as name:
-        getattr(writer, verb)()
-    return writer.finish(name, "port", "routes")
+def update_code(layout: Layout) -> Code:
+    """Bound to a `StorePort` and a `SiteUpdate`, it gives the function of the update."""
+    unit = Unit()
+    return unit.finish(_Writer(unit, layout).function(), "port", "update")
 
 
-class _Writer(Unit):
-    def __init__(self, layout: Layout, fields: Sequence[int]) -> None:
-        super().__init__()
-        self.layout = layout
-        self.fields = fields
+def inlining_code(compiler: Compiler, layout: Layout, outlines: Sequence[Outline]) -> Code:
+    """The same for a site that has one route. It is also bound to what `write_offers` needs."""
+    writer = ConditionWriter(compiler)
+    return writer.finish(
+        _Writer(writer, layout).function(outlines), "port", "update", "S", "groups", "unbind"
+    )
+
+
+class _Writer:
+    def __init__(self, unit: Unit, layout: Layout) -> None:
+        self.unit, self.layout = unit, layout
+        self.emit, self.hoist, self.block = unit.emit, unit.hoist, unit.block
+        self.removes, self.adds = layout.verb != "add", layout.verb != "remove"
         self.old = [f"c{i}" for i in range(layout.width)]
-        self.new = [f"n{i}" if i in fields else cell for i, cell in enumerate(self.old)]
+        self.new = [f"n{i}" if i in layout.fields else cell for i, cell in enumerate(self.old)]
         """These two name the cells."""
         self.memory, self.store = self.hoist("port.memory"), self.hoist("port.store")
         self.rows, self.live = self.hoist("port.table.rows"), self.hoist("port.store.live")
         self.table_indexes = self.hoist("port.table.indexes")
 
-    def add(self) -> None:
-        self.new = [f"new[{i}]" for i in self.fields]
-        self.emit(f"if new in {self.rows}: return False")
-        self.emit(f"t = {self.memory}.clock + 1")
-        with self.block("try:"):
-            self.emit(f"{self.memory}.clock = {self.store}.changed = t")
-            self.emit(f"come = {self.live}[t] = t, new")
-            self.emit(f"if {self.layout.gaps or self.table_indexes}: port.enlist(come)")
-            self.emit(f"else: {self.rows}[new] = t")
-            for positions, unique in self.layout.indexed:
-                self._enter(positions, unique)
-            self._finish(False, True)
-        with self.block("except BaseException:"):
-            self.emit("port.journal.abandon(t - 1)")
-            self.emit("raise")
-        self.emit("return True")
+    def function(self, outlines: Sequence[Outline] = ()) -> str:
+        parameters = ["gone", *(self.new[i] for i in self.layout.fields)] if self.removes else ["new"]
+        with self.unit.function(*parameters) as name:
+            if self.removes:
+                self._take()
+                self._index_and_offer(outlines)
+                self.emit("return come" if self.adds else "return")
+                return name
+            self.emit(f"if new in {self.rows}: return False")
+            self.emit(f"t = {self.memory}.clock + 1; {tuple_of(self.new)} = new")
+            with self.block("try:"):
+                self.emit(f"{self.memory}.clock = {self.store}.changed = t")
+                self._put(self.table_indexes, f"else: {self.rows}[new] = t")
+                self._index_and_offer(outlines)
+            with self.block("except BaseException:"):
+                self.emit("port.journal.abandon(t - 1)")
+                self.emit("raise")
+            self.emit("return True")
+        return name
 
-    def remove(self) -> None:
-        self.old = [f"old[{i}]" for i in self.fields]
-        self._take("return")
-        for positions, unique in self.layout.indexed:
-            self._leave(positions, unique)
-        self._finish(True, False)
-
-    def change(self) -> None:
-        self._take("raise port.lost(old)")
-        self.emit(f"{tuple_of(self.old)} = old; new = {tuple_of(self.new)}")
-        self.emit(f"come = {self.live}[t] = t, new")
-        quick = f"{self.table_indexes} or {self.rows}.setdefault(new, t) is not t"
-        self.emit(f"if {self.layout.gaps or quick}: port.enlist(come)")
-        for positions, unique in self.layout.indexed:
-            if set(self.fields).isdisjoint(positions):
-                self._replace(positions, unique)
-            else:
-                self._leave(positions, unique)
-                self._enter(positions, unique)
-        self._finish(True, True)
-        self.emit("return come")
-
-    def _take(self, if_lost: str) -> None:
-        self.emit("stamp, old = gone")
-        with self.block(f"if stamp not in {self.live}:"):
+    def _take(self) -> None:
+        self.emit(f"stamp, old = gone; {tuple_of(self.old)} = old")
+        self.emit(f"t = {self.store}.changed = {self.memory}.clock + 1")
+        self.emit(f"try: del {self.live}[stamp]")
+        with self.block("except KeyError:"):
             self.emit("gone = port.successor(old)")
-            self.emit(f"if gone is None: {if_lost}")
-            self.emit("stamp = gone[0]")
-        self.emit(f"t = {self.memory}.clock = {self.store}.changed = {self.memory}.clock + 1")
-        self.emit(f"del {self.live}[stamp]")
+            lost = "raise port.lost(old) from None" if self.adds else "return"
+            self.emit(f"if gone is None: {self.store}.changed = t - 1; {lost}")
+            self.emit(f"del {self.live}[gone[0]]")
+        self.emit(f"{self.memory}.clock = t")
         slow = self.layout.gaps or f"{self.hoist('port.twins')} or {self.table_indexes}"
         self.emit(f"if {slow}: port.delist(gone)")
         self.emit(f"else: del {self.rows}[old]")
+        if self.adds:
+            self.emit(f"new = {tuple_of(self.new)}")
+            self._put(f"{self.table_indexes} or {self.rows}.setdefault(new, t) is not t")
 
-    def _index(self, positions: Positions) -> str:
-        return self.hoist(f"port.store.index({positions})")
+    def _put(self, slow: str, *otherwise: str) -> None:
+        self.emit(f"come = {self.live}[t] = t, new")
+        for line in (f"if {self.layout.gaps or slow}: port.enlist(come)", *otherwise):
+            self.emit(line)
 
-    def _enter(self, positions: Positions, unique: bool) -> None:
-        index, key = self._index(positions), _key(self.new, positions)
-        if unique:
+    def _index_and_offer(self, outlines: Sequence[Outline]) -> None:
+        for positions, unique in self.layout.indexed:
+            index = self.hoist(f"port.store.index({positions})")
+            old, new = _key(self.old, positions), _key(self.new, positions)
+            if self.removes and self.adds and old == new:
+                self._replace(f"{index}[{old}]", unique)
+                continue
+            if self.removes:
+                self._leave(index, old, unique)
+            if self.adds and unique:
+                widen = f"{self.store}.widen({positions}, [come])"
+                self.emit(f"if {index}.setdefault({new}, come) is not come: {widen}")
+            elif self.adds:
+                self.emit(f"if bucket := {index}.get({new}): bucket.append(come)")
+                self.emit(f"else: {index}[{new}] = [come]")
+        for key in self.layout.ordered:
+            ordered = self.hoist(f"port.store.ordered[{key}]")
             self.emit(
-                f"if {index}.setdefault({key}, come) is not come: {self.store}.widen({positions}, [come])"
+                "; ".join([f"{ordered}.remove(gone)"] * self.removes + [f"{ordered}.add(come)"] * self.adds)
             )
-        else:
-            self.emit(f"if bucket := {index}.get({key}): bucket.append(come)")
-            self.emit(f"else: {index}[{key}] = [come]")
+        self._offer(outlines)
 
-    def _leave(self, positions: Positions, unique: bool) -> None:
-        index, key = self._index(positions), _key(self.old, positions)
+    def _leave(self, index: str, key: str, unique: bool) -> None:
         if unique:
             self.emit(f"del {index}[{key}]")
             return
@@ -127,31 +137,41 @@ class _Writer(Unit):
         self.emit(f"elif len(bucket) <= {SMALL}: bucket.remove(gone)")
         self.emit(f"else: {self.store}.room -= 1")
 
-    def _replace(self, positions: Positions, unique: bool) -> None:
-        place = f"{self._index(positions)}[{_key(self.old, positions)}]"
+    def _replace(self, place: str, unique: bool) -> None:
         if unique:
             self.emit(f"{place} = come")
             return
         self.emit(f"bucket = {place}")
-        self.emit("if bucket[-1] is gone: bucket[-1] = come")
-        self.emit(f"elif len(bucket) <= {SMALL}: bucket.remove(gone); bucket.append(come)")
+        self.emit(f"if len(bucket) <= {SMALL}: bucket.remove(gone); bucket.append(come)")
+        self.emit("elif bucket[-1] is gone: bucket[-1] = come")
         self.emit(f"else: bucket.append(come); {self.store}.room -= 1")
 
-    def _finish(self, removes: bool, adds: bool) -> None:
-        layout = self.layout
-        for key in layout.ordered:
-            ordered = self.hoist(f"port.store.ordered[{key}]")
-            self.emit("; ".join([f"{ordered}.remove(gone)"] * removes + [f"{ordered}.add(come)"] * adds))
-        gone, come = tuple_of(["gone"] * removes), tuple_of(["come"] * adds)
-        told = f"port.tell({gone}, {come}, t)"
+    def _offer(self, outlines: Sequence[Outline]) -> None:
+        layout, unit = self.layout, self.unit
+        change = f"{tuple_of(['gone'] * self.removes)}, {tuple_of(['come'] * self.adds)}, t"
         concerned = ["listeners", *["sleepers", "followers"] * layout.followed]
-        told = f"({' or '.join(self.hoist(f'port.{each}') for each in concerned)}) and {told}"
-        self.emit(f"if {told}: pass")
-        old = [_key(self.old, layout.negated)] if removes and layout.negated is not None else []
-        new = [_key(self.new, layout.atoms)] if adds and layout.atoms is not None else []
-        if old or new:
-            self.emit(f"elif route := routes[{', '.join(old + new)}]:")
-            self.emit(f" offer = route.offer; offer({'gone' if old else None}, {'come' if new else None}, t)")
+        self.emit(
+            f"if ({' or '.join(self.hoist(f'port.{each}') for each in concerned)}) and port.tell({change}): pass"
+        )
+        # The change itself may have widened an index that inlined seeds read.
+        doubts = [f"update.epoch is not {self.hoist('update.epoch')}"] if outlines else []
+        if layout.phased:
+            doubts.append(f"{self.hoist('update.phase.key')} not in {self.hoist('update.phase.index')}")
+        if doubts:
+            self.emit(f"elif {' or '.join(doubts)}: port.offer({change})")
+        if isinstance(unit, ConditionWriter):
+            unit.cells |= {"gone": self.old, "come": self.new}
+            with self.block("else:"):
+                write_offers(unit, outlines)
+        elif layout.keyed:
+            cells = [
+                row[i] for row, each in zip((self.old, self.new), layout.keyed, strict=True) for i in each
+            ]
+            key = _key(cells, tuple(range(len(cells))))
+            route = f"{self.hoist('update.routes')}[{key}]" if cells else self.hoist("update.routes[()]")
+            self.emit(f"elif route := {route}:")
+            facts = f"{'gone' if self.removes else None}, {'come' if self.adds else None}"
+            self.emit(f" offer = route.offer; offer({facts}, t)")
 
 
 def _key(row: Sequence[str], positions: Positions) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import repeat
+from operator import itemgetter
 from typing import Any
 
 from educe.engine.codegen.unit import Unit, tuple_of
@@ -127,7 +128,8 @@ class Rows:
         return self.row(tuple(raw) if isinstance(raw, list | tuple) else (raw,))
 
     def _by_columns(self, rows: list[Sequence[Any]]) -> tuple[list[Row], bool]:
-        given = list(zip(*rows, strict=True))
+        # `zip(*rows)` would make an iterator for each row, and so set off the cyclic collector.
+        given = [list(map(itemgetter(position), rows)) for position in range(self.width)]
         read = [self._column(position, column) for position, column in enumerate(given)]
         if not any(read):
             return list(map(tuple, rows)), False
