@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from datetime import date, datetime
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from educe.engine.codegen.runtime import Context
 from educe.engine.interview.interviewer import Interviewer
@@ -24,8 +24,9 @@ from educe.session.inputs.rows import Rows
 from educe.session.rulebase import Rulebase
 from educe.types.values import NOTHING, UNKNOWN, Row
 
-Writer = tuple[Rows, Port | AnswerPort, Update, bool]
-"""What reads the host's facts of a name, what states them, and whether a requirement rests on them."""
+Writer = tuple[Rows, Port | AnswerPort, Callable[[tuple[Any, ...]], Row | None], Update, bool]
+"""What reads the host's facts of a name, and what states them; `known_row` of the one and the `add` of the other, which
+are quicker to reach from here; and whether a requirement rests on the facts."""
 
 
 class Checkpoint(NamedTuple):
@@ -210,7 +211,8 @@ class State:
             raise AnswerError(m.WORKED_OUT(name=attribute.name), help=m.OVERRULE_IT())
         port = self.ready_agenda().port(attribute)
         required = attribute in self.rulebase.read_by_requirements()
-        found = self.writers[name] = self.rulebase.rows(attribute), port, port.update(Site("add")), required
+        rows = self.rulebase.rows(attribute)
+        found = self.writers[name] = rows, port, rows.known_row, port.update(Site("add")), required
         return found
 
     def add_rows(self, attribute: Attribute, rows: list[Row], gaps: bool, once: bool = False) -> int:

@@ -19,6 +19,7 @@ from educe.types.values import make_list, type_of
 from educe.types.words import Lexicon, read_word
 
 NO_WORDS: Lexicon = {}
+_MOST_BITS = int(3.33 * limits.DIGITS)
 
 
 def is_missing(raw: Any) -> bool:
@@ -32,12 +33,12 @@ def from_python(raw: Any, words: Lexicon = NO_WORDS, depth: int = 0) -> Value:
     """`None` and NaN are unknown. Text that spells one of `words` is that word."""
     kind = type(raw)
     if kind is int:
-        if raw.bit_length() > 3.33 * limits.DIGITS:
+        if raw.bit_length() > _MOST_BITS:
             raise too_large()
         return raw
     if isinstance(raw, str):
         return read_word(str.__str__(raw), words)
-    if isinstance(raw, list | tuple) and depth < limits.VALUE_DEPTH:
+    if isinstance(raw, (list, tuple)) and depth < limits.VALUE_DEPTH:
         items = [from_python(item, words, depth + 1) for item in raw]
         return UNKNOWN if UNKNOWN in items else make_list(items)
     if isinstance(raw, Enum) and not isinstance(raw, int):

@@ -131,9 +131,11 @@ class CrispWriter(GradedWriter):
         else:
             assert type(pattern) is p.Build
             names = [self.fresh() for _ in pattern.parts]
-            if pattern.name is None and len(names) == 2:
-                self.emit(f"if type({value}) is not List or {value} is EMPTY: {leave}")
-                self.emit(f"{names[0]} = {value}.head; {names[1]} = {value}.tail")
+            if pattern.name is None and len(names) > 1:
+                self.emit(f"if type({value}) is not List: {leave}")
+                for rest, head in zip([value] + [names[-1]] * len(names), names[:-1], strict=False):
+                    self.emit(f"if {rest} is EMPTY: {leave}")
+                    self.emit(f"{head} = {rest}.head; {names[-1]} = {rest}.tail")
             else:
                 self.emit(f"parts = take_apart({value}, {self.constant(pattern.name)}, {len(names)})")
                 self.emit(f"if parts is None: {leave}")

@@ -6,6 +6,7 @@ as numbers. That keeps users' text from ever running, and lets rules of one shap
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
@@ -14,6 +15,9 @@ from typing import Any
 
 from educe.engine.codegen import runtime
 from educe.ir.program import Const
+
+_BOUND = re.compile(r"\b[ik]\d+\b")
+"""The names of constants and of hoisted values."""
 
 
 @lru_cache(maxsize=4096)
@@ -92,9 +96,12 @@ class Unit:
         """Write a function beside the one being written, and give its name."""
         name, outer = self.fresh("f"), (self._lines, self.depth)
         self._lines, self.depth = [], 1
-        self.open(f"def {name}({', '.join(parameters)}):")
+        self.depth += 1
         yield name
-        self._finished += self._lines
+        # Default arguments are quicker than a closure, and give the cyclic collector a tuple and not many cells.
+        body = "\n".join(self._lines)
+        bound = [f"{each}={each}" for each in dict.fromkeys(_BOUND.findall(body))]
+        self._finished += [f" def {name}({', '.join([*filter(None, parameters), *bound])}):", body]
         self._lines, self.depth = outer
 
     def finish(self, result: str, *parameters: str) -> Code:

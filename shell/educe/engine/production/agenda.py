@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence, Sized
 from contextlib import contextmanager
+from itertools import repeat
 
 from educe.engine.codegen.runtime import blame
 from educe.engine.memory import WorkingMemory
 from educe.engine.production.effects import Effects
-from educe.engine.production.entries import Entry, Stack, Stepping, is_dead, listed, restart
+from educe.engine.production.entries import Entry, Stack, Stepping, alive, listed, pattern_of, restart
 from educe.engine.production.log import FIRINGS_IN_A_PAGE, Entries, Record
 from educe.engine.production.matches import Identity, Match, identity_of, key_of, rule_of, time_of
 from educe.engine.production.meter import Exhausted, Profiler, RuleProfile
@@ -79,6 +80,7 @@ class Agenda(Network):
             stack.clear()
         self.stale.clear()
         self.matching.seeds.clear()
+        self.matching.sources.clear()
         self.matching.agenda = None
         del self.effects, self.matching, self.meter
 
@@ -126,32 +128,32 @@ class Agenda(Network):
         A host function may look while a run goes on. That must leave the stack as it is, whose entries are then
         behind the log.
         """
-        log, taken = self.firings, list[Match]()
+        log, sources, taken = self.firings, self.matching.sources, list[Match]()
         fired = list(map(log.match_of, log.page[1::2])) if self.running else []
         depth, unfinished = len(stack), list[Entry]()
         while depth and not unfinished:
             depth -= 1
-            source, fact, time, running, after = stack[depth]
+            number, fact, time, running, after = stack[depth]
             if self.running or not isinstance(running, Stepping):
                 running = None
             while len(taken) != most:
                 try:
-                    running = running or Stepping(self.matching, source.matches(fact, time, after))
+                    running = running or Stepping(self.matching, sources[number].matches(fact, time, after))
                     if (match := next(running.matches, None)) is None:
                         break
                 except Replanned:
                     running = None
                 except Error as error:
-                    if source.pattern:
-                        blame(error, source.pattern.rule)
+                    if pattern := pattern_of(sources, stack[depth]):
+                        blame(error, pattern.rule)
                     raise
                 else:
                     after = match
                     taken += [match] * (match not in fired)
             else:
-                unfinished = [(source, fact, time, running, after)]
+                unfinished = [(number, fact, time, running, after)]
         if not self.running:
-            ahead = [listed(self.matching, taken, max(map(time_of, taken)))] if taken else []
+            ahead = [listed(taken, max(map(time_of, taken)))] if taken else []
             stack[depth:] = unfinished + ahead
         return taken
 
@@ -175,7 +177,7 @@ class Agenda(Network):
                 elif spent is not None and identity not in spent and identity not in places:
                     kept.append((-1, match))
             kept.sort(key=lambda pair: pair[0])
-            stack[:] = [listed(self.matching, [match for _, match in kept], 0)] if kept else []
+            stack[:] = [listed([match for _, match in kept], 0)] if kept else []
 
     # Firing
 
@@ -247,7 +249,7 @@ class Agenda(Network):
 
     def fire(self, most: int) -> bool:
         """Gives whether there may be more to fire."""
-        stacks, page = self.stacks, self.firings.page
+        stacks, sources, page = self.stacks, self.matching.sources, self.firings.page
         if len(page) > 2 * FIRINGS_IN_A_PAGE:
             self.firings.turn()
             self.tidy()
@@ -260,20 +262,20 @@ class Agenda(Network):
                 if self.matching.unblocked:
                     self.matching.unblocked.clear()
                 return False
-            source, fact, time, running, after = stack[place := len(stack) - 1]
+            number, fact, time, running, after = stack[place := len(stack) - 1]
             try:
                 try:
                     if running is None:
-                        act = source.act  # quicker than calling it as a method
+                        act = sources[number].act  # quicker than calling it as a method
                         running = act(fact, time, after)
                     if running is not None and (after := next(running, None)):
-                        stack[place] = source, fact, time, running, after
+                        stack[place] = number, fact, time, running, after
                     else:
                         del stack[place]
                 except Replanned:
-                    self._break_off((source, fact, time, None, None), stack, place, mark)
+                    self._break_off((number, fact, time, None, None), stack, place, mark)
             except BaseException as failure:
-                self._recover(failure, (source, fact, time, None, None), stack, place, mark)
+                self._recover(failure, (number, fact, time, None, None), stack, place, mark)
                 raise
         if not self.room:
             return not self.stopped and self.fire((room - len(page)) // 2)
@@ -289,7 +291,9 @@ class Agenda(Network):
         """An error in an action leaves the earlier ones standing. Any other firing under way is taken back."""
         log, record = self.firings, self.firings.under_way
         match = log.match_of(record) if record else None
-        if isinstance(failure, Error) and (pattern := match[0] if match else entry[0].pattern):
+        if isinstance(failure, Error) and (
+            pattern := match[0] if match else pattern_of(self.matching.sources, entry)
+        ):
             blame(failure, pattern.rule)
         if match and isinstance(failure, Error) and not isinstance(failure, LimitError):
             log.page.append(self.memory.clock)
@@ -351,8 +355,11 @@ class _Run:
         wanted = most is None or agenda.fired + most > self.end
         while agenda.fired < stop:
             fired, clock, derived = agenda.fired, memory.clock, memory.context.work
+            heights = list(map(len, agenda.stacks))
             if not agenda.fire(min(stop - fired, _FIRINGS_BETWEEN_CHECKS)):
                 return
+            if sum(map(len, agenda.stacks)) > sum(heights) + _FIRINGS_BETWEEN_CHECKS // 2:
+                self._sweep(heights)
             meter.work += (agenda.fired - fired) * _WORK_FOR_A_FIRING + (
                 memory.clock - clock
             ) * _WORK_FOR_A_CHANGE
@@ -364,13 +371,17 @@ class _Run:
         if wanted and agenda.waiting(1):
             raise Exhausted(f"reached the limit of {self.limits.firings:,} firings", "firings")
 
+    def _sweep(self, heights: Iterable[int]) -> None:
+        """Drop the dead entries above these heights."""
+        for stack, height in zip(self.agenda.stacks, heights, strict=False):
+            stack[height:] = alive(self.agenda.matching.sources, stack[height:])
+
     def _check_growth(self) -> None:
         agenda, most = self.agenda, self.limits.facts
         if agenda.count_facts() - self.facts > most // 3:
             raise Exhausted(f"added more than {most // 3:,} facts", "facts")
         if sum(map(len, agenda.stacks)) > 2 * self.swept + 10_000:
-            for stack in agenda.stacks:
-                stack[:] = [entry for entry in stack if not is_dead(entry)]
+            self._sweep(repeat(0))
             self.swept = sum(map(len, agenda.stacks))
             if self.swept - self.entries > most:
                 raise Exhausted(f"left more than {most:,} changes waiting to be matched", "facts")

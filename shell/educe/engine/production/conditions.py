@@ -191,18 +191,21 @@ class ConditionWriter(CrispWriter):
         judge = f"{self.constant(self.compiler)}.strength({self.constant(condition)}, {self.constant(names)})"
         return f"{judge}(S, {', '.join(scope[name] for name in names)})"
 
-    def search(self, access: Access, name: str, bounds: Bounds, scope: Scope, method: str, *more: str) -> str:
+    def _ordered(self, access: Access) -> str:
+        assert access.range
+        store = f"{self.seed}.stores[{access.number}]"
+        return self.hoist(f"{store}.ordered_index({access.key}, {access.range.column})")
+
+    def search(self, access: Access, name: str, bounds: Bounds, scope: Scope) -> str:
         """An expression that searches an ordered index for the values of a variable."""
         assert access.range
-        inner = {**scope, name: "value"}
+        inner, negated = {**scope, name: "value"}, [side for _, side in access.range.negations]
         sides = [[self.holds(test, inner) for test in tests] for tests in bounds]
         for number, side in access.range.negations:
             sides[side > 0].append(f"not {self.blocked(self.plan.negations[number], inner)}")
         tests = [f"lambda value: {' and '.join(side)}" if side else "None" for side in sides]
-        index = self.hoist(
-            f"{self.seed}.stores[{access.number}].ordered_index({access.key}, {access.range.column})"
-        )
-        return f"{index}.{method}({', '.join([self._key(access, scope), *tests, *more])})"
+        downwards = 1 not in negated and (-1 in negated or not bounds.upper)
+        return f"{self._ordered(access)}.between({self._key(access, scope)}, {', '.join(tests)}, {downwards})"
 
     # Negations
 
@@ -267,12 +270,7 @@ class ConditionWriter(CrispWriter):
             variable = negation.atom.parts[access.range.column]
             assert type(variable) is p.Var
             bounds = bounds_on(variable.name, negation.tests, scope.keys())
-            self.emit("seed.credit -= 8")
-            with self.block(f"for fact in {self.search(access, variable.name, bounds, scope, 'walk')}:"):
-                self.emit("seed.credit -= 2")
-                self._try_blocker(number, negation, access.key, scope)
-                self.emit("return True")
-            self.emit("return False")
+            self._search_blocker(access, negation, variable.name, bounds, scope)
             return
         # The fact that blocked it last time is the likeliest to do so again.
         last = self.hoist(f"[]  # {number}")
@@ -284,6 +282,30 @@ class ConditionWriter(CrispWriter):
             self.emit(f"if fact[0] not in {self.live(number)}: continue")
             self.emit(f"{last}[:] = fact,")
             self.emit("return True")
+        self.emit("return False")
+
+    def _search_blocker(
+        self, access: Access, negation: Negation, name: str, bounds: Bounds, scope: Scope
+    ) -> None:
+        """Goes in order of the variable, and stops where the rest are out of its bounds."""
+        assert access.range
+        index, key, inner = self._ordered(access), self._key(access, scope), {**scope, name: "value"}
+        lower, upper = (" and ".join(self.holds(test, inner) for test in tests) for tests in bounds)
+        start = f", lambda value: {lower}" if lower else ""
+        self.emit("seed.credit -= 4")
+        for facts, within in (
+            (f"{index}.rising({key}{start})" if upper else f"{index}.falling({key})", upper or lower),
+            (f"{index}.unordered[{key}].values() if {key} in {index}.unordered else ()", None),
+        ):
+            with self.block(f"for fact in {facts}:"):
+                if within:
+                    with self.block("try:"):
+                        self.emit(f"value = fact[1][{access.range.column}]")
+                        self.emit(f"if not ({within}): break")
+                    self.emit("except FAILURES: pass")
+                self.emit("seed.credit -= 2")
+                self._try_blocker(access.number, negation, access.key, scope)
+                self.emit("return True")
         self.emit("return False")
 
     def _try_blocker(

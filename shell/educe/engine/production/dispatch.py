@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left
+from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from itertools import compress, groupby, starmap
+from math import floor
 from operator import itemgetter
 from typing import Any, NamedTuple, TypeVar
 
@@ -220,17 +221,20 @@ class Dispatch:
         if count <= 3:
             return []
         bounds = [each if each and each.column == column else Bounds(column, None, None) for each in filters]
-        ends = sorted({end for each in bounds for end in each[1:] if end is not None})
+        spans = [
+            (low, None if high is None else floor(high) + 1) for _, low, high in bounds
+        ]  # above the greatest
+        ends = sorted({end for span in spans for end in span if end is not None})
         numbers = {end: number for number, end in enumerate(ends)}
-        spans = [(numbers.get(low, -1), numbers.get(high, len(ends))) for _, low, high in bounds]
+        reach = [range(numbers.get(low, -1) + 1, numbers.get(high, len(ends)) + 1) for low, high in spans]
 
-        def passing(below: int | None) -> Iterable[Place]:
-            """So many ends are below the value. It may equal the next."""
-            return compress(places, [below is None or low <= below <= high for low, high in spans])
+        def passing(reached: int | None) -> Iterable[Place]:
+            """The value has reached so many ends."""
+            return compress(places, [reached is None or reached in each for each in reach])
 
         unit = Unit()
         return self._switch(
-            unit, f"{unit.constant(bisect_left)}({unit.constant(ends)}, row[{column}])", passing
+            unit, f"{unit.constant(bisect_right)}({unit.constant(ends)}, row[{column}])", passing
         )
 
     def _by_lookups(self, places: list[Place]) -> list[Offered]:
@@ -304,7 +308,7 @@ class Dispatch:
         offers.sort(key=itemgetter(0, 1), reverse=True)
         for _, _, place, fact in offers:
             seed = self.seed(place)
-            seed.stack.append((seed, fact, int(fact[0]), None, None))  # the filter has made the offer
+            seed.stack.append((seed.source, fact, int(fact[0]), None, None))  # the filter has made the offer
 
     def concerned(self, gone: Sequence[Fact], come: Sequence[Fact]) -> Iterable[tuple[Place, Fact]]:
         """For a change to several facts at once."""

@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Container, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from heapq import merge
 from itertools import dropwhile, groupby
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from educe.engine.production.matches import Match, precedence
 from educe.engine.production.patterns import Pattern
 from educe.engine.production.stores import Fact
 
-Entry = tuple["Source", Fact, int, Iterator[Match] | None, Match | None]
-"""A source of matches, the fact and the time of a change, its firings if they have begun, and the latest match that
-it has given. Each step of the iterator fires one match or more. It can always be made again from the other four."""
+Entry = tuple[int, Any, int, Iterator[Match] | None, Match | None]
+"""The number of a source of matches, the fact and the time of a change, its firings if they have begun, and the latest
+match that it has given. Each step of the iterator fires one match or more. It can always be made again from the rest.
+
+A number, because the cyclic collector soon stops tracking a tuple of plain values, however many wait. With the number
+0, matches that were collected stand in place of the fact.
+"""
 Stack = list[Entry]
 NO_FACT: Fact = (0, ())
 
@@ -65,55 +68,55 @@ def later_than(after: Match | None, matches: Iterator[Match]) -> Iterator[Match]
     return dropwhile(lambda match: precedence(match) <= place, matches)
 
 
-class _Collected(ABC):
-    """Its matches were found ahead of their time, and so must be checked again."""
+class _Collected(NamedTuple):
+    pattern: Pattern | None
+    after: Callable[[Match | None], Iterable[Match]]
 
-    live = None
 
-    def __init__(self, rules: Rules, pattern: Pattern | None, items: list[Any]) -> None:
+class Collections:
+    """The source of matches that were found ahead of their time, and so must be checked again."""
+
+    live = pattern = None
+
+    def __init__(self, rules: Rules) -> None:
         self.rules = rules
-        self.pattern = pattern
-        self.items = items
 
-    @abstractmethod
-    def _found(self, after: Match | None) -> Iterable[Match]: ...
+    def matches(self, collected: Any, time: int, after: Match | None) -> Iterator[Match]:
+        return filter(self.rules.holds, collected.after(after))
 
-    def matches(self, fact: Fact, time: int, after: Match | None) -> Iterator[Match]:
-        return filter(self.rules.holds, self._found(after))
-
-    def act(self, fact: Fact, time: int, after: Match | None) -> Iterator[Match]:
-        return Stepping(self.rules, self.matches(fact, time, after))
+    def act(self, collected: Any, time: int, after: Match | None) -> Iterator[Match]:
+        return Stepping(self.rules, self.matches(collected, time, after))
 
 
-class _Merged(_Collected):
-    def _found(self, after: Match | None) -> Iterable[Match]:
-        each = (source.matches(fact, time, after) for source, fact, time, _, _ in self.items)
+def merged(sources: Sequence[Source], entries: list[Entry]) -> Entry:
+    """For those that one change gave one rule without any new fact of a written condition to order them by."""
+
+    def later(after: Match | None) -> Iterable[Match]:
+        each = (sources[number].matches(fact, time, after) for number, fact, time, _, _ in entries)
         return (next(same) for _, same in groupby(merge(*each, key=precedence)))
 
-
-class _Listed(_Collected):
-    def _found(self, after: Match | None) -> Iterable[Match]:
-        return self.items[self.items.index(after) + 1 :] if after else self.items
+    number, _, time, _, _ = entries[0]
+    return 0, _Collected(sources[number].pattern, later), time, None, None
 
 
-def merged(rules: Rules, entries: list[Entry]) -> Entry:
-    """For those that one change gave one rule without any new fact of a written condition to order them by."""
-    source, _, time, _, _ = entries[0]
-    return _Merged(rules, source.pattern, entries), NO_FACT, time, None, None
+def listed(matches: list[Match], time: int) -> Entry:
+    def later(after: Match | None) -> Iterable[Match]:
+        return matches[matches.index(after) + 1 :] if after else matches
+
+    return 0, _Collected(None, later), time, None, None
 
 
-def listed(rules: Rules, matches: list[Match], time: int) -> Entry:
-    return _Listed(rules, None, matches), NO_FACT, time, None, None
+def pattern_of(sources: Sequence[Source], entry: Entry) -> Pattern | None:
+    return (sources[entry[0]] if entry[0] else entry[1]).pattern
 
 
-def is_dead(entry: Entry) -> bool:
-    source, fact, *_ = entry
-    return source.live is not None and fact[0] not in source.live
+def alive(sources: Sequence[Source], entries: Stack) -> Stack:
+    return [each for each in entries if (live := sources[each[0]].live) is None or each[1][0] in live]
 
 
 def restart(stacks: Iterable[Stack]) -> None:
     """Drop every iterator, since one may have ended by an exception, or hold code or facts that are out of date."""
     for stack in stacks:
-        for place, (source, fact, time, running, after) in enumerate(stack):
+        for place, (number, fact, time, running, after) in enumerate(stack):
             if running:
-                stack[place] = source, fact, time, None, after
+                stack[place] = number, fact, time, None, after

@@ -67,7 +67,7 @@ def must_give_way(writer: ConditionWriter) -> str:
     urgent = [writer.hoist(f"{agenda}.stacks[{each}]") for each in range(level)]
     if level > FEW_LEVELS:
         urgent = [f"any({writer.hoist(f'{agenda}.stacks[:seed.pattern.level]')})"]
-    return " or ".join([f"len({stack}) > depth", f"len({page}) >= {agenda}.room", *urgent])
+    return " or ".join([f"{stack}[-1][2] > t", f"len({page}) >= {agenda}.room", *urgent])
 
 
 class _Reader(GradedWriter):

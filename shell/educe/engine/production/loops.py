@@ -236,11 +236,8 @@ class Loops:
         gone = {f"{self.stamps[number]} not in {writer.live(number)}" for number in consumed}
         ends = next((level for level, each in enumerate(self.lapses) if gone & {*each}), len(self.lapses) - 1)
         if self.acts:
-            is_last = ends == 0 and not self.is_split  # and so it needs no generator
-            if not is_last:
-                writer.emit(f"depth = len({writer.hoist('seed.stack')})")
             write_firing(writer, self.facts, self.scope)
-            if is_last:
+            if ends == 0 and not self.is_split:  # no other match is left, and so it needs no generator
                 writer.emit("return")
                 return
         with writer.block(f"if {must_give_way(writer)}:") if self.acts else nullcontext():
@@ -309,9 +306,7 @@ class Loops:
             assert type(variable) is p.Var
             tests = [*pattern.tests, *seed_tests(pattern, self.seed)]
             bounds = bounds_on(variable.name, tests, self.scope.keys())
-            downwards = any(side < 0 for _, side in access.range.negations) or not bounds.upper
-            downwards &= not any(side > 0 for _, side in access.range.negations)
-            search = writer.search(access, variable.name, bounds, self.scope, "between", str(downwards))
+            search = writer.search(access, variable.name, bounds, self.scope)
             writer.emit(f"near = {search} if len({bucket}) > {SMALL} else None")
             writer.emit(f"if near is None: near = {bucket}")
             return "near"

@@ -72,9 +72,8 @@ class _Offer(Loops):
 
     def probe(self, changed: str) -> None:
         writer, pattern = self.writer, self.pattern
-        push = (
-            f"{writer.hoist(f'{writer.seed}.stack')}.append(({writer.seed}, {changed}, t, None, None)); break"
-        )
+        stack, source = writer.hoist(f"{writer.seed}.stack"), writer.hoist(f"{writer.seed}.source")
+        push = f"{stack}.append(({source}, {changed}, t, None, None)); break"
         if self.seed >= len(pattern.atoms) and writer.gaps[self.seed]:
             return writer.emit(push)
         self._bind_seed(changed)

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 from typing import Any
 
 from educe.engine.codegen.compiler import Compiler, State
 from educe.engine.production.conditions import Forms
-from educe.engine.production.entries import NO_FACT, Stack, Stepping, later_than, merged
+from educe.engine.production.entries import NO_FACT, Collections, Source, Stack, Stepping, later_than, merged
 from educe.engine.production.joins import START, Changing, JoinPlan, Planner, sharing_indexes
 from educe.engine.production.matcher import join_code
 from educe.engine.production.matches import Match, bindings_of, key_of, precedence
@@ -48,6 +48,12 @@ class Matching:
     unblocked: dict[tuple[Any, ...], int] = field(default_factory=dict)
     """When a removal made each match true. Nothing needs this once the stacks are empty."""
     seeds: dict[tuple[Pattern, int | None], Seed] = field(default_factory=dict)
+    plans: dict[Hashable, JoinPlan] = field(default_factory=dict)
+    sources: list[Source] = field(init=False)
+    """By the number that their entries have."""
+
+    def __post_init__(self) -> None:
+        self.sources = [Collections(self)]
 
     def seed(self, pattern: Pattern, number: int | None) -> Seed:
         """Without a number, it only rechecks and fires matches."""
@@ -81,6 +87,7 @@ class Seed:
         "offer",
         "pattern",
         "runs",
+        "source",
         "stack",
         "stores",
     )
@@ -104,6 +111,8 @@ class Seed:
         self.dependents: set[Callable[[], None]] = set()
         """To unbind the code that has its offer inlined."""
         self.unbind()
+        self.source = len(matching.sources)
+        matching.sources.append(self)
 
     def outdate(self) -> None:
         """Its code is wrong from now on, also that which is in the middle of a firing."""
@@ -135,13 +144,15 @@ class Seed:
 
     @property
     def plan(self) -> JoinPlan:
+        """Like rules begin with the same."""
         if self._plan is None:
-            shape = self.pattern.anatomy.shape or self.pattern
-            key = JoinPlan, self.pattern.templates, shape, self.number
-            plan = self.matching.compiler.once(key, lambda: self._planner().first_plan())
-            guard = self.pattern.guard
-            wakes = guard is not None and guard.number == self.number and bool(plan.atoms)
-            self._plan = sharing_indexes(plan, self.pattern, self.stores, self.matching.changing, wakes)
+            pattern, matching = self.pattern, self.matching
+            key = pattern.templates, pattern.anatomy.shape or pattern, self.number
+            if key not in matching.plans:
+                plan = matching.compiler.once(key, lambda: self._planner().first_plan())
+                wakes = bool(plan.atoms and pattern.guard and pattern.guard.number == self.number)
+                matching.plans[key] = sharing_indexes(plan, pattern, self.stores, matching.changing, wakes)
+            self._plan = matching.plans[key]
         return self._plan
 
     def _bound(self, purpose: str) -> Any:
@@ -340,4 +351,4 @@ def offer_together(offers: Sequence[tuple[Seed, Fact]], time: int) -> None:
     for seed, fact in offers:
         seed.offer(fact, time)
     if len(stack) > size + 1:
-        stack[size:] = [merged(offers[0][0].matching, stack[size:])]
+        stack[size:] = [merged(offers[0][0].matching.sources, stack[size:])]

@@ -402,32 +402,16 @@ class OrderedIndex:
         found.sort()
         return found
 
-    def walk(self, key: Value, lower: Bound, upper: Bound) -> Iterable[Fact]:
-        """The same facts in no particular order, for a search that ends at the first that fits."""
-        if key in self.sorted and not self.unordered:
-            values = self.sorted[key][0]
-            try:
-                if upper and not upper(values[0]) or lower and not lower(values[-1]):
-                    return ()
-            except FAILURES:
-                pass
-        return self._walk(key, lower, upper)
-
-    def _walk(self, key: Value, lower: Bound, upper: Bound) -> Iterator[Fact]:
+    def rising(self, key: Value, lower: Bound = None) -> Iterable[Fact]:
+        """The ordered facts, from the first that may pass a test."""
         values, facts = self.sorted.get(key) or ([], [])
-        try:
-            if upper is None:
-                places, test = range(len(values) - 1, -1, -1), lower
-            else:
-                places, test = range(bisect_left(values, True, key=lower) if lower else 0, len(values)), upper
-            for place in places:
-                if test and not test(values[place]):
-                    break
-                yield facts[place]
-        except FAILURES:
-            yield from facts
-        if key in self.unordered:
-            yield from self.unordered[key].values()
+        if lower:
+            with suppress(*FAILURES):
+                return map(facts.__getitem__, range(bisect_left(values, True, key=lower), len(facts)))
+        return facts
+
+    def falling(self, key: Value) -> Iterable[Fact]:
+        return reversed(self.sorted[key][1]) if key in self.sorted else ()
 
 
 def _end(values: list[Value], upper: Bound) -> int:

@@ -58,20 +58,26 @@ class Rows:
         return value
 
     @cached_property
-    def row(self) -> Callable[[tuple[Any, ...]], Row]:
-        """Reads one row. It calls `cell` only for what is no whole number and no known text."""
+    def known_row(self) -> Callable[[tuple[Any, ...]], Row | None]:
+        """Reads a row with a known value in each field, or gives None. Most cells take no call."""
         unit, names = Unit(), [f"raw{i}" for i in range(self.width)]
         cell = unit.constant(self.cell)
         with unit.function("values") as name:
             unit.emit(f"try: {tuple_of(names)} = values")
-            unit.emit("except ValueError: pass")
-            with unit.block("else:"):
-                for i, raw in enumerate(names):
-                    read = f"type({raw}) is str and {unit.constant(self.known[i].get)}({raw}) or {cell}({i}, {raw})"
-                    unit.emit(f"if type({raw}) is not int: " * self.unbounded[i] + f"{raw} = {read}")
-                unit.emit(f"return {tuple_of(names)}")
-            unit.emit(f"return {unit.constant(self._of_other_width)}(values)")
+            unit.emit("except ValueError: return None")
+            for i, raw in enumerate(names):
+                read = (
+                    f"type({raw}) is str and {unit.constant(self.known[i])}.get({raw}) or {cell}({i}, {raw})"
+                )
+                unfit = f"type({raw}) is not int and " * self.unbounded[i]
+                unit.emit(f"if {unfit}({raw} := {read}) is UNKNOWN: return None")
+            unit.emit(f"return {tuple_of(names)}")
         return unit.function_of(name)
+
+    def row(self, values: tuple[Any, ...]) -> Row:
+        if len(values) != self.width:
+            return self._of_other_width(values)
+        return self.known_row(values) or tuple(map(self.cell, range(self.width), values))
 
     def _of_other_width(self, values: tuple[Any, ...]) -> Row:
         if len(values) == 1 and (fields := as_mapping(values[0])) is not None:
