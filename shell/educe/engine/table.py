@@ -23,7 +23,7 @@ MOST_UNDECIDED = 1000
 
 
 def getter(positions: Positions) -> Callable[[Row], Value]:
-    return itemgetter(*positions) if positions else lambda row: ()
+    return itemgetter(*positions) if positions else itemgetter(slice(0))
 
 
 def gaps(row: Row) -> Positions:

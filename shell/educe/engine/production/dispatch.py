@@ -17,7 +17,7 @@ from educe.engine.production.meter import Meter
 from educe.engine.production.places import Place, Places
 from educe.engine.production.routes import Group, Offered, Route
 from educe.engine.production.seeds import Matching, Seed, offer_together
-from educe.engine.production.sites import Cells, Site
+from educe.engine.production.sites import Site
 from educe.engine.production.stores import USED, Fact, FactStore, Index
 from educe.ir import program as p
 from educe.ir.analysis.binding import Positions
@@ -83,20 +83,25 @@ class _Lookup(NamedTuple):
 
     store: FactStore
     positions: Positions
-    key: tuple[int | p.Const, ...]
+    key: tuple[int | p.Const | None, ...]
 
 
-def _first_lookup(seed: Seed) -> tuple[_Lookup | None, Cells]:
-    """With the constants that the fact must have besides."""
+def _first_lookup(seed: Seed) -> tuple[_Lookup | None, dict[str, Value]]:
+    """With what some expressions must be for the fact that it finds, whose row is `held`."""
     own = seed.pattern.atoms[seed.number].parts
     for access in seed.plan.atoms:
-        atom = seed.pattern.atoms[access.number]
-        parts = [atom.parts[i] for i in access.key]
-        if p.Var in map(type, parts) and all(type(part) is p.Const or part in own for part in parts):
-            key = tuple([part if type(part) is p.Const else own.index(part) for part in parts])
-            wanted = [cell for cell in zip(*p.constants_of(atom), strict=True) if cell[0] not in access.key]
-            return _Lookup(seed.stores[access.number], access.key, key), tuple(wanted)
-    return None, ()
+        parts = seed.pattern.atoms[access.number].parts
+        known = {
+            i: each if type(each) is p.Const else own.index(each)
+            for i, each in enumerate(parts)
+            if type(each) is p.Const or each in own
+        }
+        key = tuple([known.pop(i, None) for i in access.key])
+        if int in map(type, key) and None not in key:
+            wanted = {f"held[{i}] == row[{each}]": True for i, each in known.items() if isinstance(each, int)}
+            constants = {f"held[{i}]": each.value for i, each in known.items() if isinstance(each, p.Const)}
+            return _Lookup(seed.stores[access.number], access.key, key), wanted | constants
+    return None, {}
 
 
 class Routes(Remembered[Value, Route | None]):
@@ -242,45 +247,46 @@ class Dispatch:
         if len(places) < _WORTH_SHARING or any(each.number >= len(each.pattern.written) for each in places):
             return []
         lookups = [_first_lookup(self.seed(place)) for place in places]
-        read: dict[_Lookup, set[int]] = {}
+        read: dict[_Lookup, dict[str, Value]] = {}
         for lookup, wanted in lookups:
             if lookup:
-                read.setdefault(lookup, set()).update(dict(wanted))
+                read.setdefault(lookup, {}).update(wanted)
         if not 0 < len(read) <= min(2 * len(places) // 3, _MOST_SHARED):
             return []
 
         def passing(outcome: tuple[bool | Row, ...]) -> Iterable[Place]:
-            """Each lookup gives whether there is a fact or, where a unique index has one, the cells that rules read."""
+            """Each lookup gives whether there is a fact or, where a unique index has one, what rules ask of it."""
             found = dict(zip(read, outcome, strict=True))
 
-            def passes(lookup: _Lookup | None, wanted: Cells) -> bool:
+            def passes(lookup: _Lookup | None, wanted: dict[str, Value]) -> bool:
                 if lookup is None or isinstance(cells := found[lookup], bool):
                     return lookup is None or bool(found[lookup])
-                return set(wanted) <= set(zip(read[lookup], cells, strict=True))
+                return wanted.items() <= set(zip(read[lookup], cells, strict=True))
 
             return compress(places, starmap(passes, lookups))
 
         unit, tests = Unit(), []
-        for (store, positions, parts), columns in read.items():
+        for (store, positions, parts), asked in read.items():
             cells = [f"row[{part}]" if isinstance(part, int) else unit.constant(part) for part in parts]
             key, index = tuple_of(cells) if cells[1:] else cells[0], unit.constant(store.index(positions))
-            fetched = tuple_of(f"held[1][{i}]" for i in columns)
-            unique = f"{fetched} if type(held := {index}.get({key})) is tuple else held is not None"
-            tests.append(unique if columns else f"{key} in {index}")
+            is_one = f"type(held := {index}.get({key})) is tuple and (held := held[1])"
+            unique = f"{tuple_of(asked)} if {is_one} else held is not None"
+            tests.append(unique if asked else f"{key} in {index}")
         return self._switch(unit, tuple_of(tests), passing)
 
     def offer_each(self, facts: Sequence[Fact]) -> None:
         """New facts that are each a change of their own, oldest first."""
         if not self.atoms.groups:
             return
+        rows = list(map(itemgetter(1), facts))
         if len(facts) > _MANY_FACTS and self.atoms.narrowed > _MANY_RULES:
-            by_row = dict(zip(map(itemgetter(1), facts), facts, strict=True))
+            by_row = dict(zip(rows, facts, strict=True))
             if len(by_row) == len(facts):
                 self._offer_filtered(by_row)
                 return
-        keys = list(map(self.atoms.key_of, map(itemgetter(1), facts)))
-        by_key = {key: self._awake(key) for key in dict.fromkeys(keys)}
-        for fact, groups in compress(zip(facts, map(by_key.get, keys), strict=True), map(by_key.get, keys)):
+        by_key = {key: self._awake(key) for key in dict.fromkeys(map(self.atoms.key_of, rows))}
+        keys = list(map(self.atoms.key_of, rows)) if any(by_key.values()) else []
+        for fact, groups in compress(zip(facts, map(by_key.get, keys), strict=False), map(by_key.get, keys)):
             for since, group in groups or ():
                 if since <= fact[0]:  # a newer guard has a seed of its own
                     time = int(fact[0])

@@ -72,13 +72,17 @@ class Heat:
         self._total = compiler.once((Heat, key), lambda: [0])
         self._left = self._stride = _STRIDE
 
+    @property
+    def was_hot(self) -> bool:
+        return self._total[0] > _HOT
+
     def is_hot(self) -> bool:
         """Counts one use. After each yes it waits twice as long, since special code may soon be out of date."""
         self._left -= 1
         if self._left > 0:
             return False
         self._total[0] += self._stride
-        if hot := self._total[0] > _HOT:
+        if hot := self.was_hot:
             self._stride *= 2
         self._left = self._stride
         return hot

@@ -48,7 +48,7 @@ class SiteUpdate(Update):
         if self._heat.is_hot():
             self.apply = self._bound(True)
             return self.apply(*arguments)
-        plain = self._plain
+        plain = self if self._heat.was_hot else self._plain
         general = plain._general = plain._general or plain._bound(False)
         return general(*arguments)
 

@@ -352,6 +352,10 @@ class OrderedIndex:
         key, value = self.key_of(fact[1]), fact[1][self.column]
         values, facts = self.sorted.get(key) or ([], [])
         try:
+            if values and values[-1] < value:  # as times and serial numbers come
+                values.append(value)
+                facts.append(fact)
+                return
             place = bisect_right(values, value) if values else int(value < value)
         except FAILURES:
             self.unordered.setdefault(key, {})[fact[0]] = fact
@@ -371,7 +375,7 @@ class OrderedIndex:
                 del self.unordered[key]
             return
         values, facts = self.sorted[key]
-        place = bisect_left(values, value)
+        place = 0 if facts[0] is fact else bisect_left(values, value)
         if facts[place] is not fact:
             place = bisect_left(facts, fact, place, bisect_right(values, value))
         del values[place], facts[place]
