@@ -169,6 +169,27 @@ class Maker:
         return actions
 
 
+class PhaseMaker(Maker):
+    """Rules that move facts from state to state in phases, each of which ends when no fact is left in its state."""
+
+    def rule(self, kinds, atoms):
+        rng, phase, bound = self.rng, self.rng.randrange(2), ["?x"]
+        guard, state = ("atom", "phase", [phase]), rng.choice([phase, phase, self.number()])
+        if rng.random() < 0.25:
+            none_left = "not", [("atom", "e", ["_", state, "_"])]
+            return rng.randrange(2), [guard, none_left], [("change", 0, {0: 1 - phase})]
+        conditions = [guard, ("atom", "e", ["?x", state, rng.choice(["_", self.number()])])]
+        conditions += [self.atom(bound, "bc", 0.3) for _ in range(atoms)]
+        conditions += [self.part(bound, kinds) for _ in range(rng.randrange(2))]
+        actions = [
+            ("change", 1, {1: rng.choice([1 - phase, 2, "?x"]), **rng.choice([{}, {2: self.number()}])})
+        ]
+        extra = [("change", 0, {0: 1 - phase}), ("add", "phase", [1 - phase]), ("add", "e", ["?x", phase, 0])]
+        for action in rng.sample(extra, rng.choice([0, 0, 0, 1])):
+            actions.insert(rng.randrange(2), action)
+        return rng.randrange(2), conditions, actions
+
+
 def term_text(term):
     if not isinstance(term, tuple):
         return f"({term})" if isinstance(term, int) and term < 0 else str(term)

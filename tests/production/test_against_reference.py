@@ -7,8 +7,7 @@ from datetime import date, datetime
 import pytest
 
 import educe
-from educe.engine.production import conditions, dispatch, joins, loops, routes, seeds, stores, updates
-from tests.production.programs import CLAUSES, FUNCTIONS, WIDTHS, Maker, program_text
+from tests.production.programs import CLAUSES, FUNCTIONS, WIDTHS, Maker, PhaseMaker, program_text
 from tests.reference.production import Machine
 
 PLAIN = ["test", "test", "not", "not", "least", "bind", "choose"]
@@ -21,9 +20,9 @@ def described(firing):
     return int(firing.rule[1:]), bindings
 
 
-def agree(rng, kinds, sizes=(0, 1, 1, 2, 2, 3, 4), values=4, facts=14):
-    maker = Maker(rng, values)
-    rules = [maker.rule(kinds, rng.choice(sizes)) for _ in range(rng.randint(1, 4))]
+def agree(rng, kinds, sizes=(0, 1, 1, 2, 2, 3, 4), values=4, facts=14, maker=Maker, count=(1, 4)):
+    maker = maker(rng, values)
+    rules = [maker.rule(kinds, rng.choice(sizes)) for _ in range(rng.randint(*count))]
     text = program_text(rules)
     session, machine = educe.parse(text, functions=FUNCTIONS).session(), Machine(rules, CLAUSES, FUNCTIONS)
     session.run(0)
@@ -55,27 +54,6 @@ def agree(rng, kinds, sizes=(0, 1, 1, 2, 2, 3, 4), values=4, facts=14):
     return len(session.firings)
 
 
-@pytest.fixture
-def restless(monkeypatch):
-    """Every bucket counts as large and every join as slow, so that small programs use all the machinery."""
-    for module in (stores, conditions, loops, updates):
-        monkeypatch.setattr(module, "SMALL", 1)
-    monkeypatch.setattr(seeds, "_CREDIT", 2)
-    monkeypatch.setattr(seeds, "_TRIED_BY_A_GOOD_RUN", 0)
-    monkeypatch.setattr(joins, "_WORTH_ORDERING", 1)
-    monkeypatch.setattr(joins, "_SAMPLE", 2)
-    monkeypatch.setattr(joins, "_LARGE", 2)
-    monkeypatch.setattr(stores, "_SAMPLE", 1)
-    monkeypatch.setattr(stores, "_ROOM", 1)
-    monkeypatch.setattr(loops, "_MOST_NESTED", 2)
-    monkeypatch.setattr(routes, "_STRIDE", 1)
-    monkeypatch.setattr(routes, "_HOT", 1)
-    monkeypatch.setattr(dispatch, "_WORTH_SHARING", 2)
-    updates.update_code.cache_clear()
-    yield
-    updates.update_code.cache_clear()
-
-
 def many(seed, *arguments, **options):
     fired = [agree(random.Random(f"{seed} {number}"), *arguments, **options) for number in range(ROUNDS)]
     assert sum(fired) > 2 * ROUNDS
@@ -95,6 +73,10 @@ def test_plans_and_indexes_change_no_order(restless):
 
 def test_all_kinds_under_changing_plans(restless):
     many("everything", PLAIN + WORKED_OUT, facts=22)
+
+
+def test_rules_in_phases(restless):
+    many("phases", PLAIN, sizes=(0, 0, 1), values=3, facts=30, maker=PhaseMaker, count=(4, 9))
 
 
 def test_long_rules():
@@ -144,3 +126,26 @@ def test_a_join_takes_a_time_as_equal_to_its_day(condition, fired):
     session.add_all("b", [(datetime(2024, 3, 1, 9),), (datetime(2024, 3, 2, 9),), (7,)])
     session.add("a", date(2024, 3, 1))
     assert session.run() == fired
+
+
+@pytest.mark.parametrize(
+    ("arrival", "rules"),
+    [
+        ("b", ""),
+        ("late", "when late(?t) do add b(?t)."),
+        ("late", "when late(?t) as ?l and b(0) as ?f do remove ?l; change ?f(y: ?t)."),
+        ("late", "b(?t) if late(?t)."),
+    ],
+)
+def test_the_first_time_may_come_after_a_join_has_run(restless, arrival, rules):
+    session = educe.parse(
+        f"""relation a(x). relation b(y). relation late(at). b(0). b(1). {rules}
+        when a(?n) and b(?y) and (?y = add_days(2024-02-29, ?n) or ?y = ?n) do add same(?n)."""
+    ).session()
+    for n in range(2, 9):
+        session.add("a", n)
+        session.add("b" if arrival == "b" else "a", -n)
+        session.run()
+    session.add(arrival, datetime(2024, 3, 3, 9))
+    session.run()
+    assert (3,) in session.facts("same") and (4,) not in session.facts("same")

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 import educe
-from tests.production.programs import FUNCTIONS, WIDTHS, Maker, program_text
+from tests.production.programs import FUNCTIONS, WIDTHS, Maker, PhaseMaker, program_text
 from tests.production.test_against_reference import PLAIN, ROUNDS, WORKED_OUT
 
 
@@ -55,12 +55,17 @@ def untimed(observation):
     return [firing._replace(time=0) for firing in firings], facts, output
 
 
-@pytest.mark.parametrize("kinds", [PLAIN, PLAIN + WORKED_OUT])
-def test_running_on_gives_what_an_uninterrupted_run_gives(kinds):
+@pytest.mark.parametrize(
+    ("kinds", "make", "tuned"),
+    [(PLAIN, Maker, False), (PLAIN + WORKED_OUT, Maker, False), (PLAIN, PhaseMaker, True)],
+)
+def test_running_on_gives_what_an_uninterrupted_run_gives(kinds, make, tuned, request):
+    if tuned:
+        request.getfixturevalue("restless")
     stops = 0
     for number in range(ROUNDS):
         rng = random.Random(f"{len(kinds)} {number}")
-        maker = Maker(rng)
+        maker = make(rng)
         text = program_text([maker.rule(kinds, rng.choice([1, 1, 2, 3])) for _ in range(4)])
         kb = educe.parse(text.replace(" do ", ' do print "x"; '), functions=FUNCTIONS)
         facts = [(name, *maker.row(name)) for name in rng.choices(list(WIDTHS), k=25)]

@@ -67,7 +67,7 @@ class Agenda(Network):
         for seed in self.matching.seeds.values():
             seed.close()
         for store in self.stores.values():
-            store.on_new_index = _nothing
+            store.on_new_index = store.on_date = _nothing
             store.unique = {positions: set() for positions in store.unique}
         for port in self.ports.values():
             for update in port.updates.values() if isinstance(port, StorePort) else ():

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
@@ -11,15 +11,12 @@ from educe.engine.codegen.crisp import CrispWriter, is_plain_lookup
 from educe.engine.codegen.terms import Scope
 from educe.engine.codegen.unit import tuple_of
 from educe.engine.production.joins import Access, JoinPlan
-from educe.engine.production.patterns import Negation, Pattern
+from educe.engine.production.patterns import Negation, Pattern, equates
 from educe.engine.production.ranges import Bounds, bounds_on
 from educe.engine.production.stores import SMALL
 from educe.ir import program as p
 from educe.ir.scopes import free
 from educe.types.values import List, type_of
-
-_DATED = "#dated "
-"""Before the name of a variable in a scope: the local that tells whether its value is a date or a time."""
 
 
 class Forms(NamedTuple):
@@ -29,6 +26,8 @@ class Forms(NamedTuple):
     """For each, whether its facts may have unknown cells."""
     unique: frozenset[int]
     """The numbers of those that the plan finds by a unique index."""
+    dated: bool
+    """Whether a cell that the rule tests for equality may be a date or a time."""
 
 
 def is_quick(test: p.Node) -> bool:
@@ -52,17 +51,11 @@ def is_sum(test: p.Node) -> bool:
 def turn_of(test: p.Node) -> tuple[bool, bool]:
     """Orders tests: the quick ones first, and among them last those that nearly every fact passes."""
     unequal = isinstance(test, p.Comparison) and test.operator == "!="
-    return not is_quick(test), is_quick(test) and (
-        unequal or type(test) is p.Not and _equates(test.condition)
-    )
-
-
-def _equates(node: p.Node) -> bool:
-    return isinstance(node, p.Comparison) and node.operator in ("=", "!=")
+    return not is_quick(test), is_quick(test) and (unequal or type(test) is p.Not and equates(test.condition))
 
 
 def _cannot_fail(node: p.Node) -> bool:
-    return not isinstance(node, p.ValueTest) or _equates(node)
+    return not isinstance(node, p.ValueTest) or equates(node)
 
 
 class ConditionWriter(CrispWriter):
@@ -80,7 +73,8 @@ class ConditionWriter(CrispWriter):
         """What is written next is for this rule. Only an offer can have its seed under another name."""
         self.matched = pattern
         self.plan = plan
-        self.gaps, self.unique = forms
+        self.gaps, self.unique, dated = forms
+        self._undated = [] if dated else [pattern.atoms[number].parts[i] for number, i in pattern.equated]
         self.seed = seed
         self.conditions = pattern.conditions
         self._tested = free(*pattern.tests, *pattern.atoms[len(pattern.written) :])
@@ -147,20 +141,10 @@ class ConditionWriter(CrispWriter):
 
     # Tests
 
-    def note_dates(self, tests: Sequence[p.Condition], scope: Scope) -> None:
-        """Before a loop: find out once whether the values that it compares with need more than `==`."""
-        for node in filter(_equates, p.walk(*tests)):
-            names = [side.name for side in node.children if type(side) is p.Var]
-            known = [name for name in names if name in scope]
-            if len(names) == 2 and len(known) == 1 and _DATED + known[0] not in scope:
-                flag = scope[_DATED + known[0]] = self.fresh()
-                self.emit(f"{flag} = type({scope[known[0]]}) in TEMPORAL")
-
     def equality(self, left: p.Term, right: p.Term, scope: Scope) -> str:
-        if type(left) is p.Var and type(right) is p.Var:
-            if flag := scope.get(_DATED + left.name) or scope.get(_DATED + right.name):
-                one, other = self.term(left, scope), self.term(right, scope)
-                return f"({one} == {other} or {flag} and same_day({one}, {other}))"
+        """Python's own will do where one side cannot be a date or a time."""
+        if left in self._undated or right in self._undated:
+            return f"({self.term(left, scope)} == {self.term(right, scope)})"
         return super().equality(left, right, scope)
 
     def holds(self, node: p.Condition, scope: Scope) -> str:
@@ -258,7 +242,6 @@ class ConditionWriter(CrispWriter):
             self._try_blocker(number, negation, access.key, scope, "return False")
             self.emit("return True")
             return
-        self.note_dates(negation.tests, scope)
         with self.block(f"if len(facts) <= {SMALL if access.range else 3 * SMALL}:"):
             self.emit("seed.credit -= len(facts)")
             self.emit("if seed.credit < 0: seed.review()")

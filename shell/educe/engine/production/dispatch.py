@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from itertools import compress, groupby, starmap
+from itertools import compress, groupby, repeat, starmap
 from math import floor
 from operator import itemgetter
 from typing import Any, NamedTuple, TypeVar
@@ -222,8 +222,8 @@ class Dispatch:
     def _by_range(self, places: list[Place]) -> list[Offered]:
         """Where many rules bound one column by numbers."""
         filters = [place.row_filter.bounds for place in places]
-        ((column, count),) = Counter(each.column for each in filters if each).most_common(1) or [(0, 0)]
-        if count <= 3:
+        columns = [each.column for each in filters if each]
+        if len(columns) <= 3 or columns.count(column := max(set(columns), key=columns.count)) <= 3:
             return []
         bounds = [each if each and each.column == column else Bounds(column, None, None) for each in filters]
         spans = [
@@ -304,16 +304,14 @@ class Dispatch:
         rows: dict[Value, list[Row]] = defaultdict(list)
         for row, key in zip(facts, map(self.atoms.key_of, facts), strict=True):
             rows[key].append(row)
-        prefilter, offers = Prefilter(self.matching.state), []
-        for key, same in rows.items():
-            for place in self.atoms_by_key[key]:
-                index, guard = self.guard_of(place)
-                if guard in index:
-                    passed = map(facts.__getitem__, prefilter.narrow(same, place.row_filter))
-                    offers += [(-fact[0], place.rank, place, fact) for fact in passed]
-        offers.sort(key=itemgetter(0, 1), reverse=True)
-        for _, _, place, fact in offers:
-            seed = self.seed(place)
+        prefilter, offers = Prefilter(self.matching.state), list[tuple[Seed, Fact]]()
+        pairs = [(place, same) for key, same in rows.items() for place in self.atoms_by_key[key]]
+        for place, same in sorted(pairs, key=lambda pair: pair[0].rank, reverse=True):
+            index, guard = self.guard_of(place)
+            if guard in index and (passed := prefilter.narrow(same, place.row_filter)):
+                offers += zip(repeat(self.seed(place)), map(facts.__getitem__, passed))
+        offers.sort(key=lambda offer: offer[1][0])
+        for seed, fact in offers:
             seed.stack.append((seed.source, fact, int(fact[0]), None, None))  # the filter has made the offer
 
     def concerned(self, gone: Sequence[Fact], come: Sequence[Fact]) -> Iterable[tuple[Place, Fact]]:

@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from collections.abc import Set as Names
+from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -28,6 +29,8 @@ _WORTH_ORDERING = 24
 _SAMPLE = 400
 _FEW = 3
 _LARGE = 200
+_Sizes = Callable[[int, Positions], float]
+"""How many facts the lookup of a condition by a key finds."""
 Changing = Mapping[Attribute, set[int]]
 """The fields that some action changes."""
 
@@ -157,7 +160,10 @@ class Planner:
         self, plan: JoinPlan, stores: Sequence[FactStore], tried: float, repeats: bool
     ) -> JoinPlan:
         """`tried` is the number of facts that a run of the present plan has tried on average, if it `repeats`."""
-        sizes = _Sizes(self.pattern, stores)
+
+        @cache
+        def sizes(number: int, key: Positions) -> float:
+            return _bucket_size(self.pattern.conditions[number], stores[number], key)
 
         def narrowest(left: list[int], bound: set[str]) -> int:
             return min(left, key=lambda number: self._found(number, bound, sizes))
@@ -176,7 +182,7 @@ class Planner:
         return JoinPlan(tuple(atoms), tuple(self._negated(access, sizes) for access in plan.negations))
 
     def _found(self, number: int, bound: set[str], sizes: _Sizes) -> float:
-        size = sizes.bucket(number, key_positions(self.pattern.atoms[number], bound))
+        size = sizes(number, key_positions(self.pattern.atoms[number], bound))
         return size**0.5 if size > _WORTH_ORDERING and self._range(number, bound) else size
 
     def _cost(self, order: Sequence[int], sizes: _Sizes) -> float:
@@ -191,8 +197,8 @@ class Planner:
         self, number: int, bound: set[str], key: Positions, later: list[int], sizes: _Sizes
     ) -> Access:
         exact = key_positions(self.pattern.atoms[number], bound)
-        size = sizes.bucket(number, exact)
-        if not set(key) <= set(exact) or sizes.bucket(number, key) > 4 + 2 * size:
+        size = sizes(number, exact)
+        if not set(key) <= set(exact) or sizes(number, key) > 4 + 2 * size:
             key = exact
         if size <= _WORTH_ORDERING:
             return Access(number, key)
@@ -230,9 +236,9 @@ class Planner:
         exact = key_positions(negation.atom, set(negation.shared))
         if access.transient:
             return access
-        if access.key != exact and sizes.bucket(access.number, access.key) > 2 * _FEW:
+        if access.key != exact and sizes(access.number, access.key) > 2 * _FEW:
             access = access._replace(key=exact)
-        if negation.tests and sizes.bucket(access.number, access.key) > _WORTH_ORDERING:
+        if negation.tests and sizes(access.number, access.key) > _WORTH_ORDERING:
             for column, part in enumerate(negation.atom.parts):
                 if type(part) is p.Var and part.name not in negation.shared:
                     lower, upper = bounds_on(part.name, negation.tests, set(negation.shared))
@@ -279,27 +285,19 @@ def _tightest(ranges: list[Range]) -> Range | None:
     return max(filter(sides, ranges), key=sides, default=None)
 
 
-class _Sizes:
-    """Estimates how many facts a lookup finds, from an even sample of each store."""
+def _bucket_size(atom: p.Atom, store: FactStore, key: Positions) -> float:
+    """Estimates how many facts a lookup finds, from an even sample of the store."""
+    constants = tuple([cell for cell in zip(*p.constants_of(atom), strict=True) if cell[0] in key])
 
-    def __init__(self, pattern: Pattern, stores: Sequence[FactStore]) -> None:
-        self.conditions = pattern.conditions
-        self.stores = stores
-        self._known: dict[tuple[int, Positions], float] = {}
-
-    def bucket(self, number: int, key: Positions) -> float:
-        if (number, key) not in self._known:
-            self._known[number, key] = self._estimate(self.conditions[number], self.stores[number], key)
-        return self._known[number, key]
-
-    def _estimate(self, atom: p.Atom, store: FactStore, key: Positions) -> float:
+    def estimate() -> float:
         step = len(store.live) // _SAMPLE + 1
         rows = [row for _, row in islice(store.live.values(), 0, None, step)]
-        for position, value in zip(*p.constants_of(atom), strict=True):
-            if position in key:
-                rows = [row for row in rows if row[position] == value]
+        for position, value in constants:
+            rows = [row for row in rows if row[position] == value]
         if not rows:
             return step / 2
         # The chance that two rows of the sample share their key tells the size of the bucket of an average row.
-        pairs = sum(count * (count - 1) for count in Counter(map(getter(key), rows)).values())
+        pairs = sum([count * (count - 1) for count in Counter(map(getter(key), rows)).values()])
         return 1 + step * pairs / len(rows)
+
+    return store.statistic((key, constants), estimate)

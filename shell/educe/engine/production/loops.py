@@ -285,7 +285,6 @@ class Loops:
     def _loop(self, access: Access) -> None:
         writer, number = self.writer, access.number
         bucket, late = self._narrowed(access), "seed.NEVER" if self.timeless else self._too_new(number)
-        writer.note_dates(self.tests, self.scope)
         with writer.block(f"if (size := len({bucket})) <= {4 * SMALL}:"):
             writer.emit("seed.credit -= size")
             if not self.nesting % 2:  # two such loops cannot take long

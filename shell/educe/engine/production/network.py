@@ -55,6 +55,7 @@ class Wiring:
         self.places: dict[Attribute, tuple[Places, Places]] = defaultdict(lambda: (Places(), Places()))
         """For each name that rules match: the atoms on it, and the negated atoms."""
         self.unconditional: list[Place] = []
+        self.equated: dict[Attribute, set[int]] = defaultdict(set)
         for pattern, (_, rank) in zip(self.patterns, ranked, strict=True):
             stated = [
                 atom for atom in pattern.atoms[: len(pattern.written)] if sorter.is_stated(atom.attribute)
@@ -72,6 +73,8 @@ class Wiring:
                 )
                 place = Place(ranking, pattern, number, frozenset(columns), row_filter)
                 self.places[atom.attribute][number >= len(pattern.atoms)].enter(*p.constants_of(atom), place)
+            for number, position in pattern.equated:
+                self.equated[pattern.atoms[number].attribute].add(position)
             if not pattern.atoms:
                 self.unconditional.append(Place((pattern.level, *rank, pattern.number), pattern, START))
         self.unconditional.sort(key=itemgetter(0), reverse=True)
@@ -130,6 +133,8 @@ class Network(Observer):
         self.journal.owners.append(self)
         for attribute in wiring.places:
             self._connect(attribute)
+        for attribute, columns in wiring.equated.items():
+            self.stores[attribute].watch_for_dates(tuple(sorted(columns)), self.rebind)
         for view in self.views.values():
             if view.guard and isinstance(port := self.ports.get(view.guard.attribute), StorePort):
                 port.is_followed = True

@@ -70,6 +70,8 @@ class Pattern:
     """The atoms and then the negated ones. A seed is known by its place here."""
     chooses: bool = field(init=False)
     """Whether two matches may have the same written facts, and differ only in their values."""
+    equated: list[tuple[int, int]] = field(init=False)
+    """The cells whose variables a test sets equal or unequal to another, by their atoms and positions."""
     _anatomy: Anatomy | None = field(init=False, default=None)
     _acting: Anatomy | None = field(init=False, default=None)
 
@@ -77,6 +79,14 @@ class Pattern:
         self.computed = named(free(*self.tests) - free(*self.atoms))
         self.conditions = [*self.atoms, *(negation.atom for negation in self.negations)]
         self.chooses = not free(*self.atoms[: len(self.written)]).issuperset(self.variables)
+        tests = p.walk(*self.tests, *(test for negation in self.negations for test in negation.tests))
+        names = free(*(node for node in tests if equates(node) and p.Const not in map(type, node.children)))
+        self.equated = [
+            (number, i)
+            for number, atom in enumerate(self.atoms if names else ())
+            for i, part in enumerate(atom.parts)
+            if type(part) is p.Var and part.name in names
+        ]
 
     @property
     def anatomy(self) -> Anatomy:
@@ -103,6 +113,10 @@ class Pattern:
             anatomy.shape = anatomy.shape and shape and self.templates.number((anatomy.shape, shape, *verbs))
             self._acting = anatomy
         return self._acting
+
+
+def equates(node: p.Node) -> bool:
+    return isinstance(node, p.Comparison) and node.operator in ("=", "!=")
 
 
 def named(variables: Iterable[str]) -> list[str]:

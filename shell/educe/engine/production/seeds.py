@@ -178,7 +178,8 @@ class Seed:
     def forms(self) -> Forms:
         stores, accesses = self.stores, (*self.plan.atoms, *self.plan.negations)
         unique = [a.number for a in accesses if not a.transient and stores[a.number].seems_unique(a.key)]
-        return Forms(tuple([store.has_gaps for store in stores]), frozenset(unique))
+        dated = not all(stores[number].undated for number, _ in self.pattern.equated)
+        return Forms(tuple([store.has_gaps for store in stores]), frozenset(unique), dated)
 
     @property
     def _frees_gaps(self) -> bool:

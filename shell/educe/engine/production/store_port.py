@@ -67,6 +67,7 @@ class SiteUpdate(Update):
             port.table.width,
             tuple([(positions, positions in store.unique) for positions in store.indexes]),
             tuple(store.ordered),
+            store.undated,
             port.has_gaps,
             port.is_followed,
             self.routes.keyed,

@@ -4,18 +4,20 @@ from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict, deque
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice
 from operator import indexOf, itemgetter
-from typing import Any
+from typing import Any, TypeVar, cast
 
 from educe.engine.table import gaps, getter
 from educe.ir.analysis.binding import Positions
 from educe.ir.attributes import Attribute
 from educe.types.functions import FAILURES
+from educe.types.temporal import TEMPORAL
 from educe.types.values import UNKNOWN, Row, Value
 
+T = TypeVar("T")
 Fact = tuple[float, Row]
 """A stamp and a row. The stamp is the time of the change that made the fact, plus a fraction that orders the
 facts of one change. No two facts of a store share a stamp, so facts compare by age."""
@@ -37,9 +39,9 @@ _SEARCH = 40
 
 class FactStore:
     __slots__ = (
-        "_guesses",
         "_searched",
         "_snapshots",
+        "_statistics",
         "_witnesses",
         "attribute",
         "changed",
@@ -48,10 +50,12 @@ class FactStore:
         "has_gaps",
         "indexes",
         "live",
+        "on_date",
         "on_new_index",
         "ordered",
         "room",
         "swept_room",
+        "undated",
         "unique",
         "used",
     )
@@ -69,7 +73,7 @@ class FactStore:
         self._snapshots: dict[Positions, tuple[int, Index]] = {}
         self._witnesses: dict[Positions, dict[Value, float]] = {}
         self._searched = 0
-        self._guesses: dict[Positions, tuple[int, bool]] = {}
+        self._statistics: dict[Hashable, tuple[int, int, Any]] = {}
         self.changed = 0
         """The time of its latest change."""
         self.has_gaps = False
@@ -79,7 +83,10 @@ class FactStore:
         self.gaps: dict[int, int] = {}
         """How many rows that is, by column."""
         self.on_new_index: Callable[[], None] = lambda: None
-        """Also called when an index ceases to be unique."""
+        """Also called when an index ceases to be unique, and at the first date."""
+        self.undated: Positions = ()
+        """The columns that are watched for dates and times, which equal each other by day, until one has had any."""
+        self.on_date: Callable[[], None] = lambda: None
         self.room = self.swept_room = _ROOM
         """How many more removed facts the large buckets may list before a sweep, now and just after one."""
 
@@ -100,14 +107,20 @@ class FactStore:
         """Sure if the index exists, and otherwise a guess that spares making it."""
         if positions in self.indexes:
             return positions in self.unique
-        size, verdict = self._guesses.get(positions, (-1, False))
-        if size != len(self.live):
+
+        def guess() -> bool:
             rows = list(map(itemgetter(1), islice(self.live.values(), _SAMPLE)))
-            _, verdict = self._guesses[positions] = (
-                len(self.live),
-                len({*map(getter(positions), rows)}) == len(rows),
-            )
-        return verdict
+            return len({*map(getter(positions), rows)}) == len(rows)
+
+        return self.statistic(positions, guess)
+
+    def statistic(self, key: Hashable, measure: Callable[[], T]) -> T:
+        """What `measure` gave, until a quarter of the facts may be others."""
+        time, size, value = self._statistics.get(key, (0, -1, None))
+        if self.changed - time + abs(len(self.live) - size) > size // 4:
+            value = measure()
+            self._statistics[key] = self.changed, len(self.live), value
+        return cast(T, value)
 
     def has_one_at_most(self, tell: Callable[[], None]) -> bool:
         """If so, `tell` is called when that ends."""
@@ -176,6 +189,17 @@ class FactStore:
         self._witnesses[positions][key] = next(islice(self.live, place, None))
         return True
 
+    def watch_for_dates(self, columns: Positions, on_date: Callable[[], None]) -> None:
+        self.undated, self.on_date = columns, on_date
+        self.look_for_dates(self.live.values())
+
+    def look_for_dates(self, facts: Collection[Fact]) -> None:
+        cells = (map(itemgetter(i), map(itemgetter(1), facts)) for i in self.undated)
+        if not TEMPORAL.isdisjoint(map(type, chain.from_iterable(cells))):
+            self.on_date()
+            self.undated = ()
+            self.on_new_index()
+
     def count_gaps(self, row: Row, step: int) -> None:
         """For a row that comes, with a `step` of 1, or goes, with -1."""
         if UNKNOWN in row:
@@ -189,6 +213,8 @@ class FactStore:
         """They are newer than all others, and in order."""
         if facts:
             self.used |= USED
+        if self.undated:
+            self.look_for_dates(facts)
         self.live.update(zip(map(itemgetter(0), facts), facts, strict=True))
         for positions, index in self.indexes.items():
             if positions in self.unique:

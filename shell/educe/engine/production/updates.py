@@ -26,6 +26,7 @@ class Layout(NamedTuple):
     indexed: tuple[tuple[Positions, bool], ...]
     """Each with whether it is unique."""
     ordered: tuple[tuple[Positions, int], ...]
+    undated: Positions
     gaps: bool
     followed: bool
     keyed: tuple[Positions, Positions] | None
@@ -123,6 +124,10 @@ class _Writer:
             self.emit(
                 "; ".join([f"{ordered}.remove(gone)"] * self.removes + [f"{ordered}.add(come)"] * self.adds)
             )
+        given = [i for i in self.layout.undated if not self.removes or i in self.layout.fields]
+        if given:
+            dated = " or ".join(f"type({self.new[i]}) in TEMPORAL" for i in given)
+            self.emit(f"if {dated}: {self.store}.look_for_dates([come])")
         self._offer(outlines)
 
     def _leave(self, index: str, key: str, unique: bool) -> None:
@@ -153,7 +158,7 @@ class _Writer:
         self.emit(
             f"if ({' or '.join(self.hoist(f'port.{each}') for each in concerned)}) and port.tell({change}): pass"
         )
-        # The change itself may have widened an index that inlined seeds read.
+        # The change itself may have outdated the inlined seeds, as by widening an index.
         doubts = [f"update.epoch is not {self.hoist('update.epoch')}"] if outlines else []
         if layout.phased:
             doubts.append(f"{self.hoist('update.phase.key')} not in {self.hoist('update.phase.index')}")
