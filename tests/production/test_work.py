@@ -78,6 +78,19 @@ def test_an_ordered_index_agrees_with_the_tests_on_mixed_values():
     assert all({x for m, x in found if m == n} == {days[9], days[10], others[0]} for n in (0, 99))
 
 
+def test_a_join_beside_a_counter_is_remembered_at_a_cost_that_follows_its_facts():
+    """The older half of the jobs take part in it."""
+    session, agenda = profiled(
+        """relation clock(now). relation job(id, machine). relation down(machine).
+        when clock(?t) as ?c and ?t < 50 and job(?j, ?m) and down(?m) and mod(?j, 2) = 0 do change ?c(now: ?t + 1)."""
+    )
+    session.add_all("job", [(j, j) for j in (*range(0, 2000, 2), *range(1, 2000, 2))])
+    session.add_all("down", [(m,) for m in range(2000)])
+    session.add("clock", 0)
+    assert session.run() == 50
+    assert tried(agenda) < 10 * 2000
+
+
 def test_a_rule_whose_phase_is_absent_tries_nothing():
     session, agenda = profiled(
         "relation phase(p). relation n(x). when n(?a) and n(?b) and phase(go) do stop."

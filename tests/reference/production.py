@@ -9,6 +9,8 @@ import operator
 SIGNS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 SIGNS |= {"=": operator.eq, "!=": operator.ne}
 
+READING = ("'atom'", "'input'")
+
 
 def is_variable(term):
     return isinstance(term, str) and term.startswith("?")
@@ -38,6 +40,17 @@ class Machine:
         self.matches = {}  # (rule, stamps, values) -> time
         self.fired = set()
         self.settle()
+        for key in self.matches:  # what is worked out from the file's facts counts as one more change
+            if not all(map(self.is_plain, self.rules[key[0]][1])):
+                self.matches[key] = 0.5
+
+    def is_plain(self, condition):
+        """Whether it reads nothing, or negates one stated fact with tests that read nothing."""
+        parts = condition[1] if condition[0] == "not" else [condition]
+        reading = [part for part in parts if any(word in repr(part) for word in READING)]
+        return (
+            not reading or len(reading) == 1 and reading[0][0] == "atom" and reading[0][1] not in self.clauses
+        )
 
     # Conditions
 

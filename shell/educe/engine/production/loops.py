@@ -318,7 +318,7 @@ class Loops:
         """Remembers which facts take part in a join that does not depend on the seed."""
         writer, pattern, inner = self.writer, self.pattern, Loops(self.writer, START)
         inner.timeless = True
-        inner.atoms = [each for each in self.atoms if each.number in access.partners]
+        inner.atoms = [each for each in self.atoms if each.number in access.partners[1:]]
         names = free(*(pattern.atoms[number] for number in access.partners))
         inner.tests = [test for test in self.tests if free(test) <= names]
         inner.negations = [
