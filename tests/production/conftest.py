@@ -1,12 +1,22 @@
 import pytest
 
-from educe.engine.production import conditions, dispatch, joins, loops, routes, seeds, stores, updates
+from educe.engine.production import (
+    conditions,
+    discrimination,
+    indexes,
+    joins,
+    loops,
+    routes,
+    seeds,
+    stores,
+    updates,
+)
 
 
 @pytest.fixture
 def restless(monkeypatch):
     """Every bucket counts as large and every join as slow, so that small programs use all the machinery."""
-    for module in (stores, conditions, loops, updates):
+    for module in (indexes, stores, conditions, loops, updates):
         monkeypatch.setattr(module, "SMALL", 1)
     monkeypatch.setattr(seeds, "_CREDIT", 2)
     monkeypatch.setattr(seeds, "_TRIED_BY_A_GOOD_RUN", 0)
@@ -18,7 +28,8 @@ def restless(monkeypatch):
     monkeypatch.setattr(loops, "_MOST_NESTED", 2)
     monkeypatch.setattr(routes, "_STRIDE", 1)
     monkeypatch.setattr(routes, "_HOT", 1)
-    monkeypatch.setattr(dispatch, "_WORTH_SHARING", 2)
+    monkeypatch.setattr(discrimination, "_WORTH_SHARING", 2)
+    monkeypatch.setattr(discrimination, "_WORTH_BOUNDING", 1)
     updates.update_code.cache_clear()
     yield
     updates.update_code.cache_clear()

@@ -10,10 +10,10 @@ from educe.engine.codegen.compiler import Compiler
 from educe.engine.codegen.crisp import CrispWriter, is_plain_lookup
 from educe.engine.codegen.terms import Scope
 from educe.engine.codegen.unit import tuple_of
+from educe.engine.production.indexes import SMALL
 from educe.engine.production.joins import Access, JoinPlan
 from educe.engine.production.patterns import Negation, Pattern, equates
 from educe.engine.production.ranges import Bounds, bounds_on
-from educe.engine.production.stores import SMALL
 from educe.ir import program as p
 from educe.ir.scopes import free
 from educe.types.values import List, type_of

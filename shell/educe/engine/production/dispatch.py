@@ -2,51 +2,28 @@
 
 from __future__ import annotations
 
-from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
-from itertools import compress, groupby, repeat, starmap
-from math import floor
+from itertools import compress, groupby, repeat
 from operator import itemgetter
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple
 
-from educe.engine.codegen.unit import Unit, tuple_of
-from educe.engine.datalog.prefilter import Bounds, Prefilter
+from educe.engine.datalog.prefilter import Prefilter
+from educe.engine.production.discrimination import Remembered, by_lookups, by_range
+from educe.engine.production.indexes import Fact, Index
 from educe.engine.production.meter import Meter
 from educe.engine.production.places import Place, Places
 from educe.engine.production.routes import Group, Offered, Route
 from educe.engine.production.seeds import Matching, Seed, offer_together
 from educe.engine.production.sites import Site
-from educe.engine.production.stores import USED, Fact, FactStore, Index
-from educe.ir import program as p
-from educe.ir.analysis.binding import Positions
+from educe.engine.production.stores import USED
 from educe.types.values import Row, Value
 
-Key = TypeVar("Key")
-Found = TypeVar("Found")
-_MOST_REMEMBERED = 50_000
 _MANY = 8
-_WORTH_SHARING = 5
-_MOST_SHARED = 12
 _MANY_FACTS = 500
 _MANY_RULES = 40
 _NONE = Places()
-
-
-class Remembered(dict[Key, Found]):
-    """Finds what it lacks. A subscript is quicker than a call to a cached function."""
-
-    __slots__ = ("find",)
-
-    def __init__(self, find: Callable[[Key], Found]) -> None:
-        self.find = find
-
-    def __missing__(self, key: Key) -> Found:
-        if len(self) > _MOST_REMEMBERED:
-            self.clear()
-        found = self[key] = self.find(key)
-        return found
 
 
 def _by_key(places: Places, unknown_fits: bool) -> Remembered[Value, list[Place]]:
@@ -72,42 +49,10 @@ class _Toll(NamedTuple):
         self.meter.work += self.work
 
 
-class _Switch(NamedTuple):
-    """Offers a fact to those of many seeds that can take it, which it finds by one test for them all."""
-
-    offer: Callable[[Fact, int], None]
-
-
-class _Lookup(NamedTuple):
-    """One that must find a fact, by constants and by the cells of the seed's fact at some positions."""
-
-    store: FactStore
-    positions: Positions
-    key: tuple[int | p.Const | None, ...]
-
-
-def _first_lookup(seed: Seed) -> tuple[_Lookup | None, dict[str, Value]]:
-    """With what some expressions must be for the fact that it finds, whose row is `held`."""
-    own = seed.pattern.atoms[seed.number].parts
-    for access in seed.plan.atoms:
-        parts = seed.pattern.atoms[access.number].parts
-        known = {
-            i: each if type(each) is p.Const else own.index(each)
-            for i, each in enumerate(parts)
-            if type(each) is p.Const or each in own
-        }
-        key = tuple([known.pop(i, None) for i in access.key])
-        if int in map(type, key) and None not in key:
-            wanted = {f"held[{i}] == row[{each}]": True for i, each in known.items() if isinstance(each, int)}
-            constants = {f"held[{i}]": each.value for i, each in known.items() if isinstance(each, p.Const)}
-            return _Lookup(seed.stores[access.number], access.key, key), wanted | constants
-    return None, {}
-
-
 class Routes(Remembered[Value, Route | None]):
     """For one site, by the cells of its old row and then its new row that conditions have constants for."""
 
-    __slots__ = ("keyed",)
+    __slots__ = ("atoms", "keyed", "negated")
 
     def __init__(self, dispatch: Dispatch, negated: Places, atoms: Places) -> None:
         size, bare = len(negated.positions), len(negated.positions) + len(atoms.positions) == 1
@@ -117,6 +62,7 @@ class Routes(Remembered[Value, Route | None]):
             return dispatch.route(negated.fitting(cells[:size], True) + atoms.fitting(cells[size:], False))
 
         super().__init__(find)
+        self.negated, self.atoms = negated, atoms
         self.keyed = (negated.positions, atoms.positions) if negated.groups or atoms.groups else None
 
 
@@ -199,7 +145,8 @@ class Dispatch:
     def _woken(self, places: list[Place]) -> list[Offered]:
         identity = tuple(map(id, places))
         if identity not in self._seeds:
-            self._seeds[identity] = self._by_range(places) or self._by_lookups(places) or self._each(places)
+            switch = by_range(places, self._each) or by_lookups(places, self.seed, self._each)
+            self._seeds[identity] = [switch] if switch else self._each(places)
         return self._seeds[identity]
 
     def _each(self, places: list[Place]) -> list[Offered]:
@@ -209,84 +156,21 @@ class Dispatch:
             found.append(_Together(seeds) if seeds[1:] else seeds[0])
         return found if len(found) <= _MANY else [*found, _Toll(self.matching.meter, 2 * len(found))]
 
-    def _switch(self, unit: Unit, test: str, passing: Callable[[Any], Iterable[Place]]) -> list[Offered]:
-        """`passing` gives the places for an outcome of the test of `row`, which is None if the test has no value."""
-        seeds = unit.constant(Remembered(lambda outcome: self._each(list(passing(outcome)))))
-        with unit.function("fact", "t") as name:
-            unit.emit("row = fact[1]")
-            unit.emit(f"try: outcome = {test}")
-            unit.emit("except FAILURES: outcome = None")
-            unit.emit(f"for seed in {seeds}[outcome]: offer = seed.offer; offer(fact, t)")
-        return [_Switch(unit.function_of(name))]
-
-    def _by_range(self, places: list[Place]) -> list[Offered]:
-        """Where many rules bound one column by numbers."""
-        filters = [place.row_filter.bounds for place in places]
-        columns = [each.column for each in filters if each]
-        if len(columns) <= 3 or columns.count(column := max(set(columns), key=columns.count)) <= 3:
-            return []
-        bounds = [each if each and each.column == column else Bounds(column, None, None) for each in filters]
-        spans = [
-            (low, None if high is None else floor(high) + 1) for _, low, high in bounds
-        ]  # above the greatest
-        ends = sorted({end for span in spans for end in span if end is not None})
-        numbers = {end: number for number, end in enumerate(ends)}
-        reach = [range(numbers.get(low, -1) + 1, numbers.get(high, len(ends)) + 1) for low, high in spans]
-
-        def passing(reached: int | None) -> Iterable[Place]:
-            """The value has reached so many ends."""
-            return compress(places, [reached is None or reached in each for each in reach])
-
-        unit = Unit()
-        return self._switch(
-            unit, f"{unit.constant(bisect_right)}({unit.constant(ends)}, row[{column}])", passing
-        )
-
-    def _by_lookups(self, places: list[Place]) -> list[Offered]:
-        """Where many seeds would begin with the same few lookups."""
-        if len(places) < _WORTH_SHARING or any(each.number >= len(each.pattern.written) for each in places):
-            return []
-        lookups = [_first_lookup(self.seed(place)) for place in places]
-        read: dict[_Lookup, dict[str, Value]] = {}
-        for lookup, wanted in lookups:
-            if lookup:
-                read.setdefault(lookup, {}).update(wanted)
-        if not 0 < len(read) <= min(2 * len(places) // 3, _MOST_SHARED):
-            return []
-
-        def passing(outcome: tuple[bool | Row, ...]) -> Iterable[Place]:
-            """Each lookup gives whether there is a fact or, where a unique index has one, what rules ask of it."""
-            found = dict(zip(read, outcome, strict=True))
-
-            def passes(lookup: _Lookup | None, wanted: dict[str, Value]) -> bool:
-                if lookup is None or isinstance(cells := found[lookup], bool):
-                    return lookup is None or bool(found[lookup])
-                return wanted.items() <= set(zip(read[lookup], cells, strict=True))
-
-            return compress(places, starmap(passes, lookups))
-
-        unit, tests = Unit(), []
-        for (store, positions, parts), asked in read.items():
-            cells = [f"row[{part}]" if isinstance(part, int) else unit.constant(part) for part in parts]
-            key, index = tuple_of(cells) if cells[1:] else cells[0], unit.constant(store.index(positions))
-            is_one = f"type(held := {index}.get({key})) is tuple and (held := held[1])"
-            unique = f"{tuple_of(asked)} if {is_one} else held is not None"
-            tests.append(unique if asked else f"{key} in {index}")
-        return self._switch(unit, tuple_of(tests), passing)
-
     def offer_each(self, facts: Sequence[Fact]) -> None:
         """New facts that are each a change of their own, oldest first."""
         if not self.atoms.groups:
             return
         rows = list(map(itemgetter(1), facts))
+        keys = self.atoms.keys(rows)
         if len(facts) > _MANY_FACTS and self.atoms.narrowed > _MANY_RULES:
             by_row = dict(zip(rows, facts, strict=True))
             if len(by_row) == len(facts):
-                self._offer_filtered(by_row)
+                self._offer_filtered(by_row, keys)
                 return
-        by_key = {key: self._awake(key) for key in dict.fromkeys(map(self.atoms.key_of, rows))}
-        keys = list(map(self.atoms.key_of, rows)) if any(by_key.values()) else []
-        for fact, groups in compress(zip(facts, map(by_key.get, keys), strict=False), map(by_key.get, keys)):
+        by_key = {key: self._awake(key) for key in dict.fromkeys(keys)}
+        if not any(by_key.values()):
+            return
+        for fact, groups in compress(zip(facts, map(by_key.get, keys), strict=True), map(by_key.get, keys)):
             for since, group in groups or ():
                 if since <= fact[0]:  # a newer guard has a seed of its own
                     time = int(fact[0])
@@ -299,10 +183,10 @@ class Dispatch:
         held = ((group.index.get(group.key), group) for group in groups)
         return [((each[0] if type(each) is list else each)[0], group) for each, group in held if each]
 
-    def _offer_filtered(self, facts: dict[Row, Fact]) -> None:
+    def _offer_filtered(self, facts: dict[Row, Fact], keys: list[Value]) -> None:
         """The same, a rule at a time: the prefilter sorts the rows once, and gives each rule the few that it needs."""
         rows: dict[Value, list[Row]] = defaultdict(list)
-        for row, key in zip(facts, map(self.atoms.key_of, facts), strict=True):
+        for row, key in zip(facts, keys, strict=True):
             rows[key].append(row)
         prefilter, offers = Prefilter(self.matching.state), list[tuple[Seed, Fact]]()
         pairs = [(place, same) for key, same in rows.items() for place in self.atoms_by_key[key]]

@@ -7,9 +7,9 @@ from heapq import merge
 from itertools import dropwhile, groupby
 from typing import Any, NamedTuple, Protocol
 
+from educe.engine.production.indexes import Fact
 from educe.engine.production.matches import Match, precedence
 from educe.engine.production.patterns import Pattern
-from educe.engine.production.stores import Fact
 
 Entry = tuple[int, Any, int, Iterator[Match] | None, Match | None]
 """The number of a source of matches, the fact and the time of a change, its firings if they have begun, and the latest

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Sequence
+from operator import itemgetter
 from typing import NamedTuple
 
 from educe.engine.datalog.prefilter import Filter
@@ -37,6 +38,8 @@ class Places:
         self.groups: dict[Positions, dict[Row, list[Place]]] = {}
         self.positions: Positions = ()
         """Where any of them has a constant."""
+        self.constants: dict[int, dict[Value, Value]] = {}
+        """By position, each constant for itself. All other values fit the same places, and in a key are None."""
         self.key_of = getter(())
         self.narrowed = 0
         """How many have a filter that holds rows back."""
@@ -45,8 +48,16 @@ class Places:
         if positions not in self.groups:
             self.positions = tuple(sorted({*self.positions, *positions}))
             self.key_of = getter(self.positions)
+        for position, value in zip(positions, constants, strict=True):
+            self.constants.setdefault(position, {UNKNOWN: UNKNOWN})[value] = value
         self.narrowed += any(place.row_filter)
         self.groups.setdefault(positions, {}).setdefault(constants, []).append(place)
+
+    def keys(self, rows: Sequence[Row]) -> list[Value]:
+        columns = [map(self.constants[i].get, map(itemgetter(i), rows)) for i in self.positions]
+        if not columns:
+            return [()] * len(rows)
+        return list(zip(*columns, strict=True) if columns[1:] else columns[0])
 
     def given(self, cells: Cells, admits: Callable[[Place], bool]) -> Places:
         """The admitted ones that a row with these cells may fit, by their other constants."""
@@ -62,7 +73,7 @@ class Places:
 
     def fitting(self, key: Row, unknown_fits: bool) -> list[Place]:
         """`key` has a row's cells at `positions`."""
-        cells: Mapping[int, Value] = dict(zip(self.positions, key, strict=True))
+        cells = dict(zip(self.positions, key, strict=True))
         found: list[Place] = []
         for positions, by_constants in self.groups.items():
             values = tuple([cells[i] for i in positions])

@@ -11,9 +11,9 @@ from typing import Any
 from educe.engine.belief import Belief, answered
 from educe.engine.memory import WorkingMemory
 from educe.engine.probe import Probe
+from educe.engine.production.indexes import Fact
 from educe.engine.production.journal import Journal
 from educe.engine.production.sites import Site, Update
-from educe.engine.production.stores import Fact
 from educe.engine.production.views import View
 from educe.errors import Error
 from educe.ir.analysis.binding import Positions

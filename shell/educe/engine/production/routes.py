@@ -8,11 +8,11 @@ from typing import Any, NamedTuple, Protocol
 from educe.engine.codegen.compiler import Compiler
 from educe.engine.codegen.unit import Code
 from educe.engine.production.conditions import ConditionWriter, Forms
+from educe.engine.production.indexes import Fact, Index
 from educe.engine.production.joins import JoinPlan
 from educe.engine.production.matcher import write_offer
 from educe.engine.production.patterns import Pattern
 from educe.engine.production.seeds import Matching, Seed
-from educe.engine.production.stores import Fact, Index
 from educe.types.values import Value
 
 _STRIDE = 16

@@ -11,13 +11,14 @@ from typing import Any
 from educe.engine.codegen.compiler import Compiler, State
 from educe.engine.production.conditions import Forms
 from educe.engine.production.entries import NO_FACT, Collections, Source, Stack, Stepping, later_than, merged
+from educe.engine.production.indexes import Bucket, Fact
 from educe.engine.production.joins import START, Changing, JoinPlan, Planner, sharing_indexes
 from educe.engine.production.matcher import join_code
 from educe.engine.production.matches import Match, bindings_of, key_of, precedence
 from educe.engine.production.meter import Meter, Profiler
 from educe.engine.production.patterns import Pattern
 from educe.engine.production.sites import Update, site_of
-from educe.engine.production.stores import Bucket, Fact, FactStore
+from educe.engine.production.stores import FactStore
 from educe.engine.table import Table
 from educe.ir import program as p
 from educe.ir.analysis.binding import Positions

@@ -13,7 +13,8 @@ from educe.engine.datalog.aggregates import IncrementalAggregate
 from educe.engine.datalog.triggers import Everything, Slices, Trigger, triggers_of
 from educe.engine.memory import WorkingMemory
 from educe.engine.plan import EvaluationPlan
-from educe.engine.production.stores import Fact, FactStore
+from educe.engine.production.indexes import Fact
+from educe.engine.production.stores import FactStore
 from educe.engine.production.views import View
 from educe.engine.strata import Changes
 from educe.engine.table import Table, getter

@@ -7,11 +7,12 @@ from operator import itemgetter
 from typing import Any
 
 from educe.engine.production.dispatch import Dispatch
+from educe.engine.production.indexes import Fact
 from educe.engine.production.ports import Observer, Port
 from educe.engine.production.routes import Group, Heat
 from educe.engine.production.sites import Site, Update
 from educe.engine.production.solutions import DirectSolutions, Feed
-from educe.engine.production.stores import USED, Fact, FactStore
+from educe.engine.production.stores import USED, FactStore
 from educe.engine.production.updates import Layout, inlining_code, update_code
 from educe.engine.production.views import View
 from educe.ir.analysis.binding import Positions

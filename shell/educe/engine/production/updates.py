@@ -12,8 +12,8 @@ from typing import NamedTuple
 from educe.engine.codegen.compiler import Compiler
 from educe.engine.codegen.unit import Code, Unit, tuple_of
 from educe.engine.production.conditions import ConditionWriter
+from educe.engine.production.indexes import SMALL
 from educe.engine.production.routes import Outline, write_offers
-from educe.engine.production.stores import SMALL
 from educe.ir.analysis.binding import Positions
 
 
@@ -170,7 +170,11 @@ class _Writer:
                 write_offers(unit, outlines)
         elif layout.keyed:
             cells = [
-                row[i] for row, each in zip((self.old, self.new), layout.keyed, strict=True) for i in each
+                f"{self.hoist(f'update.routes.{side}.constants[{i}]')}.get({row[i]})"
+                for side, row, positions in zip(
+                    ("negated", "atoms"), (self.old, self.new), layout.keyed, strict=True
+                )
+                for i in positions
             ]
             key = _key(cells, tuple(range(len(cells))))
             route = f"{self.hoist('update.routes')}[{key}]" if cells else self.hoist("update.routes[()]")

@@ -8,9 +8,10 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 from educe.engine.memory import WorkingMemory
+from educe.engine.production.indexes import Fact
 from educe.engine.production.journal import Journal
 from educe.engine.production.patterns import Guard
-from educe.engine.production.stores import Fact, FactStore
+from educe.engine.production.stores import FactStore
 from educe.engine.strata import Changes, Stratum
 from educe.ir import program as p
 from educe.ir.attributes import Attribute
