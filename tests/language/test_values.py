@@ -148,6 +148,10 @@ def test_types_that_only_stand_side_by_side_load(rule):
         "seen(?t) and holiday(?d) and ?t = ?d",
         "not (seen(?t) and holiday(?d) and ?t != ?d)",
         "max(?m for seen(?m) or holiday(?m)) = due",
+        "holiday(?d) and not (not (sale(?t) and ?t = ?d))",
+        "holiday(?d) and not (not (seen(?t) and ?d = ?t))",
+        "holiday(?d) and ?same = add_days(?d, 0) and seen(?t) and ?t = ?same",
+        "holiday(?d) and ?same = add_days(?d, 0) and not (not (sale(?t) and ?t = ?same))",
     ],
 )
 def test_a_time_is_compared_with_a_date_by_its_day(condition, chain):
@@ -269,9 +273,15 @@ def test_a_rule_that_decides_an_input_spares_its_question_and_a_default_does_not
 
 
 @pytest.mark.parametrize("rule", ["hit(?a) if {}.", "relation hit(who). when {} do add hit(?a)."])
-def test_an_untyped_time_from_the_host_does_not_miss_its_day_in_silence(rule):
+@pytest.mark.parametrize(
+    ("condition", "expected"),
+    [
+        ("visit(?a, ?t) and holiday(?d) and ?t = ?d", [("ann",)]),
+        ("visit(?a, ?t) and not (holiday(?d) and ?t = ?d)", []),
+    ],
+)
+def test_an_untyped_time_from_the_host_does_not_miss_its_day_in_silence(rule, condition, expected):
     def hits(fields):
-        condition = "visit(?a, ?t) and holiday(?d) and ?t = ?d"
         session = educe.parse(
             f"relation visit({fields}). relation holiday(on). {rule.format(condition)}"
         ).session()
@@ -282,4 +292,4 @@ def test_an_untyped_time_from_the_host_does_not_miss_its_day_in_silence(rule):
 
     with pytest.raises(educe.AnswerError, match="`: time`"):
         hits("who, at")
-    assert hits("who, at: time") == [("ann",)]
+    assert hits("who, at: time") == expected

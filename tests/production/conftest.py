@@ -8,6 +8,7 @@ from educe.engine.production import (
     loops,
     routes,
     seeds,
+    sizes,
     stores,
     updates,
 )
@@ -21,7 +22,7 @@ def restless(monkeypatch):
     monkeypatch.setattr(seeds, "_CREDIT", 2)
     monkeypatch.setattr(seeds, "_TRIED_BY_A_GOOD_RUN", 0)
     monkeypatch.setattr(joins, "_WORTH_ORDERING", 1)
-    monkeypatch.setattr(joins, "_SAMPLE", 2)
+    monkeypatch.setattr(sizes, "_SAMPLE", 2)
     monkeypatch.setattr(joins, "_LARGE", 2)
     monkeypatch.setattr(stores, "_SAMPLE", 1)
     monkeypatch.setattr(stores, "_ROOM", 1)

@@ -12,7 +12,7 @@ from educe.engine.codegen.terms import Scope
 from educe.engine.codegen.unit import tuple_of
 from educe.engine.production.indexes import SMALL
 from educe.engine.production.joins import Access, JoinPlan
-from educe.engine.production.patterns import Negation, Pattern, equates
+from educe.engine.production.patterns import Negation, Pattern, equates, is_quick
 from educe.engine.production.ranges import Bounds, bounds_on
 from educe.ir import program as p
 from educe.ir.scopes import free
@@ -28,24 +28,6 @@ class Forms(NamedTuple):
     """The numbers of those that the plan finds by a unique index."""
     dated: bool
     """Whether a cell that the rule tests for equality may be a date or a time."""
-
-
-def is_quick(test: p.Node) -> bool:
-    """Whether it only compares variables and constants, and so takes no time and raises no error."""
-    if isinstance(test, p.Junction | p.Not):
-        return all(map(is_quick, test.children))
-    return isinstance(test, p.ValueTest) and all(isinstance(side, p.Var | p.Const) for side in test.children)
-
-
-def is_sum(test: p.Node) -> bool:
-    """Whether it compares sums and differences of variables and constants. That is quick too, but may fail."""
-
-    def adds(term: p.Node) -> bool:
-        if type(term) is p.Apply and term.operators and set(term.operators) <= {"+", "-"}:
-            return all(map(adds, term.parts))
-        return isinstance(term, p.Var | p.Const)
-
-    return type(test) is p.Compare and all(map(adds, test.children))
 
 
 def turn_of(test: p.Node) -> tuple[bool, bool]:

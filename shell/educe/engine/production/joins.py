@@ -6,18 +6,15 @@ many facts for each run is planned again, from the sizes in its own session. No 
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from collections.abc import Set as Names
-from functools import cache
-from itertools import islice
 from typing import NamedTuple
 
 from educe.engine.codegen.crisp import is_plain_lookup
 from educe.engine.production.patterns import Pattern, named
 from educe.engine.production.ranges import bounds_on, may_bound, side_of
+from educe.engine.production.sizes import Sizes
 from educe.engine.production.stores import FactStore
-from educe.engine.table import getter
 from educe.ir import program as p
 from educe.ir.analysis.binding import Positions
 from educe.ir.attributes import Attribute
@@ -26,11 +23,8 @@ from educe.ir.scopes import free, is_pattern
 START = -1
 """The number of the seed that has no fact, and finds all older matches. A rule without atoms begins with it."""
 _WORTH_ORDERING = 24
-_SAMPLE = 400
 _FEW = 3
 _LARGE = 200
-_Sizes = Callable[[int, Positions], float]
-"""How many facts the lookup of a condition by a key finds."""
 Changing = Mapping[Attribute, set[int]]
 """The fields that some action changes."""
 
@@ -156,14 +150,8 @@ class Planner:
 
     # Planning again
 
-    def better_plan(
-        self, plan: JoinPlan, stores: Sequence[FactStore], tried: float, repeats: bool
-    ) -> JoinPlan:
+    def better_plan(self, plan: JoinPlan, sizes: Sizes, tried: float, repeats: bool) -> JoinPlan:
         """`tried` is the number of facts that a run of the present plan has tried on average, if it `repeats`."""
-
-        @cache
-        def sizes(number: int, key: Positions) -> float:
-            return _bucket_size(self.pattern.conditions[number], stores[number], key)
 
         def narrowest(left: list[int], bound: set[str]) -> int:
             return min(left, key=lambda number: self._found(number, bound, sizes))
@@ -181,11 +169,13 @@ class Planner:
             atoms[0] = atoms[0]._replace(transient=True) if repeats else plan.atoms[0]
         return JoinPlan(tuple(atoms), tuple(self._negated(access, sizes) for access in plan.negations))
 
-    def _found(self, number: int, bound: set[str], sizes: _Sizes) -> float:
-        size = sizes(number, key_positions(self.pattern.atoms[number], bound))
-        return size**0.5 if size > _WORTH_ORDERING and self._range(number, bound) else size
+    def _found(self, number: int, bound: set[str], sizes: Sizes) -> float:
+        size = sizes.bucket(number, key_positions(self.pattern.atoms[number], bound))
+        if size <= _WORTH_ORDERING:
+            return size
+        return min(size * sizes.passing(number), size**0.5 if self._range(number, bound, True) else size)
 
-    def _cost(self, order: Sequence[int], sizes: _Sizes) -> float:
+    def _cost(self, order: Sequence[int], sizes: Sizes) -> float:
         cost, matches = 0.0, 1.0
         for number, bound in self._walk(order):
             cost += matches
@@ -193,12 +183,10 @@ class Planner:
             cost += matches
         return cost
 
-    def _access(
-        self, number: int, bound: set[str], key: Positions, later: list[int], sizes: _Sizes
-    ) -> Access:
+    def _access(self, number: int, bound: set[str], key: Positions, later: list[int], sizes: Sizes) -> Access:
         exact = key_positions(self.pattern.atoms[number], bound)
-        size = sizes(number, exact)
-        if not set(key) <= set(exact) or sizes(number, key) > 4 + 2 * size:
+        size = sizes.bucket(number, exact)
+        if not set(key) <= set(exact) or sizes.bucket(number, key) > 4 + 2 * size:
             key = exact
         if size <= _WORTH_ORDERING:
             return Access(number, key)
@@ -206,13 +194,15 @@ class Planner:
             return Access(number, exact, search)
         return Access(number, key, None, self._partners(number, bound, later))
 
-    def _range(self, number: int, bound: set[str]) -> Range | None:
+    def _range(self, number: int, bound: set[str], joined: bool = False) -> Range | None:
+        """If `joined`, by those tests alone that look beyond the atom."""
         pattern, found = self.pattern, []
+        tests = [test for test in pattern.tests if not (joined and free(test) <= self.names[number])]
         if not self._compares:
             return None
         for column, part in enumerate(pattern.atoms[number].parts):
             if type(part) is p.Var and part.name not in bound:
-                lower, upper = bounds_on(part.name, [*pattern.tests, *seed_tests(pattern, self.seed)], bound)
+                lower, upper = bounds_on(part.name, [*tests, *seed_tests(pattern, self.seed)], bound)
                 sides = ((n, side_of(part.name, each, bound)) for n, each in enumerate(pattern.negations))
                 found.append(Range(column, len(lower), len(upper), tuple(pair for pair in sides if pair[1])))
         return _tightest(found)
@@ -231,14 +221,14 @@ class Planner:
         narrowing = [*map(free, self.pattern.tests), *(set(each.shared) for each in self.pattern.negations)]
         return (number, *partners) if partners or any(each and each <= names for each in narrowing) else ()
 
-    def _negated(self, access: Access, sizes: _Sizes) -> Access:
+    def _negated(self, access: Access, sizes: Sizes) -> Access:
         negation, found = self.pattern.negations[access.number - len(self.names)], []
         exact = key_positions(negation.atom, set(negation.shared))
         if access.transient:
             return access
-        if access.key != exact and sizes(access.number, access.key) > 2 * _FEW:
+        if access.key != exact and sizes.bucket(access.number, access.key) > 2 * _FEW:
             access = access._replace(key=exact)
-        if negation.tests and sizes(access.number, access.key) > _WORTH_ORDERING:
+        if negation.tests and sizes.bucket(access.number, access.key) > _WORTH_ORDERING:
             for column, part in enumerate(negation.atom.parts):
                 if type(part) is p.Var and part.name not in negation.shared:
                     lower, upper = bounds_on(part.name, negation.tests, set(negation.shared))
@@ -283,21 +273,3 @@ def _tightest(ranges: list[Range]) -> Range | None:
         return bool(search.lower) + bool(search.upper) + 2 * len(search.negations)
 
     return max(filter(sides, ranges), key=sides, default=None)
-
-
-def _bucket_size(atom: p.Atom, store: FactStore, key: Positions) -> float:
-    """Estimates how many facts a lookup finds, from an even sample of the store."""
-    constants = tuple([cell for cell in zip(*p.constants_of(atom), strict=True) if cell[0] in key])
-
-    def estimate() -> float:
-        step = len(store.live) // _SAMPLE + 1
-        rows = [row for _, row in islice(store.live.values(), 0, None, step)]
-        for position, value in constants:
-            rows = [row for row in rows if row[position] == value]
-        if not rows:
-            return step / 2
-        # The chance that two rows of the sample share their key tells the size of the bucket of an average row.
-        pairs = sum([count * (count - 1) for count in Counter(map(getter(key), rows)).values()])
-        return 1 + step * pairs / len(rows)
-
-    return store.statistic((key, constants), estimate)

@@ -11,10 +11,11 @@ from typing import Any
 from educe.engine.codegen.compiler import Compiler
 from educe.engine.codegen.terms import Scope
 from educe.engine.codegen.unit import tuple_of
-from educe.engine.production.conditions import ConditionWriter, is_quick, turn_of
+from educe.engine.production.conditions import ConditionWriter, turn_of
 from educe.engine.production.firing import must_give_way, write_firing
 from educe.engine.production.indexes import SMALL
 from educe.engine.production.joins import START, Access, binds, seed_tests
+from educe.engine.production.patterns import is_quick
 from educe.engine.production.ranges import bounds_on
 from educe.ir import program as p
 from educe.ir.scopes import free

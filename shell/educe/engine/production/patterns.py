@@ -115,6 +115,24 @@ class Pattern:
         return self._acting
 
 
+def is_quick(test: p.Node) -> bool:
+    """Whether it only compares variables and constants, and so takes no time and raises no error."""
+    if isinstance(test, p.Junction | p.Not):
+        return all(map(is_quick, test.children))
+    return isinstance(test, p.ValueTest) and all(isinstance(side, p.Var | p.Const) for side in test.children)
+
+
+def is_sum(test: p.Node) -> bool:
+    """Whether it compares sums and differences of variables and constants. That is quick too, but may fail."""
+
+    def adds(term: p.Node) -> bool:
+        if type(term) is p.Apply and term.operators and set(term.operators) <= {"+", "-"}:
+            return all(map(adds, term.parts))
+        return isinstance(term, p.Var | p.Const)
+
+    return type(test) is p.Compare and all(map(adds, test.children))
+
+
 def equates(node: p.Node) -> bool:
     return isinstance(node, p.Comparison) and node.operator in ("=", "!=")
 
@@ -253,8 +271,8 @@ class _Parts:
             if type(test) is p.Unify and is_lifted(test) and free(test.right) <= shared:
                 equations.append(test)  # a computed argument, which is worked out before the lookup
                 shared |= free(test)
-            elif local and type(value) is p.Const and _is_exact(value) and _stands_once(local, parts, cells):
-                cells[cells.index(p.Var(local))] = p.Const(value.value)
+            elif local and value and _is_key(value, shared) and _stands_once(local, parts, cells):
+                cells[cells.index(p.Var(local))] = p.Const(value.value) if type(value) is p.Const else value
             else:
                 tests.append(_spelt_out(test))
         if not free(*tests) <= shared | free(atom):
@@ -323,6 +341,11 @@ def _is_constant(atom: p.Atom, tests: Sequence[p.Condition]) -> bool:
 def _is_exact(constant: p.Const) -> bool:
     """Whether `=` holds for just the values that an index finds under it. A date also equals the times of its day."""
     return not constant.type.temporal
+
+
+def _is_key(term: p.Term, bound: Collection[str]) -> bool:
+    """An equation of two variables that might compare a time with a date has become a plain test by now."""
+    return _is_exact(term) if type(term) is p.Const else type(term) is p.Var and term.name in bound
 
 
 def _equated(test: p.Condition, bound: Collection[str]) -> tuple[str | None, p.Term | None]:

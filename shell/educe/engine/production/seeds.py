@@ -18,6 +18,7 @@ from educe.engine.production.matches import Match, bindings_of, key_of, preceden
 from educe.engine.production.meter import Meter, Profiler
 from educe.engine.production.patterns import Pattern
 from educe.engine.production.sites import Update, site_of
+from educe.engine.production.sizes import Sizes
 from educe.engine.production.stores import FactStore
 from educe.engine.table import Table
 from educe.ir import program as p
@@ -339,7 +340,8 @@ class Seed:
             average = (tried - before) / max(1, self.runs - runs)
             if average > _TRIED_BY_A_GOOD_RUN:
                 present = self.plan
-                plan = self._planner().better_plan(present, self.stores, average, self.runs > 1)
+                sizes = Sizes(self.matching.compiler, self.matching.state, self.pattern, self.stores)
+                plan = self._planner().better_plan(present, sizes, average, self.runs > 1)
                 if plan != present:
                     self._plan = plan
                     self.unbind()

@@ -7,7 +7,7 @@ them by the day, so it must not be turned into an index lookup.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from functools import cache
 from itertools import combinations, product
 from typing import NamedTuple, TypeAlias
@@ -73,19 +73,41 @@ class _RuleSites:
         self.visit(condition, {}, (), True)
         self.equations = [test for test in self.tests if type(test[0]) is p.Unify]
         self.bound = {key for key, sites in self.sites.items() if any(site.binds for site in sites)}
-        for node, owners, branches in self.equations:
-            for variable, term in (node.children, node.children[::-1]):
-                if type(variable) is p.Var and _key(variable, owners) not in self.bound:
-                    found = [_Site(origin, branches, True) for origin in self.origins(term, owners, branches)]
-                    self.sites.setdefault(_key(variable, owners), []).extend(found)
+        self.moments: dict[tuple[str, int], p.Node] = {}
+        """The variables that one equation gives a date or a time, which their other equations only compare."""
+        sides = [
+            (_key(variable, owners), term, node, owners, branches)
+            for node, owners, branches in self.equations
+            for variable, term in (node.children, node.children[::-1])
+            if type(variable) is p.Var and _key(variable, owners) not in self.bound
+        ]
+        for key, term, node, _, branches in sides:
+            if isinstance(term, p.Term) and type(term) is not p.Var and term.type.temporal:
+                if all(other[: len(branches)] == branches for each, *_, other in sides if each == key):
+                    self.moments.setdefault(key, node)
+        for key, term, node, owners, branches in sides:
+            if self.moments.get(key, node) is node:
+                found = [_Site(origin, branches, True) for origin in self.origins(term, owners, branches)]
+                self.sites.setdefault(key, []).extend(found)
 
-    def visit(self, node: p.Node, owners: dict[str, int], branches: Branches, binds: bool) -> None:
+    def visit(
+        self,
+        node: p.Node,
+        owners: dict[str, int],
+        branches: Branches,
+        binds: bool,
+        own: Set[str] = frozenset(),
+    ) -> None:
+        """An atom under `not` binds only the variables that are the negation's `own`."""
+        own = own if node.monotone or isinstance(node, p.Reference) else frozenset()
         if isinstance(node, p.Scope):
-            owners = owners | dict.fromkeys(free(*node.children) - node.shared, id(node))
+            local = free(*node.children) - node.shared
+            owners, own = owners | dict.fromkeys(local, id(node)), own | local
         if isinstance(node, p.Reference):
             for position, part in enumerate(node.parts):
                 if type(part) is p.Var and not part.anonymous:
-                    site = _Site(Column(node.attribute, position), branches, binds and type(node) is p.Atom)
+                    gives = type(node) is p.Atom and (binds or part.name in own)
+                    site = _Site(Column(node.attribute, position), branches, gives)
                     self.sites.setdefault(_key(part, owners), []).append(site)
         elif isinstance(node, p.ValueTest | p.Apply | p.Aggregate):
             self.tests.append((node, owners, branches))
@@ -93,7 +115,7 @@ class _RuleSites:
         for number, child in enumerate(node.children):
             if child.children:
                 below = (*branches, (id(node), number)) if splits else branches
-                self.visit(child, owners, below, binds if node.monotone else type(node) is p.Aggregate)
+                self.visit(child, owners, below, binds if node.monotone else type(node) is p.Aggregate, own)
 
     def origins(self, term: p.Node, owners: dict[str, int], branches: Branches) -> list[Origin]:
         if type(term) is p.Var:
@@ -320,7 +342,8 @@ class Joins:
     def _may_mix(
         self, sites: _RuleSites, modes: Modes, node: p.Node, owners: dict[str, int], branches: Branches
     ) -> bool:
-        variables = [_key(side, owners) for side in node.children if type(side) is p.Var]
+        named = [_key(side, owners) for side in node.children if type(side) is p.Var]
+        variables = [key for key in named if sites.moments.get(key, node) is node]
         if not variables or not sites.bound.issuperset(variables):
             return False
         types: set[ValueType] = set()

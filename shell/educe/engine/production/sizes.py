@@ -1,0 +1,70 @@
+"""Estimates how many facts a condition finds, from an even sample of its store."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import islice
+
+from educe.engine.codegen.compiler import Compiler, State
+from educe.engine.production.patterns import Pattern, is_quick, is_sum
+from educe.engine.production.stores import FactStore
+from educe.engine.table import getter
+from educe.ir import program as p
+from educe.ir.analysis.binding import Positions
+from educe.ir.scopes import free
+from educe.types.values import Row
+
+_SAMPLE = 400
+
+
+class Sizes:
+    """For the conditions of one rule, by their numbers."""
+
+    def __init__(
+        self, compiler: Compiler, state: State, pattern: Pattern, stores: Sequence[FactStore]
+    ) -> None:
+        self.compiler = compiler
+        self.state = state
+        self.pattern = pattern
+        self.stores = stores
+
+    def _sample(self, number: int) -> tuple[list[Row], int]:
+        """With how many facts each row stands for."""
+        live = self.stores[number].live
+        step = len(live) // _SAMPLE + 1
+        return [row for _, row in islice(live.values(), 0, None, step)], step
+
+    def bucket(self, number: int, key: Positions) -> float:
+        cells = zip(*p.constants_of(self.pattern.conditions[number]), strict=True)
+        constants = tuple([cell for cell in cells if cell[0] in key])
+
+        def estimate() -> float:
+            rows, step = self._sample(number)
+            for position, value in constants:
+                rows = [row for row in rows if row[position] == value]
+            if not rows:
+                return step / 2
+            # The chance that two rows of the sample share their key tells the size of the bucket of an average row.
+            pairs = sum([count * (count - 1) for count in Counter(map(getter(key), rows)).values()])
+            return 1 + step * pairs / len(rows)
+
+        return self.stores[number].statistic((key, constants), estimate)
+
+    def passing(self, number: int) -> float:
+        """The share of an atom's facts that pass the simple tests which need no other atom."""
+
+        def estimate() -> float:
+            parts = self.pattern.atoms[number].parts
+            cells = {part.name: i for i, part in enumerate(parts) if type(part) is p.Var}
+            tests = [each for each in self.pattern.tests if free(each) <= cells.keys()]
+            rows = sample = self._sample(number)[0] if tests else []
+            for test in (test for test in tests if is_quick(test) or is_sum(test)):
+                names = tuple(sorted(free(test)))
+                strength = self.compiler.strength(test, names)
+                rows = [
+                    row for row in rows if strength(self.state, *[row[cells[name]] for name in names]) > 0
+                ]
+            return (len(rows) + 0.5) / (len(sample) + 0.5)
+
+        return self.stores[number].statistic((self.pattern, number), estimate)
