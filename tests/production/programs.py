@@ -83,6 +83,8 @@ class Maker:
         rng, kind = self.rng, self.rng.choice(kinds)
         if kind == "test" and bound:
             return self.test(bound)
+        if kind == "equal" and bound[1:]:
+            return "=", *rng.sample(bound, 2)
         if kind == "bind":
             value = rng.choice([self.term(bound), ("half", rng.choice(bound or [2]))])
             bound.append(next(self.names))

@@ -71,6 +71,10 @@ def test_plans_and_indexes_change_no_order(restless):
     many("restless", [*PLAIN, "least", "least", "test"], sizes=(1, 1, 2, 2, 3), values=6, facts=35)
 
 
+def test_joins_by_equations(restless):
+    many("equal", ["equal", "equal", "equal", "test", "not"], sizes=(2, 3, 4), values=3, facts=30)
+
+
 def test_all_kinds_under_changing_plans(restless):
     many("everything", PLAIN + WORKED_OUT, facts=22)
 

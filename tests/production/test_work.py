@@ -91,6 +91,45 @@ def test_a_join_beside_a_counter_is_remembered_at_a_cost_that_follows_its_facts(
     assert tried(agenda) < 10 * 2000
 
 
+def test_a_remembered_join_may_be_linked_by_a_chain_of_equations():
+    session = educe.parse(
+        """relation a(id, x). relation b(id, x). relation tick(n).
+        when tick(_) and a(?p, ?x) and b(?r, ?x) and ?p = ?q and ?q = ?r do add hit(?q)."""
+    ).session()
+    session.add_all("a", [(i, i % 5) for i in range(300)])
+    session.add_all("b", [(i, 7 if i else 0) for i in range(300)])
+    for n in range(30):
+        session.add("tick", n)
+        assert session.run() == 1
+
+
+def test_an_equation_under_not_is_a_lookup():
+    session, agenda = profiled(
+        "relation a(x). relation b(id, y). when a(?x) and not (b(_, ?y) and ?y = ?x) do add free(?x)."
+    )
+    session.add_all("b", [(i, 2 * i) for i in range(1000)])
+    session.add_all("a", [(i,) for i in range(2000)])
+    assert session.run() == 1000
+    assert tried(agenda) <= 2000
+
+
+@pytest.mark.parametrize(
+    "condition",
+    ["a(?i, ?x) and ?x < 900 and b(?i, ?y) and ?y < 2", "b(?i, ?y) and ?y < 2 and a(?i, ?x) and ?x < 900"],
+)
+def test_a_join_starts_from_the_atom_whose_tests_leave_least(condition):
+    session, agenda = profiled(
+        f"relation a(id, x). relation b(id, y). relation tick(n). when tick(_) and {condition} do add hit(?i)."
+    )
+    session.add_all("a", [(i, i) for i in range(1000)])
+    session.add_all("b", [(i, i) for i in range(1000)])
+    for n in range(200):
+        session.add("b", 1000 + n, 5)
+        session.add("tick", n)
+        assert session.run() == 2
+    assert tried(agenda) < 10 * 1000
+
+
 def test_a_rule_whose_phase_is_absent_tries_nothing():
     session, agenda = profiled(
         "relation phase(p). relation n(x). when n(?a) and n(?b) and phase(go) do stop."

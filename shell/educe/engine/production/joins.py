@@ -11,7 +11,7 @@ from collections.abc import Set as Names
 from typing import NamedTuple
 
 from educe.engine.codegen.crisp import is_plain_lookup
-from educe.engine.production.patterns import Pattern, named
+from educe.engine.production.patterns import Pattern
 from educe.engine.production.ranges import bounds_on, may_bound, side_of
 from educe.engine.production.sizes import Sizes
 from educe.engine.production.stores import FactStore
@@ -89,13 +89,15 @@ class Planner:
         self.changing = changing
         tests = [*pattern.tests, *(test for negation in pattern.negations for test in negation.tests)]
         self._compares = any(map(may_bound, tests))
+        self._equations = [test for test in pattern.tests if type(test) is p.Unify]
         self.names = [free(atom) for atom in pattern.atoms]
         self.given = self._closed(free(pattern.conditions[seed]) if seed != START else set())
 
-    def _closed(self, names: Names[str]) -> set[str]:
-        """These variables, and those that equations then bind."""
+    def _closed(self, names: Names[str], within: Names[str] | None = None) -> set[str]:
+        """These variables, and those that equations then bind. Equations that go beyond `within` are left out."""
         bound = set(names)
-        while more := [test for test in self.pattern.tests if not free(test) <= bound and binds(test, bound)]:
+        tests = [test for test in self._equations if within is None or free(test) <= within]
+        while more := [test for test in tests if not free(test) <= bound and binds(test, bound)]:
             bound |= free(*more)
         return bound
 
@@ -154,7 +156,7 @@ class Planner:
         """`tried` is the number of facts that a run of the present plan has tried on average, if it `repeats`."""
 
         def narrowest(left: list[int], bound: set[str]) -> int:
-            return min(left, key=lambda number: self._found(number, bound, sizes))
+            return min(left, key=lambda number: sum(self._work(number, bound, sizes)))
 
         order, other = [access.number for access in plan.atoms], self._order(narrowest)
         # Another order must find all its matches to sort them, whereas the present one may be stopping early.
@@ -169,18 +171,21 @@ class Planner:
             atoms[0] = atoms[0]._replace(transient=True) if repeats else plan.atoms[0]
         return JoinPlan(tuple(atoms), tuple(self._negated(access, sizes) for access in plan.negations))
 
-    def _found(self, number: int, bound: set[str], sizes: Sizes) -> float:
+    def _work(self, number: int, bound: set[str], sizes: Sizes) -> tuple[float, float]:
+        """How many facts one lookup tries, and how many of those match."""
         size = sizes.bucket(number, key_positions(self.pattern.atoms[number], bound))
         if size <= _WORTH_ORDERING:
-            return size
-        return min(size * sizes.passing(number), size**0.5 if self._range(number, bound, True) else size)
+            return size, size
+        most = size**0.5 if self._range(number, bound, True) else size
+        within_bounds, passing = sizes.shares(number)
+        return min(size * within_bounds, most), min(size * passing, most)
 
     def _cost(self, order: Sequence[int], sizes: Sizes) -> float:
         cost, matches = 0.0, 1.0
         for number, bound in self._walk(order):
-            cost += matches
-            matches *= self._found(number, bound, sizes)
-            cost += matches
+            tried, found = self._work(number, bound, sizes)
+            cost += matches * (1 + tried)
+            matches *= found
         return cost
 
     def _access(self, number: int, bound: set[str], key: Positions, later: list[int], sizes: Sizes) -> Access:
@@ -212,12 +217,13 @@ class Planner:
         names, partners = set(self.names[number]), []
         if names & bound:
             return ()
+        bound = self._closed(bound | names)
         for other in later:
-            if self.names[other] & names and not self.names[other] & bound:
+            given = self.names[other] & bound
+            if given and given <= self._closed(names, names | self.names[other]):
                 partners.append(other)
                 names |= self.names[other]
-            elif named(self.names[other] - bound):
-                bound = bound | (self.names[other] - names)
+            bound = self._closed(bound | self.names[other])
         narrowing = [*map(free, self.pattern.tests), *(set(each.shared) for each in self.pattern.negations)]
         return (number, *partners) if partners or any(each and each <= names for each in narrowing) else ()
 

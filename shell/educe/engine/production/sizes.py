@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
-from itertools import islice
+from collections.abc import Iterable, Sequence
+from itertools import filterfalse, islice
 
 from educe.engine.codegen.compiler import Compiler, State
 from educe.engine.production.patterns import Pattern, is_quick, is_sum
+from educe.engine.production.ranges import may_bound
 from educe.engine.production.stores import FactStore
 from educe.engine.table import getter
 from educe.ir import program as p
@@ -51,20 +52,24 @@ class Sizes:
 
         return self.stores[number].statistic((key, constants), estimate)
 
-    def passing(self, number: int) -> float:
-        """The share of an atom's facts that pass the simple tests which need no other atom."""
+    def shares(self, number: int) -> tuple[float, float]:
+        """Of an atom's facts: the share that its bounds let through, and the share that all its simple tests do."""
 
-        def estimate() -> float:
+        def estimate() -> tuple[float, float]:
             parts = self.pattern.atoms[number].parts
             cells = {part.name: i for i, part in enumerate(parts) if type(part) is p.Var}
-            tests = [each for each in self.pattern.tests if free(each) <= cells.keys()]
-            rows = sample = self._sample(number)[0] if tests else []
-            for test in (test for test in tests if is_quick(test) or is_sum(test)):
-                names = tuple(sorted(free(test)))
-                strength = self.compiler.strength(test, names)
-                rows = [
-                    row for row in rows if strength(self.state, *[row[cells[name]] for name in names]) > 0
-                ]
-            return (len(rows) + 0.5) / (len(sample) + 0.5)
+            own = [test for test in self.pattern.tests if free(test) <= cells.keys()]
+            tests = [test for test in own if is_quick(test) or is_sum(test)]
+            sample = self._sample(number)[0] if tests else []
+            bounded = self._passing(sample, cells, filter(may_bound, tests))
+            passing = self._passing(bounded, cells, filterfalse(may_bound, tests))
+            return (len(bounded) + 0.5) / (len(sample) + 0.5), (len(passing) + 0.5) / (len(sample) + 0.5)
 
         return self.stores[number].statistic((self.pattern, number), estimate)
+
+    def _passing(self, rows: list[Row], cells: dict[str, int], tests: Iterable[p.Condition]) -> list[Row]:
+        for test in tests:
+            names = tuple(sorted(free(test)))
+            strength = self.compiler.strength(test, names)
+            rows = [row for row in rows if strength(self.state, *[row[cells[name]] for name in names]) > 0]
+        return rows
