@@ -145,6 +145,26 @@ def least(size, seed, scale):
     return race(program(templates, rule), listed(templates, item=keys, counter=[(0,)]))
 
 
+def counter(seed, scale):
+    """The least that a firing can do."""
+    templates = {"counter": "n"}
+    rule = f"""(defrule count ?c <- (counter (n ?n&:(< ?n {int(30_000 * scale)})))
+        => (modify ?c (n (+ ?n 1))))"""
+    return race(program(templates, rule), listed(templates, counter=[(0,)]))
+
+
+def paths(seed, scale):
+    """Rules that only add: the paths along a chain."""
+    templates = {"edge": "from to", "path": "from to"}
+    rules = [
+        "(defrule first (edge (from ?a) (to ?b)) => (assert (path (from ?a) (to ?b))))",
+        "(defrule more (path (from ?a) (to ?b)) (edge (from ?b) (to ?c)) => (assert (path (from ?a) (to ?c))))",
+    ]
+    return race(
+        program(templates, *rules), listed(templates, edge=[(i, i + 1) for i in range(int(200 * scale))])
+    )
+
+
 def seconds_for(text, facts, events=()):
     kb = educe.parse(text)
 
@@ -216,6 +236,7 @@ REWRITES = {
     ],
     "there is none": [
         "phase(go) and job(?j, _, ?w) as ?f and not (worker(?w, ?s) and ?s > 2)",
+        "phase(go) and job(?j, _, ?w) as ?f and not (worker(?v, ?s) and ?v = ?w and ?s > 2)",
         "phase(go) and job(?j, _, ?w) as ?f and every(?s <= 2 for worker(?w, ?s))",
         "phase(go) and job(?j, _, ?w) as ?f and count(?s for worker(?w, ?s) and ?s > 2) = 0",
     ],
@@ -245,6 +266,8 @@ ROWS = [
     Row("events with tallies", "CLIPS", 1.5, checks),
     Row("events with tallies and a window", "CLIPS", 1.5, tallies),
     Row("screening, a fact at a time", "CLIPS", 2, screening),
+    Row("counter", "CLIPS", 0, counter),
+    Row("paths by action rules", "CLIPS", 0, paths),
     Row("transfers: 1,000", "CLIPS", 1, partial(transfers, 1000)),
     Row("transfers: ten times as many", "12 times a tenth", 1, many_transfers),
     Row("window: ten times as wide", "1.5 times a tenth", 1, window),

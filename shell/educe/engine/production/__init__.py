@@ -5,13 +5,13 @@ priority. The seed on top runs a generated join, which finds the matches that th
 in which they fire, and fires each inside its loops until something newer or more urgent waits.
 
     patterns   sorts a rule's condition into atoms, negations, tests and views
-    stores     the facts that patterns match (alpha memories), with hash and ordered indexes
+    stores     the facts that patterns match (alpha memories), with their `indexes`
     views      keeps concluded facts in stores; `solutions` does so for conditions such as aggregates
-    joins      chooses the order of a join and its indexes; `ranges` finds what an ordered index can answer
+    joins      chooses the order of a join and its indexes, by `sizes`; `ranges` finds what an ordered index can answer
     matcher    writes a join as Python, from `loops` and `conditions`; `templates` lets like rules share it
-    firing     writes the actions, and `updates` the changes to a store; `effects` makes prints and calls
+    firing     writes the actions, and `updates` the change at each of their `sites`; `effects` makes prints and calls
     seeds      the joins that wait on the stacks, as `entries`
-    dispatch   finds the seeds of a changed fact, and `routes` offers it to them
+    dispatch   finds the seeds of a changed fact, by `places` and `discrimination`; `routes` offers it to them
     ports      changes stated facts, as does `store_port` where rules match them;
                `journal` takes back an interrupted change
     network    wires all of this up for one session; `agenda` fires, keeps the `log`, and minds the `meter`

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from operator import itemgetter
 from typing import Any
 
@@ -26,7 +27,7 @@ Change = tuple[Attribute, Sequence[Fact], Sequence[Fact]]
 class SiteUpdate(Update):
     """Its function is generated, and written anew whenever the store gains an index.
 
-    A site that knows nothing has code at once, which serves the other sites of its kind until they are hot.
+    Until it is hot, it borrows the general code of the plain site: the one of its kind that knows no constant.
     """
 
     __slots__ = ("_general", "_heat", "_plain", "_port", "_site", "epoch", "phase", "routes")
@@ -107,8 +108,6 @@ class StorePort(Port):
         self.store = FactStore(attribute, sorted(facts, key=itemgetter(0)))
         self.store.on_new_index = self._unbind
         self.updates: dict[Site, SiteUpdate] = {}
-        self._add, self._remove = self.at(Site("add")), self.at(Site("remove"))
-        self._set = self.at(Site("change", (attribute.arity,)))
         self.store.has_gaps = self.has_gaps
         for _, row in facts if self.has_gaps else ():
             self.store.count_gaps(row, 1)
@@ -122,13 +121,21 @@ class StorePort(Port):
             self.updates[site] = SiteUpdate(self, site)
         return self.updates[site]
 
+    @cached_property
+    def _remove(self) -> SiteUpdate:
+        return self.at(Site("remove"))
+
+    @cached_property
+    def _set(self) -> SiteUpdate:
+        return self.at(Site("change", (self.attribute.arity,)))
+
     def update(self, site: Site) -> Update:
         if site.verb == "add" and self.single:
             return super().update(site)
         return self.at(site.narrowed(self.dispatch.negated.positions, self.dispatch.atoms.positions))
 
     def add(self, row: Row) -> bool:
-        return super().add(row) if self.single else bool(self._add.apply(row))
+        return super().add(row) if self.single else bool(self.at(Site("add")).apply(row))
 
     def admit_gaps(self) -> None:
         self.has_gaps = self.store.has_gaps = True

@@ -102,6 +102,8 @@ class FactStore:
         """Sure if the index exists, and otherwise a guess that spares making it."""
         if positions in self.indexes:
             return positions in self.unique
+        if len(self.live) < 2:
+            return True
 
         def guess() -> bool:
             rows = list(map(itemgetter(1), islice(self.live.values(), _SAMPLE)))
