@@ -66,15 +66,13 @@ class Outline(NamedTuple):
 class Heat:
     """Counts the uses of general code, to tell when special code should replace it."""
 
-    __slots__ = ("_left", "_stride", "_total")
+    __slots__ = ("_left", "_stride", "_total", "is_warm")
 
     def __init__(self, compiler: Compiler, key: Hashable) -> None:
         self._total = compiler.once((Heat, key), lambda: [0])
         self._left = self._stride = _STRIDE
-
-    @property
-    def was_hot(self) -> bool:
-        return self._total[0] > _HOT
+        self.is_warm = False
+        """It has had some use in this session. Work is counted alike, whatever other sessions have done."""
 
     def is_hot(self) -> bool:
         """Counts one use. After each yes it waits twice as long, since special code may soon be out of date."""
@@ -82,7 +80,8 @@ class Heat:
         if self._left > 0:
             return False
         self._total[0] += self._stride
-        if hot := self.was_hot:
+        self.is_warm = True
+        if hot := self._total[0] > _HOT:
             self._stride *= 2
         self._left = self._stride
         return hot

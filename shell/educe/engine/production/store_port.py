@@ -27,7 +27,7 @@ Change = tuple[Attribute, Sequence[Fact], Sequence[Fact]]
 class SiteUpdate(Update):
     """Its function is generated, and written anew whenever the store gains an index.
 
-    Until it is hot, it borrows the general code of the plain site: the one of its kind that knows no constant.
+    Until it is warm, it borrows the general code of the plain site: the one of its kind that knows no constant.
     """
 
     __slots__ = ("_general", "_heat", "_plain", "_port", "_site", "epoch", "phase", "routes")
@@ -50,7 +50,7 @@ class SiteUpdate(Update):
         if self._heat.is_hot():
             self.apply = self._bound(True)
             return self.apply(*arguments)
-        plain = self if self._heat.was_hot else self._plain
+        plain = self if self._heat.is_warm else self._plain
         general = plain._general = plain._general or plain._bound(False)
         return general(*arguments)
 
