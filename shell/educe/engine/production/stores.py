@@ -105,11 +105,11 @@ class FactStore:
         if len(self.live) < 2:
             return True
 
-        def guess() -> bool:
-            rows = list(map(itemgetter(1), islice(self.live.values(), _SAMPLE)))
-            return len({*map(getter(positions), rows)}) == len(rows)
+        def are_distinct(count: int) -> bool:
+            keys = set(map(getter(positions), map(itemgetter(1), islice(self.live.values(), count))))
+            return len(keys) == min(count, len(self.live))
 
-        return self.statistic(positions, guess)
+        return self.statistic(positions, lambda: are_distinct(SMALL) and are_distinct(_SAMPLE))
 
     def statistic(self, key: Hashable, measure: Callable[[], T]) -> T:
         """What `measure` gave, until a quarter of the facts may be others."""
