@@ -85,7 +85,10 @@ class Session:
 
     def add(self, name: str, /, *values: Any, **fields: Any) -> bool | str:
         """State a fact, unless it is there, and give whether it is new. To a list, add a member and name it."""
-        return host_facts.add(self._consultation.timeline, name, values, fields)
+        timeline = self._consultation.timeline
+        adder = None if fields or timeline.journal else timeline.state.adders.get(name)
+        added = adder(values) if adder else None
+        return host_facts.add(timeline, name, values, fields) if added is None else added
 
     def add_all(self, name: str, rows: Iterable[Any]) -> int:
         """State many facts: sequences, mappings or a frame. Equal rows all count. Gives how many are new."""

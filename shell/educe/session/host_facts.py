@@ -2,38 +2,33 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
 
 from educe.session.editor import Editor
 from educe.session.requirements import broken, refuse_broken
 from educe.session.timeline import Timeline
-from educe.types.values import UNKNOWN, Row, spell
+from educe.types.values import UNKNOWN, spell
 
 
 def add(timeline: Timeline, name: str, values: tuple[Any, ...], fields: dict[str, Any]) -> bool | str:
     writer = timeline.state.writers.get(name)
-    if writer is None:
-        if timeline.rulebase.names_list(name):
-            member = values[0] if len(values) == 1 and not fields else values or fields
-            return spell(Editor(timeline).add_members(name, [member])[0])
-        writer = timeline.state.writer(name)
-    rows, port, known_row, update, required = writer
-    row = None if fields else known_row(values)
-    if required or timeline.journal or row is None:
-        row = rows.named(values, fields) if fields else rows.row(values)
-        if required or timeline.journal or UNKNOWN in row:
-            with _guard(timeline, required):
-                return bool(timeline.add_rows(port.attribute, [row], UNKNOWN in row, once=True))
-    apply: Callable[[Row], bool] = update.apply
-    return apply(row)
+    if writer is None and timeline.rulebase.names_list(name):
+        member = values[0] if len(values) == 1 and not fields else values or fields
+        return spell(Editor(timeline).add_members(name, [member])[0])
+    rows, port, required = writer or timeline.state.writer(name)
+    row = rows.named(values, fields) if fields else rows.row(values)
+    if required or timeline.journal or UNKNOWN in row:
+        with _guard(timeline, required):
+            return bool(timeline.add_rows(port.attribute, [row], UNKNOWN in row, once=True))
+    return port.add(row)
 
 
 def add_all(timeline: Timeline, name: str, given: Iterable[Any]) -> int:
     if timeline.rulebase.names_list(name):
         return len(Editor(timeline).add_members(name, given))
-    rows, port, _, _, required = timeline.state.writer(name)
+    rows, port, required = timeline.state.writer(name)
     read, gaps = rows.many(given)
     with _guard(timeline, required):
         return timeline.add_rows(port.attribute, read, gaps)
@@ -43,13 +38,13 @@ def remove(timeline: Timeline, name: str, values: tuple[Any, ...], fields: dict[
     writer = timeline.state.writers.get(name)
     if writer is None and timeline.rulebase.names_list(name):
         return Editor(timeline).remove_member(name, values, fields)
-    rows, port, known_row, _, required = writer or timeline.state.writer(name)
+    rows, port, required = writer or timeline.state.writer(name)
     if fields:
         cells = {i: rows.cell(i, raw) for i, raw in sorted(rows.cells(values, fields).items())}
     elif required or timeline.journal:
         cells = dict(enumerate(rows.row(values)))
     else:
-        return port.remove(known_row(values) or rows.row(values))
+        return port.remove(rows.row(values))
     with _guard(timeline, required):
         return timeline.remove_rows(port.attribute, tuple(cells), tuple(cells.values()))
 

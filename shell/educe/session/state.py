@@ -15,7 +15,7 @@ from educe.engine.plan import EvaluationPlan
 from educe.engine.production.agenda import Agenda
 from educe.engine.production.matches import Identity, Match, identity_of
 from educe.engine.production.ports import AnswerPort, Port
-from educe.engine.production.sites import Site, Update
+from educe.engine.production.sites import Site
 from educe.errors import AnswerError, Error
 from educe.ir.attributes import Attribute, Kind
 from educe.messages import answers as m
@@ -24,9 +24,8 @@ from educe.session.inputs.rows import Rows
 from educe.session.rulebase import Rulebase
 from educe.types.values import NOTHING, UNKNOWN, Row
 
-Writer = tuple[Rows, Port | AnswerPort, Callable[[tuple[Any, ...]], Row | None], Update, bool]
-"""What reads the host's facts of a name, and what states them; `known_row` of the one and the `add` of the other, which
-are quicker to reach from here; and whether a requirement rests on the facts."""
+Writer = tuple[Rows, Port | AnswerPort, bool]
+"""What reads the host's facts of a name, what states them, and whether a requirement rests on them."""
 
 
 class Checkpoint(NamedTuple):
@@ -90,7 +89,7 @@ class State:
     """It keeps no history: a replay makes a new state, and a replay that fails puts the old one back.
 
     Queries may chain backward in a second memory, which is valid only until something changes. So every change
-    begins with `changing`, or goes through `writers` or `ready`, which are emptied when that memory is made.
+    begins with `changing`, or goes through `writers`, `adders` or `ready`, which making that memory empties.
     """
 
     def __init__(self, rulebase: Rulebase, memory: WorkingMemory, asked: dict[Instance, Given]) -> None:
@@ -103,6 +102,8 @@ class State:
         """The agenda, if anything has needed it."""
         self.ready: Agenda | None = None
         self.writers: dict[str, Writer] = {}
+        self.adders: dict[str, Callable[[tuple[Any, ...]], bool | None]] = {}
+        """For some of the writers: what adds a row of known values in one step."""
         self.interviewer: Interviewer | None = None
         self._backward: WorkingMemory | None = None
         self._profiled = False
@@ -146,7 +147,7 @@ class State:
             agenda.start_profile(earlier.profile())
         agenda.say, agenda.on_forget = self.output.say, partial(_forget, self.asked)
         agenda.output = self.output.lines
-        self.ready, self.writers = None, {}
+        self.ready, self.writers, self.adders = None, {}, {}
         if carried:
             agenda.take_over(carried.waiting, carried.spent)
             agenda.stopped = carried.stopped
@@ -191,7 +192,7 @@ class State:
             return memory
         backward = self._backward or memory.branch(plan, detached=False)
         if not self.running:  # or else the next firing would outdate it
-            self._backward, self.ready, self.writers = backward, None, {}
+            self._backward, self.ready, self.writers, self.adders = backward, None, {}, {}
         return backward
 
     # Changing
@@ -212,7 +213,9 @@ class State:
         port = self.ready_agenda().port(attribute)
         required = attribute in self.rulebase.read_by_requirements()
         rows = self.rulebase.rows(attribute)
-        found = self.writers[name] = rows, port, rows.known_row, port.update(Site("add")), required
+        if not required:
+            self.adders[name] = rows.passing_on(port.update(Site("add")))
+        found = self.writers[name] = rows, port, required
         return found
 
     def add_rows(self, attribute: Attribute, rows: list[Row], gaps: bool, once: bool = False) -> int:

@@ -122,6 +122,10 @@ class StorePort(Port):
         return self.updates[site]
 
     @cached_property
+    def _add(self) -> SiteUpdate:
+        return self.at(Site("add"))
+
+    @cached_property
     def _remove(self) -> SiteUpdate:
         return self.at(Site("remove"))
 
@@ -135,7 +139,7 @@ class StorePort(Port):
         return self.at(site.narrowed(self.dispatch.negated.positions, self.dispatch.atoms.positions))
 
     def add(self, row: Row) -> bool:
-        return super().add(row) if self.single else bool(self.at(Site("add")).apply(row))
+        return super().add(row) if self.single else bool(self._add.apply(row))
 
     def admit_gaps(self) -> None:
         self.has_gaps = self.store.has_gaps = True

@@ -9,6 +9,7 @@ from operator import itemgetter
 from typing import Any
 
 from educe.engine.codegen.unit import Unit, tuple_of
+from educe.engine.production.sites import Update
 from educe.errors import AnswerError
 from educe.ir.attributes import Attribute
 from educe.messages import COMMAS, Message
@@ -58,8 +59,11 @@ class Rows:
         return value
 
     @cached_property
-    def known_row(self) -> Callable[[tuple[Any, ...]], Row | None]:
-        """Reads a row with a known value in each field, or gives None. Most cells take no call."""
+    def passing_on(self) -> Callable[[Update], Callable[[tuple[Any, ...]], Any]]:
+        """Makes a function that reads a row and applies an update to it. Most cells take no call.
+
+        That function gives None, and does nothing, unless each field has a known value.
+        """
         unit, names = Unit(), [f"raw{i}" for i in range(self.width)]
         cell = unit.constant(self.cell)
         with unit.function("values") as name:
@@ -71,13 +75,17 @@ class Rows:
                 )
                 unfit = f"type({raw}) is not int and " * self.unbounded[i]
                 unit.emit(f"if {unfit}({raw} := {read}) is UNKNOWN: return None")
-            unit.emit(f"return {tuple_of(names)}")
-        return unit.function_of(name)
+            unit.emit(f"apply = update.apply; return apply({tuple_of(names)})")
+        return unit.finish(name, "update")
+
+    @cached_property
+    def _known_row(self) -> Callable[[tuple[Any, ...]], Row | None]:
+        return self.passing_on(Update(tuple))
 
     def row(self, values: tuple[Any, ...]) -> Row:
         if len(values) != self.width:
             return self._of_other_width(values)
-        return self.known_row(values) or tuple(map(self.cell, range(self.width), values))
+        return self._known_row(values) or tuple(map(self.cell, range(self.width), values))
 
     def _of_other_width(self, values: tuple[Any, ...]) -> Row:
         if len(values) == 1 and (fields := as_mapping(values[0])) is not None:
