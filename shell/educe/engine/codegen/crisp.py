@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 
 from educe.engine.codegen.graded import MOST_LOOPS, GradedWriter
 from educe.engine.codegen.terms import Scope
-from educe.engine.codegen.unit import tuple_of
+from educe.engine.codegen.unit import index_key, tuple_of
 from educe.ir import program as p
 from educe.ir.analysis.binding import Modes, Positions, bound_positions, has_own_variables
 from educe.ir.attributes import Attribute
@@ -40,7 +40,7 @@ class CrispWriter(GradedWriter):
 
     def key(self, atom: p.Atom, positions: Positions, scope: Scope, bare: bool = False) -> str:
         parts = [self.term(atom.parts[i], scope) for i in positions]
-        return parts[0] if bare and len(parts) == 1 else tuple_of(parts)
+        return index_key(parts) if bare else tuple_of(parts)
 
     def source(self, atom: p.Atom, positions: Positions, scope: Scope) -> str:
         """An expression for the rows that have the atom's values at these positions."""

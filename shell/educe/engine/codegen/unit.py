@@ -7,7 +7,7 @@ as numbers. That keeps users' text from ever running, and lets rules of one shap
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
 from itertools import count
@@ -95,8 +95,7 @@ class Unit:
     def function(self, *parameters: str) -> Iterator[str]:
         """Write a function beside the one being written, and give its name."""
         name, outer = self.fresh("f"), (self._lines, self.depth)
-        self._lines, self.depth = [], 1
-        self.depth += 1
+        self._lines, self.depth = [], 2
         yield name
         # Default arguments are quicker than a closure, and give the cyclic collector a tuple and not many cells.
         body = "\n".join(self._lines)
@@ -119,3 +118,8 @@ class Unit:
 
 def tuple_of(items: Iterable[str]) -> str:
     return f"({''.join(f'{item}, ' for item in items)})"
+
+
+def index_key(cells: Sequence[str]) -> str:
+    """As an index has it: the bare value for one cell, and otherwise a tuple."""
+    return cells[0] if len(cells) == 1 else tuple_of(cells)

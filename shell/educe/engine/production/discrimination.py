@@ -9,7 +9,7 @@ from itertools import compress
 from math import floor
 from typing import Any, NamedTuple, TypeVar
 
-from educe.engine.codegen.unit import Unit, tuple_of
+from educe.engine.codegen.unit import Unit, index_key, tuple_of
 from educe.engine.datalog.prefilter import Bounds
 from educe.engine.production.indexes import Fact
 from educe.engine.production.places import Place
@@ -136,7 +136,7 @@ def by_lookups(places: list[Place], seed_of: Callable[[Place], Seed], seeds_of: 
     unit, tests = Unit(), []
     for (store, positions, parts), questions in asked.items():
         cells = [f"row[{part}]" if isinstance(part, int) else unit.constant(part) for part in parts]
-        key, index = tuple_of(cells) if cells[1:] else cells[0], unit.constant(store.index(positions))
+        key, index = index_key(cells), unit.constant(store.index(positions))
         answers = tuple_of(
             f"{unit.constant(values)}.get(held[{i}])" if own is None else f"held[{i}] == row[{own}]"
             for (i, own), values in questions.items()

@@ -64,9 +64,10 @@ def must_give_way(writer: ConditionWriter) -> str:
     """An expression for whether something newer or more urgent waits after a firing, or the agenda calls a halt."""
     agenda, stack = writer.hoist("seed.matching.agenda"), writer.hoist("seed.stack")
     page, level = writer.hoist(f"{agenda}.firings.page"), writer.matched.level
-    urgent = [writer.hoist(f"{agenda}.stacks[{each}]") for each in range(level)]
     if level > FEW_LEVELS:
         urgent = [f"any({writer.hoist(f'{agenda}.stacks[:seed.pattern.level]')})"]
+    else:
+        urgent = [writer.hoist(f"{agenda}.stacks[{each}]") for each in range(level)]
     return " or ".join([f"{stack}[-1][2] > t", f"len({page}) >= {agenda}.room", *urgent])
 
 
@@ -170,9 +171,8 @@ class _Actions:
                 unfit = f"{self.constant(check_cells)}({self.constant(action)}, [({i}, {value})])"
                 self.emit(f"if not {self.constant(domains[i].admits)}({value}): {unfit}")
         if action.fact or verb == "add" and action.cf == 1:
-            self.emit(
-                f"apply = {self.hoist(f'seed.update({number})')}.apply"
-            )  # quicker than calling it as a method
+            update = self.hoist(f"seed.update({number})")
+            self.emit(f"apply = {update}.apply")  # quicker than calling it as a method
             call = f"apply({', '.join([self.facts[action.fact], *values]) if action.fact else row})"
             if verb == "change":
                 self.facts[action.fact] = self.writer.fresh("f")

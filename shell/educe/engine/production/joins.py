@@ -87,8 +87,7 @@ class Planner:
         self.pattern = pattern
         self.seed = seed
         self.changing = changing
-        tests = [*pattern.tests, *(test for negation in pattern.negations for test in negation.tests)]
-        self._compares = any(map(may_bound, tests))
+        self._compares = any(map(may_bound, pattern.all_tests))
         self._equations = [test for test in pattern.tests if type(test) is p.Unify]
         self.names = [free(atom) for atom in pattern.atoms]
         self.given = self._closed(free(pattern.conditions[seed]) if seed != START else set())
@@ -202,9 +201,9 @@ class Planner:
     def _range(self, number: int, bound: set[str], joined: bool = False) -> Range | None:
         """If `joined`, by those tests alone that look beyond the atom."""
         pattern, found = self.pattern, []
-        tests = [test for test in pattern.tests if not (joined and free(test) <= self.names[number])]
         if not self._compares:
             return None
+        tests = [test for test in pattern.tests if not (joined and free(test) <= self.names[number])]
         for column, part in enumerate(pattern.atoms[number].parts):
             if type(part) is p.Var and part.name not in bound:
                 lower, upper = bounds_on(part.name, [*tests, *seed_tests(pattern, self.seed)], bound)

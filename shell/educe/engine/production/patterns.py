@@ -79,7 +79,7 @@ class Pattern:
         self.computed = named(free(*self.tests) - free(*self.atoms))
         self.conditions = [*self.atoms, *(negation.atom for negation in self.negations)]
         self.chooses = not free(*self.atoms[: len(self.written)]).issuperset(self.variables)
-        tests = p.walk(*self.tests, *(test for negation in self.negations for test in negation.tests))
+        tests = p.walk(*self.all_tests)
         names = free(*(node for node in tests if equates(node) and p.Const not in map(type, node.children)))
         self.equated = [
             (number, i)
@@ -87,6 +87,11 @@ class Pattern:
             for i, part in enumerate(atom.parts)
             if type(part) is p.Var and part.name in names
         ]
+
+    @property
+    def all_tests(self) -> list[p.Condition]:
+        """With those of its negations."""
+        return [*self.tests, *(test for negation in self.negations for test in negation.tests)]
 
     @property
     def anatomy(self) -> Anatomy:

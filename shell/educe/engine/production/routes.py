@@ -112,7 +112,9 @@ class Route:
             code = compiler.once(outlines, lambda: _write(compiler, outlines))
             self.offer = code(self.matching.state, self.groups, self.unbind)
 
-    def outlines(self, unbind: Callable[[], None], held: Group | None = None) -> tuple[Outline, ...] | None:
+    def outlines(
+        self, unbind: Callable[[], None], held: tuple[Index, Value] | None = None
+    ) -> tuple[Outline, ...] | None:
         """For code that `unbind` will drop when it is out of date, and that runs only while a guard is `held`.
 
         A seed is inlined only if it has been offered a fact before, and so has its indexes.
@@ -130,7 +132,7 @@ class Route:
                     seed.dependents.add(unbind)
                     seeds[place] = _Inlined(seed.pattern, seed.number, seed.plan, seed.forms())
             for_good = group.key is None and None in group.index
-            holds = for_good or held is not None and held.index is group.index and held.key == group.key
+            holds = for_good or held is not None and held[0] is group.index and held[1] == group.key
             outlines.append(Outline(not holds, group.removed, tuple(seeds)))
         return tuple(outlines)
 

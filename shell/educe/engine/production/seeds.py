@@ -314,13 +314,9 @@ class Seed:
         pattern = self.pattern
 
         def weigh() -> int:
-            tests = [*pattern.tests, *(test for negation in pattern.negations for test in negation.tests)]
+            nodes = p.walk(*pattern.all_tests)
             return min(
-                1
-                + sum(
-                    10 if node.foreign else 3 * node.invents * len(node.children) for node in p.walk(*tests)
-                ),
-                16,
+                1 + sum(10 if node.foreign else 3 * node.invents * len(node.children) for node in nodes), 16
             )
 
         return self.matching.compiler.once((pattern, "weight"), weigh)

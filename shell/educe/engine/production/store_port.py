@@ -10,7 +10,7 @@ from typing import Any
 from educe.engine.production.dispatch import Dispatch
 from educe.engine.production.indexes import Fact
 from educe.engine.production.ports import Observer, Port
-from educe.engine.production.routes import Group, Heat
+from educe.engine.production.routes import Heat
 from educe.engine.production.sites import Site, Update
 from educe.engine.production.solutions import DirectSolutions, Feed
 from educe.engine.production.stores import USED, FactStore
@@ -58,7 +58,7 @@ class SiteUpdate(Update):
         port, site, matching = self._port, self._site, self._port.dispatch.matching
         store, self.phase = port.store, None
         if site.phase and (phases := matching.stores[site.phase.attribute]).has_one_at_most(self.unbind):
-            self.phase = Group(phases.index(site.phase.positions), site.phase.key, False, list)
+            self.phase = phases.index(site.phase.positions), site.phase.key
         self.routes = port.dispatch.routes(site if self.phase else site._replace(phase=None))
         if site.verb == "add":
             store.used |= USED

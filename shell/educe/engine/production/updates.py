@@ -10,7 +10,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from educe.engine.codegen.compiler import Compiler
-from educe.engine.codegen.unit import Code, Unit, tuple_of
+from educe.engine.codegen.unit import Code, Unit, index_key, tuple_of
 from educe.engine.production.conditions import ConditionWriter
 from educe.engine.production.indexes import SMALL
 from educe.engine.production.routes import Outline, write_offers
@@ -74,7 +74,8 @@ class _Writer:
             self.emit(f"t = {self.memory}.clock + 1; {tuple_of(self.new)} = new")
             with self.block("try:"):
                 self.emit(f"{self.memory}.clock = {self.store}.changed = t")
-                self._put(self.table_indexes, f"else: {self.rows}[new] = t")
+                self._put(self.table_indexes)
+                self.emit(f"else: {self.rows}[new] = t")
                 self._index_and_offer(outlines)
             with self.block("except BaseException:"):
                 self.emit("port.journal.abandon(t - 1)")
@@ -99,15 +100,14 @@ class _Writer:
             self.emit(f"new = {tuple_of(self.new)}")
             self._put(f"{self.table_indexes} or {self.rows}.setdefault(new, t) is not t")
 
-    def _put(self, slow: str, *otherwise: str) -> None:
+    def _put(self, slow: str) -> None:
         self.emit(f"come = {self.live}[t] = t, new")
-        for line in (f"if {self.layout.gaps or slow}: port.enlist(come)", *otherwise):
-            self.emit(line)
+        self.emit(f"if {self.layout.gaps or slow}: port.enlist(come)")
 
     def _index_and_offer(self, outlines: Sequence[Outline]) -> None:
         for positions, unique in self.layout.indexed:
             index = self.hoist(f"port.store.index({positions})")
-            old, new = _key(self.old, positions), _key(self.new, positions)
+            old, new = (index_key([row[i] for i in positions]) for row in (self.old, self.new))
             if self.removes and self.adds and old == new:
                 self._replace(f"{index}[{old}]", unique)
                 continue
@@ -161,7 +161,7 @@ class _Writer:
         # The change itself may have outdated the inlined seeds, as by widening an index.
         doubts = [f"update.epoch is not {self.hoist('update.epoch')}"] if outlines else []
         if layout.phased:
-            doubts.append(f"{self.hoist('update.phase.key')} not in {self.hoist('update.phase.index')}")
+            doubts.append(f"{self.hoist('update.phase[1]')} not in {self.hoist('update.phase[0]')}")
         if doubts:
             self.emit(f"elif {' or '.join(doubts)}: port.offer({change})")
         if isinstance(unit, ConditionWriter):
@@ -176,13 +176,8 @@ class _Writer:
                 )
                 for i in positions
             ]
-            key = _key(cells, tuple(range(len(cells))))
+            key = index_key(cells)
             route = f"{self.hoist('update.routes')}[{key}]" if cells else self.hoist("update.routes[()]")
             self.emit(f"elif route := {route}:")
             facts = f"{'gone' if self.removes else None}, {'come' if self.adds else None}"
             self.emit(f" offer = route.offer; offer({facts}, t)")
-
-
-def _key(row: Sequence[str], positions: Positions) -> str:
-    cells = [row[i] for i in positions]
-    return cells[0] if len(cells) == 1 else tuple_of(cells)
