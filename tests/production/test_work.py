@@ -103,6 +103,21 @@ def test_a_remembered_join_may_be_linked_by_a_chain_of_equations():
         assert session.run() == 1
 
 
+def test_a_negation_of_a_changing_field_outlasts_the_first_empty_cell():
+    session = educe.parse(
+        """relation task(id, owner). relation worker(id). relation leaves(id).
+        when leaves(?w) and task(_, ?w) as ?t do change ?t(owner: nobody).
+        when worker(?w) and not task(_, ?w) do add idle(?w)."""
+    ).session()
+    session.add_all("task", [(i, i) for i in range(300)])
+    session.add("worker", 5)
+    assert session.run() == 0
+    session.add("task", None, 300)
+    for worker in (6, 300, 301):
+        session.add("worker", worker)
+    assert (session.run(), session.facts("idle")) == (1, [(301,)])
+
+
 def test_an_equation_under_not_is_a_lookup():
     session, agenda = profiled(
         "relation a(x). relation b(id, y). when a(?x) and not (b(_, ?y) and ?y = ?x) do add free(?x)."

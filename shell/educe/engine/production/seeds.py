@@ -178,8 +178,10 @@ class Seed:
         )
 
     def forms(self) -> Forms:
-        stores, accesses = self.stores, (*self.plan.atoms, *self.plan.negations)
-        unique = [a.number for a in accesses if not a.transient and stores[a.number].seems_unique(a.key)]
+        stores, plan = self.stores, self.plan
+        # A snapshot always has buckets. A negation that a witness cannot decide, as with gaps, reads the index.
+        indexed = (*(each for each in plan.atoms if not each.transient), *plan.negations)
+        unique = [each.number for each in indexed if stores[each.number].seems_unique(each.key)]
         dated = not all(stores[number].undated for number, _ in self.pattern.equated)
         return Forms(tuple([store.has_gaps for store in stores]), frozenset(unique), dated)
 
