@@ -22,6 +22,8 @@ def restless(monkeypatch):
     monkeypatch.setattr(seeds, "_CREDIT", 2)
     monkeypatch.setattr(seeds, "_TRIED_BY_A_GOOD_RUN", 0)
     monkeypatch.setattr(joins, "_WORTH_ORDERING", 1)
+    monkeypatch.setattr(joins, "_WORTH_CHOOSING", 4)
+    monkeypatch.setattr(sizes.Sizes, "are_intervals", lambda *_: True)
     monkeypatch.setattr(sizes, "_SAMPLE", 2)
     monkeypatch.setattr(joins, "_LARGE", 2)
     monkeypatch.setattr(stores, "_SAMPLE", 1)

@@ -192,6 +192,43 @@ class PhaseMaker(Maker):
         return rng.randrange(2), conditions, actions
 
 
+class SearchMaker(Maker):
+    """Rules that join an atom, or its negation, by tests that an index can answer."""
+
+    def search(self, own, bound):
+        rng, (one, other) = self.rng, self.rng.sample(own, 2)
+        below, above = (rng.choice([sign, sign + "="]) for sign in "<>")
+
+        def equation(sign):
+            return sign, *rng.sample([rng.choice([one, one, other]), self.term(bound)], 2)
+
+        return rng.choice(
+            [
+                [("or", [equation("=")], [equation("="), *[self.test(own)] * rng.randrange(2)])],
+                [("not", [equation("!="), equation("!=")])],
+                [("in", one, rng.choices([*bound, self.number(), self.number()], k=rng.choice([2, 3, 9])))],
+                [(below, ("abs", ("-", one, rng.choice(bound))), self.term(bound))],
+                [(below, one, self.term(bound)), (above, other, self.term(bound))],
+            ]
+        )
+
+    def rule(self, kinds, atoms):
+        rng, bound = self.rng, ["?x", "?y"]
+        conditions = [("atom", rng.choice("bc"), [*bound])]
+        for _ in range(atoms):
+            name, own = rng.choice("bceeg"), [next(self.names), next(self.names)]
+            cells = rng.sample([*own, rng.choice(["_", *bound])][: WIDTHS[name]], WIDTHS[name])
+            parts = [("atom", name, cells), *self.search(own, bound)]
+            if rng.random() < 0.4:
+                conditions.append(("not", parts))
+            else:
+                conditions += parts
+                bound += own
+        conditions.sort(key=lambda each: each[0] != "atom")
+        facts = [each[1] for each in conditions if each[0] == "atom"]
+        return rng.randrange(2), conditions, self.actions(facts, conditions, kinds)
+
+
 def term_text(term):
     if not isinstance(term, tuple):
         return f"({term})" if isinstance(term, int) and term < 0 else str(term)
@@ -199,7 +236,7 @@ def term_text(term):
         return term[1]
     if term[0] in ("count", "sum", "max"):
         return f"{term[0]}({term_text(term[1])} for {conjunction(term[2])})"
-    if term[0] in FUNCTIONS:
+    if term[0] in (*FUNCTIONS, "abs"):
         return f"{term[0]}({term_text(term[1])})"
     return f"({term_text(term[1])} {term[0]} {term_text(term[2])})"
 

@@ -7,7 +7,7 @@ from datetime import date, datetime
 import pytest
 
 import educe
-from tests.production.programs import CLAUSES, FUNCTIONS, WIDTHS, Maker, PhaseMaker, program_text
+from tests.production.programs import CLAUSES, FUNCTIONS, WIDTHS, Maker, PhaseMaker, SearchMaker, program_text
 from tests.reference.production import Machine
 
 PLAIN = ["test", "test", "not", "not", "least", "bind", "choose"]
@@ -81,6 +81,10 @@ def test_all_kinds_under_changing_plans(restless):
 
 def test_rules_in_phases(restless):
     many("phases", PLAIN, sizes=(0, 0, 1), values=3, facts=30, maker=PhaseMaker, count=(4, 9))
+
+
+def test_choices_and_intervals(restless):
+    many("search", PLAIN, sizes=(1, 1, 2), values=7, facts=45, maker=SearchMaker)
 
 
 def test_long_rules():

@@ -244,3 +244,67 @@ def test_a_host_function_may_look_at_the_agenda_and_add_facts():
         when go and n(?x) as ?f do remove ?f; call look(?x). when note(?n, _) do add noted(?n)."""
     session = educe.parse(text, functions={"look": look}).session()
     assert (session.run(), seen, len(session.facts("noted"))) == (6, [2, 1, 0], 3)
+
+
+@pytest.mark.parametrize(
+    ("test", "offsets"),
+    [
+        ("(?i = ?a or ?i = ?b)", [0, 2]),
+        ("?i in [?a, ?b]", [0, 2]),
+        ("not (?i != ?a and ?b != ?i)", [0, 2]),
+        ("?i in ?list", [0, 4]),
+        ("(?i = ?a + 2 or ?end = ?a + 1 and ?i >= 0)", [0, 2]),
+        ("abs(?i - ?a) <= 2", [-2, 0, 2]),
+        ("?d = abs(?a - ?i) and 3 > ?d", [-2, 0, 2]),
+        ("?i <= ?a and ?a <= ?end", [0]),
+        ("?end > ?a and ?i < ?b + 1", [0, 2]),
+    ],
+)
+def test_a_choice_a_distance_or_an_interval_costs_what_it_finds(test, offsets):
+    """The spans begin at the even numbers. An odd probe, beyond the last of them, finds none."""
+    session, agenda = profiled(
+        f"""relation probe(a, b, list). relation span(start, end).
+        when probe(?a, ?b, ?list) and span(?i, ?end) and {test} do add hit(?a, ?i).
+        when probe(?a, ?b, ?list) and not (span(?i, ?end) and {test}) do add missed(?a)."""
+    )
+    session.add_all("span", [(i, i + 1) for i in random.Random(2).sample(range(0, 8000, 2), 4000)])
+    inside, beyond = range(10, 7990, 20), range(8011, 8811, 2)
+    for a in (*inside, *beyond):
+        session.add("probe", a, a + 2, [a + 4, a, a])
+        session.run()
+    assert sorted(session.facts("hit")) == [(a, a + offset) for a in inside for offset in offsets]
+    assert sorted(session.facts("missed")) == [(a,) for a in beyond]
+    assert tried(agenda) < 100 * 800
+
+
+def test_bookings_that_come_and_go_are_found_as_intervals():
+    session, agenda = profiled(
+        """relation request(start, end). relation booking(start, end).
+        rule book priority 1: when request(?s, ?e) as ?r and not (booking(?a, ?b) and ?a < ?e and ?b > ?s)
+        do remove ?r; add booking(?s, ?e).
+        rule refuse: when request(_, _) as ?r do remove ?r."""
+    )
+    rng, booked = random.Random(3), []
+    for _ in range(3000):
+        start = rng.randrange(50_000)
+        end = start + rng.choice([1, 5, 20, 300])
+        session.add("request", start, end)
+        session.run()
+        booked += [(start, end)] * all(a >= end or b <= start for a, b in booked)
+        if rng.random() < 0.2:
+            session.remove("booking", *booked.pop(rng.randrange(len(booked))))
+    assert sorted(session.facts("booking")) == sorted(booked)
+    assert tried(agenda) < 30 * 3000
+
+
+def test_a_choice_of_dates_also_finds_the_times_of_those_days():
+    session = educe.parse(
+        """relation due(at). relation probe(n, days).
+        when probe(?n, ?days) and due(?t) and ?t in ?days do add hit(?n, ?t)."""
+    ).session()
+    morning = datetime.datetime(2026, 1, 5, 9)
+    session.add_all("due", [(morning,), *zip(range(300))])
+    for n in range(60):
+        session.add("probe", n, [n, morning.date()] if n == 59 else [n])
+        session.run()
+    assert set(session.facts("hit")) == {(59, morning), *((n, n) for n in range(60))}

@@ -8,6 +8,7 @@ import operator
 
 SIGNS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 SIGNS |= {"=": operator.eq, "!=": operator.ne}
+OPERATORS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "abs": abs}
 
 READING = ("'atom'", "'input'")
 
@@ -81,7 +82,7 @@ class Machine:
         values = [self.value(part, bound) for part in term[1:]]
         if not all(isinstance(value, int) for value in values):
             return None
-        return {"+": operator.add, "-": operator.sub, "*": operator.mul, **self.functions}[term[0]](*values)
+        return (OPERATORS | self.functions)[term[0]](*values)
 
     def solve(self, conditions, bound, truth=True, stamps=()):
         """Yields the bindings, the truth and the facts of each match that has not surely failed."""

@@ -15,7 +15,7 @@ from educe.engine.plan import EvaluationPlan
 from educe.engine.production.agenda import Agenda
 from educe.engine.production.matches import Identity, Match, identity_of
 from educe.engine.production.ports import AnswerPort, Port
-from educe.engine.production.sites import Site
+from educe.engine.production.sites import ADD
 from educe.errors import AnswerError, Error
 from educe.ir.attributes import Attribute, Kind
 from educe.messages import answers as m
@@ -214,7 +214,7 @@ class State:
         required = attribute in self.rulebase.read_by_requirements()
         rows = self.rulebase.rows(attribute)
         if not required:
-            self.adders[name] = rows.passing_on(port.update(Site("add")))
+            self.adders[name] = rows.passing_on(port.update(ADD))
         found = self.writers[name] = rows, port, required
         return found
 

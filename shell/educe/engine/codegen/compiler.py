@@ -62,11 +62,12 @@ class Compiler:
         return CrispWriter(self.modes, self.scalars.__contains__, self.is_table)
 
     def once(self, key: Hashable, make: Callable[[], T]) -> T:
-        if key not in self._compiled:
+        compiled: T = self._compiled.get(key, self)
+        if compiled is self:  # None is a result too
             with self._lock:  # scheduling extends the shared `modes`
                 if key not in self._compiled:
                     self._compiled[key] = make()
-        compiled: T = self._compiled[key]
+                compiled = self._compiled[key]
         return compiled
 
     # Rules

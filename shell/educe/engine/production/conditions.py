@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
@@ -10,10 +10,10 @@ from educe.engine.codegen.compiler import Compiler
 from educe.engine.codegen.crisp import CrispWriter, is_plain_lookup
 from educe.engine.codegen.terms import Scope
 from educe.engine.codegen.unit import tuple_of
-from educe.engine.production.indexes import SMALL
+from educe.engine.production.indexes import SMALL, union
 from educe.engine.production.joins import Access, JoinPlan
 from educe.engine.production.patterns import Negation, Pattern, equates, is_quick
-from educe.engine.production.ranges import Bounds, bounds_on
+from educe.engine.production.ranges import Choice, bounds_on, choices_of
 from educe.ir import program as p
 from educe.ir.scopes import free
 from educe.types.values import List, type_of
@@ -160,18 +160,55 @@ class ConditionWriter(CrispWriter):
     def _ordered(self, access: Access) -> str:
         assert access.range
         store = f"{self.seed}.stores[{access.number}]"
-        return self.hoist(f"{store}.ordered_index({access.key}, {access.range.column})")
+        return self.hoist(f"{store}.ordered_index({access.key}, {access.range.column}, {access.range.reach})")
 
-    def search(self, access: Access, name: str, bounds: Bounds, scope: Scope) -> str:
-        """An expression that searches an ordered index for the values of a variable."""
+    def _bounds(self, access: Access, tests: Sequence[p.Condition], scope: Scope) -> list[list[str]]:
+        """Expressions in `value` for the lower bounds of a search, and for the upper ones."""
         assert access.range
-        inner, negated = {**scope, name: "value"}, [side for _, side in access.range.negations]
-        sides = [[self.holds(test, inner) for test in tests] for tests in bounds]
-        for number, side in access.range.negations:
-            sides[side > 0].append(f"not {self.blocked(self.plan.negations[number], inner)}")
-        tests = [f"lambda value: {' and '.join(side)}" if side else "None" for side in sides]
-        downwards = 1 not in negated and (-1 in negated or not bounds.upper)
-        return f"{self._ordered(access)}.between({self._key(access, scope)}, {', '.join(tests)}, {downwards})"
+        sides = []
+        for side, column in enumerate((access.range.reach, access.range.column)):
+            (name,) = free(self.conditions[access.number].parts[column])
+            inner = {**scope, name: "value"}
+            sides.append([self.holds(test, inner) for test in bounds_on(name, tests, scope.keys())[side]])
+            for number, sign in access.range.negations:
+                if (sign > 0) == side:
+                    sides[side].append(f"not {self.blocked(self.plan.negations[number], inner)}")
+        return sides
+
+    def search(self, access: Access, tests: Sequence[p.Condition], scope: Scope) -> str:
+        """An expression that searches an ordered index."""
+        assert access.range
+        negated = [side for _, side in access.range.negations]
+        sides = [
+            f"lambda value: {' and '.join(each)}" if each else "None"
+            for each in self._bounds(access, tests, scope)
+        ]
+        downwards = 1 not in negated and (-1 in negated or not access.range.upper)
+        return f"{self._ordered(access)}.between({self._key(access, scope)}, {', '.join(sides)}, {downwards})"
+
+    def narrow(self, access: Access, tests: Sequence[p.Condition], scope: Scope, bucket: str) -> None:
+        """Set `near` to the part of a bucket that a search or a choice leaves."""
+        if access.choice is None:
+            found = self.search(access, tests, scope)
+        else:
+            atom = self.conditions[access.number]
+            probes = [
+                self._probe(access, each, scope)
+                for each in choices_of(tests[access.choice], atom, scope.keys())
+            ]
+            found = f"{self.constant(union)}({', '.join(probes)})" if probes else "None"
+        self.emit(f"try: near = {found} if len({bucket}) > {SMALL} else None")
+        self.emit("except FAILURES: near = None")
+        self.emit(f"if near is None: near = {bucket}")
+        self.emit(f"elif len(near) > {4 * SMALL}: seed.count(near)")  # the loop may stop at its first fact
+
+    def _probe(self, access: Access, choice: Choice, scope: Scope) -> str:
+        atom, value = self.conditions[access.number], self.term(choice.term, scope)
+        positions = tuple(sorted([*access.key, choice.position]))
+        place = positions.index(choice.position)
+        before, after = (self.key(atom, part, scope) for part in (positions[:place], positions[place + 1 :]))
+        values = f"items({value})" if choice.is_list else tuple_of([value])
+        return tuple_of([self._index(access._replace(key=positions)), before, values, after])
 
     # Negations
 
@@ -217,6 +254,9 @@ class ConditionWriter(CrispWriter):
             with self.block(f"if {self.hoist(f'{self.seed}.stores[{number}]')}.gap_columns & {columns}:"):
                 self.emit(f"seed.credit -= len({self.live(number)})")
                 self.emit(f"return {self._strength(negation.condition, scope)} >= 0")
+        if access.range and number not in self.unique:
+            self._search_blocker(access, negation, scope)
+            return
         self.emit(f"facts = {self.bucket(access._replace(transient=False), scope)}")
         self.emit("if not facts: return False")
         if number in self.unique:
@@ -224,19 +264,16 @@ class ConditionWriter(CrispWriter):
             self._try_blocker(number, negation, access.key, scope, "return False")
             self.emit("return True")
             return
-        with self.block(f"if len(facts) <= {SMALL if access.range else 3 * SMALL}:"):
+        if access.choice is not None:
+            self.narrow(access, negation.tests, scope, "facts")
+            self.emit("facts = near")
+        with self.block(f"if len(facts) <= {3 * SMALL}:"):
             self.emit("seed.credit -= len(facts)")
             self.emit("if seed.credit < 0: seed.review()")
             with self.block("for fact in facts:"):
                 self._try_blocker(number, negation, access.key, scope)
                 self.emit(f"if fact[0] in {self.live(number)}: return True")
             self.emit("return False")
-        if access.range:
-            variable = negation.atom.parts[access.range.column]
-            assert type(variable) is p.Var
-            bounds = bounds_on(variable.name, negation.tests, scope.keys())
-            self._search_blocker(access, negation, variable.name, bounds, scope)
-            return
         # The fact that blocked it last time is the likeliest to do so again.
         last = self.hoist(f"[]  # {number}")
         with self.block(f"for fact in {last}:"):
@@ -249,13 +286,11 @@ class ConditionWriter(CrispWriter):
             self.emit("return True")
         self.emit("return False")
 
-    def _search_blocker(
-        self, access: Access, negation: Negation, name: str, bounds: Bounds, scope: Scope
-    ) -> None:
+    def _search_blocker(self, access: Access, negation: Negation, scope: Scope) -> None:
         """Goes in order of the variable, and stops where the rest are out of its bounds."""
         assert access.range
-        index, key, inner = self._ordered(access), self._key(access, scope), {**scope, name: "value"}
-        lower, upper = (" and ".join(self.holds(test, inner) for test in tests) for tests in bounds)
+        index, key = self._ordered(access), self._key(access, scope)
+        lower, upper = map(" and ".join, self._bounds(access, negation.tests, scope))
         start = f", lambda value: {lower}" if lower else ""
         self.emit("seed.credit -= 4")
         for facts, within in (

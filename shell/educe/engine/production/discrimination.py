@@ -4,62 +4,69 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from itertools import compress
 from math import floor
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
-from educe.engine.codegen.unit import Unit, index_key, tuple_of
+from educe.engine.codegen.unit import Code, Unit, index_key, tuple_of
 from educe.engine.datalog.prefilter import Bounds
 from educe.engine.production.indexes import Fact
-from educe.engine.production.places import Place
+from educe.engine.production.joins import JoinPlan
+from educe.engine.production.places import Bundle, Place, Remembered
 from educe.engine.production.routes import Offered
-from educe.engine.production.seeds import Seed
-from educe.engine.production.stores import FactStore
+from educe.engine.production.seeds import Matching
 from educe.ir import program as p
 from educe.ir.analysis.binding import Positions
+from educe.ir.attributes import Attribute
 from educe.types.values import Row, Value
 
-Key = TypeVar("Key")
-Found = TypeVar("Found")
-SeedsOf = Callable[[list[Place]], list[Offered]]
-_MOST_REMEMBERED = 50_000
 _WORTH_BOUNDING = 4
 _WORTH_SHARING = 5
 _MOST_SHARED = 12
-
-
-class Remembered(dict[Key, Found]):
-    """Finds what it lacks. A subscript is quicker than a call to a cached function."""
-
-    __slots__ = ("find",)
-
-    def __init__(self, find: Callable[[Key], Found]) -> None:
-        self.find = find
-
-    def __missing__(self, key: Key) -> Found:
-        if len(self) > _MOST_REMEMBERED:
-            self.clear()
-        found = self[key] = self.find(key)
-        return found
 
 
 class Switch(NamedTuple):
     offer: Callable[[Fact, int], None]
 
 
-def _switch(unit: Unit, test: str, passing: Callable[[Any], Iterable[Place]], seeds_of: SeedsOf) -> Switch:
-    """`passing` gives the places for an outcome of the test of `row`, which is None if the test has no value."""
-    seeds = unit.constant(Remembered(lambda outcome: seeds_of(list(passing(outcome)))))
+class _Test(NamedTuple):
+    """What all sessions share of a switch."""
+
+    code: Code
+    passing: Remembered[Any, Bundle]
+    """By the outcome of the test, which is None if it has no value."""
+
+
+def switch_for(
+    matching: Matching, places: Bundle, seeds_of: Callable[[Bundle], list[Offered]]
+) -> Switch | None:
+    if len(places) < _WORTH_BOUNDING:
+        return None
+    once = matching.compiler.once
+    test = once((_by_range, places), lambda: _by_range(places))
+    if (
+        not test
+        and len(places) >= _WORTH_SHARING
+        and all(each.number < len(each.pattern.written) for each in places)
+    ):
+        plans = tuple([matching.seed(each.pattern, each.number).plan for each in places])
+        test = once((places, plans), lambda: _by_lookups(places, plans))
+    if not test:
+        return None
+    return Switch(test.code(matching.stores, Remembered(lambda outcome: seeds_of(test.passing[outcome]))))
+
+
+def _test(unit: Unit, expression: str, passing: Callable[[Any], Iterable[Place]]) -> _Test:
     with unit.function("fact", "t") as name:
         unit.emit("row = fact[1]")
-        unit.emit(f"try: outcome = {test}")
+        unit.emit(f"try: outcome = {expression}")
         unit.emit("except FAILURES: outcome = None")
-        unit.emit(f"for seed in {seeds}[outcome]: offer = seed.offer; offer(fact, t)")
-    return Switch(unit.function_of(name))
+        unit.emit(f"for seed in {unit.hoist('seeds')}[outcome]: offer = seed.offer; offer(fact, t)")
+    return _Test(unit.finish(name, "stores", "seeds"), Remembered(lambda outcome: tuple(passing(outcome))))
 
 
-def by_range(places: list[Place], seeds_of: SeedsOf) -> Switch | None:
+def _by_range(places: Bundle) -> _Test | None:
     """Where many rules bound one column by numbers."""
     filters = [place.row_filter.bounds for place in places]
     columns = [each.column for each in filters if each]
@@ -78,11 +85,11 @@ def by_range(places: list[Place], seeds_of: SeedsOf) -> Switch | None:
 
     unit = Unit()
     test = f"{unit.constant(bisect_right)}({unit.constant(ends)}, row[{column}])"
-    return _switch(unit, test, passing, seeds_of)
+    return _test(unit, test, passing)
 
 
 class _Lookup(NamedTuple):
-    store: FactStore
+    attribute: Attribute
     positions: Positions
     key: tuple[int | p.Const | None, ...]
     """Constants, and the positions of cells in the seed's fact."""
@@ -93,28 +100,27 @@ _Wanted = dict[tuple[int, int | None], Value]
 seed's fact, True, since the two cells are equal."""
 
 
-def _first_lookup(seed: Seed) -> tuple[_Lookup | None, _Wanted]:
+def _first_lookup(place: Place, plan: JoinPlan) -> tuple[_Lookup | None, _Wanted]:
     """One that must find a fact, and for which the seed's own fact is enough."""
-    own = seed.pattern.atoms[seed.number].parts
-    for access in seed.plan.atoms:
+    own = place.pattern.atoms[place.number].parts
+    for access in plan.atoms:
+        atom = place.pattern.atoms[access.number]
         known = {
             i: part if type(part) is p.Const else own.index(part)
-            for i, part in enumerate(seed.pattern.atoms[access.number].parts)
+            for i, part in enumerate(atom.parts)
             if type(part) is p.Const or part in own
         }
         key = tuple([known.pop(i, None) for i in access.key])
         if int in map(type, key) and None not in key:
             wanted: _Wanted = {(i, each): True for i, each in known.items() if isinstance(each, int)}
             wanted |= {(i, None): each.value for i, each in known.items() if isinstance(each, p.Const)}
-            return _Lookup(seed.stores[access.number], access.key, key), wanted
+            return _Lookup(atom.attribute, access.key, key), wanted
     return None, {}
 
 
-def by_lookups(places: list[Place], seed_of: Callable[[Place], Seed], seeds_of: SeedsOf) -> Switch | None:
+def _by_lookups(places: Bundle, plans: Sequence[JoinPlan]) -> _Test | None:
     """Where many seeds would begin with the same few lookups."""
-    if len(places) < _WORTH_SHARING or any(each.number >= len(each.pattern.written) for each in places):
-        return None
-    lookups = [_first_lookup(seed_of(place)) for place in places]
+    lookups = list(map(_first_lookup, places, plans))
     asked: dict[_Lookup, dict[tuple[int, int | None], dict[Value, Value]]] = {}
     for lookup, wanted in lookups:
         questions = asked.setdefault(lookup, defaultdict(dict)) if lookup else {}
@@ -134,13 +140,13 @@ def by_lookups(places: list[Place], seed_of: Callable[[Place], Seed], seeds_of: 
                 yield place
 
     unit, tests = Unit(), []
-    for (store, positions, parts), questions in asked.items():
+    for (attribute, positions, parts), questions in asked.items():
         cells = [f"row[{part}]" if isinstance(part, int) else unit.constant(part) for part in parts]
-        key, index = index_key(cells), unit.constant(store.index(positions))
+        key, index = index_key(cells), unit.hoist(f"stores[{unit.constant(attribute)}].index({positions})")
         answers = tuple_of(
             f"{unit.constant(values)}.get(held[{i}])" if own is None else f"held[{i}] == row[{own}]"
             for (i, own), values in questions.items()
         )
         is_one = f"type(held := {index}.get({key})) is tuple and (held := held[1])"
         tests.append(f"{answers} if {is_one} else held is not None" if questions else f"{key} in {index}")
-    return _switch(unit, tuple_of(tests), passing, seeds_of)
+    return _test(unit, tuple_of(tests), passing)

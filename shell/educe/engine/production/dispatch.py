@@ -10,24 +10,19 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from educe.engine.datalog.prefilter import Prefilter
-from educe.engine.production.discrimination import Remembered, by_lookups, by_range
+from educe.engine.production.discrimination import switch_for
 from educe.engine.production.indexes import Fact, Index
 from educe.engine.production.meter import Meter
-from educe.engine.production.places import Place, Places
+from educe.engine.production.places import Bundle, Concerned, Place, Readers, Remembered, rank_of
 from educe.engine.production.routes import Group, Offered, Route
 from educe.engine.production.seeds import Matching, Seed, offer_together
-from educe.engine.production.sites import Site
+from educe.engine.production.sites import ADD, REMOVE
 from educe.engine.production.stores import USED
 from educe.types.values import Row, Value
 
 _MANY = 8
 _MANY_FACTS = 500
 _MANY_RULES = 40
-_NONE = Places()
-
-
-def _by_key(places: Places, unknown_fits: bool) -> Remembered[Value, list[Place]]:
-    return Remembered(lambda key: places.fitting((key,) if len(places.positions) == 1 else key, unknown_fits))
 
 
 class _Together(NamedTuple):
@@ -49,51 +44,17 @@ class _Toll(NamedTuple):
         self.meter.work += self.work
 
 
-class Routes(Remembered[Value, Route | None]):
-    """For one site, by the cells of its old row and then its new row that conditions have constants for."""
-
-    __slots__ = ("atoms", "keyed", "negated")
-
-    def __init__(self, dispatch: Dispatch, negated: Places, atoms: Places) -> None:
-        size, bare = len(negated.positions), len(negated.positions) + len(atoms.positions) == 1
-
-        def find(key: Value) -> Route | None:
-            cells = (key,) if bare else key
-            return dispatch.route(negated.fitting(cells[:size], True) + atoms.fitting(cells[size:], False))
-
-        super().__init__(find)
-        self.negated, self.atoms = negated, atoms
-        self.keyed = (negated.positions, atoms.positions) if negated.groups or atoms.groups else None
-
-
 class Dispatch:
     """For one store of one session."""
 
-    def __init__(self, matching: Matching, atoms: Places, negated: Places) -> None:
+    def __init__(self, matching: Matching, readers: Readers) -> None:
         self.matching = matching
-        self.atoms = atoms
-        self.negated = negated
-        self._routes: dict[tuple[int, ...], Route] = {}
-        self._seeds: dict[tuple[int, ...], list[Offered]] = {}
-        self.atoms_by_key, self.negated_by_key = _by_key(atoms, False), _by_key(negated, True)
-        self.added = Routes(self, _NONE, atoms)
+        self.readers = readers
+        self._routes: dict[Bundle, Route] = {}
+        self._seeds: dict[Bundle, list[Offered]] = {}
 
-    def routes(self, site: Site) -> Routes:
-        """With a phase, they leave out the rules that some other fact of that name must wake."""
-
-        def is_awake(place: Place) -> bool:
-            guard, phase = place.pattern.guard, site.phase
-            return not (guard and phase and guard[:2] == phase[:2] and guard.key != phase.key)
-
-        def is_freed(place: Place) -> bool:
-            """If a negation reads none of the changed fields, the new fact blocks all that the old one did."""
-            return is_awake(place) and (site.verb == "remove" or not place.columns.isdisjoint(site.fields))
-
-        def concerned() -> tuple[Places, Places]:
-            atoms = _NONE if site.verb == "remove" else self.atoms.given(site.new, is_awake)
-            return self.negated.given(site.old, is_freed), atoms
-
-        return Routes(self, *self.matching.compiler.once((self.atoms, site), concerned))
+    def routes(self, concerned: Concerned) -> Remembered[Value, Route | None]:
+        return Remembered(lambda key: self._route(concerned[key]))
 
     def seed(self, place: Place) -> Seed:
         return self.matching.seed(place.pattern, place.number)
@@ -101,73 +62,71 @@ class Dispatch:
     def guard_of(self, place: Place) -> tuple[Index, Value]:
         """A rule with no guard sleeps until each name that it matches has had a fact."""
         stores, pattern = self.matching.stores, place.pattern
-        if pattern.guard and pattern.guard.number != place.number:
-            return stores[pattern.guard.attribute].index(pattern.guard.positions), pattern.guard.key
+        if (guard := pattern.guard) and guard.number != place.number:
+            return stores[guard.attribute].index(guard.positions), guard.key
         for atom in pattern.atoms:
             if not stores[atom.attribute].used:
                 return stores[atom.attribute].used, None
         return USED, None
 
-    def route(self, places: list[Place]) -> Route | None:
+    def _route(self, places: Bundle) -> Route | None:
         """Many keys fit the same places, and then share their route."""
-        identity = tuple(sorted(map(id, places)))
-        if places and identity not in self._routes:
-            self._routes[identity] = Route(self.matching, self._groups(places), identity)
-        return self._routes.get(identity)
+        if places and places not in self._routes:
+            self._routes[places] = Route(self.matching, self._groups(places), places)
+        return self._routes.get(places)
 
     def close(self) -> None:
         for route in self._routes.values():
             del route.offer
         vars(self).clear()
 
-    def _groups(self, places: list[Place]) -> list[Group]:
+    def _groups(self, places: Bundle) -> list[Group]:
         """Seeds with one guard share a group, as far as that keeps the order on each stack."""
         groups: list[Group] = []
         members: list[list[Place]] = []
         latest: dict[tuple[int, Value, bool], int] = {}
-        level, earliest = -1.0, 0
-        for place in sorted(places, key=itemgetter(0), reverse=True):
+        level, earliest = -1, 0
+        for place in places:
             index, key = self.guard_of(place)
-            removed = place.is_negated
-            if place.rank[0] != level:
-                level, earliest = place.rank[0], 0
-            if latest.get((id(index), key, removed), -1) < earliest:
-                latest[id(index), key, removed] = len(groups)
+            if place.pattern.level != level:
+                level, earliest = place.pattern.level, 0
+            number = latest.get(kind := (id(index), key, place.is_negated), -1)
+            if number < earliest:
+                number = latest[kind] = len(groups)
                 members.append([])
-                groups.append(Group(index, key, removed, partial(self._woken, members[-1])))
-            earliest = latest[id(index), key, removed]
-            members[earliest].append(place)
+                groups.append(Group(index, key, place.is_negated, partial(self._woken, members[-1])))
+            members[earliest := number].append(place)
         if len(groups) > _MANY:
             toll = _Toll(self.matching.meter, len(groups))
             groups.append(Group(USED, None, groups[0].removed, lambda: [toll]))
         return groups
 
-    def _woken(self, places: list[Place]) -> list[Offered]:
-        identity = tuple(map(id, places))
-        if identity not in self._seeds:
-            switch = by_range(places, self._each) or by_lookups(places, self.seed, self._each)
-            self._seeds[identity] = [switch] if switch else self._each(places)
-        return self._seeds[identity]
+    def _woken(self, members: list[Place]) -> list[Offered]:
+        if (places := tuple(members)) not in self._seeds:
+            switch = switch_for(self.matching, places, self._each)
+            self._seeds[places] = [switch] if switch else self._each(places)
+        return self._seeds[places]
 
-    def _each(self, places: list[Place]) -> list[Offered]:
-        found: list[Offered] = []
-        for _, group in groupby(places, itemgetter(0)):
-            seeds = list(map(self.seed, group))
-            found.append(_Together(seeds) if seeds[1:] else seeds[0])
+    def _each(self, places: Bundle) -> list[Offered]:
+        found: list[Offered] = [*map(self.seed, places)]
+        if places and places[0].is_negated:
+            alike = (list(map(self.seed, same)) for _, same in groupby(places, rank_of))
+            found = [_Together(seeds) if seeds[1:] else seeds[0] for seeds in alike]
         return found if len(found) <= _MANY else [*found, _Toll(self.matching.meter, 2 * len(found))]
 
     def offer_each(self, facts: Sequence[Fact]) -> None:
         """New facts that are each a change of their own, oldest first."""
-        if not self.atoms.groups:
+        added = self.readers.at[ADD]
+        if not added.keyed:
             return
         rows = list(map(itemgetter(1), facts))
-        keys = self.atoms.keys(rows)
-        if len(facts) > _MANY_FACTS and self.atoms.narrowed > _MANY_RULES:
+        keys = added.atoms.keys(rows)
+        if len(facts) > _MANY_FACTS and added.atoms.narrowed > _MANY_RULES:
             by_row = dict(zip(rows, facts, strict=True))
             if len(by_row) == len(facts):
                 self._offer_filtered(by_row, keys)
                 return
-        by_key = {key: self._awake(key) for key in dict.fromkeys(keys)}
+        by_key = {key: self._awake(added[key]) for key in dict.fromkeys(keys)}
         if not any(by_key.values()):
             return
         for fact, groups in compress(zip(facts, map(by_key.get, keys), strict=True), map(by_key.get, keys)):
@@ -177,9 +136,9 @@ class Dispatch:
                     for seed in group.seeds or group.wake():
                         seed.offer(fact, time)
 
-    def _awake(self, key: Value) -> list[tuple[float, Group]]:
+    def _awake(self, places: Bundle) -> list[tuple[float, Group]]:
         """Each with the stamp of the oldest fact of its guard."""
-        groups = route.groups if (route := self.added[key]) else ()
+        groups = route.groups if (route := self._route(places)) else ()
         held = ((group.index.get(group.key), group) for group in groups)
         return [((each[0] if type(each) is list else each)[0], group) for each, group in held if each]
 
@@ -189,7 +148,7 @@ class Dispatch:
         for row, key in zip(facts, keys, strict=True):
             rows[key].append(row)
         prefilter, offers = Prefilter(self.matching.state), list[tuple[Seed, Fact]]()
-        pairs = [(place, same) for key, same in rows.items() for place in self.atoms_by_key[key]]
+        pairs = [(place, same) for key, same in rows.items() for place in self.readers.at[ADD][key]]
         for place, same in sorted(pairs, key=lambda pair: pair[0].rank, reverse=True):
             index, guard = self.guard_of(place)
             if guard in index and (passed := prefilter.narrow(same, place.row_filter)):
@@ -200,12 +159,11 @@ class Dispatch:
 
     def concerned(self, gone: Sequence[Fact], come: Sequence[Fact]) -> Iterable[tuple[Place, Fact]]:
         """For a change to several facts at once."""
-        for places, by_key, facts in (
-            (self.negated, self.negated_by_key, gone),
-            (self.atoms, self.atoms_by_key, come),
-        ):
-            for fact in facts if places.groups else ():
-                for place in by_key[places.key_of(fact[1])]:
-                    index, key = self.guard_of(place)
-                    if key in index:
-                        yield place, fact
+        for site, facts in (REMOVE, gone), (ADD, come):
+            if facts and (by_key := self.readers.at[site]).keyed:
+                places = by_key.atoms if site is ADD else by_key.negated
+                for number, key in enumerate(places.keys([fact[1] for fact in facts])):
+                    for place in by_key[key]:
+                        index, guard = self.guard_of(place)
+                        if guard in index:
+                            yield place, facts[number]

@@ -9,6 +9,7 @@ from educe.engine.codegen.graded import GradedWriter
 from educe.engine.codegen.terms import Scope
 from educe.engine.codegen.unit import tuple_of
 from educe.engine.production.conditions import ConditionWriter
+from educe.engine.production.patterns import is_plain_term
 from educe.errors import Error
 from educe.ir import program as p
 from educe.ir.attributes import Attribute
@@ -146,7 +147,7 @@ class _Actions:
         return names
 
     def _term(self, term: p.Term) -> str:
-        if all(isinstance(node, p.Var | p.Const | p.Apply | p.Build) for node in p.walk(term)):
+        if is_plain_term(term):
             return self.writer.term(term, self.scope)
         return self._reading(term, False)
 

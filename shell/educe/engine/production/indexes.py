@@ -6,12 +6,14 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict, deque
 from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
+from itertools import accumulate
 from operator import itemgetter
 from typing import Any
 
 from educe.engine.table import getter
 from educe.ir.analysis.binding import Positions
 from educe.types.functions import FAILURES
+from educe.types.temporal import TEMPORAL
 from educe.types.values import Row, Value
 
 Fact = tuple[float, Row]
@@ -25,7 +27,11 @@ each key, and any other a bucket that is not empty."""
 Bound = Callable[[Value], bool] | None
 """A test that changes its result at most once as the values of a column rise."""
 
+_Sorted = tuple[list[Value], list[Fact], list[Value]]
+"""Values in order, their facts, and for each the greatest reach so far."""
+
 SMALL = 16
+_NONE: _Sorted = [], [], []
 
 
 def unique_index(positions: Positions, facts: Collection[Fact]) -> Index:
@@ -51,37 +57,64 @@ def enter(index: Index, positions: Positions, facts: Collection[Fact]) -> None:
             index[key] = [fact]
 
 
+def union(*probes: tuple[Index, Row, Iterable[Value], Row]) -> Bucket | None:
+    """The facts under several keys. Each probe has some values, and the cells that stand around them in its key.
+
+    None if one is a date or a time, which also equals values under other keys.
+    """
+    found: dict[float, Fact] = {}
+    for index, before, values, after in probes:
+        for value in values:
+            if type(value) in TEMPORAL:
+                return None
+            held = index.get((*before, value, *after) if before or after else value, [])
+            for fact in held if type(held) is list else [held]:
+                found[fact[0]] = fact
+    return sorted(found.values())
+
+
 class OrderedIndex:
     """For each key, the facts in the order of one column.
 
     It is searched with the rule's own tests, so it agrees with them on every type. A fact whose value cannot be
     ordered among the others is a candidate in every search, and a search whose test has no value gives None.
+
+    Lower bounds may be on another column, the `reach`, as for intervals. They are then tested on its running maximum.
     """
 
-    __slots__ = ("column", "key_of", "positions", "sorted", "unordered")
+    __slots__ = ("column", "key_of", "positions", "reach", "sorted", "unordered")
 
-    def __init__(self, positions: Positions, column: int) -> None:
+    def __init__(self, positions: Positions, column: int, reach: int) -> None:
         self.positions = positions
         self.key_of = getter(positions)
         self.column = column
-        self.sorted: dict[Value, tuple[list[Value], list[Fact]]] = {}
+        self.reach = reach
+        self.sorted: dict[Value, _Sorted] = {}
         self.unordered: dict[Value, dict[float, Fact]] = {}
 
     def clear(self) -> None:
         self.sorted.clear()
         self.unordered.clear()
 
+    def _listed(self, facts: list[Fact]) -> _Sorted:
+        values = [row[self.column] for _, row in facts]
+        if self.reach == self.column:
+            return values, facts, values
+        return values, facts, list(accumulate([row[self.reach] for _, row in facts], max))
+
     def fill(self, facts: Iterable[Fact]) -> None:
         """Values of the commonest type go in first and in order, so that each is appended."""
-        by_type: dict[type, list[Fact]] = {}
+        by_type: dict[type, list[Fact]] = defaultdict(list)
+        column = self.column
         for fact in facts:
-            by_type.setdefault(type(fact[1][self.column]), []).append(fact)
+            by_type[type(fact[1][column])].append(fact)
         for group in sorted(by_type.values(), key=len, reverse=True):
             with suppress(*FAILURES):
-                group = sorted(group, key=lambda fact: fact[1][self.column])
+                group = sorted(group, key=lambda fact: fact[1][column])
                 if not self.sorted and len(group) > 1:
-                    for key, same in grouped(self.positions, group).items():
-                        self.sorted[key] = [row[self.column] for _, row in same], same
+                    self.sorted |= {
+                        key: self._listed(same) for key, same in grouped(self.positions, group).items()
+                    }
                     continue
             for fact in group:
                 self.add(fact)
@@ -94,35 +127,44 @@ class OrderedIndex:
                 self.add(fact)
 
     def add(self, fact: Fact) -> None:
-        key, value = self.key_of(fact[1]), fact[1][self.column]
-        values, facts = self.sorted.get(key) or ([], [])
+        row = fact[1]
+        key, value = self.key_of(row), row[self.column]
+        values, facts, reaches = held = self.sorted.get(key) or self._listed([])
         try:
             if values and values[-1] < value:  # as times and serial numbers come
-                values.append(value)
-                facts.append(fact)
-                return
-            place = bisect_right(values, value) if values else int(value < value)
+                place = len(values)
+            else:
+                place = bisect_right(values, value) if values else int(value < value)
+                if place and facts[place - 1] > fact and values[place - 1] == value:
+                    place = bisect_left(facts, fact, bisect_left(values, value), place)
+            if reaches is not values:
+                reach = max(row[self.reach], reaches[place - 1] if place else row[self.reach])
+                end = bisect_left(reaches, reach, place)
+                reaches[place:end] = [reach] * (end - place + 1)
         except FAILURES:
             self.unordered.setdefault(key, {})[fact[0]] = fact
             return
-        if place and facts[place - 1] > fact and values[place - 1] == value:
-            place = bisect_left(facts, fact, bisect_left(values, value), place)
         if not values:
-            self.sorted[key] = values, facts
+            self.sorted[key] = held
         values.insert(place, value)
         facts.insert(place, fact)
 
     def remove(self, fact: Fact) -> None:
-        key, value = self.key_of(fact[1]), fact[1][self.column]
+        key = self.key_of(fact[1])
         if key in self.unordered and fact[0] in self.unordered[key]:
             del self.unordered[key][fact[0]]
             if not self.unordered[key]:
                 del self.unordered[key]
             return
-        values, facts = self.sorted[key]
-        place = 0 if facts[0] is fact else bisect_left(values, value)
-        if facts[place] is not fact:
+        values, facts, reaches = self.sorted[key]
+        place = 0
+        if (
+            facts[0] is not fact
+            and facts[place := bisect_left(values, value := fact[1][self.column])] is not fact
+        ):
             place = bisect_left(facts, fact, place, bisect_right(values, value))
+        if reaches is not values:
+            del reaches[place]  # a later maximum may now be too high, which only widens a search
         del values[place], facts[place]
         if not values:
             del self.sorted[key]
@@ -133,17 +175,17 @@ class OrderedIndex:
         `lower` fails for low values and `upper` for high ones. The dearer of the two is tried least often: that
         is `lower` when the search goes `downwards`.
         """
-        values, facts = self.sorted.get(key) or ([], [])
+        values, facts, reaches = self.sorted.get(key, _NONE)
         try:
             if downwards:
                 end = _end(values, upper)
-                start = end - _run(lower, values, end - 1, -1, end)
+                start = end - _run(lower, reaches, end - 1, -1, end)
             else:
-                start = bisect_left(values, True, key=lower) if lower else 0
+                start = bisect_left(reaches, True, key=lower) if lower else 0
                 end = start + _run(upper, values, start, 1, len(values) - start)
         except FAILURES:
             return None
-        if end - start > SMALL + len(values) // 8:
+        if end - start > SMALL and end - start > SMALL + len(values) // 8:
             return None
         found = facts[start:end]
         if key in self.unordered:
@@ -153,14 +195,14 @@ class OrderedIndex:
 
     def rising(self, key: Value, lower: Bound = None) -> Iterable[Fact]:
         """The ordered facts, from the first that may pass a test."""
-        values, facts = self.sorted.get(key) or ([], [])
+        _, facts, reaches = self.sorted.get(key, _NONE)
         if lower:
             with suppress(*FAILURES):
-                return map(facts.__getitem__, range(bisect_left(values, True, key=lower), len(facts)))
+                return map(facts.__getitem__, range(bisect_left(reaches, True, key=lower), len(facts)))
         return facts
 
     def falling(self, key: Value) -> Iterable[Fact]:
-        return reversed(self.sorted[key][1]) if key in self.sorted else ()
+        return reversed(self.sorted.get(key, _NONE)[1])
 
 
 def _end(values: list[Value], upper: Bound) -> int:

@@ -8,11 +8,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from collections.abc import Set as Names
+from functools import cache
+from itertools import permutations
+from math import inf
 from typing import NamedTuple
 
 from educe.engine.codegen.crisp import is_plain_lookup
 from educe.engine.production.patterns import Pattern
-from educe.engine.production.ranges import bounds_on, may_bound, side_of
+from educe.engine.production.ranges import Choice, bounds_on, choices_of, side_of
 from educe.engine.production.sizes import Sizes
 from educe.engine.production.stores import FactStore
 from educe.ir import program as p
@@ -23,7 +26,9 @@ from educe.ir.scopes import free, is_pattern
 START = -1
 """The number of the seed that has no fact, and finds all older matches. A rule without atoms begins with it."""
 _WORTH_ORDERING = 24
+_WORTH_CHOOSING = 1 / 4
 _FEW = 3
+Bound = frozenset[str]
 _LARGE = 200
 Changing = Mapping[Attribute, set[int]]
 """The fields that some action changes."""
@@ -33,6 +38,8 @@ class Range(NamedTuple):
     """A search of an ordered index."""
 
     column: int
+    reach: int
+    """The column that its lower bounds are on. In a search of intervals that is their other end."""
     lower: int
     upper: int
     """How many tests bound it on each side. That depends on the signs of constants, and so tells code apart."""
@@ -46,10 +53,16 @@ class Access(NamedTuple):
     number: int
     key: Positions
     range: Range | None = None
+    choice: int | None = None
+    """The number of a test, such as `?x in ?list`, whose values are looked up one by one."""
     partners: tuple[int, ...] = ()
     """The later atoms with which this one forms a join of its own, whose result is worth remembering."""
     transient: bool = False
     """It does without an index that is kept up to date: an atom reads a snapshot, and a negation has a witness."""
+
+    @property
+    def searches(self) -> bool:
+        return self.range is not None or self.choice is not None
 
 
 class JoinPlan(NamedTuple):
@@ -82,32 +95,55 @@ def seed_tests(pattern: Pattern, seed: int) -> Sequence[p.Condition]:
     return pattern.negations[seed - len(pattern.atoms)].tests if seed >= len(pattern.atoms) else ()
 
 
+def tests_on(pattern: Pattern, seed: int, number: int) -> Sequence[p.Condition]:
+    """Those that may narrow the facts of a condition."""
+    return (
+        seed_tests(pattern, number)
+        if number >= len(pattern.atoms)
+        else [*pattern.tests, *seed_tests(pattern, seed)]
+    )
+
+
+class _Ways(NamedTuple):
+    """How the facts of a condition might be found, once certain variables are bound."""
+
+    key: Positions
+    ranges: list[Range]
+    """The tightest first."""
+    is_joined: bool
+    """Whether some bound looks beyond the atom."""
+    choices: dict[int, list[Choice]]
+    """By the number of their test."""
+
+
 class Planner:
+    """All sessions share one, which remembers what follows from the variables that are bound."""
+
     def __init__(self, pattern: Pattern, seed: int, changing: Changing) -> None:
         self.pattern = pattern
         self.seed = seed
         self.changing = changing
-        self._compares = any(map(may_bound, pattern.all_tests))
         self._equations = [test for test in pattern.tests if type(test) is p.Unify]
         self.names = [free(atom) for atom in pattern.atoms]
         self.given = self._closed(free(pattern.conditions[seed]) if seed != START else set())
+        self._ways = cache(self._find_ways)
 
-    def _closed(self, names: Names[str], within: Names[str] | None = None) -> set[str]:
+    def _closed(self, names: Names[str], within: Names[str] | None = None) -> Bound:
         """These variables, and those that equations then bind. Equations that go beyond `within` are left out."""
-        bound = set(names)
+        bound = frozenset(names)
         tests = [test for test in self._equations if within is None or free(test) <= within]
         while more := [test for test in tests if not free(test) <= bound and binds(test, bound)]:
             bound |= free(*more)
         return bound
 
-    def _walk(self, order: Sequence[int]) -> Iterator[tuple[int, set[str]]]:
+    def _walk(self, order: Sequence[int]) -> Iterator[tuple[int, Bound]]:
         """Each atom with the variables that are bound before it."""
         bound = self.given
         for number in order:
             yield number, bound
             bound = self._closed(bound | self.names[number])
 
-    def _order(self, choose: Callable[[list[int], set[str]], int]) -> list[int]:
+    def _order(self, choose: Callable[[list[int], Bound], int]) -> list[int]:
         left, bound, order = [n for n in range(len(self.names)) if n != self.seed], self.given, []
         while left:
             lookups = (n for n in left if n >= len(self.pattern.written) and self.names[n] <= bound)
@@ -126,7 +162,7 @@ class Planner:
         )
         return JoinPlan(tuple(atoms), tuple(negations))
 
-    def _written(self, left: list[int], bound: set[str]) -> int:
+    def _written(self, left: list[int], bound: Bound) -> int:
         """The next atom as written, unless it would be scanned whole and others lead to it from what is bound."""
         reached = [left[0]]
         for number in reached:
@@ -136,7 +172,7 @@ class Planner:
             reached += [n for n in left if n not in reached and self.names[n] & names]
         return left[0]
 
-    def _stable_key(self, number: int, bound: set[str]) -> Positions:
+    def _stable_key(self, number: int, bound: Names[str]) -> Positions:
         """Rules share an index on the fields that never change, and test the others in the loop."""
         atom = self.pattern.conditions[number]
         key = key_positions(atom, bound)
@@ -154,28 +190,55 @@ class Planner:
     def better_plan(self, plan: JoinPlan, sizes: Sizes, tried: float, repeats: bool) -> JoinPlan:
         """`tried` is the number of facts that a run of the present plan has tried on average, if it `repeats`."""
 
-        def narrowest(left: list[int], bound: set[str]) -> int:
+        def narrowest(left: list[int], bound: Bound) -> int:
             return min(left, key=lambda number: sum(self._work(number, bound, sizes)))
 
         order, other = [access.number for access in plan.atoms], self._order(narrowest)
         # Another order must find all its matches to sort them, whereas the present one may be stopping early.
         if 2 * self._cost(other, sizes) < min(tried, self._cost(order, sizes)):
             order = other
-        keys = {access.number: access.key for access in plan.atoms}
+        present = {access.number: access for access in plan.atoms}
         atoms = [
-            self._access(number, bound, keys[number], order[place + 1 :], sizes)
+            self._access(present[number], bound, order[place + 1 :], sizes, tried)
             for place, (number, bound) in enumerate(self._walk(order))
         ]
-        if atoms and plan.atoms[0].transient and atoms[0][:3] == plan.atoms[0][:3]:
+        if atoms and plan.atoms[0].transient and atoms[0][:4] == plan.atoms[0][:4]:
             atoms[0] = atoms[0]._replace(transient=True) if repeats else plan.atoms[0]
-        return JoinPlan(tuple(atoms), tuple(self._negated(access, sizes) for access in plan.negations))
+        return JoinPlan(tuple(atoms), tuple(self._negated(access, sizes, tried) for access in plan.negations))
 
-    def _work(self, number: int, bound: set[str], sizes: Sizes) -> tuple[float, float]:
+    def _find_ways(self, number: int, bound: Bound) -> _Ways:
+        pattern, atom = self.pattern, self.pattern.conditions[number]
+        tests = tests_on(pattern, self.seed, number)
+        names = {
+            i: part.name
+            for i, part in enumerate(atom.parts)
+            if type(part) is p.Var and part.name not in bound
+        }
+        bounds = {i: bounds_on(name, tests, bound) for i, name in names.items()}
+        negations = pattern.negations if number < len(pattern.atoms) else []
+        ranges = []
+        for i, (lower, upper) in bounds.items():
+            sides = ((n, side_of(names[i], each, bound)) for n, each in enumerate(negations))
+            ranges.append(Range(i, i, len(lower), len(upper), tuple(pair for pair in sides if pair[1])))
+        for start, end in permutations(bounds, 2):
+            if bounds[start].upper and bounds[end].lower:
+                ranges.append(Range(start, end, len(bounds[end].lower), len(bounds[start].upper)))
+        bounding = free(*(test for each in bounds.values() for side in each for test in side))
+        return _Ways(
+            key_positions(atom, bound),
+            sorted(filter(_tightness, ranges), key=_tightness, reverse=True),
+            not bounding <= free(atom) or any(each.negations for each in ranges),
+            {n: found for n, test in enumerate(tests) if (found := choices_of(test, atom, bound))},
+        )
+
+    def _work(self, number: int, bound: Bound, sizes: Sizes) -> tuple[float, float]:
         """How many facts one lookup tries, and how many of those match."""
-        size = sizes.bucket(number, key_positions(self.pattern.atoms[number], bound))
+        ways = self._ways(number, bound)
+        size = sizes.bucket(number, ways.key)
         if size <= _WORTH_ORDERING:
             return size, size
-        most = size**0.5 if self._range(number, bound, True) else size
+        unions = [sizes.union(number, ways.key, each) for each in ways.choices.values()]
+        most = min([size**0.5 if ways.is_joined else size, *unions])
         within_bounds, passing = sizes.shares(number)
         return min(size * within_bounds, most), min(size * passing, most)
 
@@ -187,31 +250,31 @@ class Planner:
             matches *= found
         return cost
 
-    def _access(self, number: int, bound: set[str], key: Positions, later: list[int], sizes: Sizes) -> Access:
-        exact = key_positions(self.pattern.atoms[number], bound)
+    def _access(self, present: Access, bound: Bound, later: list[int], sizes: Sizes, tried: float) -> Access:
+        number, key, exact = present.number, present.key, self._ways(present.number, bound).key
         size = sizes.bucket(number, exact)
         if not set(key) <= set(exact) or sizes.bucket(number, key) > 4 + 2 * size:
             key = exact
         if size <= _WORTH_ORDERING:
             return Access(number, key)
-        if search := self._range(number, bound):
-            return Access(number, exact, search)
-        return Access(number, key, None, self._partners(number, bound, later))
+        return self._search(present, bound, sizes, tried) or Access(
+            number, key, partners=self._partners(number, bound, later)
+        )
 
-    def _range(self, number: int, bound: set[str], joined: bool = False) -> Range | None:
-        """If `joined`, by those tests alone that look beyond the atom."""
-        pattern, found = self.pattern, []
-        if not self._compares:
-            return None
-        tests = [test for test in pattern.tests if not (joined and free(test) <= self.names[number])]
-        for column, part in enumerate(pattern.atoms[number].parts):
-            if type(part) is p.Var and part.name not in bound:
-                lower, upper = bounds_on(part.name, [*tests, *seed_tests(pattern, self.seed)], bound)
-                sides = ((n, side_of(part.name, each, bound)) for n, each in enumerate(pattern.negations))
-                found.append(Range(column, len(lower), len(upper), tuple(pair for pair in sides if pair[1])))
-        return _tightest(found)
+    def _search(self, present: Access, bound: Bound, sizes: Sizes, tried: float) -> Access | None:
+        """A union is made whole, and so must be smaller than what a scan tries before it stops."""
+        number = present.number
+        key, ranges, _, choices = self._ways(number, bound)
+        most = min(tried if present.choice is None else inf, _WORTH_CHOOSING * sizes.bucket(number, key))
+        unions = [(sizes.union(number, key, each), test) for test, each in choices.items()]
+        if unions and min(unions)[0] <= most:
+            return Access(number, key, choice=min(unions)[1])
+        fitting = (
+            each for each in ranges if each.reach == each.column or sizes.are_intervals(number, *each[:2])
+        )
+        return next((Access(number, key, each) for each in fitting), None)
 
-    def _partners(self, number: int, bound: set[str], later: list[int]) -> tuple[int, ...]:
+    def _partners(self, number: int, bound: Bound, later: list[int]) -> tuple[int, ...]:
         """The atom itself counts if tests or negations narrow it. Nothing counts if it depends on the seed."""
         names, partners = set(self.names[number]), []
         if names & bound:
@@ -226,19 +289,21 @@ class Planner:
         narrowing = [*map(free, self.pattern.tests), *(set(each.shared) for each in self.pattern.negations)]
         return (number, *partners) if partners or any(each and each <= names for each in narrowing) else ()
 
-    def _negated(self, access: Access, sizes: Sizes) -> Access:
-        negation, found = self.pattern.negations[access.number - len(self.names)], []
-        exact = key_positions(negation.atom, set(negation.shared))
+    def _negated(self, access: Access, sizes: Sizes, tried: float) -> Access:
         if access.transient:
             return access
-        if access.key != exact and sizes.bucket(access.number, access.key) > 2 * _FEW:
+        number, shared = (
+            access.number,
+            frozenset(self.pattern.negations[access.number - len(self.names)].shared),
+        )
+        if (
+            access.key != (exact := self._ways(number, shared).key)
+            and sizes.bucket(number, access.key) > 2 * _FEW
+        ):
             access = access._replace(key=exact)
-        if negation.tests and sizes.bucket(access.number, access.key) > _WORTH_ORDERING:
-            for column, part in enumerate(negation.atom.parts):
-                if type(part) is p.Var and part.name not in negation.shared:
-                    lower, upper = bounds_on(part.name, negation.tests, set(negation.shared))
-                    found.append(Range(column, len(lower), len(upper)))
-        return access._replace(range=_tightest(found) or access.range)
+        if sizes.bucket(number, access.key) > _WORTH_ORDERING:
+            return self._search(access, shared, sizes, tried) or access
+        return access
 
 
 def sharing_indexes(
@@ -273,8 +338,5 @@ def sharing_indexes(
     return JoinPlan(tuple(map(shared, plan.atoms)), tuple(map(shared, plan.negations)))
 
 
-def _tightest(ranges: list[Range]) -> Range | None:
-    def sides(search: Range) -> int:
-        return bool(search.lower) + bool(search.upper) + 2 * len(search.negations)
-
-    return max(filter(sides, ranges), key=sides, default=None)
+def _tightness(search: Range) -> int:
+    return bool(search.lower) + bool(search.upper) + 2 * len(search.negations)

@@ -14,9 +14,8 @@ from educe.engine.codegen.unit import tuple_of
 from educe.engine.production.conditions import ConditionWriter, turn_of
 from educe.engine.production.firing import must_give_way, write_firing
 from educe.engine.production.indexes import SMALL
-from educe.engine.production.joins import START, Access, binds, seed_tests
+from educe.engine.production.joins import START, Access, binds, seed_tests, tests_on
 from educe.engine.production.patterns import is_quick
-from educe.engine.production.ranges import bounds_on
 from educe.ir import program as p
 from educe.ir.scopes import free
 from educe.types.values import Row, sort_key
@@ -134,7 +133,7 @@ class Loops:
         """The atoms that can have only one fact now. None may bind what a search before it was planned to bind."""
         unique = self.writer.unique
         before = takewhile(
-            lambda each: each.number in unique or not (each.range or each.partners), self.atoms
+            lambda each: each.number in unique or not (each.searches or each.partners), self.atoms
         )
         return [access for access in before if access.number in unique and self._is_ready(access)]
 
@@ -300,15 +299,9 @@ class Loops:
 
     def _narrowed(self, access: Access) -> str:
         """The name of the facts that a loop must try: its bucket, or the part of it that can match."""
-        writer, pattern, bucket = self.writer, self.pattern, self.buckets[access.number]
-        if access.range and not self.timeless:
-            variable = pattern.atoms[access.number].parts[access.range.column]
-            assert type(variable) is p.Var
-            tests = [*pattern.tests, *seed_tests(pattern, self.seed)]
-            bounds = bounds_on(variable.name, tests, self.scope.keys())
-            search = writer.search(access, variable.name, bounds, self.scope)
-            writer.emit(f"near = {search} if len({bucket}) > {SMALL} else None")
-            writer.emit(f"if near is None: near = {bucket}")
+        writer, bucket = self.writer, self.buckets[access.number]
+        if access.searches and not self.timeless:
+            writer.narrow(access, tests_on(self.pattern, self.seed, access.number), self.scope, bucket)
             return "near"
         if access.partners and not self.timeless:
             writer.emit(f"near = {self._reduction(access)}({bucket})")

@@ -8,7 +8,7 @@ from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
-from educe.engine.datalog.prefilter import Filter, filter_of
+from educe.engine.datalog.prefilter import filter_of
 from educe.engine.memory import WorkingMemory
 from educe.engine.plan import EvaluationPlan
 from educe.engine.production.dispatch import Dispatch
@@ -16,10 +16,11 @@ from educe.engine.production.entries import NO_FACT, Stack, restart
 from educe.engine.production.joins import START
 from educe.engine.production.log import Log
 from educe.engine.production.meter import Meter
-from educe.engine.production.patterns import Sorter
-from educe.engine.production.places import Place, Places
+from educe.engine.production.patterns import Pattern, Sorter
+from educe.engine.production.places import NO_FILTER, Place, Readers, Remembered, rank_of
 from educe.engine.production.ports import AnswerPort, Observer, Port
 from educe.engine.production.seeds import Matching, offer_together
+from educe.engine.production.sites import Site, site_of
 from educe.engine.production.solutions import Definition, DirectSolutions, Solutions, Switches
 from educe.engine.production.store_port import Change, StorePort
 from educe.engine.production.stores import FactStore
@@ -52,8 +53,10 @@ class Wiring:
         self.patterns = [
             sorter.pattern(rule, n, levels[ranked[n][0]]) for n, rule in enumerate(program.action_rules)
         ]
-        self.places: dict[Attribute, tuple[Places, Places]] = defaultdict(lambda: (Places(), Places()))
-        """For each name that rules match: the atoms on it, and the negated atoms."""
+        self.readers: dict[Attribute, Readers] = defaultdict(Readers)
+        """For each name that rules match."""
+        self.sites = Remembered(self._site)
+        """By a rule and the number of an action: the name that it changes, and how."""
         self.unconditional: list[Place] = []
         self.equated: dict[Attribute, set[int]] = defaultdict(set)
         for pattern, (_, rank) in zip(self.patterns, ranked, strict=True):
@@ -67,17 +70,18 @@ class Wiring:
                 ranking = pattern.level, *rank, pattern.number, min(number, len(pattern.written))
                 partners = [each for each in stated if each is not atom]
                 row_filter = (
-                    filter_of(atom, partners, pattern.tests)
-                    if number < len(pattern.written)
-                    else Filter(None, [])
+                    filter_of(atom, partners, pattern.tests) if number < len(pattern.written) else NO_FILTER
                 )
-                place = Place(ranking, pattern, number, frozenset(columns), row_filter)
-                self.places[atom.attribute][number >= len(pattern.atoms)].enter(*p.constants_of(atom), place)
+                place = Place(
+                    ranking, pattern, number, frozenset(columns), row_filter, number >= len(pattern.atoms)
+                )
+                readers = self.readers[atom.attribute]
+                (readers.negated if place.is_negated else readers.atoms).enter(*p.constants_of(atom), place)
             for number, position in pattern.equated:
                 self.equated[pattern.atoms[number].attribute].add(position)
             if not pattern.atoms:
                 self.unconditional.append(Place((pattern.level, *rank, pattern.number), pattern, START))
-        self.unconditional.sort(key=itemgetter(0), reverse=True)
+        self.unconditional.sort(key=rank_of, reverse=True)
         self.switches = {name: [each for _, each in pairs] for name, pairs in sorter.switches.items()}
         self.views = {
             name: (Definition(name, rule, plan), rule, guard) for name, (rule, guard) in sorter.views.items()
@@ -88,7 +92,7 @@ class Wiring:
             plain = all(sorter.is_stated(read) and read not in graded for read in definition.reads)
             if plain and definition.feeds is not None:
                 self.direct.add(name)
-                self.places.update({read: self.places[read] for read in definition.reads})
+                self.readers.update({read: self.readers[read] for read in definition.reads})
         self.changing: dict[Attribute, set[int]] = {}
         """The fields that some action changes."""
         self.given_gaps: set[Attribute] = set()
@@ -99,6 +103,13 @@ class Wiring:
                 self.changing.setdefault(action.attribute, set()).update(changed)
             if action.attribute and p.Const(UNKNOWN) in action.terms:
                 self.given_gaps.add(action.attribute)
+
+    def _site(self, action: tuple[Pattern, int]) -> tuple[Attribute, Site]:
+        pattern, number = action
+        attribute = pattern.rule.actions[number].attribute
+        assert attribute
+        readers = self.readers.get(attribute) or Readers()
+        return attribute, site_of(pattern, number, readers.negated.positions, readers.atoms.positions)
 
 
 class Network(Observer):
@@ -128,10 +139,10 @@ class Network(Observer):
         self.meter = Meter(memory.limits, self.count_facts)
         self.matching = Matching(plan.compiler, memory.state, self.stores, wiring.changing, self.meter, self)
         self.dispatch = {
-            attribute: Dispatch(self.matching, *places) for attribute, places in wiring.places.items()
+            attribute: Dispatch(self.matching, readers) for attribute, readers in wiring.readers.items()
         }
         self.journal.owners.append(self)
-        for attribute in wiring.places:
+        for attribute in wiring.readers:
             self._connect(attribute)
         for attribute, columns in wiring.equated.items():
             self.stores[attribute].watch_for_dates(tuple(sorted(columns)), self.rebind)

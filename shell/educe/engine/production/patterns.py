@@ -138,6 +138,11 @@ def is_sum(test: p.Node) -> bool:
     return type(test) is p.Compare and all(map(adds, test.children))
 
 
+def is_plain_term(term: p.Term) -> bool:
+    """Whether it reads nothing, and calls no host."""
+    return all(isinstance(node, p.Var | p.Const | p.Apply | p.Build) for node in p.walk(term))
+
+
 def equates(node: p.Node) -> bool:
     return isinstance(node, p.Comparison) and node.operator in ("=", "!=")
 

@@ -1,13 +1,14 @@
-"""Finds the tests that an ordered index can answer: those that change only once as one variable rises."""
+"""Finds the tests that an index can answer: bounds, which change once as a variable rises, and choices of values."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from collections.abc import Set as Names
 from dataclasses import replace
+from itertools import chain, starmap
 from typing import NamedTuple
 
-from educe.engine.production.patterns import Negation
+from educe.engine.production.patterns import Negation, is_plain_term
 from educe.ir import program as p
 from educe.ir.scopes import free
 
@@ -32,8 +33,11 @@ def bounds_on(name: str, tests: Sequence[p.Condition], bound: Names[str]) -> Bou
         if type(test) is p.Unify and type(test.left) is p.Var and test.left.name not in known
     }
     for test in tests:
-        for sign, left, right in _comparisons(test):
-            left, right = _expanded(left, definitions), _expanded(right, definitions)
+        expanded = (
+            (sign, _expanded(left, definitions), _expanded(right, definitions))
+            for sign, left, right in _comparisons(test)
+        )
+        for sign, left, right in chain.from_iterable(starmap(_without_abs, expanded)):
             if free(left, right) <= known and (slope := _total([(1, left), (-1, right)], name)):
                 (bounds.lower if (slope > 0) == (">" in sign) else bounds.upper).append(
                     p.Compare(sign, left, right)
@@ -56,6 +60,36 @@ def side_of(name: str, negation: Negation, bound: Names[str]) -> int:
     return sides.pop() if len(sides) == 1 else 0
 
 
+class Choice(NamedTuple):
+    """The cell at a position equals a term, or one of its items."""
+
+    position: int
+    term: p.Term
+    is_list: bool
+
+
+def choices_of(test: p.Condition, atom: p.Atom, bound: Names[str], holds: bool = True) -> list[Choice]:
+    """One of them is true of every fact for which the test holds, or else fails."""
+    if type(test) is p.Not:
+        return choices_of(test.condition, atom, bound, not holds)
+    if isinstance(test, p.And | p.Or):
+        each = [choices_of(part, atom, bound, holds) for part in test.parts]
+        if isinstance(test, p.And) == holds:
+            return next(filter(None, each), [])
+        return list(chain(*each)) if all(each) else []
+    pairs = []
+    if type(test) is p.Member and holds and type(test.collection) is not p.Apply:
+        pairs = [(test.item, test.collection)]
+    elif isinstance(test, p.Comparison) and test.operator == ("=" if holds else "!="):
+        pairs = [(test.left, test.right), (test.right, test.left)]
+    return [
+        Choice(atom.parts.index(cell), term, type(test) is p.Member)
+        for cell, term in pairs
+        if type(cell) is p.Var and cell.name not in bound and cell in atom.parts
+        if free(term) <= bound and is_plain_term(term)
+    ]
+
+
 def may_bound(test: p.Condition) -> bool:
     return bool(_comparisons(test))
 
@@ -68,6 +102,15 @@ def _comparisons(test: p.Condition) -> list[tuple[str, p.Term, p.Term]]:
     if type(test) is p.Not and type(inner := test.condition) is p.Compare and inner.operator in _OPPOSITE:
         return [(_OPPOSITE[inner.operator], inner.left, inner.right)]
     return []
+
+
+def _without_abs(sign: str, left: p.Term, right: p.Term) -> list[tuple[str, p.Term, p.Term]]:
+    """`abs(x) < c` bounds x on both sides."""
+    small, large = (left, right) if "<" in sign else (right, left)
+    if type(small) is not p.Apply or small.function != "abs":
+        return [(sign, left, right)]
+    opposite = p.Apply("-", (p.Const(0), *small.parts), ("-",))
+    return [(sign.replace(">", "<"), each, large) for each in (*small.parts, opposite)]
 
 
 def _expanded(term: p.Term, definitions: dict[str, p.Term]) -> p.Term:

@@ -17,7 +17,7 @@ from educe.engine.production.matcher import join_code
 from educe.engine.production.matches import Match, bindings_of, key_of, precedence
 from educe.engine.production.meter import Meter, Profiler
 from educe.engine.production.patterns import Pattern
-from educe.engine.production.sites import Update, site_of
+from educe.engine.production.sites import Update
 from educe.engine.production.sizes import Sizes
 from educe.engine.production.stores import FactStore
 from educe.engine.table import Table
@@ -159,17 +159,18 @@ class Seed:
 
     def _bound(self, purpose: str) -> Any:
         compiler, pattern, number, plan = self.matching.compiler, self.pattern, self.number, self.plan
+        forms = self.forms()
         while True:
-            forms = self.forms()
             code = compiler.once(
                 (pattern, number, purpose, forms, plan),
                 lambda: join_code(compiler, purpose, pattern, number, plan, forms),  # noqa: B023
             )
-            guessed = any(each.key not in self.stores[each.number].indexes for each in chain(*plan))
+            made = [len(store.indexes) for store in self.stores]
             function = code(self.matching.state, self)
-            if not guessed or forms == self.forms():  # binding makes the indexes, and may prove a guess wrong
+            # Binding makes the indexes, and may prove a guess wrong.
+            if made == [len(store.indexes) for store in self.stores] or forms == (forms := self.forms()):
                 break
-        for access in chain(*plan):
+        for access in plan.atoms + plan.negations:
             if access.number in forms.unique:
                 self.stores[access.number].unique.get(access.key, set()).add(self.outdate)
         profiler = self.matching.profiler
@@ -179,9 +180,12 @@ class Seed:
 
     def forms(self) -> Forms:
         stores, plan = self.stores, self.plan
-        # A snapshot always has buckets. A negation that a witness cannot decide, as with gaps, reads the index.
-        indexed = (*(each for each in plan.atoms if not each.transient), *plan.negations)
-        unique = [each.number for each in indexed if stores[each.number].seems_unique(each.key)]
+        unique = [
+            each.number
+            for each in plan.atoms + plan.negations
+            # A snapshot always has buckets. A negation that a witness cannot decide reads the index.
+            if not (each.transient and each in plan.atoms) and stores[each.number].seems_unique(each.key)
+        ]
         dated = not all(stores[number].undated for number, _ in self.pattern.equated)
         return Forms(tuple([store.has_gaps for store in stores]), frozenset(unique), dated)
 
@@ -236,9 +240,9 @@ class Seed:
 
     def update(self, number: int) -> Update:
         """For the rule's action with this number."""
-        pattern, matching = self.pattern, self.matching
-        site = matching.compiler.once((pattern, number), lambda: site_of(pattern, number))
-        update: Update = matching.agenda.port(pattern.rule.actions[number].attribute).update(site)
+        agenda = self.matching.agenda
+        attribute, site = agenda.wiring.sites[self.pattern, number]
+        update: Update = agenda.port(attribute).update(site)
         return update
 
     @staticmethod
@@ -277,9 +281,9 @@ class Seed:
         """The last fact, of whatever age, and then those below a stamp. Often the first is enough."""
         last = bucket[-1]
         older = self.stores[number].parts(bucket, last[0] if last[0] < below else below)
-        return chain((last,), chain.from_iterable(map(self._count, older)))
+        return chain((last,), chain.from_iterable(map(self.count, older)))
 
-    def _count(self, part: Bucket) -> Bucket:
+    def count(self, part: Bucket) -> Bucket:
         self.credit -= len(part)
         if self.credit < 0:
             self.review()
@@ -339,7 +343,8 @@ class Seed:
             if average > _TRIED_BY_A_GOOD_RUN:
                 present = self.plan
                 sizes = Sizes(self.matching.compiler, self.matching.state, self.pattern, self.stores)
-                plan = self._planner().better_plan(present, sizes, average, self.runs > 1)
+                planner = self.matching.compiler.once((Planner, self.pattern, self.number), self._planner)
+                plan = planner.better_plan(present, sizes, average, self.runs > 1)
                 if plan != present:
                     self._plan = plan
                     self.unbind()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 from educe.engine.production.patterns import Guard, Pattern
@@ -25,12 +25,8 @@ class Site(NamedTuple):
     phase: Guard | None = None
     """The guard of the action's rule, which most likely still holds."""
 
-    def narrowed(self, old: Collection[int], new: Collection[int]) -> Site:
-        """With the constants at these positions alone, so that more actions share it."""
-        return self._replace(
-            old=tuple([cell for cell in self.old if cell[0] in old]),
-            new=tuple([cell for cell in self.new if cell[0] in new]),
-        )
+
+ADD, REMOVE = Site("add"), Site("remove")
 
 
 class Update:
@@ -45,8 +41,11 @@ class Update:
         self.apply = apply
 
 
-def site_of(pattern: Pattern, number: int) -> Site:
-    """For the action with this number, which adds a row, or removes or changes a matched fact."""
+def site_of(pattern: Pattern, number: int, negated: Positions, matched: Positions) -> Site:
+    """For the action with this number, which adds a row, or removes or changes a matched fact.
+
+    It keeps the constants at the positions where conditions have any, so that more actions share it.
+    """
     *earlier, action = actions = pattern.rule.actions[: number + 1]
     old: dict[int, Value] = {}
     if action.fact and all(each.fact != action.fact for each in earlier):
@@ -58,8 +57,8 @@ def site_of(pattern: Pattern, number: int) -> Site:
     return Site(
         action.verb,
         fields,
-        tuple(old.items()),
-        () if action.verb == "remove" else tuple(sorted(new.items())),
+        tuple([cell for cell in old.items() if cell[0] in negated]),
+        () if action.verb == "remove" else tuple([(i, new[i]) for i in matched if i in new]),
         guard._replace(number=0) if guard and lasts else None,
     )
 

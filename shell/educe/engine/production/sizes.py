@@ -8,15 +8,17 @@ from itertools import filterfalse, islice
 
 from educe.engine.codegen.compiler import Compiler, State
 from educe.engine.production.patterns import Pattern, is_quick, is_sum
-from educe.engine.production.ranges import may_bound
+from educe.engine.production.ranges import Choice, may_bound
 from educe.engine.production.stores import FactStore
 from educe.engine.table import getter
 from educe.ir import program as p
 from educe.ir.analysis.binding import Positions
 from educe.ir.scopes import free
-from educe.types.values import Row
+from educe.types.values import UNKNOWN, List, Row, sort_key
 
 _SAMPLE = 400
+_ITEMS = 4
+"""What a list is taken to have."""
 
 
 class Sizes:
@@ -29,6 +31,7 @@ class Sizes:
         self.state = state
         self.pattern = pattern
         self.stores = stores
+        self._buckets: dict[tuple[int, Positions], float] = {}
 
     def _sample(self, number: int) -> tuple[list[Row], int]:
         """With how many facts each row stands for."""
@@ -37,6 +40,8 @@ class Sizes:
         return [row for _, row in islice(live.values(), 0, None, step)], step
 
     def bucket(self, number: int, key: Positions) -> float:
+        if (number, key) in self._buckets:
+            return self._buckets[number, key]
         cells = zip(*p.constants_of(self.pattern.conditions[number]), strict=True)
         constants = tuple([cell for cell in cells if cell[0] in key])
 
@@ -50,7 +55,31 @@ class Sizes:
             pairs = sum([count * (count - 1) for count in Counter(map(getter(key), rows)).values()])
             return 1 + step * pairs / len(rows)
 
-        return self.stores[number].statistic((key, constants), estimate)
+        size = self._buckets[number, key] = self.stores[number].statistic((key, constants), estimate)
+        return size
+
+    def union(self, number: int, key: Positions, choices: Iterable[Choice]) -> float:
+        def count(choice: Choice) -> int:
+            if type(choice.term) is p.Const and type(choice.term.value) is List and choice.is_list:
+                return choice.term.value.size
+            return _ITEMS if choice.is_list else 1
+
+        return sum(
+            count(each) * self.bucket(number, tuple(sorted([*key, each.position]))) for each in choices
+        )
+
+    def are_intervals(self, number: int, start: int, end: int) -> bool:
+        """Whether the first quarter by one column also comes before the last quarter by the other."""
+
+        def estimate() -> bool:
+            rows = [row for row in self._sample(number)[0] if UNKNOWN not in (row[start], row[end])]
+            ends, quarter = (
+                [row[end] for row in sorted(rows, key=lambda row: sort_key(row[start]))],
+                len(rows) // 4 + 1,
+            )
+            return not rows or max(map(sort_key, ends[:quarter])) <= min(map(sort_key, ends[-quarter:]))
+
+        return self.stores[number].statistic((Sizes, start, end), estimate)
 
     def shares(self, number: int) -> tuple[float, float]:
         """Of an atom's facts: the share that its bounds let through, and the share that all its simple tests do."""

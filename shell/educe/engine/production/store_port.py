@@ -11,7 +11,7 @@ from educe.engine.production.dispatch import Dispatch
 from educe.engine.production.indexes import Fact
 from educe.engine.production.ports import Observer, Port
 from educe.engine.production.routes import Heat
-from educe.engine.production.sites import Site, Update
+from educe.engine.production.sites import ADD, REMOVE, Site, Update
 from educe.engine.production.solutions import DirectSolutions, Feed
 from educe.engine.production.stores import USED, FactStore
 from educe.engine.production.updates import Layout, inlining_code, update_code
@@ -30,12 +30,12 @@ class SiteUpdate(Update):
     Until it is warm, it borrows the general code of the plain site: the one of its kind that knows no constant.
     """
 
-    __slots__ = ("_general", "_heat", "_plain", "_port", "_site", "epoch", "phase", "routes")
+    __slots__ = ("_general", "_heat", "_plain", "_port", "_site", "concerned", "epoch", "phase", "routes")
 
     def __init__(self, port: StorePort, site: Site) -> None:
         self._port, self._site = port, site
         self._heat = Heat(port.dispatch.matching.compiler, (port.attribute, site))
-        self._plain = self if site == Site(*site[:2]) else port.at(Site(*site[:2]))
+        self._plain = port.at(Site(*site[:2])) if any(site[2:]) else self
         self.unbind()
 
     def unbind(self) -> None:
@@ -59,10 +59,11 @@ class SiteUpdate(Update):
         store, self.phase = port.store, None
         if site.phase and (phases := matching.stores[site.phase.attribute]).has_one_at_most(self.unbind):
             self.phase = phases.index(site.phase.positions), site.phase.key
-        self.routes = port.dispatch.routes(site if self.phase else site._replace(phase=None))
+        self.concerned = port.dispatch.readers.at[site if self.phase else Site(*site[:4])]
+        self.routes = port.dispatch.routes(self.concerned)
         if site.verb == "add":
             store.used |= USED
-        route = self.routes[()] if self.routes.keyed == ((), ()) else None
+        route = self.routes[()] if self.concerned.keyed == ((), ()) else None
         outlines = route.outlines(self.unbind, self.phase) if route and inlines else None
         layout = Layout(
             *site[:2],
@@ -72,7 +73,7 @@ class SiteUpdate(Update):
             store.undated,
             port.has_gaps,
             port.is_followed,
-            self.routes.keyed,
+            self.concerned.keyed,
             self.phase is not None,
         )
         if not (route and outlines):
@@ -123,11 +124,11 @@ class StorePort(Port):
 
     @cached_property
     def _add(self) -> SiteUpdate:
-        return self.at(Site("add"))
+        return self.at(ADD)
 
     @cached_property
     def _remove(self) -> SiteUpdate:
-        return self.at(Site("remove"))
+        return self.at(REMOVE)
 
     @cached_property
     def _set(self) -> SiteUpdate:
@@ -136,7 +137,7 @@ class StorePort(Port):
     def update(self, site: Site) -> Update:
         if site.verb == "add" and self.single:
             return super().update(site)
-        return self.at(site.narrowed(self.dispatch.negated.positions, self.dispatch.atoms.positions))
+        return self.at(site)
 
     def add(self, row: Row) -> bool:
         return super().add(row) if self.single else bool(self._add.apply(row))

@@ -60,7 +60,7 @@ class FactStore:
         self.live = dict(zip(map(itemgetter(0), facts), facts, strict=True))
         """By stamp, oldest first."""
         self.indexes: dict[Positions, Index] = {}
-        self.ordered: dict[tuple[Positions, int], OrderedIndex] = {}
+        self.ordered: dict[tuple[Positions, int, int], OrderedIndex] = {}
         self.used: Index = dict(USED) if facts else {}
         """Empty until the store has had a fact. It has the form of an index, so that it can guard a rule."""
         self.unique: dict[Positions, set[Callable[[], None]]] = {}
@@ -102,7 +102,7 @@ class FactStore:
         """Sure if the index exists, and otherwise a guess that spares making it."""
         if positions in self.indexes:
             return positions in self.unique
-        if len(self.live) < 2:
+        if len(self.live) < 2 or len(positions) == self.attribute.arity + self.attribute.valued:
             return True
 
         def are_distinct(count: int) -> bool:
@@ -136,13 +136,13 @@ class FactStore:
         index.update({key: [fact] for key, fact in index.items()})
         enter(index, positions, facts)
 
-    def ordered_index(self, positions: Positions, column: int) -> OrderedIndex:
-        if (positions, column) not in self.ordered:
-            index = OrderedIndex(positions, column)
+    def ordered_index(self, positions: Positions, column: int, reach: int) -> OrderedIndex:
+        if (key := (positions, column, reach)) not in self.ordered:
+            index = OrderedIndex(*key)
             index.fill(self.live.values())
             self.on_new_index()
-            self.ordered[positions, column] = index
-        return self.ordered[positions, column]
+            self.ordered[key] = index
+        return self.ordered[key]
 
     def lookup(self, positions: Positions, key: Row) -> list[Fact]:
         found = self.index(positions).get(key[0] if len(key) == 1 else key)

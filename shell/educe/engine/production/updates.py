@@ -25,7 +25,7 @@ class Layout(NamedTuple):
     width: int
     indexed: tuple[tuple[Positions, bool], ...]
     """Each with whether it is unique."""
-    ordered: tuple[tuple[Positions, int], ...]
+    ordered: tuple[tuple[Positions, int, int], ...]
     undated: Positions
     gaps: bool
     followed: bool
@@ -170,7 +170,7 @@ class _Writer:
                 write_offers(unit, outlines)
         elif layout.keyed:
             cells = [
-                f"{self.hoist(f'update.routes.{side}.constants[{i}]')}.get({row[i]})"
+                f"{self.hoist(f'update.concerned.{side}.constants[{i}]')}.get({row[i]})"
                 for side, row, positions in zip(
                     ("negated", "atoms"), (self.old, self.new), layout.keyed, strict=True
                 )
