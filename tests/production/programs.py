@@ -193,7 +193,7 @@ class PhaseMaker(Maker):
 
 
 class SearchMaker(Maker):
-    """Rules that join an atom, or its negation, by tests that an index can answer."""
+    """Rules that join an atom, or look over its facts, by tests that an index can answer."""
 
     def search(self, own, bound):
         rng, (one, other) = self.rng, self.rng.sample(own, 2)
@@ -209,6 +209,8 @@ class SearchMaker(Maker):
                 [("in", one, rng.choices([*bound, self.number(), self.number()], k=rng.choice([2, 3, 9])))],
                 [(below, ("abs", ("-", one, rng.choice(bound))), self.term(bound))],
                 [(below, one, self.term(bound)), (above, other, self.term(bound))],
+                [(rng.choice([below, above]), one, self.term(bound)) for _ in range(rng.randrange(3))],
+                [("or", [("<", one, bound[0])], [("=", one, bound[0]), (above, other, bound[1])])],
             ]
         )
 
@@ -216,11 +218,24 @@ class SearchMaker(Maker):
         rng, bound = self.rng, ["?x", "?y"]
         conditions = [("atom", rng.choice("bc"), [*bound])]
         for _ in range(atoms):
-            name, own = rng.choice("bceeg"), [next(self.names), next(self.names)]
-            cells = rng.sample([*own, rng.choice(["_", *bound])][: WIDTHS[name]], WIDTHS[name])
+            name, own = (
+                rng.choice("bceegj" if "concluded" in kinds else "bceeg"),
+                [next(self.names), next(self.names)],
+            )
+            cells = [*own, rng.choice(["_", *bound])][: (WIDTHS | CONCLUDED)[name]]
+            rng.shuffle(cells)
             parts = [("atom", name, cells), *self.search(own, bound)]
-            if rng.random() < 0.4:
+            kind = rng.choice(kinds)
+            if kind == "not":
                 conditions.append(("not", parts))
+            elif kind == "exists":
+                conditions.append(("not", [("not", parts)]))
+            elif kind == "aggregate" and name != "g":
+                counts = ["count", "sum"] * (
+                    parts[-1][0] != "in"
+                )  # an item that a list repeats may count twice
+                total = rng.choice([*counts, "min", "max", "min", "max"]), rng.choice(own), parts
+                conditions.append((rng.choice("==<>"), rng.choice(bound), total))
             else:
                 conditions += parts
                 bound += own
@@ -234,7 +249,7 @@ def term_text(term):
         return f"({term})" if isinstance(term, int) and term < 0 else str(term)
     if term[0] == "input":
         return term[1]
-    if term[0] in ("count", "sum", "max"):
+    if term[0] in ("count", "sum", "min", "max"):
         return f"{term[0]}({term_text(term[1])} for {conjunction(term[2])})"
     if term[0] in (*FUNCTIONS, "abs"):
         return f"{term[0]}({term_text(term[1])})"

@@ -84,7 +84,12 @@ def test_rules_in_phases(restless):
 
 
 def test_choices_and_intervals(restless):
-    many("search", PLAIN, sizes=(1, 1, 2), values=7, facts=45, maker=SearchMaker)
+    many("search", ["join", "join", "not"], sizes=(1, 1, 2), values=7, facts=45, maker=SearchMaker)
+
+
+def test_bounds_inside_aggregates(restless):
+    kinds = ["exists", "aggregate", "aggregate", "concluded"]
+    many("bounds", kinds, sizes=(1, 1, 1, 2), values=6, facts=30, maker=SearchMaker, count=(1, 2))
 
 
 def test_long_rules():

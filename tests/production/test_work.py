@@ -308,3 +308,47 @@ def test_a_choice_of_dates_also_finds_the_times_of_those_days():
         session.add("probe", n, [n, morning.date()] if n == 59 else [n])
         session.run()
     assert set(session.facts("hit")) == {(59, morning), *((n, n) for n in range(60))}
+
+
+@pytest.mark.parametrize(
+    ("condition", "order"),
+    [
+        ("?k = min(?j for item(?j, _))", lambda key: key),
+        ("?k = max(?j for item(?j, _) and ?j < 5000)", lambda key: -key),
+        ("?k = min(?j for item(?j, ?g)) and not (item(_, ?h) and ?h < ?g)", lambda key: (key % 2, key)),
+        ("not (item(?j, ?h) and (?h > ?g or ?h = ?g and ?j < ?k))", lambda key: (-(key % 2), key)),
+    ],
+)
+def test_the_least_by_an_aggregate_or_by_two_keys_needs_no_scan(condition, order):
+    text = f'relation item(key, group). when item(?k, ?g) as ?f and {condition} do remove ?f; print "{{?k}}".'
+    session = educe.parse(text, limits=educe.Limits(work=1_500_000)).session()
+    session.add_all("item", [(key, key % 2) for key in random.Random(1).sample(range(3000), 3000)])
+    session.run()
+    assert list(map(int, session.output)) == sorted(range(3000), key=order)
+
+
+@pytest.mark.parametrize("rows", [[], [(None,)]])
+def test_a_scan_inside_a_condition_counts_as_work_and_is_stopped(rows):
+    """No square is negative, so each of 3,000 facts tries all. The facts that were added stay."""
+    text = "relation p(i). rule square: when p(?a) and not (not (p(?i) and ?i * ?i < 0 - ?a)) do add c(?a)."
+    session = educe.parse(text, limits=educe.Limits(work=100_000)).session()
+    assert session.add_all("p", [*zip(range(3000)), *rows]) >= 3000
+    with pytest.raises(educe.LimitError, match="units of work and was matching rule square"):
+        session.run()
+    assert len(session.facts("p")) == 3000 + len(rows)
+
+
+@pytest.mark.parametrize("condition", ["not (not ({}))", "count(?i for {}) = 1"])
+def test_a_changed_row_finds_the_cases_that_a_test_ties_it_to(condition):
+    """Trying each of 2,000 alarms again after each of 1,000 changes would pass the limit."""
+    near = condition.format("visit(?i) and ?i > ?a and ?i <= ?a + 5")
+    session = educe.parse(
+        f"""relation alarm(at). relation visit(at). relation report(at).
+        when alarm(?a) and {near} do add answered(?a).
+        when report(?t) do add visit(?t).""",
+        limits=educe.Limits(work=1),
+    ).session()
+    session.add_all("alarm", zip(range(0, 20_000, 10)))
+    session.add_all("report", zip(range(3, 20_000, 20)))
+    session.run()
+    assert sorted(session.facts("answered")) == [*zip(range(0, 20_000, 20))]

@@ -5,10 +5,12 @@ nested tuples. A test is True, False or None, which is unknown; so is a cell.
 """
 
 import operator
+from functools import partial
 
 SIGNS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 SIGNS |= {"=": operator.eq, "!=": operator.ne}
 OPERATORS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "abs": abs}
+AGGREGATES = {"count": len, "sum": sum, "min": partial(min, default=None), "max": partial(max, default=None)}
 
 READING = ("'atom'", "'input'")
 
@@ -67,18 +69,10 @@ class Machine:
             return term
         if term[0] == "input":
             return self.inputs.get(term[1])
-        if term[0] in ("count", "sum", "max"):
-            found = [(self.value(term[1], each), holds) for each, holds, _ in self.solve(term[2], bound)]
-            if not all(holds for _, holds in found):
-                return None
-            values = [value for value, _ in found]
-            return (
-                len(values)
-                if term[0] == "count"
-                else sum(values)
-                if term[0] == "sum"
-                else max(values, default=None)
-            )
+        if term[0] in AGGREGATES:
+            ways = list(self.solve(term[2], bound))  # facts count once, however many branches they pass
+            sure = {stamps: self.value(term[1], each) for each, holds, stamps in ways if holds}
+            return AGGREGATES[term[0]](sure.values()) if all(way[2] in sure for way in ways) else None
         values = [self.value(part, bound) for part in term[1:]]
         if not all(isinstance(value, int) for value in values):
             return None

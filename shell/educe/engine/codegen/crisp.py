@@ -150,7 +150,7 @@ class CrispWriter(GradedWriter):
         if self.metered:
             source, rows = self.fresh(), source
             self.emit(f"{source} = {rows}; S[-1].work += 3 * len({source})")
-        self.open(f"for {tuple_of(cells)} in {source}:")
+        self.open_scan(f"for {tuple_of(cells)} in {source}:")
         for part, cell in zip(atom.parts, cells, strict=True):
             if cell != "_":
                 self.bind(part, cell, scope)

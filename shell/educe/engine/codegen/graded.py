@@ -219,7 +219,7 @@ class GradedWriter(TermWriter):
             matches = f"noting_summary(S[-1], {matches})"
         if counting and atom.attribute.repeatable:
             matches = f"repeated_matches({self.slot(atom.attribute)}.copies, {matches})"
-        self.open(f"for {tuple_of(cells)}, {strength} in {matches}:")
+        self.open_scan(f"for {tuple_of(cells)}, {strength} in {matches}:")
         if self.metered or counting:
             self.emit("S[-1].work += 5")
         narrowed: set[str] = set()
@@ -229,6 +229,10 @@ class GradedWriter(TermWriter):
                 narrowed.add(part.name)
             elif type(part) is not p.Const:
                 self.bind(part, cell, scope)
+
+    def open_scan(self, header: str) -> None:
+        """Start a loop over the rows of an atom."""
+        self.open(header)
 
     def _blanks(self, steps: Sequence[p.Condition], scope: Scope) -> list[str]:
         """Expressions that tell already now that one of these comparisons will lack a value."""

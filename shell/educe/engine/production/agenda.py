@@ -12,7 +12,7 @@ from educe.engine.memory import WorkingMemory
 from educe.engine.production.effects import Effects
 from educe.engine.production.entries import Entry, Stack, Stepping, alive, listed, pattern_of, restart
 from educe.engine.production.log import FIRINGS_IN_A_PAGE, Entries, Record
-from educe.engine.production.matches import Identity, Match, identity_of, key_of, rule_of, time_of
+from educe.engine.production.matches import Identity, Match, identity_of, key_of, time_of
 from educe.engine.production.meter import Exhausted, Profiler, RuleProfile
 from educe.engine.production.network import Network, ranks
 from educe.engine.production.seeds import Replanned
@@ -81,7 +81,7 @@ class Agenda(Network):
         self.stale.clear()
         self.matching.seeds.clear()
         self.matching.sources.clear()
-        self.matching.agenda = None
+        self.matching.agenda, self.meter.count_facts = None, int
         del self.effects, self.matching, self.meter
 
     # Profiles
@@ -118,7 +118,7 @@ class Agenda(Network):
         except BaseException as failure:
             restart(self.stacks)
             if isinstance(failure, Exhausted):
-                raise self._runaway(failure) from None
+                raise failure.error(self.log) from None
             raise
         return found
 
@@ -169,7 +169,7 @@ class Agenda(Network):
             try:
                 matches = self._look_ahead(stack, None)
             except Exhausted as failure:
-                raise self._runaway(failure) from None
+                raise failure.error(self.log) from None
             for match in matches:
                 identity = identity_of(match)
                 if places.get(identity):
@@ -183,6 +183,8 @@ class Agenda(Network):
 
     def _resume(self) -> None:
         if self.deferred and not self.running:
+            if not self.is_one_run:
+                self.meter.start(self.memory.clock)
             try:
                 self.deferred, self.running = False, True
                 self.catch_up()
@@ -199,10 +201,10 @@ class Agenda(Network):
         if outer is None:
             self.meter.start(self.memory.clock)
         try:
-            self._shared_run = outer or _Run(self)
+            self._shared_run, self.is_one_run = outer or _Run(self), True
             yield
         finally:
-            self._shared_run = outer
+            self._shared_run, self.is_one_run = outer, outer is not None
 
     def run(self, most: int | None = None) -> int:
         """Fire until nothing can, a rule stops the run, or `most` have fired. Gives the number fired."""
@@ -231,7 +233,7 @@ class Agenda(Network):
                 if self.fire(_FIRINGS_BETWEEN_CHECKS):
                     _Run(self, _FIRINGS_BETWEEN_CHECKS).fire(None)
         except Exhausted as failure:
-            raise self._runaway(failure) from None
+            raise failure.error(self.log) from None
         finally:
             self.running = journal.busy = False
         fired: int = page[0] + len(page) // 2 - before
@@ -312,26 +314,6 @@ class Agenda(Network):
                 journal.note(port, fact)  # an action may have removed it
         self.stopped = False
         journal.roll_back(record[-1])
-
-    def _runaway(self, failure: Exhausted) -> LimitError:
-        busiest = Counter(rule_of(match) for _, _, match in self.log).most_common(3)
-        message, culprit = f"the run {failure.what}", failure.rule or (busiest[0][0] if busiest else None)
-        if failure.rule:
-            message += f" and was matching {failure.rule.cite().render()}"
-        if busiest:
-            named = ", ".join(f"{rule.cite().render()}: {count:,}" for rule, count in busiest)
-            message += f"; the busiest rules of its last {len(self.log):,} firings were {named}"
-        mend = "`change` and `set` make a new fact, which may match again: add a condition that ends the loop"
-        if failure.rule and len(self.log) < _FIRINGS_BETWEEN_CHECKS:
-            mend = (
-                "conditions that share no variable are tried in every combination: join them, or narrow them"
-            )
-        return LimitError(
-            message,
-            culprit.span if culprit else None,
-            f"{mend}. To allow more, pass `--limit {failure.limit}=…`, or `limits=` from Python",
-            code="runaway-run",
-        )
 
 
 def _nothing() -> None:

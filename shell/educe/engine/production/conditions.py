@@ -13,7 +13,8 @@ from educe.engine.codegen.unit import tuple_of
 from educe.engine.production.indexes import SMALL, union
 from educe.engine.production.joins import Access, JoinPlan
 from educe.engine.production.patterns import Negation, Pattern, equates, is_quick
-from educe.engine.production.ranges import Choice, bounds_on, choices_of
+from educe.engine.production.ranges import Choice, choices_of
+from educe.engine.production.searches import as_functions, write_bounds
 from educe.ir import program as p
 from educe.ir.scopes import free
 from educe.types.values import List, type_of
@@ -162,35 +163,22 @@ class ConditionWriter(CrispWriter):
         store = f"{self.seed}.stores[{access.number}]"
         return self.hoist(f"{store}.ordered_index({access.key}, {access.range.column}, {access.range.reach})")
 
-    def _bounds(self, access: Access, tests: Sequence[p.Condition], scope: Scope) -> list[list[str]]:
-        """Expressions in `value` for the lower bounds of a search, and for the upper ones."""
+    def _bounds(self, access: Access, tests: Sequence[p.Condition], scope: Scope) -> list[str]:
         assert access.range
-        sides = []
-        for side, column in enumerate((access.range.reach, access.range.column)):
-            (name,) = free(self.conditions[access.number].parts[column])
-            inner = {**scope, name: "value"}
-            sides.append([self.holds(test, inner) for test in bounds_on(name, tests, scope.keys())[side]])
-            for number, sign in access.range.negations:
-                if (sign > 0) == side:
-                    sides[side].append(f"not {self.blocked(self.plan.negations[number], inner)}")
-        return sides
-
-    def search(self, access: Access, tests: Sequence[p.Condition], scope: Scope) -> str:
-        """An expression that searches an ordered index."""
-        assert access.range
-        negated = [side for _, side in access.range.negations]
-        sides = [
-            f"lambda value: {' and '.join(each)}" if each else "None"
-            for each in self._bounds(access, tests, scope)
-        ]
-        downwards = 1 not in negated and (-1 in negated or not access.range.upper)
-        return f"{self._ordered(access)}.between({self._key(access, scope)}, {', '.join(sides)}, {downwards})"
+        atom, negations = self.conditions[access.number], self.plan.negations
+        return write_bounds(
+            self, atom, access.range, tests, scope, lambda n, inner: self.blocked(negations[n], inner)
+        )
 
     def narrow(self, access: Access, tests: Sequence[p.Condition], scope: Scope, bucket: str) -> None:
         """Set `near` to the part of a bucket that a search or a choice leaves."""
-        if access.choice is None:
-            found = self.search(access, tests, scope)
+        if access.range:
+            negated = [side for _, side in access.range.negations]
+            downwards = 1 not in negated and (-1 in negated or not access.range.upper)
+            bounds = as_functions(self._bounds(access, tests, scope))
+            found = f"{self._ordered(access)}.between({self._key(access, scope)}, {bounds}, {downwards})"
         else:
+            assert access.choice is not None
             atom = self.conditions[access.number]
             probes = [
                 self._probe(access, each, scope)
@@ -290,7 +278,7 @@ class ConditionWriter(CrispWriter):
         """Goes in order of the variable, and stops where the rest are out of its bounds."""
         assert access.range
         index, key = self._ordered(access), self._key(access, scope)
-        lower, upper = map(" and ".join, self._bounds(access, negation.tests, scope))
+        lower, upper = self._bounds(access, negation.tests, scope)
         start = f", lambda value: {lower}" if lower else ""
         self.emit("seed.credit -= 4")
         for facts, within in (

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict, deque
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
-from itertools import accumulate
+from itertools import accumulate, chain
 from operator import itemgetter
 from typing import Any
 
@@ -27,6 +27,8 @@ each key, and any other a bucket that is not empty."""
 Bound = Callable[[Value], bool] | None
 """A test that changes its result at most once as the values of a column rise."""
 
+Order = tuple[Positions, int, int]
+"""Of an ordered index: the positions of its key, its column and its reach."""
 _Sorted = tuple[list[Value], list[Fact], list[Value]]
 """Values in order, their facts, and for each the greatest reach so far."""
 
@@ -181,7 +183,7 @@ class OrderedIndex:
                 end = _end(values, upper)
                 start = end - _run(lower, reaches, end - 1, -1, end)
             else:
-                start = bisect_left(reaches, True, key=lower) if lower else 0
+                start = _start(reaches, lower)
                 end = start + _run(upper, values, start, 1, len(values) - start)
         except FAILURES:
             return None
@@ -193,16 +195,33 @@ class OrderedIndex:
         found.sort()
         return found
 
+    def rows(self, key: Value, lower: Bound, upper: Bound, extreme: int) -> Iterator[Row]:
+        """Those that may pass both tests, each once. With an `extreme` of 1 or -1, the last or the first is enough."""
+        values, facts, reaches = self.sorted.get(key, _NONE)
+        places, seen = range(len(facts)), set()
+        with suppress(*FAILURES):
+            places = range(_start(reaches, lower), _end(values, upper))
+            if extreme and key not in self.unordered:
+                places = places[-1:] if extreme > 0 else places[:1]
+        for _, row in chain(map(facts.__getitem__, places), self.unordered.get(key, {}).values()):
+            if row not in seen:
+                seen.add(row)
+                yield row
+
     def rising(self, key: Value, lower: Bound = None) -> Iterable[Fact]:
         """The ordered facts, from the first that may pass a test."""
         _, facts, reaches = self.sorted.get(key, _NONE)
         if lower:
             with suppress(*FAILURES):
-                return map(facts.__getitem__, range(bisect_left(reaches, True, key=lower), len(facts)))
+                return map(facts.__getitem__, range(_start(reaches, lower), len(facts)))
         return facts
 
     def falling(self, key: Value) -> Iterable[Fact]:
         return reversed(self.sorted.get(key, _NONE)[1])
+
+
+def _start(values: list[Value], lower: Bound) -> int:
+    return bisect_left(values, True, key=lower) if lower else 0
 
 
 def _end(values: list[Value], upper: Bound) -> int:

@@ -9,13 +9,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from collections.abc import Set as Names
 from functools import cache
-from itertools import permutations
 from math import inf
 from typing import NamedTuple
 
 from educe.engine.codegen.crisp import is_plain_lookup
 from educe.engine.production.patterns import Pattern
-from educe.engine.production.ranges import Choice, bounds_on, choices_of, side_of
+from educe.engine.production.ranges import Choice, Range, choices_of, ranges_of
 from educe.engine.production.sizes import Sizes
 from educe.engine.production.stores import FactStore
 from educe.ir import program as p
@@ -32,19 +31,6 @@ Bound = frozenset[str]
 _LARGE = 200
 Changing = Mapping[Attribute, set[int]]
 """The fields that some action changes."""
-
-
-class Range(NamedTuple):
-    """A search of an ordered index."""
-
-    column: int
-    reach: int
-    """The column that its lower bounds are on. In a search of intervals that is their other end."""
-    lower: int
-    upper: int
-    """How many tests bound it on each side. That depends on the signs of constants, and so tells code apart."""
-    negations: tuple[tuple[int, int], ...] = ()
-    """The negations that bound it too, each by its number and its side."""
 
 
 class Access(NamedTuple):
@@ -109,7 +95,6 @@ class _Ways(NamedTuple):
 
     key: Positions
     ranges: list[Range]
-    """The tightest first."""
     is_joined: bool
     """Whether some bound looks beyond the atom."""
     choices: dict[int, list[Choice]]
@@ -209,27 +194,12 @@ class Planner:
     def _find_ways(self, number: int, bound: Bound) -> _Ways:
         pattern, atom = self.pattern, self.pattern.conditions[number]
         tests = tests_on(pattern, self.seed, number)
-        names = {
-            i: part.name
-            for i, part in enumerate(atom.parts)
-            if type(part) is p.Var and part.name not in bound
-        }
-        bounds = {i: bounds_on(name, tests, bound) for i, name in names.items()}
         negations = pattern.negations if number < len(pattern.atoms) else []
-        ranges = []
-        for i, (lower, upper) in bounds.items():
-            sides = ((n, side_of(names[i], each, bound)) for n, each in enumerate(negations))
-            ranges.append(Range(i, i, len(lower), len(upper), tuple(pair for pair in sides if pair[1])))
-        for start, end in permutations(bounds, 2):
-            if bounds[start].upper and bounds[end].lower:
-                ranges.append(Range(start, end, len(bounds[end].lower), len(bounds[start].upper)))
-        bounding = free(*(test for each in bounds.values() for side in each for test in side))
-        return _Ways(
-            key_positions(atom, bound),
-            sorted(filter(_tightness, ranges), key=_tightness, reverse=True),
-            not bounding <= free(atom) or any(each.negations for each in ranges),
-            {n: found for n, test in enumerate(tests) if (found := choices_of(test, atom, bound))},
-        )
+        ranges = ranges_of(atom, tests, bound, negations)
+        joining = [test for test in tests if not free(test) <= free(atom)]
+        choices = {n: found for n, test in enumerate(tests) if (found := choices_of(test, atom, bound))}
+        is_joined = bool(ranges and ranges_of(atom, joining, bound, negations))
+        return _Ways(key_positions(atom, bound), ranges, is_joined, choices)
 
     def _work(self, number: int, bound: Bound, sizes: Sizes) -> tuple[float, float]:
         """How many facts one lookup tries, and how many of those match."""
@@ -336,7 +306,3 @@ def sharing_indexes(
         return access
 
     return JoinPlan(tuple(map(shared, plan.atoms)), tuple(map(shared, plan.negations)))
-
-
-def _tightness(search: Range) -> int:
-    return bool(search.lower) + bool(search.upper) + 2 * len(search.negations)

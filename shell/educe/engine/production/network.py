@@ -11,17 +11,18 @@ from typing import Any
 from educe.engine.datalog.prefilter import filter_of
 from educe.engine.memory import WorkingMemory
 from educe.engine.plan import EvaluationPlan
+from educe.engine.production.definitions import Definition
 from educe.engine.production.dispatch import Dispatch
 from educe.engine.production.entries import NO_FACT, Stack, restart
 from educe.engine.production.joins import START
 from educe.engine.production.log import Log
-from educe.engine.production.meter import Meter
+from educe.engine.production.meter import Exhausted, Meter
 from educe.engine.production.patterns import Pattern, Sorter
 from educe.engine.production.places import NO_FILTER, Place, Readers, Remembered, rank_of
 from educe.engine.production.ports import AnswerPort, Observer, Port
 from educe.engine.production.seeds import Matching, offer_together
 from educe.engine.production.sites import Site, site_of
-from educe.engine.production.solutions import Definition, DirectSolutions, Solutions, Switches
+from educe.engine.production.solutions import DirectSolutions, Solutions, Switches
 from educe.engine.production.store_port import Change, StorePort
 from educe.engine.production.stores import FactStore
 from educe.engine.production.views import Mirror, View
@@ -127,6 +128,8 @@ class Network(Observer):
         self.stacks: list[Stack] = [[] for _ in range(wiring.levels)]
         """One for each priority, the highest first."""
         self.running = False
+        self.is_one_run = False
+        """The work of several runs, and of the changes between them, counts together."""
         self.room = 0
         """Firing goes on while the page of the log is shorter than this. Whatever must break it off sets it to 0."""
         self.firings = Log(wiring.patterns, memory.limits.log)
@@ -177,9 +180,9 @@ class Network(Observer):
         if attribute in wiring.views:
             definition, rule, guard = wiring.views[attribute]
             view = (
-                DirectSolutions(attribute, definition, self.stale, self.stores)
+                DirectSolutions(attribute, definition, self.stale, self.meter, self.stores)
                 if attribute in wiring.direct
-                else Solutions(attribute, definition, self.stale)
+                else Solutions(attribute, definition, self.stale, self.meter)
             )
             view.rule, view.guard = rule, guard
             return view
@@ -311,6 +314,8 @@ class Network(Observer):
 
     def _follow(self, changes: list[Change], time: int) -> None:
         stale, profiler = self.stale, self.matching.profiler
+        if not (self.running or self.is_one_run):
+            self.meter.start(self.memory.clock)
         while stale:
             view = stale[0]  # it stays there if a rule under it fails
             if view.guard and view.guard.key not in self.stores[view.guard.attribute].index(
@@ -318,10 +323,13 @@ class Network(Observer):
             ):
                 self.sleepers[view.guard.attribute].append(stale.popleft())
                 continue
-            if profiler and view.rule:
-                profiler.timed(view.rule, view.refresh)(self.memory)
-            else:
-                view.refresh(self.memory)
+            try:
+                if profiler and view.rule:
+                    profiler.timed(view.rule, view.refresh)(self.memory)
+                else:
+                    view.refresh(self.memory)
+            except Exhausted as failure:
+                raise failure.error(self.firings.read()) from None
             self.meter.work += _WORK_FOR_A_VIEW
             stale.popleft()
             if (view.gone or view.come) and (come := view.apply(self.journal, time)):

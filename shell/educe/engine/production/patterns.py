@@ -6,7 +6,7 @@ an aggregate does. Its solutions are kept in a *view*, which the join reads as o
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -17,7 +17,7 @@ from educe.ir import program as p
 from educe.ir.analysis.binding import Positions, is_plain_test
 from educe.ir.attributes import Attribute
 from educe.ir.printer import is_lifted
-from educe.ir.scopes import free, is_pattern
+from educe.ir.scopes import free, is_pattern, variables
 from educe.types.values import EMPTY, List, Value
 
 _MOST_SPELT_OUT = 8
@@ -226,7 +226,8 @@ class Sorter:
         outer = free(*parts.atoms)
         names = sorted([name for name in free(part) if not p.is_anonymous(name) or name in outer])
         atoms = [atom for atom in parts.atoms if not _is_constant(atom, [part, *parts.tests])]
-        contexts: list[Sequence[p.Condition]] = [[], *([atom] for atom in atoms if free(atom) & free(part))]
+        near = [atom for atom in atoms if free(atom) & free(part)]
+        contexts: list[Sequence[p.Condition]] = [[], *([atom] for atom in (*_groups(part, near), *near))]
         contexts += [atoms, [*atoms, *(other for other in parts.others if other is not part)]]
         bodies: list[Sequence[p.Condition]] = [[*context, part] for context in contexts]
         if type(part) is p.Not and type(part.condition) is p.Not:  # "there exists" may bind its own
@@ -259,7 +260,7 @@ class _Parts:
                 self.atoms.append(part)
             elif is_plain_test(part):
                 self.tests.append(part)
-            elif not (type(part) is p.Not and self._negate(part)):
+            elif not (type(part) is p.Not and all(map(self._negate, _by_keys(part)))):
                 part = self._joined(part)
                 if is_pure(part):
                     self.tests.append(_spelt_out(part))
@@ -317,6 +318,17 @@ class _Parts:
         return value
 
 
+def _groups(part: p.Condition, atoms: Sequence[p.Atom]) -> Iterator[p.Atom]:
+    """`?p = min(?q for offer(?item, ?q))` has one solution for each item. These atoms bind no more than that."""
+    for value in part.children if type(part) is p.Unify and p.Var in map(type, part.children) else ():
+        for atom in atoms if type(value) is p.Aggregate else ():
+            cells = (
+                p.Var(f"_any{i}") if type(cell) is p.Var and cell.name not in free(value) else cell
+                for i, cell in enumerate(atom.parts)
+            )
+            yield p.Atom(atom.attribute, tuple(cells))
+
+
 def _uncounted(part: p.Condition) -> p.Condition:
     """`count(…) = 0` says that there is none, and `count(…) > 0` that there is one. Neither needs a count."""
     if (
@@ -332,6 +344,24 @@ def _uncounted(part: p.Condition) -> p.Condition:
     if test in (("=", 0), ("<=", 0), ("<", 1)):
         return none
     return p.Not(none, shared=counted.shared) if test in ((">", 0), (">=", 1), ("!=", 0)) else part
+
+
+def _by_keys(negation: p.Not) -> list[p.Not]:
+    """An order by several keys, as in `?a < ?x or ?a = ?x and ?b < ?y`, becomes one negation for each.
+
+    An ordered index can answer those. `_negate` takes all of them or none.
+    """
+    parts = p.conjuncts(negation.condition)
+    known = free(*(part for part in parts if type(part) is p.Atom)) | negation.shared
+    for choice in parts if free(*parts) <= known and len(parts) > 1 else ():
+        if type(choice) is p.Or and is_quick(choice) and set(variables(choice)) <= known:
+            if all(
+                any(type(test) is p.Compare and not equates(test) for test in p.conjuncts(each))
+                for each in choice.parts
+            ):
+                others = [part for part in parts if part is not choice]
+                return [p.Not(p.conjoin(*others, each), shared=negation.shared) for each in choice.parts]
+    return [negation]
 
 
 def _guard(atom: p.Atom, number: int) -> Guard:

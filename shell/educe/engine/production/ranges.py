@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from collections.abc import Set as Names
 from dataclasses import replace
-from itertools import chain, starmap
+from itertools import chain, permutations, starmap
 from typing import NamedTuple
 
 from educe.engine.production.patterns import Negation, is_plain_term
@@ -22,6 +22,40 @@ class Bounds(NamedTuple):
 
     lower: list[p.Compare]
     upper: list[p.Compare]
+
+
+class Range(NamedTuple):
+    """A search of an ordered index."""
+
+    column: int
+    reach: int
+    """The column that its lower bounds are on. In a search of intervals that is their other end."""
+    lower: int
+    upper: int
+    """How many tests bound it on each side. That depends on the signs of constants, and so tells code apart."""
+    negations: tuple[tuple[int, int], ...] = ()
+    """The negations that bound it too, each by its number and its side."""
+
+    @property
+    def tightness(self) -> int:
+        return bool(self.lower) + bool(self.upper) + 2 * len(self.negations)
+
+
+def ranges_of(
+    atom: p.Atom, tests: Sequence[p.Condition], bound: Names[str], negations: Sequence[Negation] = ()
+) -> list[Range]:
+    """The tightest first."""
+    names = {
+        i: part.name for i, part in enumerate(atom.parts) if type(part) is p.Var and part.name not in bound
+    }
+    bounds, ranges = {i: bounds_on(name, tests, bound) for i, name in names.items()}, []
+    for i, (lower, upper) in bounds.items():
+        sides = ((n, _side_of(names[i], each, bound)) for n, each in enumerate(negations))
+        ranges.append(Range(i, i, len(lower), len(upper), tuple(pair for pair in sides if pair[1])))
+    for start, end in permutations(bounds, 2):
+        if bounds[start].upper and bounds[end].lower:
+            ranges.append(Range(start, end, len(bounds[end].lower), len(bounds[start].upper)))
+    return sorted([each for each in ranges if each.tightness], key=lambda each: -each.tightness)
 
 
 def bounds_on(name: str, tests: Sequence[p.Condition], bound: Names[str]) -> Bounds:
@@ -45,7 +79,7 @@ def bounds_on(name: str, tests: Sequence[p.Condition], bound: Names[str]) -> Bou
     return bounds
 
 
-def side_of(name: str, negation: Negation, bound: Names[str]) -> int:
+def _side_of(name: str, negation: Negation, bound: Names[str]) -> int:
     """1 if the negation can only come to fail as the variable rises, -1 if only to hold, and 0 if either."""
     if (
         name not in negation.shared

@@ -15,7 +15,7 @@ from educe.engine.production.indexes import Bucket, Fact
 from educe.engine.production.joins import START, Changing, JoinPlan, Planner, sharing_indexes
 from educe.engine.production.matcher import join_code
 from educe.engine.production.matches import Match, bindings_of, key_of, precedence
-from educe.engine.production.meter import Meter, Profiler
+from educe.engine.production.meter import Meter, Profiler, weight_of
 from educe.engine.production.patterns import Pattern
 from educe.engine.production.sites import Update
 from educe.engine.production.sizes import Sizes
@@ -315,22 +315,13 @@ class Seed:
 
         return narrow
 
-    def _weight(self) -> int:
-        """Trying a fact costs more in a rule whose tests compute."""
-        pattern = self.pattern
-
-        def weigh() -> int:
-            nodes = p.walk(*pattern.all_tests)
-            return min(
-                1 + sum(10 if node.foreign else 3 * node.invents * len(node.children) for node in nodes), 16
-            )
-
-        return self.matching.compiler.once((pattern, "weight"), weigh)
-
     def review(self) -> None:
         """Check the limits, and plan the join again each time that its work has grown by `_GROWTH`."""
         meter, tried = self.matching.meter, self.tried
-        meter.work += (tried - self._counted) * self._weight()
+        weight = self.matching.compiler.once(
+            (self.pattern, weight_of), lambda: weight_of(*self.pattern.all_tests)
+        )
+        meter.work += (tried - self._counted) * weight
         for store in set(self.stores):
             store.charge(tried - self._counted)
         self._counted, self.credit = tried, _CREDIT

@@ -4,26 +4,27 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from typing import Any, NamedTuple
+from contextlib import suppress
+from typing import Any
 
 from educe.engine.codegen.compiler import Compiler, State
 from educe.engine.codegen.runtime import blame
-from educe.engine.codegen.unit import Code, tuple_of
 from educe.engine.datalog.aggregates import IncrementalAggregate
-from educe.engine.datalog.triggers import Everything, Slices, Trigger, triggers_of
+from educe.engine.datalog.triggers import Everything, Slices, Trigger
 from educe.engine.memory import WorkingMemory
-from educe.engine.plan import EvaluationPlan
+from educe.engine.production.definitions import Definition, Feed, reads_of, reads_today
 from educe.engine.production.indexes import Fact
+from educe.engine.production.meter import Meter
 from educe.engine.production.stores import FactStore
 from educe.engine.production.views import View
 from educe.engine.strata import Changes
-from educe.engine.table import Table, getter
+from educe.engine.table import Table
 from educe.errors import Error
 from educe.ir import program as p
 from educe.ir.analysis.binding import Positions
 from educe.ir.attributes import Attribute
 from educe.types.functions import FAILURES
-from educe.types.values import UNKNOWN, Row, Value, picker
+from educe.types.values import UNKNOWN, Row
 
 Solver = Callable[[Collection[Row]], dict[Row, None]]
 _EVERYTHING: Mapping[Positions, Collection[Row]] = {(): [()]}
@@ -54,110 +55,17 @@ def _switches(
         for number, condition in enumerate(conditions):
             writer.emit(f"if {writer.strength(condition, {})} > 0: found[{number},] = None")
         writer.emit("return found")
-    return _reads(*conditions), _reads_today(*conditions), writer.function_of(name)
-
-
-def _reads(*conditions: p.Condition) -> list[Attribute]:
-    return list(dict.fromkeys(reference.attribute for reference in p.references(*conditions)))
-
-
-def _reads_today(*conditions: p.Condition) -> bool:
-    return any(type(node) is p.Today for node in p.walk(*conditions))
-
-
-class Feed(NamedTuple):
-    """One place where a condition reads a name."""
-
-    attribute: Attribute
-    constants: Sequence[tuple[int, Value]]
-    positions: Positions
-    key_of: Callable[[Row], Any]
-    """From a row, the values that the solutions which it can touch have at `positions`."""
-    cells_of: Callable[[Row], Value]
-    columns: int
-    """These two are the cells of a row that it reads, and a bit for each."""
-
-
-class Definition:
-    """What all sessions share of the solutions of one condition."""
-
-    def __init__(self, attribute: Attribute, rule: p.ActionRule, plan: EvaluationPlan) -> None:
-        (self.clause,) = attribute.rules
-        self.compiler = plan.compiler
-        condition = self.clause.condition
-        nodes = list(p.walk(condition))
-        self.reads, self.reads_today = _reads(condition), _reads_today(condition)
-        self.is_crisp = all(node.crisp for node in nodes)
-        maintained = plan.maintained.get(id(rule.condition), ())
-        self.maintained = [each for each in maintained if any(node is each.node for node in nodes)]
-        self.triggers: dict[int, list[Trigger]] = {}
-        for trigger in triggers_of(self.clause, plan.is_listed):
-            self.triggers.setdefault(trigger.reference.attribute.slot, []).append(trigger)
-        self.feeds = None if self.maintained or self.reads_today else self._feeds()
-        """None unless each changed row tells by itself which solutions it can touch."""
-
-    def _feeds(self) -> list[Feed] | None:
-        head, feeds = self.clause.head.parts, []
-        for trigger in (trigger for each in self.triggers.values() for trigger in each):
-            parts, attribute = trigger.reference.parts, trigger.reference.attribute
-            if len(trigger.hops) > 1:
-                return None
-            unread = [
-                i
-                for i, part in enumerate(parts)
-                if type(part) is p.Var and part.anonymous and part not in head
-            ]
-            read = tuple([i for i in range(attribute.arity + attribute.valued) if i not in unread])
-            key_of = picker([parts.index(head[i]) for i in trigger.positions])
-            feeds.append(
-                Feed(
-                    attribute,
-                    trigger.constants,
-                    trigger.positions,
-                    key_of,
-                    getter(read),
-                    sum(1 << i for i in read),
-                )
-            )
-        return feeds
-
-    def solver(self, positions: Positions, crisp: bool) -> Code:
-        """Bound to the state, it gives the solutions that have one of some keys at these positions."""
-        return self.compiler.once((self, positions, crisp), lambda: self._write(positions, crisp))
-
-    def _write(self, positions: Positions, crisp: bool) -> Code:
-        head, condition, scope = self.clause.head.parts, self.clause.condition, dict[str, str]()
-        plain = self.compiler.crisp()
-        writer = plain if crisp else self.compiler.graded()
-        writer.aggregate_slots = {
-            id(each.node): self.compiler.aggregate_slots[id(each.node)] for each in self.maintained
-        }
-        with writer.function("keys") as name:
-            writer.emit("found = {}")
-            writer.memoize(scope, condition)
-            with writer.nested():
-                writer.bind_all([head[i] for i in positions], "keys", scope)
-                if len(positions) == len(head):  # one way to hold is enough
-                    holds = (
-                        plain.holds(condition, scope) if crisp else f"{writer.strength(condition, scope)} > 0"
-                    )
-                elif crisp:
-                    plain.loops(p.conjuncts(condition), scope)
-                    holds = "True"
-                else:
-                    holds = f"{writer.join(p.conjuncts(condition), scope)} > 0"
-                writer.emit(
-                    f"if {holds}: found[{tuple_of(writer.pattern(part, scope) for part in head)}] = None"
-                )
-            writer.emit("return found")
-        return writer.finish(name, "S")
+    return reads_of(*conditions), reads_today(*conditions), writer.function_of(name)
 
 
 class Solutions(View):
     """The bindings under which a condition holds. A change has only those worked out again that it can touch."""
 
-    def __init__(self, attribute: Attribute, definition: Definition, stale: deque[View]) -> None:
+    def __init__(
+        self, attribute: Attribute, definition: Definition, stale: deque[View], meter: Meter
+    ) -> None:
         super().__init__(attribute, definition.reads, stale)
+        self.meter = meter
         self.definition = definition
         self.reads_today = definition.reads_today
         self._running = [IncrementalAggregate(maintained) for maintained in definition.maintained]
@@ -194,17 +102,33 @@ class Solutions(View):
         try:
             for slot, rows in changes.items() if changes is not None else ():
                 for trigger in self.definition.triggers.get(slot, ()):
-                    trigger.suspects(rows, before_and_after, slices)
+                    if (linked := self._linked(memory, trigger, rows)) is None:
+                        trigger.suspects(rows, before_and_after, slices)
+                    else:
+                        slices.setdefault((self.store.attribute, self.definition.whole), {}).update(linked)
         except Everything:
             changes = None
         found = {positions: keys for (_, positions), keys in slices.items()}
         return _EVERYTHING if changes is None or () in found else found
 
+    def _linked(
+        self, memory: WorkingMemory, trigger: Trigger, rows: Collection[Row]
+    ) -> dict[Row, None] | None:
+        """The solutions that these changed rows can touch, if tests tie them together and all are sure."""
+        if (
+            trigger in self.definition.linked
+            and self._is_crisp(memory)
+            and not any(UNKNOWN in row for row in rows)
+        ):
+            with suppress(*FAILURES):
+                return self._crisp_solver(memory, trigger)(rows)
+        return None
+
     def _is_crisp(self, memory: WorkingMemory) -> bool:
         return self.definition.is_crisp and all(memory.contents(read).crisp for read in self.reads)
 
-    def _crisp_solver(self, memory: WorkingMemory, positions: Positions) -> Solver:
-        solver: Solver = self.definition.solver(positions, True)(memory.state)
+    def _crisp_solver(self, memory: WorkingMemory, given: Positions | Trigger) -> Solver:
+        solver: Solver = self.definition.solver(given, True, False)(memory.state, None, self.meter, self.rule)
         return solver
 
     def _solve(self, memory: WorkingMemory, positions: Positions, keys: Collection[Row]) -> dict[Row, None]:
@@ -215,7 +139,7 @@ class Solutions(View):
                     return self._crisp_solver(memory, positions)(keys)
                 except FAILURES:
                     pass  # some test is uncertain
-            graded: Solver = definition.solver(positions, False)(state)
+            graded: Solver = definition.solver(positions, False, False)(state, None, self.meter, self.rule)
             return graded(keys)
         except Error as error:
             raise blame(error, definition.clause) from error.__cause__
@@ -229,48 +153,60 @@ class DirectSolutions(Solutions):
         attribute: Attribute,
         definition: Definition,
         stale: deque[View],
+        meter: Meter,
         stores: Mapping[Attribute, FactStore],
     ) -> None:
-        super().__init__(attribute, definition, stale)
+        super().__init__(attribute, definition, stale, meter)
         self.stores = stores
         self._fresh = False
-        self._keys: dict[Positions, dict[Row, None]] | None = None
-        """Of the solutions that may have changed. None stands for all."""
-        self._bound: dict[Positions, Solver] = {}
+        self._changed: dict[Feed, dict[Row, None]] | None = None
+        """The rows since the last refresh. None stands for all."""
+        self._bound: dict[Positions | Trigger, Solver] = {}
 
     def touch(self, feed: Feed, rows: Iterable[Row]) -> None:
-        for row in rows if self._keys is not None else ():
-            for position, value in feed.constants:
+        for row in rows if self._changed is not None else ():
+            for position, value in feed.trigger.constants:
                 if row[position] != value and row[position] is not UNKNOWN:
                     break
             else:
                 if self._fresh:
                     self._fresh = False
                     self.stale.append(self)
-                assert self._keys is not None
-                keys, key, store = (
-                    self._keys.setdefault(feed.positions, {}),
-                    feed.key_of(row),
-                    self.stores[feed.attribute],
-                )
-                keys[key] = None
-                # While its rule sleeps, the keys must not outgrow the facts.
-                if not key or store.has_gaps and UNKNOWN in key or len(keys) > 1000 + len(store.live):
-                    self._keys = None
+                assert self._changed is not None
+                changed = self._changed.setdefault(feed, {})
+                changed[row] = None
+                # While its rule sleeps, the rows must not outgrow the facts.
+                if len(changed) > 1000 and len(changed) > 1000 + len(self.stores[feed.attribute].live):
+                    self._changed = None
                     return
 
     def refresh(self, memory: WorkingMemory) -> None:
         self.update(memory, None)
-        self._keys, self._fresh = {}, True
+        self._changed, self._fresh = {}, True
 
     def roll_back(self, time: int, noted: list[Any]) -> None:
-        self._keys, self._fresh = None, False
+        self._changed, self._fresh = None, False
         super().roll_back(time, noted)
 
     def _suspects(
         self, memory: WorkingMemory, changes: Changes | None
     ) -> Mapping[Positions, Collection[Row]]:
-        return _EVERYTHING if self._keys is None else self._keys
+        if self._changed is None:
+            return _EVERYTHING
+        found: dict[Positions, dict[Row, None]] = {}
+        for feed, rows in self._changed.items():
+            positions, keys = self.definition.whole, self._linked(memory, feed.trigger, rows)
+            if keys is None:
+                positions, keys = feed.trigger.positions, dict.fromkeys(map(feed.key_of, rows))
+                if (
+                    not positions
+                    or self.stores[feed.attribute].has_gaps
+                    and any(UNKNOWN in key for key in keys)
+                ):
+                    return _EVERYTHING
+            if found.setdefault(positions, keys) is not keys:
+                found[positions] |= keys
+        return found
 
     def _is_crisp(self, memory: WorkingMemory) -> bool:
         for feed in self.definition.feeds or ():
@@ -278,7 +214,9 @@ class DirectSolutions(Solutions):
                 return False
         return self.definition.is_crisp
 
-    def _crisp_solver(self, memory: WorkingMemory, positions: Positions) -> Solver:
-        if positions not in self._bound:  # the tables stay the same objects
-            self._bound[positions] = super()._crisp_solver(memory, positions)
-        return self._bound[positions]
+    def _crisp_solver(self, memory: WorkingMemory, given: Positions | Trigger) -> Solver:
+        if given not in self._bound:  # the tables stay the same objects
+            self._bound[given] = self.definition.solver(given, True, True)(
+                memory.state, self.stores, self.meter, self.rule
+            )
+        return self._bound[given]

@@ -7,12 +7,13 @@ from functools import cached_property
 from operator import itemgetter
 from typing import Any
 
+from educe.engine.production.definitions import Feed
 from educe.engine.production.dispatch import Dispatch
 from educe.engine.production.indexes import Fact
 from educe.engine.production.ports import Observer, Port
 from educe.engine.production.routes import Heat
 from educe.engine.production.sites import ADD, REMOVE, Site, Update
-from educe.engine.production.solutions import DirectSolutions, Feed
+from educe.engine.production.solutions import DirectSolutions
 from educe.engine.production.stores import USED, FactStore
 from educe.engine.production.updates import Layout, inlining_code, update_code
 from educe.engine.production.views import View

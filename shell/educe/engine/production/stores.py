@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from operator import indexOf, itemgetter
 from typing import Any, TypeVar, cast
 
 from educe.engine.production.indexes import (
     SMALL,
+    Bound,
     Bucket,
     Fact,
     Index,
+    Order,
     OrderedIndex,
     enter,
     grouped,
@@ -60,7 +62,7 @@ class FactStore:
         self.live = dict(zip(map(itemgetter(0), facts), facts, strict=True))
         """By stamp, oldest first."""
         self.indexes: dict[Positions, Index] = {}
-        self.ordered: dict[tuple[Positions, int, int], OrderedIndex] = {}
+        self.ordered: dict[Order, OrderedIndex] = {}
         self.used: Index = dict(USED) if facts else {}
         """Empty until the store has had a fact. It has the form of an index, so that it can guard a rule."""
         self.unique: dict[Positions, set[Callable[[], None]]] = {}
@@ -143,6 +145,12 @@ class FactStore:
             self.on_new_index()
             self.ordered[key] = index
         return self.ordered[key]
+
+    def within(
+        self, rows: Collection[Row], order: Order, key: Value, lower: Bound, upper: Bound, extreme: int
+    ) -> Iterable[Row]:
+        """Narrows the rows that have a key, if they are many."""
+        return rows if len(rows) <= 3 * SMALL else self.ordered_index(*order).rows(key, lower, upper, extreme)
 
     def lookup(self, positions: Positions, key: Row) -> list[Fact]:
         found = self.index(positions).get(key[0] if len(key) == 1 else key)

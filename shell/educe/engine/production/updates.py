@@ -12,7 +12,7 @@ from typing import NamedTuple
 from educe.engine.codegen.compiler import Compiler
 from educe.engine.codegen.unit import Code, Unit, index_key, tuple_of
 from educe.engine.production.conditions import ConditionWriter
-from educe.engine.production.indexes import SMALL
+from educe.engine.production.indexes import SMALL, Order
 from educe.engine.production.routes import Outline, write_offers
 from educe.ir.analysis.binding import Positions
 
@@ -25,7 +25,7 @@ class Layout(NamedTuple):
     width: int
     indexed: tuple[tuple[Positions, bool], ...]
     """Each with whether it is unique."""
-    ordered: tuple[tuple[Positions, int, int], ...]
+    ordered: tuple[Order, ...]
     undated: Positions
     gaps: bool
     followed: bool
