@@ -228,6 +228,13 @@ REWRITES = {
         "job(?j, _, _) as ?f and not (job(?i, _, _) and ?j > ?i) and phase(go)",
         "phase(go) and job(?j, _, _) as ?f and not (job(?i, _, _) and ?i + 1 <= ?j)",
         "phase(go) and job(?j, _, _) as ?f and every(?i >= ?j for job(?i, _, _))",
+        "phase(go) and job(?j, _, _) as ?f and ?j = min(?i for job(?i, _, _))",
+    ],
+    "a neighbour": [
+        "phase(go) and job(?j, _, ?w) as ?f and worker(?v, _) and (?v = ?w - 1 or ?v = ?w or ?v = ?w + 1)",
+        "phase(go) and job(?j, _, ?w) as ?f and worker(?v, _) and ?v in [?w - 1, ?w, ?w + 1]",
+        "phase(go) and job(?j, _, ?w) as ?f and worker(?v, _) and ?w - 1 <= ?v <= ?w + 1",
+        "phase(go) and job(?j, _, ?w) as ?f and worker(?v, _) and abs(?v - ?w) <= 1",
     ],
     "there is one": [
         "phase(go) and job(?j, _, ?w) as ?f and not (not (worker(?w, _)))",

@@ -24,6 +24,7 @@ from educe.ir.attributes import Attribute
 __all__ = ["Agenda", "ranks"]
 
 _FIRINGS_BETWEEN_CHECKS = 64
+_FIRINGS_BETWEEN_COUNTS = 1000
 _WORK_FOR_A_FIRING = 20
 _WORK_FOR_A_CHANGE = 15
 _WORK_FOR_A_STEP = 1500
@@ -329,26 +330,27 @@ class _Run:
         self.end = agenda.fired - fired + self.limits.firings
         self.facts = agenda.count_facts()
         self.entries = self.swept = sum(map(len, agenda.stacks))
-        self.checks = 0
+        self.due = agenda.fired + _FIRINGS_BETWEEN_COUNTS
 
     def fire(self, most: int | None) -> None:
         agenda, memory, meter = self.agenda, self.agenda.memory, self.agenda.meter
         stop = self.end if most is None else min(self.end, agenda.fired + most)
         wanted = most is None or agenda.fired + most > self.end
-        while agenda.fired < stop:
-            fired, clock, derived = agenda.fired, memory.clock, memory.context.work
+        stride = _FIRINGS_BETWEEN_CHECKS if meter.deadline else FIRINGS_IN_A_PAGE
+        while (fired := agenda.fired) < stop:
+            clock, derived = memory.clock, memory.context.work
             heights = list(map(len, agenda.stacks))
-            if not agenda.fire(min(stop - fired, _FIRINGS_BETWEEN_CHECKS)):
+            if not agenda.fire(min(stop - fired, stride)):
                 return
-            if sum(map(len, agenda.stacks)) > sum(heights) + _FIRINGS_BETWEEN_CHECKS // 2:
+            if sum(map(len, agenda.stacks)) > sum(heights) + stride // 2:
                 self._sweep(heights)
             meter.work += (agenda.fired - fired) * _WORK_FOR_A_FIRING + (
                 memory.clock - clock
             ) * _WORK_FOR_A_CHANGE
             meter.work += memory.context.work - derived
             meter.check()
-            self.checks += 1
-            if not self.checks % 16:
+            if fired >= self.due:
+                self.due = fired + _FIRINGS_BETWEEN_COUNTS
                 self._check_growth()
         if wanted and agenda.waiting(1):
             raise Exhausted(f"reached the limit of {self.limits.firings:,} firings", "firings")

@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 from itertools import accumulate, chain
 from operator import itemgetter
-from typing import Any
+from typing import Any, Literal
 
 from educe.engine.table import getter
 from educe.ir.analysis.binding import Positions
@@ -29,6 +29,8 @@ Bound = Callable[[Value], bool] | None
 
 Order = tuple[Positions, int, int]
 """Of an ordered index: the positions of its key, its column and its reach."""
+Wanted = Literal["all", "any", "min", "max"]
+"""Which rows a search is for. With `any`, a row may come twice."""
 _Sorted = tuple[list[Value], list[Fact], list[Value]]
 """Values in order, their facts, and for each the greatest reach so far."""
 
@@ -195,14 +197,14 @@ class OrderedIndex:
         found.sort()
         return found
 
-    def rows(self, key: Value, lower: Bound, upper: Bound, extreme: int) -> Iterator[Row]:
-        """Those that may pass both tests, each once. With an `extreme` of 1 or -1, the last or the first is enough."""
+    def rows(self, key: Value, lower: Bound, upper: Bound, wanted: Wanted) -> Iterator[Row]:
+        """Those that may pass both tests, each once."""
         values, facts, reaches = self.sorted.get(key, _NONE)
         places, seen = range(len(facts)), set()
         with suppress(*FAILURES):
             places = range(_start(reaches, lower), _end(values, upper))
-            if extreme and key not in self.unordered:
-                places = places[-1:] if extreme > 0 else places[:1]
+            if wanted in ("min", "max") and key not in self.unordered:
+                places = places[-1:] if wanted == "max" else places[:1]
         for _, row in chain(map(facts.__getitem__, places), self.unordered.get(key, {}).values()):
             if row not in seen:
                 seen.add(row)

@@ -14,7 +14,7 @@ Entries = deque[tuple[int, int, Match]]
 """The clock before and after each firing, and its match."""
 Record = tuple[Any, ...]
 """A match with the number of its pattern in front, and the clock before the firing at its end."""
-FIRINGS_IN_A_PAGE = 64
+FIRINGS_IN_A_PAGE = 256
 
 
 class Log:

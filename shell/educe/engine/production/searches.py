@@ -57,12 +57,13 @@ class SearchingWriter(MeteredWriter, CrispWriter):
         """With `has_stores`, its code is bound to `stores` that hold every name that it reads."""
         CrispWriter.__init__(self, compiler.modes, compiler.scalars.__contains__, compiler.is_table)
         self.has_stores = has_stores
-        self._beside: dict[int, Sequence[p.Condition]] = {}
-        self._extremes: dict[int, tuple[int, int]] = {}
-        """These two are by the identity of an atom. The second has a column, and 1 for its greatest value or -1."""
+        self._beside: dict[int, tuple[Sequence[p.Condition], bool]] = {}
+        """By the identity of an atom: the conditions that it is joined with, and whether its matches are counted."""
+        self._extremes: dict[int, tuple[int, str]] = {}
+        """The same: a column, and `min` or `max` if no other row matters."""
 
     def steps(self, steps: list[p.Condition], scope: Scope, counting: bool = False) -> None:
-        self._beside |= dict.fromkeys(map(id, steps), steps)
+        self._beside |= dict.fromkeys(map(id, steps), (steps, counting))
         super().steps(steps, scope, counting)
 
     def step(self, step: p.Condition, scope: Scope, counting: bool = False, leave: str = "continue") -> None:
@@ -79,16 +80,19 @@ class SearchingWriter(MeteredWriter, CrispWriter):
                 any(test in side for side in bounds_on(value.name, [test], outer)) for test in tests
             )
             if bounded and value in atom.parts and value.name not in outer and is_plain_lookup(atom, outer):
-                self._extremes[id(atom)] = atom.parts.index(value), 1 if term.function == "max" else -1
+                self._extremes[id(atom)] = atom.parts.index(value), term.function
         return super().aggregate(term, scope)
 
     def source(self, atom: p.Atom, positions: Positions, scope: Scope) -> str:
-        rows, tests = super().source(atom, positions, scope), self._beside.get(id(atom), ())
-        column, extreme = self._extremes.get(id(atom), (0, 0))
-        searches = [Range(column, column, 0, 0)] if extreme else ranges_of(atom, tests, scope.keys())
+        rows, (tests, counting) = (
+            super().source(atom, positions, scope),
+            self._beside.get(id(atom), ((), True)),
+        )
+        column, wanted = self._extremes.get(id(atom), (None, "all" if counting else "any"))
+        searches = ranges_of(atom, tests, scope.keys()) if column is None else [Range(column, column, 0, 0)]
         if not (searches and self.has_stores):
             return rows
         store = self.hoist(f"stores[{self.constant(atom.attribute)}]")
         bounds = as_functions(write_bounds(self, atom, searches[0], tests, scope))
         key = self.key(atom, positions, scope, bare=True)
-        return f"{store}.within({rows}, {(positions, *searches[0][:2])}, {key}, {bounds}, {extreme})"
+        return f"{store}.within({rows}, {(positions, *searches[0][:2])}, {key}, {bounds}, {wanted!r})"

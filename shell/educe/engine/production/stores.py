@@ -16,6 +16,7 @@ from educe.engine.production.indexes import (
     Index,
     Order,
     OrderedIndex,
+    Wanted,
     enter,
     grouped,
     unique_index,
@@ -147,10 +148,15 @@ class FactStore:
         return self.ordered[key]
 
     def within(
-        self, rows: Collection[Row], order: Order, key: Value, lower: Bound, upper: Bound, extreme: int
+        self, rows: Collection[Row], order: Order, key: Value, lower: Bound, upper: Bound, wanted: Wanted
     ) -> Iterable[Row]:
         """Narrows the rows that have a key, if they are many."""
-        return rows if len(rows) <= 3 * SMALL else self.ordered_index(*order).rows(key, lower, upper, extreme)
+        if len(rows) <= 3 * SMALL:
+            return rows
+        found = (self.ordered.get(order) or self.ordered_index(*order)).rows(key, lower, upper, wanted)
+        return (
+            chain(islice(rows, SMALL // 2), found) if wanted == "any" else found
+        )  # wide bounds need no search
 
     def lookup(self, positions: Positions, key: Row) -> list[Fact]:
         found = self.index(positions).get(key[0] if len(key) == 1 else key)

@@ -70,15 +70,17 @@ class _Writer:
                 self._index_and_offer(outlines)
                 self.emit("return come" if self.adds else "return")
                 return name
-            self.emit(f"if new in {self.rows}: return False")
             self.emit(f"t = {self.memory}.clock + 1; {tuple_of(self.new)} = new")
             with self.block("try:"):
+                self.emit(f"if {self.rows}.setdefault(new, t) is not t: return False")
                 self.emit(f"{self.memory}.clock = {self.store}.changed = t")
-                self._put(self.table_indexes)
-                self.emit(f"else: {self.rows}[new] = t")
+                self.emit(f"come = {self.live}[t] = t, new")
+                self.emit(
+                    f"if {self.layout.gaps or self.table_indexes}: del {self.rows}[new]; port.enlist(come)"
+                )
                 self._index_and_offer(outlines)
             with self.block("except BaseException:"):
-                self.emit("port.journal.abandon(t - 1)")
+                self.emit(f"{self.store}.changed = max({self.store}.changed, t); port.journal.abandon(t - 1)")
                 self.emit("raise")
             self.emit("return True")
         return name
@@ -98,11 +100,9 @@ class _Writer:
         self.emit(f"else: del {self.rows}[old]")
         if self.adds:
             self.emit(f"new = {tuple_of(self.new)}")
-            self._put(f"{self.table_indexes} or {self.rows}.setdefault(new, t) is not t")
-
-    def _put(self, slow: str) -> None:
-        self.emit(f"come = {self.live}[t] = t, new")
-        self.emit(f"if {self.layout.gaps or slow}: port.enlist(come)")
+            self.emit(f"come = {self.live}[t] = t, new")
+            slow = self.layout.gaps or f"{self.table_indexes} or {self.rows}.setdefault(new, t) is not t"
+            self.emit(f"if {slow}: port.enlist(come)")
 
     def _index_and_offer(self, outlines: Sequence[Outline]) -> None:
         for positions, unique in self.layout.indexed:
