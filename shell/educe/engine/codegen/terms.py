@@ -17,7 +17,7 @@ from educe.ir.attributes import Attribute, Kind
 from educe.ir.scopes import free, is_pattern
 from educe.types.calendar import is_between
 from educe.types.functions import BUILT_IN, RANGE
-from educe.types.values import List, type_of
+from educe.types.values import EMPTY, List, type_of
 
 Scope = dict[str, str]
 """The Python name of each bound variable."""
@@ -181,11 +181,17 @@ class TermWriter(Unit, ABC):
             return f"compare('=', {one}, {other})"
         return f"({one} == {other} or type({one}) is not type({other}) and same_day({one}, {other}))"
 
+    def items(self, listed: p.Term, scope: Scope) -> str:
+        """A list that is written out need not be built."""
+        if type(listed) is p.Build and listed.name is None and listed.parts[-1] == p.Const(EMPTY):
+            return f"({self.terms(listed.parts[:-1], scope)})"
+        return f"items({self.term(listed, scope)})"
+
     def membership(self, node: p.Member, scope: Scope) -> str:
         if type(node.collection) is p.Apply and node.collection.function == RANGE:
             terms = [self.term(each, scope) for each in (node.item, *node.collection.parts)]
             return f"{self.constant(is_between)}({', '.join(terms)})"
-        item, collection = self.term(node.item, scope), f"items({self.term(node.collection, scope)})"
+        item, collection = self.term(node.item, scope), self.items(node.collection, scope)
         listed = node.collection.value if type(node.collection) is p.Const else None
         if (
             not may_be_temporal(node.item)

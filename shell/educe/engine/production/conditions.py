@@ -191,11 +191,13 @@ class ConditionWriter(CrispWriter):
         self.emit(f"elif len(near) > {4 * SMALL}: seed.count(near)")  # the loop may stop at its first fact
 
     def _probe(self, access: Access, choice: Choice, scope: Scope) -> str:
-        atom, value = self.conditions[access.number], self.term(choice.term, scope)
+        atom = self.conditions[access.number]
         positions = tuple(sorted([*access.key, choice.position]))
         place = positions.index(choice.position)
         before, after = (self.key(atom, part, scope) for part in (positions[:place], positions[place + 1 :]))
-        values = f"items({value})" if choice.is_list else tuple_of([value])
+        values = (
+            self.items(choice.term, scope) if choice.is_list else tuple_of([self.term(choice.term, scope)])
+        )
         return tuple_of([self._index(access._replace(key=positions)), before, values, after])
 
     # Negations
