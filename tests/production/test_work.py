@@ -352,3 +352,13 @@ def test_a_changed_row_finds_the_cases_that_a_test_ties_it_to(condition):
     session.add_all("report", zip(range(3, 20_000, 20)))
     session.run()
     assert sorted(session.facts("answered")) == [*zip(range(0, 20_000, 20))]
+
+
+def test_many_changed_rows_that_each_touch_most_cases_cost_one_pass():
+    session = educe.parse(
+        "relation order(id). relation reply(id). when order(?a) and not (not (reply(?i) and ?i > ?a)) do add seen(?a).",
+        limits=educe.Limits(work=1),
+    ).session()
+    session.add_all("order", zip(range(4000)))
+    session.add_all("reply", zip(range(3001)))
+    assert session.run() == 3000

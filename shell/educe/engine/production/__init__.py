@@ -4,10 +4,11 @@ No conflict set is stored. A change pushes a *seed* for each condition that it t
 priority. The seed on top runs a generated join, which finds the matches that this change completed in the order
 in which they fire, and fires each inside its loops until something newer or more urgent waits.
 
-    patterns   sorts a rule's condition into atoms, negations, tests and views
+    patterns   sorts a rule's condition into atoms, negations, tests of several `kinds` and views, after `rewrites`
     stores     the facts that patterns match (alpha memories), with their `indexes`
-    views      keeps concluded facts in stores; `solutions` does so for conditions such as aggregates
-    joins      chooses the order of a join and its indexes, by `sizes`; `ranges` finds what an ordered index can answer
+    views      keeps concluded facts in stores; `solutions` does so for the `definitions` of aggregates and the like
+    joins      chooses the order of a join and its indexes, by `sizes`
+    ranges     finds the tests that an index can answer, and `searches` writes the code for them
     matcher    writes a join as Python, from `loops` and `conditions`; `templates` lets like rules share it
     firing     writes the actions, and `updates` the change at each of their `sites`; `effects` makes prints and calls
     seeds      the joins that wait on the stacks, as `entries`

@@ -12,7 +12,8 @@ from educe.engine.codegen.terms import Scope
 from educe.engine.codegen.unit import tuple_of
 from educe.engine.production.indexes import SMALL, union
 from educe.engine.production.joins import Access, JoinPlan
-from educe.engine.production.patterns import Negation, Pattern, equates, is_quick
+from educe.engine.production.kinds import equates, is_quick
+from educe.engine.production.patterns import Negation, Pattern
 from educe.engine.production.ranges import Choice, choices_of
 from educe.engine.production.searches import as_functions, write_bounds
 from educe.ir import program as p

@@ -11,7 +11,7 @@ from educe.engine.codegen.graded import GradedWriter
 from educe.engine.codegen.unit import Code, tuple_of
 from educe.engine.datalog.triggers import Trigger, triggers_of
 from educe.engine.plan import EvaluationPlan
-from educe.engine.production.patterns import is_pure
+from educe.engine.production.kinds import is_pure
 from educe.engine.production.searches import MeteredWriter, SearchingWriter
 from educe.engine.table import getter
 from educe.ir import program as p

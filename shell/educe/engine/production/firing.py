@@ -9,7 +9,7 @@ from educe.engine.codegen.graded import GradedWriter
 from educe.engine.codegen.terms import Scope
 from educe.engine.codegen.unit import tuple_of
 from educe.engine.production.conditions import ConditionWriter
-from educe.engine.production.patterns import is_plain_term
+from educe.engine.production.kinds import is_plain_term
 from educe.errors import Error
 from educe.ir import program as p
 from educe.ir.attributes import Attribute

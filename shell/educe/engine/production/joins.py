@@ -27,8 +27,8 @@ START = -1
 _WORTH_ORDERING = 24
 _WORTH_CHOOSING = 1 / 4
 _FEW = 3
-Bound = frozenset[str]
 _LARGE = 200
+Given = frozenset[str]
 Changing = Mapping[Attribute, set[int]]
 """The fields that some action changes."""
 
@@ -113,7 +113,7 @@ class Planner:
         self.given = self._closed(free(pattern.conditions[seed]) if seed != START else set())
         self._ways = cache(self._find_ways)
 
-    def _closed(self, names: Names[str], within: Names[str] | None = None) -> Bound:
+    def _closed(self, names: Names[str], within: Names[str] | None = None) -> Given:
         """These variables, and those that equations then bind. Equations that go beyond `within` are left out."""
         bound = frozenset(names)
         tests = [test for test in self._equations if within is None or free(test) <= within]
@@ -121,14 +121,14 @@ class Planner:
             bound |= free(*more)
         return bound
 
-    def _walk(self, order: Sequence[int]) -> Iterator[tuple[int, Bound]]:
+    def _walk(self, order: Sequence[int]) -> Iterator[tuple[int, Given]]:
         """Each atom with the variables that are bound before it."""
         bound = self.given
         for number in order:
             yield number, bound
             bound = self._closed(bound | self.names[number])
 
-    def _order(self, choose: Callable[[list[int], Bound], int]) -> list[int]:
+    def _order(self, choose: Callable[[list[int], Given], int]) -> list[int]:
         left, bound, order = [n for n in range(len(self.names)) if n != self.seed], self.given, []
         while left:
             lookups = (n for n in left if n >= len(self.pattern.written) and self.names[n] <= bound)
@@ -147,7 +147,7 @@ class Planner:
         )
         return JoinPlan(tuple(atoms), tuple(negations))
 
-    def _written(self, left: list[int], bound: Bound) -> int:
+    def _written(self, left: list[int], bound: Given) -> int:
         """The next atom as written, unless it would be scanned whole and others lead to it from what is bound."""
         reached = [left[0]]
         for number in reached:
@@ -175,7 +175,7 @@ class Planner:
     def better_plan(self, plan: JoinPlan, sizes: Sizes, tried: float, repeats: bool) -> JoinPlan:
         """`tried` is the number of facts that a run of the present plan has tried on average, if it `repeats`."""
 
-        def narrowest(left: list[int], bound: Bound) -> int:
+        def narrowest(left: list[int], bound: Given) -> int:
             return min(left, key=lambda number: sum(self._work(number, bound, sizes)))
 
         order, other = [access.number for access in plan.atoms], self._order(narrowest)
@@ -191,7 +191,7 @@ class Planner:
             atoms[0] = atoms[0]._replace(transient=True) if repeats else plan.atoms[0]
         return JoinPlan(tuple(atoms), tuple(self._negated(access, sizes, tried) for access in plan.negations))
 
-    def _find_ways(self, number: int, bound: Bound) -> _Ways:
+    def _find_ways(self, number: int, bound: Given) -> _Ways:
         pattern, atom = self.pattern, self.pattern.conditions[number]
         tests = tests_on(pattern, self.seed, number)
         negations = pattern.negations if number < len(pattern.atoms) else []
@@ -201,7 +201,7 @@ class Planner:
         is_joined = bool(ranges and ranges_of(atom, joining, bound, negations))
         return _Ways(key_positions(atom, bound), ranges, is_joined, choices)
 
-    def _work(self, number: int, bound: Bound, sizes: Sizes) -> tuple[float, float]:
+    def _work(self, number: int, bound: Given, sizes: Sizes) -> tuple[float, float]:
         """How many facts one lookup tries, and how many of those match."""
         ways = self._ways(number, bound)
         size = sizes.bucket(number, ways.key)
@@ -220,7 +220,7 @@ class Planner:
             matches *= found
         return cost
 
-    def _access(self, present: Access, bound: Bound, later: list[int], sizes: Sizes, tried: float) -> Access:
+    def _access(self, present: Access, bound: Given, later: list[int], sizes: Sizes, tried: float) -> Access:
         number, key, exact = present.number, present.key, self._ways(present.number, bound).key
         size = sizes.bucket(number, exact)
         if not set(key) <= set(exact) or sizes.bucket(number, key) > 4 + 2 * size:
@@ -231,7 +231,7 @@ class Planner:
             number, key, partners=self._partners(number, bound, later)
         )
 
-    def _search(self, present: Access, bound: Bound, sizes: Sizes, tried: float) -> Access | None:
+    def _search(self, present: Access, bound: Given, sizes: Sizes, tried: float) -> Access | None:
         """A union is made whole, and so must be smaller than what a scan tries before it stops."""
         number = present.number
         key, ranges, _, choices = self._ways(number, bound)
@@ -244,7 +244,7 @@ class Planner:
         )
         return next((Access(number, key, each) for each in fitting), None)
 
-    def _partners(self, number: int, bound: Bound, later: list[int]) -> tuple[int, ...]:
+    def _partners(self, number: int, bound: Given, later: list[int]) -> tuple[int, ...]:
         """The atom itself counts if tests or negations narrow it. Nothing counts if it depends on the seed."""
         names, partners = set(self.names[number]), []
         if names & bound:

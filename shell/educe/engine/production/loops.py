@@ -15,7 +15,7 @@ from educe.engine.production.conditions import ConditionWriter, turn_of
 from educe.engine.production.firing import must_give_way, write_firing
 from educe.engine.production.indexes import SMALL
 from educe.engine.production.joins import START, Access, binds, seed_tests, tests_on
-from educe.engine.production.patterns import is_quick
+from educe.engine.production.kinds import is_quick
 from educe.ir import program as p
 from educe.ir.scopes import free
 from educe.types.values import Row, sort_key

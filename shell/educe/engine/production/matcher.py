@@ -17,8 +17,9 @@ from educe.engine.codegen.unit import Code, tuple_of
 from educe.engine.production.conditions import ConditionWriter, Forms
 from educe.engine.production.firing import FEW_LEVELS, write_firing
 from educe.engine.production.joins import JoinPlan
+from educe.engine.production.kinds import is_quick, is_sum
 from educe.engine.production.loops import Loops
-from educe.engine.production.patterns import Pattern, is_quick, is_sum
+from educe.engine.production.patterns import Pattern
 from educe.ir import program as p
 from educe.ir.scopes import free
 

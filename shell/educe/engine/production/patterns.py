@@ -6,21 +6,30 @@ an aggregate does. Its solutions are kept in a *view*, which the join reads as o
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from educe.engine.maintained import hidden_relation
 from educe.engine.plan import EvaluationPlan
+from educe.engine.production.kinds import equates, is_pure
+from educe.engine.production.rewrites import (
+    by_keys,
+    equated,
+    groups,
+    is_key,
+    spelt_out,
+    stands_once,
+    uncounted,
+    with_constants,
+)
 from educe.engine.production.templates import Anatomy, Templates
 from educe.ir import program as p
 from educe.ir.analysis.binding import Positions, is_plain_test
 from educe.ir.attributes import Attribute
 from educe.ir.printer import is_lifted
-from educe.ir.scopes import free, is_pattern, variables
-from educe.types.values import EMPTY, List, Value
-
-_MOST_SPELT_OUT = 8
+from educe.ir.scopes import free, is_pattern
+from educe.types.values import Value
 
 
 class Negation(NamedTuple):
@@ -120,43 +129,8 @@ class Pattern:
         return self._acting
 
 
-def is_quick(test: p.Node) -> bool:
-    """Whether it only compares variables and constants, and so takes no time and raises no error."""
-    if isinstance(test, p.Junction | p.Not):
-        return all(map(is_quick, test.children))
-    return isinstance(test, p.ValueTest) and all(isinstance(side, p.Var | p.Const) for side in test.children)
-
-
-def is_sum(test: p.Node) -> bool:
-    """Whether it compares sums and differences of variables and constants. That is quick too, but may fail."""
-
-    def adds(term: p.Node) -> bool:
-        if type(term) is p.Apply and term.operators and set(term.operators) <= {"+", "-"}:
-            return all(map(adds, term.parts))
-        return isinstance(term, p.Var | p.Const)
-
-    return type(test) is p.Compare and all(map(adds, test.children))
-
-
-def is_plain_term(term: p.Term) -> bool:
-    """Whether it reads nothing, and calls no host."""
-    return all(isinstance(node, p.Var | p.Const | p.Apply | p.Build) for node in p.walk(term))
-
-
-def equates(node: p.Node) -> bool:
-    return isinstance(node, p.Comparison) and node.operator in ("=", "!=")
-
-
 def named(variables: Iterable[str]) -> list[str]:
     return sorted([name for name in variables if not p.is_anonymous(name)])
-
-
-def is_pure(node: p.Reading) -> bool:
-    """Whether it depends on its variables alone. A host function is taken to."""
-    return all(
-        each.crisp and (each.pure or each.foreign) and not isinstance(each, p.Reference)
-        for each in p.walk(node)
-    )
 
 
 class Sorter:
@@ -177,7 +151,7 @@ class Sorter:
 
     def pattern(self, rule: p.ActionRule, number: int, level: int) -> Pattern:
         parts = _Parts(self, rule)
-        atoms = _with_constants(parts.atoms, parts.tests)
+        atoms = with_constants(parts.atoms, parts.tests)
         if switched := [part for part in parts.others if self._is_switch(part)]:
             atoms.append(self._switch(rule, p.conjoin(*switched)))
         tests = parts.tests + parts.others
@@ -227,7 +201,7 @@ class Sorter:
         names = sorted([name for name in free(part) if not p.is_anonymous(name) or name in outer])
         atoms = [atom for atom in parts.atoms if not _is_constant(atom, [part, *parts.tests])]
         near = [atom for atom in atoms if free(atom) & free(part)]
-        contexts: list[Sequence[p.Condition]] = [[], *([atom] for atom in (*_groups(part, near), *near))]
+        contexts: list[Sequence[p.Condition]] = [[], *([atom] for atom in (*groups(part, near), *near))]
         contexts += [atoms, [*atoms, *(other for other in parts.others if other is not part)]]
         bodies: list[Sequence[p.Condition]] = [[*context, part] for context in contexts]
         if type(part) is p.Not and type(part.condition) is p.Not:  # "there exists" may bind its own
@@ -255,15 +229,15 @@ class _Parts:
         self.negations: list[Negation] = []
         self.tests: list[p.Condition] = []
         self.others: list[p.Condition] = []
-        for part in map(_uncounted, p.conjuncts(rule.condition)):
+        for part in map(uncounted, p.conjuncts(rule.condition)):
             if type(part) is p.Atom and sorter.plan.is_listed(part.attribute):
                 self.atoms.append(part)
             elif is_plain_test(part):
                 self.tests.append(part)
-            elif not (type(part) is p.Not and all(map(self._negate, _by_keys(part)))):
+            elif not (type(part) is p.Not and all(map(self._negate, by_keys(part)))):
                 part = self._joined(part)
                 if is_pure(part):
-                    self.tests.append(_spelt_out(part))
+                    self.tests.append(spelt_out(part))
                 else:
                     self.others.append(part)
 
@@ -278,14 +252,14 @@ class _Parts:
         shared, equations, tests = set(negation.shared), list[p.Condition](), list[p.Condition]()
         cells: list[p.Term] = list(atom.parts)
         for test in (part for part in parts if part is not atom):
-            local, value = _equated(test, shared)
+            local, value = equated(test, shared)
             if type(test) is p.Unify and is_lifted(test) and free(test.right) <= shared:
                 equations.append(test)  # a computed argument, which is worked out before the lookup
                 shared |= free(test)
-            elif local and value and _is_key(value, shared) and _stands_once(local, parts, cells):
+            elif local and value and is_key(value, shared) and stands_once(local, parts, cells):
                 cells[cells.index(p.Var(local))] = p.Const(value.value) if type(value) is p.Const else value
             else:
-                tests.append(_spelt_out(test))
+                tests.append(spelt_out(test))
         if not free(*tests) <= shared | free(atom):
             return False
         atom = p.Atom(atom.attribute, tuple(cells))
@@ -318,52 +292,6 @@ class _Parts:
         return value
 
 
-def _groups(part: p.Condition, atoms: Sequence[p.Atom]) -> Iterator[p.Atom]:
-    """`?p = min(?q for offer(?item, ?q))` has one solution for each item. These atoms bind no more than that."""
-    for value in part.children if type(part) is p.Unify and p.Var in map(type, part.children) else ():
-        for atom in atoms if type(value) is p.Aggregate else ():
-            cells = (
-                p.Var(f"_any{i}") if type(cell) is p.Var and cell.name not in free(value) else cell
-                for i, cell in enumerate(atom.parts)
-            )
-            yield p.Atom(atom.attribute, tuple(cells))
-
-
-def _uncounted(part: p.Condition) -> p.Condition:
-    """`count(…) = 0` says that there is none, and `count(…) > 0` that there is one. Neither needs a count."""
-    if (
-        not isinstance(part, p.Comparison)
-        or type(part.left) is not p.Aggregate
-        or type(part.right) is not p.Const
-    ):
-        return part
-    counted, test = part.left, (part.operator, part.right.value)
-    if counted.function != "count" or type(counted.term) is not p.Var:
-        return part
-    none = p.Not(counted.condition, shared=counted.shared)
-    if test in (("=", 0), ("<=", 0), ("<", 1)):
-        return none
-    return p.Not(none, shared=counted.shared) if test in ((">", 0), (">=", 1), ("!=", 0)) else part
-
-
-def _by_keys(negation: p.Not) -> list[p.Not]:
-    """An order by several keys, as in `?a < ?x or ?a = ?x and ?b < ?y`, becomes one negation for each.
-
-    An ordered index can answer those. `_negate` takes all of them or none.
-    """
-    parts = p.conjuncts(negation.condition)
-    known = free(*(part for part in parts if type(part) is p.Atom)) | negation.shared
-    for choice in parts if free(*parts) <= known and len(parts) > 1 else ():
-        if type(choice) is p.Or and is_quick(choice) and set(variables(choice)) <= known:
-            if all(
-                any(type(test) is p.Compare and not equates(test) for test in p.conjuncts(each))
-                for each in choice.parts
-            ):
-                others = [part for part in parts if part is not choice]
-                return [p.Not(p.conjoin(*others, each), shared=negation.shared) for each in choice.parts]
-    return [negation]
-
-
 def _guard(atom: p.Atom, number: int) -> Guard:
     positions, constants = p.constants_of(atom)
     return Guard(atom.attribute, positions, constants[0] if len(constants) == 1 else constants, number)
@@ -376,59 +304,3 @@ def _is_constant(atom: p.Atom, tests: Sequence[p.Condition]) -> bool:
         and p.Build not in map(type, atom.parts)
         and names.isdisjoint(free(*tests))
     )
-
-
-def _is_exact(constant: p.Const) -> bool:
-    """Whether `=` holds for just the values that an index finds under it. A date also equals the times of its day."""
-    return not constant.type.temporal
-
-
-def _is_key(term: p.Term, bound: Collection[str]) -> bool:
-    """An equation of two variables that might compare a time with a date has become a plain test by now."""
-    return _is_exact(term) if type(term) is p.Const else type(term) is p.Var and term.name in bound
-
-
-def _equated(test: p.Condition, bound: Collection[str]) -> tuple[str | None, p.Term | None]:
-    """The unbound variable that an equation gives a value, and that value."""
-    if type(test) is p.Unify:
-        for one, other in ((test.left, test.right), (test.right, test.left)):
-            if type(one) is p.Var and one.name not in bound:
-                return one.name, other
-    return None, None
-
-
-def _stands_once(name: str, parts: Sequence[p.Condition], cells: list[p.Term]) -> bool:
-    """Whether a variable is one of the cells, and is named by nothing else but its equation."""
-    return p.Var(name) in cells and sum(node == p.Var(name) for node in p.walk(*parts)) == 2
-
-
-def _with_constants(atoms: list[p.Atom], tests: list[p.Condition]) -> list[p.Atom]:
-    """`phase(?p) and ?p = go` is matched as `phase(go)`. The equation stays, and binds the variable."""
-    values = {}
-    for test in tests:
-        name, value = _equated(test, ())
-        if name and type(value) is p.Const and _is_exact(value):
-            values[name] = value.value
-
-    def cell(part: p.Term) -> p.Term:
-        return p.Const(values[part.name]) if type(part) is p.Var and part.name in values else part
-
-    return [replace(atom, parts=tuple(map(cell, atom.parts))) for atom in atoms] if values else list(atoms)
-
-
-def _spelt_out(test: p.Condition) -> p.Condition:
-    """`?x in [a, b]` becomes `?x = a or ?x = b`, so that both are matched by the same code."""
-    if isinstance(test, p.And | p.Or):
-        return replace(test, parts=tuple(map(_spelt_out, test.parts)))
-    if type(test) is p.Not:
-        return replace(test, condition=_spelt_out(test.condition))
-    if type(test) is not p.Member or type(test.item) is not p.Var:
-        return test
-    listed, items = test.collection, list[p.Term]()
-    if type(listed) is p.Const and type(listed.value) is List:
-        items = [p.Const(value) for value in listed.value]
-    elif type(listed) is p.Build and listed.name is None and listed.parts[-1] == p.Const(EMPTY):
-        items = list(listed.parts[:-1])
-    if not 0 < len(items) <= _MOST_SPELT_OUT or not all(isinstance(item, p.Var | p.Const) for item in items):
-        return test
-    return p.Or(tuple(p.Unify(test.item, item) for item in items), shared=free(test))

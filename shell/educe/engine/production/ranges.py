@@ -8,7 +8,8 @@ from dataclasses import replace
 from itertools import chain, permutations, starmap
 from typing import NamedTuple
 
-from educe.engine.production.patterns import Negation, is_plain_term
+from educe.engine.production.kinds import is_plain_term
+from educe.engine.production.patterns import Negation
 from educe.ir import program as p
 from educe.ir.scopes import free
 

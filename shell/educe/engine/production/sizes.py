@@ -7,7 +7,8 @@ from collections.abc import Iterable, Sequence
 from itertools import filterfalse, islice
 
 from educe.engine.codegen.compiler import Compiler, State
-from educe.engine.production.patterns import Pattern, is_quick, is_sum
+from educe.engine.production.kinds import is_quick, is_sum
+from educe.engine.production.patterns import Pattern
 from educe.engine.production.ranges import Choice, may_bound
 from educe.engine.production.stores import FactStore
 from educe.engine.table import getter

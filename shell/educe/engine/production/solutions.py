@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from contextlib import suppress
 from typing import Any
 
 from educe.engine.codegen.compiler import Compiler, State
@@ -13,7 +12,7 @@ from educe.engine.datalog.aggregates import IncrementalAggregate
 from educe.engine.datalog.triggers import Everything, Slices, Trigger
 from educe.engine.memory import WorkingMemory
 from educe.engine.production.definitions import Definition, Feed, reads_of, reads_today
-from educe.engine.production.indexes import Fact
+from educe.engine.production.indexes import SMALL, Fact
 from educe.engine.production.meter import Meter
 from educe.engine.production.stores import FactStore
 from educe.engine.production.views import View
@@ -114,15 +113,20 @@ class Solutions(View):
     def _linked(
         self, memory: WorkingMemory, trigger: Trigger, rows: Collection[Row]
     ) -> dict[Row, None] | None:
-        """The solutions that these changed rows can touch, if tests tie them together and all are sure."""
-        if (
-            trigger in self.definition.linked
-            and self._is_crisp(memory)
-            and not any(UNKNOWN in row for row in rows)
-        ):
-            with suppress(*FAILURES):
-                return self._crisp_solver(memory, trigger)(rows)
-        return None
+        """The solutions that changed rows can touch, if tests tie them together, all is sure, and they are few."""
+        steps = self.definition.linked.get(trigger)
+        if not steps or not self._is_crisp(memory) or any(UNKNOWN in row for row in rows):
+            return None
+        solver, found = self._crisp_solver(memory, trigger), dict[Row, None]()
+        room = SMALL + max(len(memory.table_of(each.attribute).rows) for each in p.references(*steps)) // 4
+        try:
+            for row in rows:
+                found |= (touched := solver([row]))
+                if (room := room - len(touched)) < 0:
+                    return None
+        except FAILURES:
+            return None
+        return found
 
     def _is_crisp(self, memory: WorkingMemory) -> bool:
         return self.definition.is_crisp and all(memory.contents(read).crisp for read in self.reads)

@@ -1,0 +1,115 @@
+"""Brings conditions that mean the same into the one form that is matched best."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+
+from educe.engine.production.kinds import equates, is_quick
+from educe.ir import program as p
+from educe.ir.scopes import free, variables
+from educe.types.values import EMPTY, List
+
+_MOST_SPELT_OUT = 8
+
+
+def uncounted(part: p.Condition) -> p.Condition:
+    """`count(…) = 0` says that there is none, and `count(…) > 0` that there is one. Neither needs a count."""
+    if (
+        not isinstance(part, p.Comparison)
+        or type(part.left) is not p.Aggregate
+        or type(part.right) is not p.Const
+    ):
+        return part
+    counted, test = part.left, (part.operator, part.right.value)
+    if counted.function != "count" or type(counted.term) is not p.Var:
+        return part
+    none = p.Not(counted.condition, shared=counted.shared)
+    if test in (("=", 0), ("<=", 0), ("<", 1)):
+        return none
+    return p.Not(none, shared=counted.shared) if test in ((">", 0), (">=", 1), ("!=", 0)) else part
+
+
+def by_keys(negation: p.Not) -> list[p.Not]:
+    """An order by several keys, as in `?a < ?x or ?a = ?x and ?b < ?y`, becomes one negation for each.
+
+    An ordered index can answer those. If one is a plain negation, all are.
+    """
+    parts = p.conjuncts(negation.condition)
+    known = free(*(part for part in parts if type(part) is p.Atom)) | negation.shared
+    for choice in parts if free(*parts) <= known and len(parts) > 1 else ():
+        if type(choice) is p.Or and is_quick(choice) and set(variables(choice)) <= known:
+            if all(
+                any(type(test) is p.Compare and not equates(test) for test in p.conjuncts(each))
+                for each in choice.parts
+            ):
+                others = [part for part in parts if part is not choice]
+                return [p.Not(p.conjoin(*others, each), shared=negation.shared) for each in choice.parts]
+    return [negation]
+
+
+def with_constants(atoms: list[p.Atom], tests: list[p.Condition]) -> list[p.Atom]:
+    """`phase(?p) and ?p = go` is matched as `phase(go)`. The equation stays, and binds the variable."""
+    values = {}
+    for test in tests:
+        name, value = equated(test, ())
+        if name and type(value) is p.Const and _is_exact(value):
+            values[name] = value.value
+
+    def cell(part: p.Term) -> p.Term:
+        return p.Const(values[part.name]) if type(part) is p.Var and part.name in values else part
+
+    return [replace(atom, parts=tuple(map(cell, atom.parts))) for atom in atoms] if values else list(atoms)
+
+
+def spelt_out(test: p.Condition) -> p.Condition:
+    """`?x in [a, b]` becomes `?x = a or ?x = b`, so that both are matched by the same code."""
+    if isinstance(test, p.And | p.Or):
+        return replace(test, parts=tuple(map(spelt_out, test.parts)))
+    if type(test) is p.Not:
+        return replace(test, condition=spelt_out(test.condition))
+    if type(test) is not p.Member or type(test.item) is not p.Var:
+        return test
+    listed, items = test.collection, list[p.Term]()
+    if type(listed) is p.Const and type(listed.value) is List:
+        items = [p.Const(value) for value in listed.value]
+    elif type(listed) is p.Build and listed.name is None and listed.parts[-1] == p.Const(EMPTY):
+        items = list(listed.parts[:-1])
+    if not 0 < len(items) <= _MOST_SPELT_OUT or not all(isinstance(item, p.Var | p.Const) for item in items):
+        return test
+    return p.Or(tuple(p.Unify(test.item, item) for item in items), shared=free(test))
+
+
+def groups(part: p.Condition, atoms: Sequence[p.Atom]) -> Iterator[p.Atom]:
+    """`?p = min(?q for offer(?item, ?q))` has one solution for each item. These atoms bind no more than that."""
+    for value in part.children if type(part) is p.Unify and p.Var in map(type, part.children) else ():
+        for atom in atoms if type(value) is p.Aggregate else ():
+            cells = (
+                p.Var(f"_any{i}") if type(cell) is p.Var and cell.name not in free(value) else cell
+                for i, cell in enumerate(atom.parts)
+            )
+            yield p.Atom(atom.attribute, tuple(cells))
+
+
+def equated(test: p.Condition, bound: Collection[str]) -> tuple[str | None, p.Term | None]:
+    """The unbound variable that an equation gives a value, and that value."""
+    if type(test) is p.Unify:
+        for one, other in ((test.left, test.right), (test.right, test.left)):
+            if type(one) is p.Var and one.name not in bound:
+                return one.name, other
+    return None, None
+
+
+def is_key(term: p.Term, bound: Collection[str]) -> bool:
+    """An equation of two variables that might compare a time with a date has become a plain test by now."""
+    return _is_exact(term) if type(term) is p.Const else type(term) is p.Var and term.name in bound
+
+
+def _is_exact(constant: p.Const) -> bool:
+    """Whether `=` holds for just the values that an index finds under it. A date also equals the times of its day."""
+    return not constant.type.temporal
+
+
+def stands_once(name: str, parts: Sequence[p.Condition], cells: list[p.Term]) -> bool:
+    """Whether a variable is one of the cells, and is named by nothing else but its equation."""
+    return p.Var(name) in cells and sum(node == p.Var(name) for node in p.walk(*parts)) == 2
