@@ -333,8 +333,9 @@ def test_a_scan_inside_a_condition_counts_as_work_and_is_stopped(rows):
     text = "relation p(i). rule square: when p(?a) and not (not (p(?i) and ?i * ?i < 0 - ?a)) do add c(?a)."
     session = educe.parse(text, limits=educe.Limits(work=100_000)).session()
     assert session.add_all("p", [*zip(range(3000)), *rows]) >= 3000
-    with pytest.raises(educe.LimitError, match="units of work and was matching rule square"):
+    with pytest.raises(educe.LimitError, match="units of work and was matching rule square") as caught:
         session.run()
+    assert caught.value.message.startswith("the run did")
     assert len(session.facts("p")) == 3000 + len(rows)
 
 

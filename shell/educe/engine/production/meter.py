@@ -51,12 +51,14 @@ class Exhausted(Exception):
             mend = (
                 "conditions that share no variable are tried in every combination: join them, or narrow them"
             )
-        return LimitError(
+        error = LimitError(
             message,
             culprit.span if culprit else None,
             f"{mend}. To allow more, pass `--limit {self.limit}=…`, or `limits=` from Python",
             code="runaway-run",
         )
+        error.blamed = True
+        return error
 
 
 class Meter:
