@@ -162,3 +162,14 @@ def test_the_first_time_may_come_after_a_join_has_run(restless, arrival, rules):
     session.add(arrival, datetime(2024, 3, 3, 9))
     session.run()
     assert (3,) in session.facts("same") and (4,) not in session.facts("same")
+
+
+def test_a_day_equals_the_earliest_time_of_its_group():
+    session = educe.parse(
+        """relation order(day, user). relation visit(at, user).
+        when order(?d, ?u) and ?d = min(?t for visit(?t, ?u)) do add out(?u)."""
+    ).session()
+    session.add_all("order", [(date(2026, 1, 5), 1), (date(2026, 1, 6), 2)])
+    session.add_all("visit", [(datetime(2026, 1, 5, 9), 1), (datetime(2026, 1, 7, 9), 2)])
+    session.run()
+    assert list(session.facts("out")) == [(1,)]

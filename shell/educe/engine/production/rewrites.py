@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from itertools import permutations
 
 from educe.engine.production.kinds import equates, is_quick
 from educe.ir import program as p
+from educe.ir.attributes import Attribute
 from educe.ir.scopes import free, variables
 from educe.types.values import EMPTY, List
 
@@ -81,14 +83,29 @@ def spelt_out(test: p.Condition) -> p.Condition:
 
 
 def groups(part: p.Condition, atoms: Sequence[p.Atom]) -> Iterator[p.Atom]:
-    """`?p = min(?q for offer(?item, ?q))` has one solution for each item. These atoms bind no more than that."""
-    for value in part.children if type(part) is p.Unify and p.Var in map(type, part.children) else ():
-        for atom in atoms if type(value) is p.Aggregate else ():
-            cells = (
-                p.Var(f"_any{i}") if type(cell) is p.Var and cell.name not in free(value) else cell
-                for i, cell in enumerate(atom.parts)
-            )
-            yield p.Atom(atom.attribute, tuple(cells))
+    """`offer(?item, ?p) and ?p = min(?q for offer(?item, ?q))` has one solution for each item.
+
+    Gives such an atom without the variables that the aggregate does not read. A value from another column must
+    still be compared with each row, since a date equals the times of its day.
+    """
+    for variable, value in permutations(part.children) if type(part) is p.Unify else ():
+        if type(variable) is p.Var and type(value) is p.Aggregate:
+            columns = set(_columns(value.term, p.conjuncts(value.condition)))
+            for atom in atoms:
+                if value.type.numeric or columns.intersection(_columns(variable, [atom])):
+                    cells = (
+                        p.Var(f"_any{i}") if type(cell) is p.Var and cell.name not in free(value) else cell
+                        for i, cell in enumerate(atom.parts)
+                    )
+                    yield p.Atom(atom.attribute, tuple(cells))
+
+
+def _columns(term: p.Term, parts: Sequence[p.Condition]) -> Iterator[tuple[Attribute, int]]:
+    return (
+        (each.attribute, each.parts.index(term))
+        for each in parts
+        if type(each) is p.Atom and term in each.parts
+    )
 
 
 def equated(test: p.Condition, bound: Collection[str]) -> tuple[str | None, p.Term | None]:
