@@ -56,7 +56,7 @@ class Stratum(ABC):
     def reads_today(self) -> bool:
         nodes: list[p.Reading] = [rule.condition for output in self.outputs for rule in output.rules]
         nodes += [read for output in self.outputs if output.provider for read in output.provider.reads]
-        return any(type(node) is p.Today for node in p.walk(*nodes))
+        return p.reads_today(nodes)
 
     def expire(self) -> None:  # noqa: B027
         """Something that it reads has changed since it last ran."""

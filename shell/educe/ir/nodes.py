@@ -12,7 +12,7 @@ from educe.ir.solver import Solver
 from educe.types import ANY, DATE, LIST, NUMBER, TEXT, TIME, ValueType, type_of
 from educe.types.domains import Domain
 from educe.types.functions import BUILT_IN
-from educe.types.values import STRUCTURE, Row, Value
+from educe.types.values import EMPTY, STRUCTURE, Row, Value
 
 if TYPE_CHECKING:
     from educe.ir.attributes import Attribute
@@ -549,6 +549,17 @@ def distinct_tests(nodes: Iterable[Node]) -> Iterable[Node]:
 
 def names_read(nodes: Iterable[Node]) -> list[Attribute]:
     return list(dict.fromkeys([reference.attribute for reference in references(*distinct_tests(nodes))]))
+
+
+def reads_today(nodes: Iterable[Node]) -> bool:
+    return any(type(node) is Today for node in walk(*nodes))
+
+
+def written_items(term: Term) -> tuple[Term, ...]:
+    """Those of a list that is written out in full, and has a variable or a formula among them."""
+    if type(term) is Build and term.name is None and term.parts[-1] == Const(EMPTY):
+        return term.parts[:-1]
+    return ()
 
 
 def unfolded(condition: Condition) -> Condition:

@@ -57,7 +57,7 @@ def _test(node: p.Condition) -> tuple[Attribute, _Predicate] | None:
 
 
 def attributes_in(*events: p.Condition) -> list[Attribute]:
-    return list(dict.fromkeys(reference.attribute for reference in p.references(*events)))
+    return p.names_read(events)
 
 
 def extent(event: p.Condition, passing: Callable[[Attribute, list[bool]], Any]) -> Any:

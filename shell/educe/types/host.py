@@ -39,10 +39,7 @@ def from_python(raw: Any, words: Lexicon = NO_WORDS, depth: int = 0) -> Value:
     if isinstance(raw, str):
         return read_word(str.__str__(raw), words)
     if isinstance(raw, (list, tuple)) and depth < limits.VALUE_DEPTH:
-        items = list(raw)
-        for place, item in enumerate(items):
-            if type(item) is not int or item.bit_length() > _MOST_BITS:  # most are plain numbers
-                items[place] = from_python(item, words, depth + 1)
+        items = [from_python(item, words, depth + 1) for item in raw]
         return UNKNOWN if UNKNOWN in items else make_list(items)
     if isinstance(raw, Enum) and not isinstance(raw, int):
         return read_word(raw.value if isinstance(raw.value, str) else raw.name, words)

@@ -71,7 +71,7 @@ class Inputs:
         conditions = (rule.condition for version in versions for rule in version.program.rules)
         actions = (x for version in versions for rule in version.program.action_rules for x in rule.actions)
         self._forgotten = {fold(x.attribute.name) for x in actions if x.attribute} & versions.questions
-        self.dated = any(type(node) is p.Today for node in p.walk(*conditions))
+        self.dated = p.reads_today(conditions)
 
     def of_tests(self) -> Iterator[Case]:
         for test in (test for version in self.versions for test in version.program.tests):

@@ -39,7 +39,7 @@ class Mutator:
         }
         self.readers: dict[Attribute, list[p.Labelled]] = defaultdict(list)
         for rule in (rule for rules in self.rules.values() for rule in rules):
-            for attribute in dict.fromkeys(reference.attribute for reference in p.references(rule.condition)):
+            for attribute in p.names_read([rule.condition]):
                 self.readers[attribute].append(rule)
         self.targets = [(x.version, x.rule, x.concludes) for x in edits] or self._reading_edited_statements()
 

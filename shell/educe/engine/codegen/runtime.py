@@ -42,7 +42,6 @@ Terms = Iterable[tuple[Value, float, bool]]
 
 _INFINITY = Decimal("Infinity")
 _MOST_REMEMBERED = 50_000
-_AS_IN_PYTHON = frozenset([int, str])
 ONCE = ((),)
 SURE: Weight = [1]
 MISMATCH = Marker("mismatch")
@@ -86,8 +85,7 @@ class Context:
                 code="function-missing",
             )
         try:
-            plain = _AS_IN_PYTHON.issuperset(map(type, arguments))
-            result = self.functions[call.function](*(arguments if plain else map(to_python, arguments)))
+            result = self.functions[call.function](*map(to_python, arguments))
         except Exception as error:
             raise HostError(
                 f"`{call.function}` raised {type(error).__name__}: {error}", call.span, code="function-raised"

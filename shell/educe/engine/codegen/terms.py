@@ -17,7 +17,7 @@ from educe.ir.attributes import Attribute, Kind
 from educe.ir.scopes import free, is_pattern
 from educe.types.calendar import is_between
 from educe.types.functions import BUILT_IN, RANGE
-from educe.types.values import EMPTY, List, type_of
+from educe.types.values import List, type_of
 
 Scope = dict[str, str]
 """The Python name of each bound variable."""
@@ -183,8 +183,8 @@ class TermWriter(Unit, ABC):
 
     def items(self, listed: p.Term, scope: Scope) -> str:
         """A list that is written out need not be built."""
-        if type(listed) is p.Build and listed.name is None and listed.parts[-1] == p.Const(EMPTY):
-            return f"({self.terms(listed.parts[:-1], scope)})"
+        if items := p.written_items(listed):
+            return f"({self.terms(items, scope)})"
         return f"items({self.term(listed, scope)})"
 
     def membership(self, node: p.Member, scope: Scope) -> str:

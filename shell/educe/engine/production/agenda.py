@@ -40,7 +40,6 @@ class Agenda(Network):
         self.output: Sized = ()
         """Where `say` keeps its lines."""
         self.effects = Effects(self.journal, lambda line: self.say(line), lambda: len(self.output))
-        self._shared_run: _Run | None = None
         self._is_watched = (
             memory.limits.seconds is not None or memory.limits.firings < _FIRINGS_BETWEEN_CHECKS
         )
@@ -109,8 +108,7 @@ class Agenda(Network):
     def waiting(self, most: int | None = None) -> list[Match]:
         """The matches that can fire, in order. They stay on the agenda."""
         self._resume()
-        if not (self.running or self._shared_run):
-            self.meter.start(self.memory.clock)
+        self._restart_meter()
         found: list[Match] = []
         try:
             for stack in self.stacks:
@@ -184,8 +182,7 @@ class Agenda(Network):
 
     def _resume(self) -> None:
         if self.deferred and not self.running:
-            if not self.is_one_run:
-                self.meter.start(self.memory.clock)
+            self._restart_meter()
             try:
                 self.deferred, self.running = False, True
                 self.catch_up()
@@ -202,10 +199,10 @@ class Agenda(Network):
         if outer is None:
             self.meter.start(self.memory.clock)
         try:
-            self._shared_run, self.is_one_run = outer or _Run(self), True
+            self._shared_run = outer or _Run(self).fire
             yield
         finally:
-            self._shared_run, self.is_one_run = outer, outer is not None
+            self._shared_run = outer
 
     def run(self, most: int | None = None) -> int:
         """Fire until nothing can, a rule stops the run, or `most` have fired. Gives the number fired."""
@@ -220,7 +217,7 @@ class Agenda(Network):
             self.running = journal.busy = True
             if self._shared_run:
                 self.meter.work += _WORK_FOR_A_STEP
-                self._shared_run.fire(most)
+                self._shared_run(most)
             elif most is not None or self._is_watched:
                 self.meter.start(self.memory.clock)
                 if most is not None and most <= _FIRINGS_BETWEEN_CHECKS and not self._is_watched:

@@ -12,7 +12,7 @@ from educe.engine.codegen.terms import Scope
 from educe.engine.codegen.unit import tuple_of
 from educe.engine.production.indexes import SMALL, union
 from educe.engine.production.joins import Access, JoinPlan
-from educe.engine.production.kinds import equates, is_quick
+from educe.engine.production.kinds import calls_host, equates, is_quick
 from educe.engine.production.patterns import Negation, Pattern
 from educe.engine.production.ranges import Choice, choices_of
 from educe.engine.production.searches import as_functions, write_bounds
@@ -150,7 +150,7 @@ class ConditionWriter(CrispWriter):
             self.step(test, scope, leave=leave)
         with self.block("except FAILURES:"):
             self.emit(otherwise)
-        if any(node.foreign for node in p.walk(test)):
+        if calls_host(test):
             with self.block("finally:"):
                 self.check_epoch()
 

@@ -8,10 +8,11 @@ from typing import Any
 
 from educe.engine.codegen.crisp import CrispWriter
 from educe.engine.codegen.graded import GradedWriter
+from educe.engine.codegen.terms import Scope
 from educe.engine.codegen.unit import Code, tuple_of
 from educe.engine.datalog.triggers import Trigger, triggers_of
 from educe.engine.plan import EvaluationPlan
-from educe.engine.production.kinds import is_pure
+from educe.engine.production.kinds import calls_host, is_pure
 from educe.engine.production.searches import MeteredWriter, SearchingWriter
 from educe.engine.table import getter
 from educe.ir import program as p
@@ -19,14 +20,6 @@ from educe.ir.analysis.binding import Positions
 from educe.ir.attributes import Attribute
 from educe.ir.scopes import free
 from educe.types.values import Row, Value, picker
-
-
-def reads_of(*conditions: p.Condition) -> list[Attribute]:
-    return list(dict.fromkeys(reference.attribute for reference in p.references(*conditions)))
-
-
-def reads_today(*conditions: p.Condition) -> bool:
-    return any(type(node) is p.Today for node in p.walk(*conditions))
 
 
 @dataclass(eq=False, slots=True)
@@ -51,7 +44,7 @@ class Definition:
         self.compiler = plan.compiler
         condition = self.clause.condition
         nodes = list(p.walk(condition))
-        self.reads, self.reads_today = reads_of(condition), reads_today(condition)
+        self.reads, self.reads_today = p.names_read([condition]), p.reads_today([condition])
         self.is_crisp = all(node.crisp for node in nodes)
         self.whole = tuple(range(attribute.arity))
         maintained = plan.maintained.get(id(rule.condition), ())
@@ -72,11 +65,7 @@ class Definition:
         outer = [part for part in parts if type(part) is p.Atom and plan.is_listed(part.attribute)]
         if type(read) is not p.Atom or trigger.positions == self.whole or any(read is each for each in outer):
             return []
-        tests = [
-            part
-            for part in trigger.beside
-            if is_pure(part) and not any(node.foreign for node in p.walk(part))
-        ]
+        tests = [part for part in trigger.beside if is_pure(part) and not calls_host(part)]
         steps, bound, _ = self.compiler.modes.schedule([*outer, *tests], free(read))
         own, wanted = free(read) - free(*outer), free(self.clause.head)
         links = any(free(step) & own and not free(step) <= free(read) for step in steps)
@@ -127,24 +116,26 @@ class Definition:
             writer.memoize(scope, condition)
             with writer.nested():
                 writer.bind_all(given, "keys", scope)
-                is_closed = free(head) <= scope.keys()  # one way to hold is enough
-                if not isinstance(writer, CrispWriter):
-                    strength = (
-                        writer.strength(condition, scope)
-                        if is_closed
-                        else writer.join(p.conjuncts(condition), scope)
-                    )
-                    writer.open(f"if {strength} > 0:")
-                elif is_closed:
-                    writer.open(f"if {writer.holds(condition, scope)}:")
-                else:
-                    parts = list(p.conjuncts(condition))
-                    for part in [part for part in parts if type(part) is p.Atom and parts[1:]]:
-                        others = [each for each in parts if each is not part]
-                        if free(part) & free(head, *others) <= scope.keys():  # one of its rows is enough
-                            writer.open(f"if {writer.holds(part, scope)}:")
-                            parts = others
-                    writer.loops(parts, scope)
+                _open_solutions(writer, head, condition, scope)
                 writer.emit(f"found[{tuple_of(writer.pattern(part, scope) for part in head.parts)}] = None")
             writer.emit("return found")
         return writer.finish(name, "S", "stores", "meter", "rule")
+
+
+def _open_solutions(writer: GradedWriter, head: p.Atom, condition: p.Condition, scope: Scope) -> None:
+    """Leave the writer where the condition holds and the head is bound."""
+    is_closed = free(head) <= scope.keys()  # one way to hold is enough
+    parts = list(p.conjuncts(condition))
+    if not isinstance(writer, CrispWriter):
+        strength = writer.strength(condition, scope) if is_closed else writer.join(parts, scope)
+        writer.open(f"if {strength} > 0:")
+        return
+    if is_closed:
+        writer.open(f"if {writer.holds(condition, scope)}:")
+        return
+    for atom in [part for part in parts if type(part) is p.Atom and parts[1:]]:
+        others = [each for each in parts if each is not atom]
+        if free(atom) & free(head, *others) <= scope.keys():  # one of its rows is enough
+            writer.open(f"if {writer.holds(atom, scope)}:")
+            parts = others
+    writer.loops(parts, scope)

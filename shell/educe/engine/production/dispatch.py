@@ -88,13 +88,14 @@ class Dispatch:
         level, earliest = -1, 0
         for place in places:
             index, key = self.guard_of(place)
+            removed = place.is_negated
             if place.pattern.level != level:
                 level, earliest = place.pattern.level, 0
-            number = latest.get(kind := (id(index), key, place.is_negated), -1)
+            number = latest.get(kind := (id(index), key, removed), -1)
             if number < earliest:
                 number = latest[kind] = len(groups)
                 members.append([])
-                groups.append(Group(index, key, place.is_negated, partial(self._woken, members[-1])))
+                groups.append(Group(index, key, removed, partial(self._woken, members[-1])))
             members[earliest := number].append(place)
         if len(groups) > _MANY:
             toll = _Toll(self.matching.meter, len(groups))
@@ -108,10 +109,12 @@ class Dispatch:
         return self._seeds[places]
 
     def _each(self, places: Bundle) -> list[Offered]:
-        found: list[Offered] = [*map(self.seed, places)]
+        found: list[Offered]
         if places and places[0].is_negated:
             alike = (list(map(self.seed, same)) for _, same in groupby(places, rank_of))
             found = [_Together(seeds) if seeds[1:] else seeds[0] for seeds in alike]
+        else:
+            found = [*map(self.seed, places)]
         return found if len(found) <= _MANY else [*found, _Toll(self.matching.meter, 2 * len(found))]
 
     def offer_each(self, facts: Sequence[Fact]) -> None:

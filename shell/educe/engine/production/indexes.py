@@ -154,18 +154,15 @@ class OrderedIndex:
         facts.insert(place, fact)
 
     def remove(self, fact: Fact) -> None:
-        key = self.key_of(fact[1])
+        key, value = self.key_of(fact[1]), fact[1][self.column]
         if key in self.unordered and fact[0] in self.unordered[key]:
             del self.unordered[key][fact[0]]
             if not self.unordered[key]:
                 del self.unordered[key]
             return
         values, facts, reaches = self.sorted[key]
-        place = 0
-        if (
-            facts[0] is not fact
-            and facts[place := bisect_left(values, value := fact[1][self.column])] is not fact
-        ):
+        place = 0 if facts[0] is fact else bisect_left(values, value)
+        if facts[place] is not fact:
             place = bisect_left(facts, fact, place, bisect_right(values, value))
         if reaches is not values:
             del reaches[place]  # a later maximum may now be too high, which only widens a search
@@ -189,7 +186,7 @@ class OrderedIndex:
                 end = start + _run(upper, values, start, 1, len(values) - start)
         except FAILURES:
             return None
-        if end - start > SMALL and end - start > SMALL + len(values) // 8:
+        if end - start > SMALL + len(values) // 8:
             return None
         found = facts[start:end]
         if key in self.unordered:

@@ -28,6 +28,10 @@ def is_plain_term(term: p.Term) -> bool:
     return all(isinstance(node, p.Var | p.Const | p.Apply | p.Build) for node in p.walk(term))
 
 
+def calls_host(node: p.Node) -> bool:
+    return any(each.foreign for each in p.walk(node))
+
+
 def equates(node: p.Node) -> bool:
     return isinstance(node, p.Comparison) and node.operator in ("=", "!=")
 

@@ -15,7 +15,7 @@ from educe.engine.production.conditions import ConditionWriter, turn_of
 from educe.engine.production.firing import must_give_way, write_firing
 from educe.engine.production.indexes import SMALL
 from educe.engine.production.joins import START, Access, binds, seed_tests, tests_on
-from educe.engine.production.kinds import is_quick
+from educe.engine.production.kinds import calls_host, is_quick
 from educe.ir import program as p
 from educe.ir.scopes import free
 from educe.types.values import Row, sort_key
@@ -118,7 +118,7 @@ class Loops:
 
     def _settle(self) -> None:
         """All that can be decided with the variables that are bound now. The host is called last."""
-        for allowed in (lambda test: not any(node.foreign for node in p.walk(test)), lambda test: True):
+        for allowed in (lambda test: not calls_host(test), lambda test: True):
             while True:
                 self._test(allowed)
                 self._look_up()

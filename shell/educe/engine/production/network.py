@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict, deque
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from itertools import groupby
 from operator import itemgetter
 from typing import Any
@@ -73,9 +73,7 @@ class Wiring:
                 row_filter = (
                     filter_of(atom, partners, pattern.tests) if number < len(pattern.written) else NO_FILTER
                 )
-                place = Place(
-                    ranking, pattern, number, frozenset(columns), row_filter, number >= len(pattern.atoms)
-                )
+                place = Place(ranking, pattern, number, frozenset(columns), row_filter)
                 readers = self.readers[atom.attribute]
                 (readers.negated if place.is_negated else readers.atoms).enter(*p.constants_of(atom), place)
             for number, position in pattern.equated:
@@ -128,8 +126,8 @@ class Network(Observer):
         self.stacks: list[Stack] = [[] for _ in range(wiring.levels)]
         """One for each priority, the highest first."""
         self.running = False
-        self.is_one_run = False
-        """The work of several runs, and of the changes between them, counts together."""
+        self._shared_run: Callable[[int | None], None] | None = None
+        """Fires for several runs whose work, with that of the changes between them, counts together."""
         self.room = 0
         """Firing goes on while the page of the log is shorter than this. Whatever must break it off sets it to 0."""
         self.firings = Log(wiring.patterns, memory.limits.log)
@@ -229,6 +227,11 @@ class Network(Observer):
             if store.room < 0:
                 store.sweep()
 
+    def _restart_meter(self) -> None:
+        """Unless the work that follows is part of a run."""
+        if not (self.running or self._shared_run):
+            self.meter.start(self.memory.clock)
+
     def count_facts(self) -> int:
         return sum(len(port.rows) for port in self.ports.values() if isinstance(port, Port))
 
@@ -314,8 +317,7 @@ class Network(Observer):
 
     def _follow(self, changes: list[Change], time: int) -> None:
         stale, profiler = self.stale, self.matching.profiler
-        if not (self.running or self.is_one_run):
-            self.meter.start(self.memory.clock)
+        self._restart_meter()
         while stale:
             view = stale[0]  # it stays there if a rule under it fails
             if view.guard and view.guard.key not in self.stores[view.guard.attribute].index(

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from educe.engine.maintained import hidden_relation
 from educe.engine.plan import EvaluationPlan
-from educe.engine.production.kinds import equates, is_pure
+from educe.engine.production.kinds import calls_host, equates, is_pure
 from educe.engine.production.rewrites import (
     by_keys,
     equated,
@@ -182,8 +182,7 @@ class Sorter:
 
     def _is_switch(self, part: p.Condition) -> bool:
         reads = (reference.attribute for reference in p.references(part))
-        costly = any(node.foreign for node in p.walk(part))
-        return not (free(part) or costly) and self.plan.scalars.issuperset(reads)
+        return not (free(part) or calls_host(part)) and self.plan.scalars.issuperset(reads)
 
     def _switch(self, rule: p.ActionRule, condition: p.Condition) -> p.Atom:
         attribute = next(reversed(self.switches), None)

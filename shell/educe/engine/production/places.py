@@ -46,7 +46,10 @@ class Place:
     """Those that the condition reads."""
     row_filter: Filter = NO_FILTER
     """What the rule's tests and its other atoms ask of a row, as far as many rules can check it together."""
-    is_negated: bool = False
+
+    @property
+    def is_negated(self) -> bool:
+        return self.number >= len(self.pattern.atoms)
 
 
 Bundle = tuple[Place, ...]

@@ -10,7 +10,7 @@ from educe.engine.production.kinds import equates, is_quick
 from educe.ir import program as p
 from educe.ir.attributes import Attribute
 from educe.ir.scopes import free, variables
-from educe.types.values import EMPTY, List
+from educe.types.values import List
 
 _MOST_SPELT_OUT = 8
 
@@ -39,15 +39,20 @@ def by_keys(negation: p.Not) -> list[p.Not]:
     """
     parts = p.conjuncts(negation.condition)
     known = free(*(part for part in parts if type(part) is p.Atom)) | negation.shared
-    for choice in parts if free(*parts) <= known and len(parts) > 1 else ():
-        if type(choice) is p.Or and is_quick(choice) and set(variables(choice)) <= known:
-            if all(
-                any(type(test) is p.Compare and not equates(test) for test in p.conjuncts(each))
-                for each in choice.parts
-            ):
-                others = [part for part in parts if part is not choice]
-                return [p.Not(p.conjoin(*others, each), shared=negation.shared) for each in choice.parts]
-    return [negation]
+    choice = next((part for part in parts if _is_order(part) and known.issuperset(variables(part))), None)
+    if not isinstance(choice, p.Or) or len(parts) == 1 or not free(*parts) <= known:
+        return [negation]
+    others = [part for part in parts if part is not choice]
+    return [p.Not(p.conjoin(*others, each), shared=negation.shared) for each in choice.parts]
+
+
+def _is_order(test: p.Condition) -> bool:
+    """Whether it is an `or` of quick tests with a bound in each branch."""
+
+    def has_bound(branch: p.Condition) -> bool:
+        return any(type(each) is p.Compare and not equates(each) for each in p.conjuncts(branch))
+
+    return type(test) is p.Or and is_quick(test) and all(map(has_bound, test.parts))
 
 
 def with_constants(atoms: list[p.Atom], tests: list[p.Condition]) -> list[p.Atom]:
@@ -72,11 +77,9 @@ def spelt_out(test: p.Condition) -> p.Condition:
         return replace(test, condition=spelt_out(test.condition))
     if type(test) is not p.Member or type(test.item) is not p.Var:
         return test
-    listed, items = test.collection, list[p.Term]()
+    listed, items = test.collection, p.written_items(test.collection)
     if type(listed) is p.Const and type(listed.value) is List:
-        items = [p.Const(value) for value in listed.value]
-    elif type(listed) is p.Build and listed.name is None and listed.parts[-1] == p.Const(EMPTY):
-        items = list(listed.parts[:-1])
+        items = tuple(map(p.Const, listed.value))
     if not 0 < len(items) <= _MOST_SPELT_OUT or not all(isinstance(item, p.Var | p.Const) for item in items):
         return test
     return p.Or(tuple(p.Unify(test.item, item) for item in items), shared=free(test))

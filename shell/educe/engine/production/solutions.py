@@ -11,7 +11,7 @@ from educe.engine.codegen.runtime import blame
 from educe.engine.datalog.aggregates import IncrementalAggregate
 from educe.engine.datalog.triggers import Everything, Slices, Trigger
 from educe.engine.memory import WorkingMemory
-from educe.engine.production.definitions import Definition, Feed, reads_of, reads_today
+from educe.engine.production.definitions import Definition, Feed
 from educe.engine.production.indexes import SMALL, Fact
 from educe.engine.production.meter import Meter
 from educe.engine.production.stores import FactStore
@@ -54,7 +54,7 @@ def _switches(
         for number, condition in enumerate(conditions):
             writer.emit(f"if {writer.strength(condition, {})} > 0: found[{number},] = None")
         writer.emit("return found")
-    return reads_of(*conditions), reads_today(*conditions), writer.function_of(name)
+    return p.names_read(conditions), p.reads_today(conditions), writer.function_of(name)
 
 
 class Solutions(View):
@@ -180,7 +180,7 @@ class DirectSolutions(Solutions):
                 changed = self._changed.setdefault(feed, {})
                 changed[row] = None
                 # While its rule sleeps, the rows must not outgrow the facts.
-                if len(changed) > 1000 and len(changed) > 1000 + len(self.stores[feed.attribute].live):
+                if len(changed) > 1000 + len(self.stores[feed.attribute].live):
                     self._changed = None
                     return
 

@@ -153,10 +153,9 @@ class FactStore:
         """Narrows the rows that have a key, if they are many."""
         if len(rows) <= 3 * SMALL:
             return rows
-        found = (self.ordered.get(order) or self.ordered_index(*order)).rows(key, lower, upper, wanted)
-        return (
-            chain(islice(rows, SMALL // 2), found) if wanted == "any" else found
-        )  # wide bounds need no search
+        found = self.ordered_index(*order).rows(key, lower, upper, wanted)
+        # Where the bounds are wide, one of the first few rows will do, and the search never starts.
+        return chain(islice(rows, SMALL // 2), found) if wanted == "any" else found
 
     def lookup(self, positions: Positions, key: Row) -> list[Fact]:
         found = self.index(positions).get(key[0] if len(key) == 1 else key)

@@ -20,7 +20,7 @@ _FEW_ROWS = 50
 
 
 def reads_of(*nodes: p.Reading) -> list[Attribute]:
-    return list({reference.attribute: None for reference in p.references(*nodes)})
+    return p.names_read(nodes)
 
 
 def can_be_crisp(*nodes: p.Reading) -> bool:
